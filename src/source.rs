@@ -1,0 +1,176 @@
+//! The one door to users' files. What it was asked for, found or not, is the watch list.
+
+use std::hash::BuildHasher;
+use std::io::{ErrorKind, Read};
+use std::path::{Component, Path, PathBuf};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use indexmap::IndexSet;
+
+use crate::diagnostic::{Diagnostic, SourceText, closest};
+
+/// The largest file that is read.
+pub const MAX_FILE_BYTES: u64 = 1 << 30;
+/// The largest scene, script, shader or table.
+pub const MAX_TEXT_BYTES: u64 = 256 << 20;
+
+/// Identifies a file's content. `None` stands for a file that could not be read.
+pub type Fingerprint = Option<u64>;
+
+/// Reads files from disk, or from memory where an editor or the binary itself supplies them.
+#[derive(Default)]
+pub struct Sources {
+    overlay: HashMap<PathBuf, Arc<Vec<u8>>>,
+    /// The content of each file when it was last read.
+    fingerprints: HashMap<PathBuf, Fingerprint>,
+    requested: IndexSet<PathBuf>,
+}
+
+impl Sources {
+    /// Serves `content` for `path` in place of the disk.
+    pub fn overlay(&mut self, path: impl Into<PathBuf>, content: impl Into<Vec<u8>>) {
+        self.overlay.insert(path.into(), Arc::new(content.into()));
+    }
+
+    pub fn remove_overlay(&mut self, path: &Path) {
+        self.overlay.remove(path);
+    }
+
+    /// A failure has no place: the caller points it at the text that named the file.
+    pub fn bytes(&mut self, path: &Path) -> Result<Arc<Vec<u8>>, Diagnostic> {
+        self.read(path, MAX_FILE_BYTES)
+    }
+
+    /// UTF-8 or, after a byte-order mark, UTF-16.
+    pub fn text(&mut self, path: &Path) -> Result<SourceText, Diagnostic> {
+        let bytes = self.read(path, MAX_TEXT_BYTES)?;
+        let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
+        if malformed {
+            let line = text.split(char::REPLACEMENT_CHARACTER).next().map(|good| good.split('\n').count());
+            let problem = Diagnostic::error("this file is not UTF-8 or UTF-16 text");
+            return Err(problem.hint("save it with the encoding UTF-8").in_file(path, line));
+        }
+        Ok(SourceText::new(path, &text))
+    }
+
+    /// The text of a scene, script or shader. Files with another extension are refused unread, so
+    /// that a stranger's scene cannot have private files quoted in a diagnostic.
+    pub fn code(&mut self, path: &Path, expected_extension: &str) -> Result<SourceText, Diagnostic> {
+        if extension(path) != expected_extension {
+            let problem = format!("`{}` is not a .{expected_extension} file", path.display());
+            return Err(Diagnostic::error(problem).hint(format!("its name must end in `.{expected_extension}`")));
+        }
+        let target = path.canonicalize().ok().filter(|target| extension(target) != expected_extension);
+        if target.is_some() && !self.overlay.contains_key(path) {
+            self.requested.insert(path.to_owned());
+            let problem =
+                format!("`{}` is a link to something other than a .{expected_extension} file", path.display());
+            return Err(
+                Diagnostic::error(problem).hint(format!("the link's target must end in `.{expected_extension}` too"))
+            );
+        }
+        self.text(path)
+    }
+
+    /// Whether a file is there. Asking puts it on the watch list.
+    pub fn exists(&mut self, path: &Path) -> bool {
+        self.read(path, MAX_FILE_BYTES).is_ok()
+    }
+
+    fn read(&mut self, path: &Path, limit: u64) -> Result<Arc<Vec<u8>>, Diagnostic> {
+        let content = match self.overlay.get(path) {
+            Some(content) => Ok(content.clone()),
+            None => read_from_disk(path, limit).map(Arc::new),
+        };
+        let fingerprint = content.as_ref().ok().map(|bytes| hash(bytes.as_slice()));
+        self.fingerprints.insert(path.to_owned(), fingerprint);
+        self.requested.insert(path.to_owned());
+        content
+    }
+
+    /// Reads `paths` again and says whether any differs from when it was last read.
+    pub fn refresh<'a>(&mut self, paths: impl IntoIterator<Item = &'a PathBuf>) -> bool {
+        paths.into_iter().fold(false, |changed, path| {
+            let before = self.fingerprint(path);
+            self.exists(path);
+            changed | (before != self.fingerprint(path))
+        })
+    }
+
+    /// The content of `path` when it was last read.
+    pub fn fingerprint(&self, path: &Path) -> Fingerprint {
+        self.fingerprints.get(path).copied().flatten()
+    }
+
+    /// Runs `load` and also returns the files that it asked for.
+    pub fn recording<T>(&mut self, load: impl FnOnce(&mut Self) -> T) -> (T, Vec<PathBuf>) {
+        let earlier = std::mem::take(&mut self.requested);
+        let loaded = load(self);
+        let asked_for: Vec<_> = std::mem::replace(&mut self.requested, earlier).into_iter().collect();
+        self.request(&asked_for);
+        (loaded, asked_for)
+    }
+
+    /// Keeps files on the watch list without reading them.
+    pub fn request(&mut self, paths: &[PathBuf]) {
+        self.requested.extend(paths.iter().cloned());
+    }
+}
+
+fn read_from_disk(path: &Path, limit: u64) -> Result<Vec<u8>, Diagnostic> {
+    let name = path.display();
+    let failed = |error: std::io::Error| match error.kind() {
+        ErrorKind::NotFound => missing(path),
+        _ => Diagnostic::error(format!("cannot read `{name}`: {error}")),
+    };
+    // Opening a pipe or a device can block for ever, so look first.
+    let metadata = path.metadata().map_err(failed)?;
+    if !metadata.is_file() {
+        let problem = Diagnostic::error(format!("`{name}` is not an ordinary file"));
+        return Err(problem.hint("name a file, not a folder, a device or a pipe"));
+    }
+    if metadata.len() > limit {
+        return Err(Diagnostic::error(format!("`{name}` is larger than the limit of {} MiB", limit >> 20)));
+    }
+    // Kernel files claim to be ordinary and empty, and then never end.
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    let file = std::fs::File::open(path).map_err(failed)?;
+    file.take(metadata.len()).read_to_end(&mut bytes).map_err(failed)?;
+    Ok(bytes)
+}
+
+fn missing(path: &Path) -> Diagnostic {
+    let folder = path.parent().filter(|folder| *folder != "").unwrap_or(Path::new("."));
+    let entries = folder.read_dir().into_iter().flatten().flatten().take(10_000);
+    let siblings = entries.filter_map(|entry| entry.file_name().into_string().ok());
+    let hint = match closest(&path.file_name().unwrap_or_default().to_string_lossy(), siblings) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None => "a path is relative to the file that names it".to_owned(),
+    };
+    Diagnostic::error(format!("there is no file `{}`", path.display())).hint(hint)
+}
+
+/// The file that `written` names inside the file `referrer`. Backslashes count as slashes.
+pub fn resolve(referrer: &Path, written: &str) -> PathBuf {
+    let mut path = referrer.parent().unwrap_or(Path::new("")).to_owned();
+    for component in Path::new(&written.replace('\\', "/")).components() {
+        match component {
+            Component::CurDir => {}
+            // Above a linked folder is its target's parent, which only the system can find.
+            Component::ParentDir if path.file_name().is_some() && !path.is_symlink() => drop(path.pop()),
+            component => path.push(component),
+        }
+    }
+    path
+}
+
+/// The extension in lower case, or an empty string.
+pub fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+}
+
+/// A hash for caches keyed by content. It is not stored anywhere.
+pub fn hash(content: impl std::hash::Hash) -> u64 {
+    foldhash::quality::FixedState::default().hash_one(content)
+}

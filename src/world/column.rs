@@ -1,0 +1,154 @@
+//! A growable array that is cheap to copy and to compare with its copies.
+
+use std::ops::{Index, Range};
+use std::sync::Arc;
+
+/// The number of values that are copied together when one of them is written.
+pub const CHUNK: usize = 512;
+
+/// Values by slot, in shared chunks. A copy costs one reference count, and a write copies one chunk,
+/// so snapshots hold only what changed and unchanged chunks are recognised by their address.
+#[derive(Debug)]
+pub struct Column<T> {
+    chunks: Arc<Vec<Arc<Vec<T>>>>,
+}
+
+impl<T> Clone for Column<T> {
+    fn clone(&self) -> Self {
+        Self { chunks: self.chunks.clone() }
+    }
+}
+
+impl<T> Default for Column<T> {
+    fn default() -> Self {
+        Self { chunks: Arc::default() }
+    }
+}
+
+impl<T> Index<usize> for Column<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, slot: usize) -> &T {
+        &self.chunks[slot / CHUNK][slot % CHUNK]
+    }
+}
+
+impl<T> Column<T> {
+    pub fn len(&self) -> usize {
+        self.chunks.last().map_or(0, |last| (self.chunks.len() - 1) * CHUNK + last.len())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.chunks.is_empty()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &T> {
+        self.chunks.iter().flat_map(|chunk| chunk.iter())
+    }
+
+    pub fn chunk_count(&self) -> usize {
+        self.chunks.len()
+    }
+
+    pub fn chunk(&self, chunk: usize) -> &[T] {
+        &self.chunks[chunk]
+    }
+
+    /// Whether neither has been written since one was copied from the other.
+    pub fn is_same(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.chunks, &other.chunks)
+    }
+
+    /// Whether one chunk of neither has been written since one was copied from the other.
+    pub fn is_same_chunk(&self, other: &Self, chunk: usize) -> bool {
+        other.chunks.get(chunk).is_some_and(|theirs| Arc::ptr_eq(&self.chunks[chunk], theirs))
+    }
+
+    /// The memory that this holds and `other` does not share.
+    pub fn bytes_apart_from(&self, other: &Self) -> usize {
+        if self.is_same(other) {
+            return 0;
+        }
+        let own = (0..self.chunk_count()).filter(|&chunk| !self.is_same_chunk(other, chunk));
+        own.map(|chunk| size_of_val(self.chunk(chunk))).sum::<usize>() + size_of_val(self.chunks.as_slice())
+    }
+
+    pub fn replace_chunk(&mut self, chunk: usize, values: Vec<T>) {
+        let chunks = Arc::make_mut(&mut self.chunks);
+        match chunks.get_mut(chunk) {
+            Some(old) => *old = Arc::new(values),
+            None => chunks.push(Arc::new(values)),
+        }
+    }
+}
+
+impl<T: Clone> Column<T> {
+    pub fn chunk_mut(&mut self, chunk: usize) -> &mut [T] {
+        Arc::make_mut(&mut Arc::make_mut(&mut self.chunks)[chunk]).as_mut_slice()
+    }
+
+    pub fn get_mut(&mut self, slot: usize) -> &mut T {
+        &mut self.chunk_mut(slot / CHUNK)[slot % CHUNK]
+    }
+
+    pub fn extend(&mut self, values: impl IntoIterator<Item = T>) {
+        let mut values = values.into_iter().peekable();
+        while values.peek().is_some() {
+            let chunks = Arc::make_mut(&mut self.chunks);
+            match chunks.last_mut().filter(|last| last.len() < CHUNK) {
+                Some(last) => {
+                    let room = CHUNK - last.len();
+                    Arc::make_mut(last).extend(values.by_ref().take(room));
+                }
+                None => chunks.push(Arc::default()),
+            }
+        }
+    }
+
+    /// Appends the values of a run of slots to `out`.
+    pub fn read_run(&self, slots: Range<usize>, out: &mut Vec<T>) {
+        for (chunk, within) in split_by_chunk(slots) {
+            out.extend_from_slice(&self.chunk(chunk)[within]);
+        }
+    }
+}
+
+impl<T: Clone + PartialEq> Column<T> {
+    /// Leaves the chunk shared if the value is already there.
+    pub fn set(&mut self, slot: usize, value: T) {
+        if self[slot] != value {
+            *self.get_mut(slot) = value;
+        }
+    }
+
+    /// Writes `values` to a run of slots, leaving shared the chunks where they are already there.
+    pub fn write_run(&mut self, first_slot: usize, mut values: &[T]) {
+        for (chunk, within) in split_by_chunk(first_slot..first_slot + values.len()) {
+            let piece = values.split_off(..within.len()).unwrap_or_default();
+            if self.chunk(chunk)[within.clone()] == *piece {
+                continue;
+            }
+            if piece.len() == CHUNK {
+                self.replace_chunk(chunk, piece.to_vec());
+            } else {
+                self.chunk_mut(chunk)[within].clone_from_slice(piece);
+            }
+        }
+    }
+}
+
+impl<T: Clone> FromIterator<T> for Column<T> {
+    fn from_iter<I: IntoIterator<Item = T>>(values: I) -> Self {
+        let mut column = Self::default();
+        column.extend(values);
+        column
+    }
+}
+
+fn split_by_chunk(slots: Range<usize>) -> impl Iterator<Item = (usize, Range<usize>)> {
+    (slots.start / CHUNK..slots.end.div_ceil(CHUNK)).map(move |chunk| {
+        let first = chunk * CHUNK;
+        (chunk, slots.start.max(first) - first..(slots.end - first).min(CHUNK))
+    })
+}

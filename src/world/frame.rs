@@ -1,0 +1,126 @@
+//! One moment, ready to draw. The window, exports and benchmarks all give this to the renderer.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use glam::{Affine3A, Vec3};
+
+use super::Column;
+use crate::asset::Image;
+use crate::format::{Color, Lens, Light, Material, Settings};
+use crate::geometry::Geometry;
+use crate::shader::{Builtins, Program, ProgramKey};
+
+/// Cheap to clone. Whatever has not changed since the last frame is the same allocation.
+#[derive(Clone, Debug, Default)]
+pub struct Frame {
+    /// Scene time, in seconds.
+    pub time: f64,
+    pub settings: Arc<Settings>,
+    pub view: View,
+    /// The visible lights. Empty if the scene has none.
+    pub lights: Vec<PlacedLight>,
+    /// Whether the scene has no source of light, and so is lit from over the viewer's shoulder.
+    pub default_lighting: bool,
+    /// Every visible node that draws something, grouped by what it draws.
+    pub batches: Vec<Batch>,
+    /// By slot: each node's world matrix, by rows.
+    pub matrices: Column<Matrix>,
+    /// By slot: how each node's instance differs from the rest of its batch.
+    pub variations: Column<Variation>,
+    pub library: Arc<Library>,
+}
+
+/// The three rows of an affine matrix, as the GPU takes them.
+pub type Matrix = [[f32; 4]; 3];
+
+pub fn affine(rows: &Matrix) -> Affine3A {
+    Affine3A::from_cols_array_2d(&std::array::from_fn(|column| rows.map(|row| row[column])))
+}
+
+impl Frame {
+    /// The matrix to draw a slot's geometry with.
+    #[inline]
+    pub fn world_from_mesh(&self, slot: u32) -> Matrix {
+        let size = self.variations[slot as usize].size;
+        self.matrices[slot as usize].map(|[x, y, z, w]| [x * size.x, y * size.y, z * size.z, w])
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Variation {
+    /// Scales the mesh alone, so that shapes of one kind and many sizes share it.
+    pub size: Vec3,
+    /// Replaces the material's colour.
+    pub color: Option<Color>,
+}
+
+impl Default for Variation {
+    fn default() -> Self {
+        Self { size: Vec3::ONE, color: None }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Batch {
+    pub geometry: Arc<Geometry>,
+    /// Its textures' `file` and its shader's `path` are keys into the `Library`.
+    pub material: Arc<Material>,
+    /// Indices into `Frame::matrices` and `Frame::variations`.
+    pub slots: Arc<[u32]>,
+}
+
+#[derive(Clone, Debug)]
+pub struct PlacedLight {
+    pub light: Arc<Light>,
+    pub position: Vec3,
+    /// The way that the light travels, of unit length.
+    pub direction: Vec3,
+}
+
+/// A camera at one moment.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct View {
+    /// A turn and a move, with no scale. The camera looks along its -Z.
+    pub world_from_camera: Affine3A,
+    pub lens: Lens,
+    /// How far ahead the point of interest is, to orbit about.
+    pub focus_distance: f32,
+    /// Whether the lens widens in an upright picture, to keep a framed scene whole.
+    pub fits_width: bool,
+}
+
+impl Default for View {
+    fn default() -> Self {
+        Self { world_from_camera: Affine3A::IDENTITY, lens: Lens::default(), focus_distance: 1.0, fits_width: false }
+    }
+}
+
+impl View {
+    /// Half the picture's height: in world units if orthographic, or else at a distance of 1.
+    pub fn half_height(&self, aspect: f32) -> f32 {
+        let half_height = match self.lens.orthographic {
+            Some(height) => height.f32() / 2.0,
+            None => (self.lens.fov.f32().to_radians() / 2.0).tan(),
+        };
+        if self.fits_width { half_height / aspect.min(1.0) } else { half_height }
+    }
+
+    /// The origin and unit direction of the ray through a point, from (-1, -1) at the bottom left to (1, 1).
+    pub fn ray(&self, point: glam::Vec2, aspect: f32) -> (Vec3, Vec3) {
+        let across = point * glam::vec2(aspect, 1.0) * self.half_height(aspect);
+        let (origin, direction) = match self.lens.orthographic {
+            Some(_) => (across.extend(0.0), Vec3::NEG_Z),
+            None => (Vec3::ZERO, across.extend(-1.0).normalize()),
+        };
+        (self.world_from_camera.transform_point3(origin), self.world_from_camera.transform_vector3(direction))
+    }
+}
+
+/// The files that materials and settings refer to. One that never loaded is absent.
+#[derive(Debug, Default)]
+pub struct Library {
+    pub images: HashMap<String, Arc<Image>>,
+    pub programs: HashMap<ProgramKey, Arc<Program>>,
+    pub builtins: Arc<Builtins>,
+}

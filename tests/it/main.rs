@@ -1,0 +1,16 @@
+//! The one integration-test binary.
+
+mod assets;
+mod authoring;
+mod editing;
+mod exporting;
+mod geometry;
+mod language_server;
+mod live;
+mod maths;
+mod mistakes;
+mod playing;
+mod rendering;
+mod scripting;
+mod support;
+mod window;
