@@ -1,0 +1,162 @@
+//! One watched file, and the rules for when a save of it is over.
+
+use std::path::{Path, PathBuf};
+use std::time::{Duration, Instant};
+
+use notify::event::{AccessKind, AccessMode, ModifyKind, RenameMode};
+use notify::{EventKind, RecommendedWatcher, Watcher, WatcherKind};
+
+use super::stamp::Stamp;
+
+/// The quiet that ends a save whose every write raises an event.
+const QUIET_AFTER_EVENT: Duration = Duration::from_millis(50);
+/// The quiet that ends a save that raises no events, or that comes in pieces.
+const QUIET_UNANNOUNCED: Duration = Duration::from_millis(300);
+/// Editors remove or empty a file before they write it, so that is seldom the end.
+const QUIET_WHILE_BLANK: Duration = Duration::from_millis(600);
+/// How long a writer may pause with the file open.
+const QUIET_WHILE_OPEN: Duration = Duration::from_secs(3);
+
+/// The longest chain of links that systems follow.
+const MAX_LINKS: usize = 40;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum State {
+    Settled,
+    /// Changed, and the change is over if nothing more happens before this time.
+    Unsure(Instant),
+    /// Open for writing. The close is awaited until this time.
+    Open(Instant),
+    /// Closed or renamed into place at this time.
+    Saved(Instant),
+}
+
+pub struct WatchedFile {
+    pub path: PathBuf,
+    /// The folder entries that lead to it: each link, and then the file itself.
+    pub entries: Vec<PathBuf>,
+    pub state: State,
+    stamp: Option<Stamp>,
+    /// False where no close follows a write: on most systems, and on some container mounts.
+    expects_close: bool,
+    /// Whether this save began by closing an empty file, so that a close says little.
+    comes_in_pieces: bool,
+}
+
+impl WatchedFile {
+    pub fn new(path: PathBuf) -> Self {
+        Self {
+            entries: entries(&path),
+            state: State::Unsure(Instant::now() + QUIET_UNANNOUNCED),
+            stamp: Stamp::of(&path),
+            expects_close: RecommendedWatcher::kind() == WatcherKind::Inotify,
+            comes_in_pieces: false,
+            path,
+        }
+    }
+
+    pub fn on_event(&mut self, kind: EventKind) {
+        match kind {
+            EventKind::Access(AccessKind::Close(AccessMode::Write)) => self.on_close(),
+            EventKind::Modify(ModifyKind::Name(RenameMode::To)) => {
+                self.look();
+                self.state = State::Saved(Instant::now());
+            }
+            // Both ends of a rename are also announced singly.
+            EventKind::Access(_) | EventKind::Modify(ModifyKind::Name(RenameMode::Both)) => {}
+            EventKind::Modify(ModifyKind::Metadata(_)) => self.poll(),
+            EventKind::Modify(ModifyKind::Data(_)) if self.expects_close => self.await_close(),
+            _ => {
+                self.look();
+                if kind.is_create() && self.expects_close && self.is_empty() {
+                    self.await_close();
+                } else {
+                    self.await_quiet(QUIET_AFTER_EVENT);
+                }
+            }
+        }
+    }
+
+    fn on_close(&mut self) {
+        self.look();
+        self.expects_close = true;
+        self.comes_in_pieces |= self.is_empty();
+        if self.comes_in_pieces {
+            self.await_quiet(QUIET_UNANNOUNCED);
+        } else {
+            self.state = State::Saved(Instant::now());
+        }
+    }
+
+    /// Notices a change for which no event came.
+    pub fn poll(&mut self) {
+        if matches!(self.state, State::Settled | State::Unsure(_)) && self.look() {
+            self.await_quiet(QUIET_UNANNOUNCED);
+        }
+    }
+
+    /// After events were lost, anything may have happened.
+    pub fn doubt(&mut self) {
+        self.look();
+        self.await_quiet(QUIET_UNANNOUNCED);
+    }
+
+    /// Ends the save if its time has come, and says whether it is known to be complete.
+    pub fn settle(&mut self, now: Instant) -> Option<bool> {
+        let complete = match self.state {
+            State::Saved(_) => true,
+            State::Open(until) if until <= now => {
+                self.look();
+                self.expects_close = false;
+                false
+            }
+            State::Unsure(until) if until <= now => {
+                if self.look() {
+                    self.await_quiet(QUIET_UNANNOUNCED);
+                    return None;
+                }
+                false
+            }
+            _ => return None,
+        };
+        self.state = State::Settled;
+        self.comes_in_pieces = false;
+        Some(complete)
+    }
+
+    /// Whether reading it now would give half a file.
+    pub fn is_being_written(&self) -> bool {
+        matches!(self.state, State::Open(_)) || self.comes_in_pieces
+    }
+
+    fn await_close(&mut self) {
+        self.state = State::Open(Instant::now() + QUIET_WHILE_OPEN);
+    }
+
+    fn await_quiet(&mut self, quiet: Duration) {
+        let is_blank = self.stamp.is_none() || self.is_empty();
+        self.state = State::Unsure(Instant::now() + if is_blank { QUIET_WHILE_BLANK } else { quiet });
+    }
+
+    fn is_empty(&self) -> bool {
+        self.stamp.is_some_and(|stamp| stamp.bytes == 0)
+    }
+
+    /// Takes a new stamp, and says whether it differs.
+    fn look(&mut self) -> bool {
+        let stamp = Stamp::of(&self.path);
+        let changed = std::mem::replace(&mut self.stamp, stamp) != stamp;
+        if changed {
+            self.entries = entries(&self.path);
+        }
+        changed
+    }
+}
+
+/// A file in a folder that does not exist has no entry, and is left to polling.
+fn entries(path: &Path) -> Vec<PathBuf> {
+    let entry = |path: &Path| Some(path.parent()?.canonicalize().ok()?.join(path.file_name()?));
+    let first = std::path::absolute(path).ok().and_then(|path| entry(&path));
+    let follow = |link: &PathBuf| entry(&link.parent()?.join(link.read_link().ok()?));
+    std::iter::successors(first, follow).take(MAX_LINKS).collect()
+}
