@@ -2,6 +2,7 @@
 
 pub mod animation;
 pub mod asset;
+pub mod atomic;
 pub mod cli;
 pub mod diagnostic;
 pub mod edit;
