@@ -1,5 +1,107 @@
-//! The command line.
+//! The command line: which command to run, on which thread, and with what exit status.
 
-pub fn main() -> std::process::ExitCode {
-    std::process::ExitCode::SUCCESS
+pub mod args;
+pub mod terminal;
+
+use std::path::Path;
+use std::process::ExitCode;
+
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::diagnostic::{Diagnostic, suggestion};
+use crate::format::STACK_BYTES;
+
+/// The problems in an `Err` are printed, and the exit status is 1. The list is empty if the command
+/// has shown them itself.
+pub type Outcome = Result<(), Vec<Diagnostic>>;
+
+const EXAMPLES: &str = "\
+Examples:
+  pinwheel                                  Play the built-in windmill
+  pinwheel new garden                       Start a project
+  pinwheel garden/scene.ron                 Play it, following every save
+  pinwheel check garden/scene.ron           List its problems
+  pinwheel render garden/scene.ron -o garden.gif --duration 4 --size 640x360
+
+Exit status: 0 done, 1 a problem in your files or machine, 2 a wrong command line.";
+
+/// Plays 3D scenes written as text, and follows every save of a scene, script or shader.
+#[derive(Parser)]
+#[command(name = "pinwheel", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    play: args::PlayArgs,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Open a window that follows every save (the default)
+    Play(args::PlayArgs),
+    /// Print a completion script for a shell
+    #[command(
+        after_help = "Example:\n  pinwheel completions bash > ~/.local/share/bash-completion/completions/pinwheel"
+    )]
+    Completions { shell: clap_complete::Shell },
+}
+
+impl Command {
+    fn run(self) -> Outcome {
+        match self {
+            Self::Play(_) => Err(Diagnostic::error("this build has no window").into()),
+            Self::Completions { shell } => print_completions(shell),
+        }
+    }
+}
+
+pub fn main() -> ExitCode {
+    refuse_mistyped_command();
+    let cli = Cli::parse();
+    let outcome = match cli.command.unwrap_or(Command::Play(cli.play)) {
+        // Only the main thread may own a window.
+        play @ Command::Play(_) => play.run(),
+        command => on_deep_stack(|| command.run()),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(problems) => {
+            terminal::report(&problems);
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Ends the program as for any wrong command line, with status 2.
+pub fn usage_error(message: impl std::fmt::Display) -> ! {
+    clap::Error::raw(ErrorKind::InvalidValue, format!("{message}\n\nFor more information, try '--help'.\n")).exit()
+}
+
+/// Without this, `pinwheel rendr` would wait for a scene of that name to be saved.
+fn refuse_mistyped_command() {
+    let Some(word) = std::env::args_os().nth(1).and_then(|word| word.into_string().ok()) else { return };
+    if word.starts_with('-') || word.contains(['.', '/', '\\']) || word == "help" || Path::new(&word).exists() {
+        return;
+    }
+    let cli = Cli::command();
+    if cli.find_subcommand(&word).is_none() {
+        let hint = suggestion(&word, cli.get_subcommands().map(clap::Command::get_name)).unwrap_or_default();
+        usage_error(format!("`{word}` is neither a command nor a file; {hint}"));
+    }
+}
+
+fn on_deep_stack(command: impl FnOnce() -> Outcome + Send) -> Outcome {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().name("command".into()).stack_size(STACK_BYTES);
+        let running = thread.spawn_scoped(scope, command);
+        let running = running.map_err(|error| Diagnostic::error(format!("cannot start a thread: {error}")))?;
+        running.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
+
+fn print_completions(shell: clap_complete::Shell) -> Outcome {
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "pinwheel", &mut script);
+    terminal::print(String::from_utf8_lossy(&script).trim_end())
 }
