@@ -16,6 +16,7 @@ pub mod project;
 pub mod render;
 pub mod script;
 pub mod shader;
+pub mod simd;
 pub mod source;
 pub mod watch;
 pub mod window;
