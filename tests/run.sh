@@ -1,0 +1,10 @@
+#!/usr/bin/env bash
+# Installs what the tests need and runs them. Arguments go to `cargo test`.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+# shellcheck source=scripts/packages.sh
+source scripts/packages.sh
+
+need "${player_packages[@]}" mesa-vulkan-drivers \
+    Xvfb:xvfb xdotool:xdotool ffmpeg:ffmpeg vim:vim nvim:neovim git:git parallel
+exec cargo test --locked "$@"
