@@ -1,1 +1,89 @@
-//! plan
+//! Includes, prefabs, models and repeats resolved into blueprints of nodes to make. Scripts use it to add nodes too.
+
+mod blueprint;
+mod catalog;
+mod definitions;
+mod layout;
+mod model;
+mod needs;
+mod overrides;
+mod pattern;
+mod planner;
+mod site;
+mod stock;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+pub use blueprint::{Blueprint, Content, Drawing, Paint};
+pub use catalog::Catalog;
+pub use definitions::SceneFile;
+pub use layout::{Pose, euler_degrees, facing, quaternion};
+pub use needs::Needs;
+pub use pattern::{Label, Pattern, Segment};
+pub use planner::{check_lens, check_name};
+pub use stock::{Files, Geometries};
+
+use crate::diagnostic::Diagnostic;
+use crate::format::{MAX_NODES, Material, Origin, Settings};
+use crate::source;
+use definitions::Definitions;
+use planner::Planner;
+use site::Site;
+use stock::Stock;
+
+/// A scene with every name in it resolved. What had a problem is left out.
+pub struct Plan {
+    pub file: Arc<SceneFile>,
+    pub nodes: Vec<Arc<Blueprint>>,
+    pub settings: Settings,
+    /// The named materials, in the order of `Catalog::material_names`.
+    pub materials: Vec<Arc<Material>>,
+    pub scene_scripts: Vec<PathBuf>,
+    pub catalog: Arc<Catalog>,
+    pub problems: Vec<Diagnostic>,
+}
+
+impl Plan {
+    /// `scene_files` ends with the scene, after its includes: later definitions win.
+    /// Meshes in `earlier` are used again.
+    pub fn new(scene_files: &[Arc<SceneFile>], files: &mut dyn Files, earlier: Geometries) -> Self {
+        let file = scene_files.last().expect("a plan needs a scene").clone();
+        let definitions = Definitions::merge(scene_files);
+        let mut stock = Stock::reusing(earlier);
+        let mut planner = Planner::new(&definitions, &mut stock, Some(files));
+        let root = Origin::root(&file.source);
+
+        planner.named_textures();
+        let materials = planner.named_materials();
+        let settings = planner.settings(file.scene.settings(), &root);
+        for (name, param) in file.scene.params.iter() {
+            if let Err(problem) = param.allows(&param.value()) {
+                planner.report(problem, || root.join("params").join(name.as_str()).join("value"));
+            }
+        }
+        let scene_scripts = planner.scene_scripts(&file.scene.scripts, &root);
+        let mut nodes = planner.siblings(&[], &file.scene.nodes, &Site::at(root.clone()), "nodes");
+        if nodes.iter().fold(0, |sum, node| node.count.saturating_add(sum)) > MAX_NODES.into() {
+            planner.report(planner::too_many_nodes(), || root.join("nodes"));
+            nodes.clear();
+        }
+        // Scripts may add any prefab later, when no file can be read.
+        for name in definitions.prefabs.keys() {
+            planner.prefab(name, None, &|| root.clone());
+        }
+
+        let (needs, problems) = planner.finish();
+        stock.forget_earlier();
+        let catalog = Arc::new(Catalog::new(definitions, stock, needs));
+        Self { file, nodes, settings, materials, scene_scripts, catalog, problems }
+    }
+
+    /// Each table's name and file, and where the scene names it.
+    pub fn tables(&self) -> impl Iterator<Item = (&String, PathBuf, Origin)> {
+        let source = &self.file.source;
+        self.file.scene.data.iter().map(move |(name, written)| {
+            (name, source::resolve(&source.path, written), Origin::root(source).join("data").join(name.as_str()))
+        })
+    }
+}

@@ -65,6 +65,13 @@ impl<T> Column<T> {
         other.chunks.get(chunk).is_some_and(|theirs| Arc::ptr_eq(&self.chunks[chunk], theirs))
     }
 
+    /// The slots whose chunk has been written since one was copied from the other.
+    pub fn slots_apart_from(&self, other: &Self) -> impl Iterator<Item = usize> {
+        let chunks = if self.is_same(other) { 0 } else { self.chunk_count() };
+        let written = (0..chunks).filter(move |&chunk| !self.is_same_chunk(other, chunk));
+        written.flat_map(|chunk| chunk * CHUNK..chunk * CHUNK + self.chunk(chunk).len())
+    }
+
     /// The memory that this holds and `other` does not share.
     pub fn bytes_apart_from(&self, other: &Self) -> usize {
         if self.is_same(other) {
@@ -84,6 +91,12 @@ impl<T> Column<T> {
 }
 
 impl<T: Clone> Column<T> {
+    pub fn filled(value: T, len: usize) -> Self {
+        let mut chunks = vec![Arc::new(vec![value.clone(); CHUNK.min(len)]); len / CHUNK];
+        chunks.extend((!len.is_multiple_of(CHUNK)).then(|| Arc::new(vec![value; len % CHUNK])));
+        Self { chunks: Arc::new(chunks) }
+    }
+
     pub fn chunk_mut(&mut self, chunk: usize) -> &mut [T] {
         Arc::make_mut(&mut Arc::make_mut(&mut self.chunks)[chunk]).as_mut_slice()
     }
@@ -106,10 +119,18 @@ impl<T: Clone> Column<T> {
         }
     }
 
-    /// Appends the values of a run of slots to `out`.
-    pub fn read_run(&self, slots: Range<usize>, out: &mut Vec<T>) {
-        for (chunk, within) in split_by_chunk(slots) {
-            out.extend_from_slice(&self.chunk(chunk)[within]);
+    pub fn push(&mut self, value: T) {
+        self.extend([value]);
+    }
+
+    /// Appends the values at `slots` to `out`.
+    pub fn gather(&self, slots: &Slots, out: &mut Vec<T>) {
+        out.reserve(slots.len());
+        match slots {
+            Slots::Run(run) => {
+                split_by_chunk(run).for_each(|(chunk, within)| out.extend_from_slice(&self.chunk(chunk)[within]))
+            }
+            Slots::List(list) => out.extend(list.iter().map(|&slot| self[slot as usize].clone())),
         }
     }
 }
@@ -122,18 +143,68 @@ impl<T: Clone + PartialEq> Column<T> {
         }
     }
 
-    /// Writes `values` to a run of slots, leaving shared the chunks where they are already there.
-    pub fn write_run(&mut self, first_slot: usize, mut values: &[T]) {
-        for (chunk, within) in split_by_chunk(first_slot..first_slot + values.len()) {
-            let piece = values.split_off(..within.len()).unwrap_or_default();
-            if self.chunk(chunk)[within.clone()] == *piece {
-                continue;
+    /// Writes one value to each of `slots`, leaving shared the chunks where they are already there.
+    pub fn scatter(&mut self, slots: &Slots, mut values: &[T]) {
+        assert_eq!(slots.len(), values.len());
+        let mut take = |count: usize| values.split_off(..count).unwrap_or_default();
+        match slots {
+            Slots::Run(run) => {
+                for (chunk, within) in split_by_chunk(run) {
+                    let piece = take(within.len());
+                    if self.chunk(chunk)[within.clone()] == *piece {
+                    } else if piece.len() == CHUNK {
+                        self.replace_chunk(chunk, piece.to_vec());
+                    } else {
+                        self.chunk_mut(chunk)[within].clone_from_slice(piece);
+                    }
+                }
             }
-            if piece.len() == CHUNK {
-                self.replace_chunk(chunk, piece.to_vec());
-            } else {
-                self.chunk_mut(chunk)[within].clone_from_slice(piece);
+            Slots::List(list) => {
+                for neighbours in list.chunk_by(|a, b| *a as usize / CHUNK == *b as usize / CHUNK) {
+                    let chunk = neighbours[0] as usize / CHUNK;
+                    let writes = neighbours.iter().map(|&slot| slot as usize % CHUNK).zip(take(neighbours.len()));
+                    let old = self.chunk(chunk);
+                    if writes.clone().any(|(index, value)| old[index] != *value) {
+                        let chunk = self.chunk_mut(chunk);
+                        writes.for_each(|(index, value)| chunk[index] = value.clone());
+                    }
+                }
             }
+        }
+    }
+
+    /// Makes equal neighbouring chunks one, as in a column of zeros.
+    pub fn share_equal_chunks(&mut self) {
+        let chunks = Arc::make_mut(&mut self.chunks);
+        for chunk in 1..chunks.len() {
+            if chunks[chunk] == chunks[chunk - 1] {
+                chunks[chunk] = chunks[chunk - 1].clone();
+            }
+        }
+    }
+}
+
+/// Places in a column.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Slots {
+    Run(Range<usize>),
+    List(Vec<u32>),
+}
+
+impl Slots {
+    pub fn new(list: Vec<u32>) -> Self {
+        match list.first() {
+            Some(&first) if list.is_sorted_by(|a, b| a + 1 == *b) => {
+                Self::Run(first as usize..first as usize + list.len())
+            }
+            _ => Self::List(list),
+        }
+    }
+
+    fn len(&self) -> usize {
+        match self {
+            Self::Run(run) => run.len(),
+            Self::List(list) => list.len(),
         }
     }
 }
@@ -146,7 +217,7 @@ impl<T: Clone> FromIterator<T> for Column<T> {
     }
 }
 
-fn split_by_chunk(slots: Range<usize>) -> impl Iterator<Item = (usize, Range<usize>)> {
+fn split_by_chunk(slots: &Range<usize>) -> impl Iterator<Item = (usize, Range<usize>)> {
     (slots.start / CHUNK..slots.end.div_ceil(CHUNK)).map(move |chunk| {
         let first = chunk * CHUNK;
         (chunk, slots.start.max(first) - first..(slots.end - first).min(CHUNK))

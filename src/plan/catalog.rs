@@ -1,0 +1,162 @@
+//! What a playing scene can still make: its prefabs, materials and textures, with no more files read.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use super::definitions::Definitions;
+use super::needs::adopt;
+use super::planner::Planner;
+use super::stock::Stock;
+use super::{Blueprint, Drawing, Geometries, Needs};
+use crate::diagnostic::{Diagnostic, SourceText};
+use crate::format::{Material, Origin, Raw, Settings, Shape, Sky, Table, Texture, Uniform};
+use crate::shader::{ProgramKey, Role};
+
+/// How much scripts may add to the stock before what is unused is dropped.
+const STOCK_SLACK: usize = 256;
+
+#[derive(Debug)]
+pub struct Catalog {
+    definitions: Definitions,
+    /// The stock, and the size at which it is next tidied.
+    stock: Mutex<(Stock, usize)>,
+    pub needs: Needs,
+}
+
+pub(super) fn not_loaded(file: &str) -> Diagnostic {
+    Diagnostic::error(format!("the scene has not loaded `{file}`"))
+        .hint("a script cannot read files: name it in the scene too")
+}
+
+impl Catalog {
+    pub(super) fn new(definitions: Definitions, stock: Stock, needs: Needs) -> Self {
+        let tidy_at = 2 * stock.len() + STOCK_SLACK;
+        Self { definitions, stock: Mutex::new((stock, tidy_at)), needs }
+    }
+
+    pub fn prefab_names(&self) -> impl Iterator<Item = &str> {
+        self.definitions.prefabs.keys().map(String::as_str)
+    }
+
+    pub fn texture_names(&self) -> impl Iterator<Item = &str> {
+        self.definitions.textures.keys().map(String::as_str)
+    }
+
+    pub fn material_names(&self) -> impl Iterator<Item = &str> {
+        self.definitions.materials.keys().map(String::as_str)
+    }
+
+    pub fn material_index(&self, name: &str) -> Result<usize, Diagnostic> {
+        self.definitions.material_index(name)
+    }
+
+    /// A named material's name, and where it is defined.
+    pub fn material_definition(&self, index: usize) -> (&str, &Origin) {
+        let (name, (_, origin)) = self.definitions.materials.get_index(index).expect("an index of this catalog");
+        (name, origin)
+    }
+
+    pub fn prefab_origin(&self, name: &str) -> Option<&Origin> {
+        self.definitions.prefabs.get(name).map(|(_, origin)| origin)
+    }
+
+    /// The meshes built so far, for the next plan.
+    pub fn geometries(&self) -> Geometries {
+        self.stock().0.geometries.clone()
+    }
+
+    fn stock(&self) -> MutexGuard<'_, (Stock, usize)> {
+        let mut guard = self.stock.lock().unwrap_or_else(PoisonError::into_inner);
+        let (stock, tidy_at) = &mut *guard;
+        if stock.len() > *tidy_at {
+            stock.drop_unused();
+            *tidy_at = 2 * stock.len() + STOCK_SLACK;
+        }
+        guard
+    }
+
+    /// A problem has no place: it belongs to the script that asked.
+    pub fn prefab(&self, name: &str, args: Option<&Table<Raw>>) -> Result<Arc<Blueprint>, Diagnostic> {
+        let mut guard = self.stock();
+        let mut planner = Planner::new(&self.definitions, &mut guard.0, None);
+        let blueprint = planner.prefab(name, args, &|| Origin::root(&SourceText::new("", "")));
+        let (needs, problems) = planner.finish();
+        let problem = problems.into_iter().find(Diagnostic::is_error);
+        match problem.or_else(|| needs.first_beyond(&self.needs).map(|file| not_loaded(&file))) {
+            Some(problem) => {
+                guard.0.prefabs.remove(&(name.to_owned(), args.cloned()));
+                Err(Diagnostic { hint: problem.hint, ..Diagnostic::error(problem.message) })
+            }
+            None => blueprint.ok_or_else(|| Diagnostic::error(format!("the prefab `{name}` has a problem of its own"))),
+        }
+    }
+
+    pub fn drawing(&self, shape: Shape) -> Result<Arc<Drawing>, Diagnostic> {
+        let stock = &mut self.stock().0;
+        let files = stock.shape_files.clone();
+        let built =
+            stock.drawing(&Arc::new(shape), &mut |name| files.get(name).cloned().ok_or_else(|| not_loaded(name)));
+        built.map_err(|error| error.problem)
+    }
+
+    /// Resolves the textures and the shader of a material that a script has changed.
+    pub fn resolve_material(&self, material: &mut Material) -> Result<(), Diagnostic> {
+        if let Material::Shader(shader) = material {
+            self.check_program(Role::Material, &shader.path, &shader.uniforms, &shader.textures)?;
+        }
+        material.textures_mut().into_iter().try_for_each(|(_, texture)| self.resolve_texture(texture))
+    }
+
+    /// Resolves the files of settings that a script has changed.
+    pub fn resolve_settings(&self, settings: &mut Settings) -> Result<(), Diagnostic> {
+        let mut shaders: Vec<_> = settings.passes.iter_mut().map(|pass| (Role::Pass, pass)).collect();
+        match &mut settings.sky {
+            Some(Sky::Panorama(panorama)) => panorama.file = self.image_key(&panorama.file)?,
+            Some(Sky::Shader(shader)) => shaders.push((Role::Sky, shader)),
+            _ => {}
+        }
+        for (role, shader) in shaders {
+            self.check_program(role, &shader.path, &shader.uniforms, &shader.textures)?;
+            shader.textures.values_mut().try_for_each(|texture| self.resolve_texture(texture))?;
+        }
+        Ok(())
+    }
+
+    fn resolve_texture(&self, texture: &mut Texture) -> Result<(), Diagnostic> {
+        let key = self.image_key(&texture.0.file)?;
+        if let Some((named, _)) = self.definitions.textures.get(&texture.0.file) {
+            adopt(texture, named);
+        }
+        texture.0.file = key;
+        Ok(())
+    }
+
+    fn image_key(&self, name: &str) -> Result<String, Diagnostic> {
+        if let Some((named, origin)) = self.definitions.textures.get(name) {
+            return Ok(crate::source::resolve(&origin.source.path, &named.0.file).to_string_lossy().into_owned());
+        }
+        if self.needs.images.contains_key(name) || self.needs.model_images.contains_key(name) {
+            return Ok(name.to_owned());
+        }
+        self.needs.written_images.get(name).cloned().ok_or_else(|| {
+            let problem = Diagnostic::error(format!("there is no texture named `{name}`"));
+            problem
+                .hint("a script cannot read files: name it in the scene's `textures`")
+                .suggest(name, self.texture_names())
+        })
+    }
+
+    fn check_program(
+        &self,
+        role: Role,
+        path: &str,
+        uniforms: &Table<Uniform>,
+        textures: &Table<Texture>,
+    ) -> Result<(), Diagnostic> {
+        if self.needs.programs.contains_key(&ProgramKey::new(role, path, uniforms, textures)) {
+            return Ok(());
+        }
+        let problem =
+            Diagnostic::error("a script cannot change a shader's file, or the names and types of its uniforms");
+        Err(problem.hint("declare the uniform in the scene, and give it a value of the same type"))
+    }
+}

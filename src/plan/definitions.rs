@@ -1,0 +1,58 @@
+//! The named materials, textures and prefabs of a scene and its includes.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+
+use crate::diagnostic::{Diagnostic, SourceText, closest};
+use crate::format::{Color, Material, Origin, Prefab, Scene, Table, Texture};
+
+/// A parsed scene file.
+#[derive(Debug)]
+pub struct SceneFile {
+    pub source: SourceText,
+    pub scene: Scene,
+}
+
+pub(super) type Defined<T> = IndexMap<String, (T, Origin)>;
+
+#[derive(Debug)]
+pub(super) struct Definitions {
+    pub materials: Defined<Material>,
+    pub textures: Defined<Texture>,
+    pub prefabs: Defined<Prefab>,
+}
+
+impl Definitions {
+    /// Later files win.
+    pub fn merge(files: &[Arc<SceneFile>]) -> Self {
+        Self {
+            materials: gather(files, "materials", |scene| &scene.materials),
+            textures: gather(files, "textures", |scene| &scene.textures),
+            prefabs: gather(files, "prefabs", |scene| &scene.prefabs),
+        }
+    }
+
+    pub fn material_index(&self, name: &str) -> Result<usize, Diagnostic> {
+        self.materials.get_index_of(name).ok_or_else(|| {
+            let problem = Diagnostic::error(format!("there is no material named `{name}`"));
+            match Color::parse(name) {
+                Ok(_) if closest(name, self.materials.keys()).is_none() => {
+                    problem.hint(format!("for a colour, write `Phong(color: {name:?})`"))
+                }
+                _ => problem.hint("define it in `materials`").suggest(name, self.materials.keys()),
+            }
+        })
+    }
+}
+
+fn gather<T: Clone>(files: &[Arc<SceneFile>], field: &str, table: fn(&Scene) -> &Table<T>) -> Defined<T> {
+    let mut defined = Defined::new();
+    for file in files {
+        let origin = Origin::root(&file.source).join(field);
+        for (name, value) in table(&file.scene).iter() {
+            defined.insert(name.clone(), (value.clone(), origin.join(name.as_str())));
+        }
+    }
+    defined
+}

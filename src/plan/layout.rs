@@ -1,0 +1,95 @@
+//! Where each copy of a node starts.
+
+use glam::{DAffine3, DQuat, DVec3, EulerRot};
+
+use super::Blueprint;
+use crate::format::{Axis, Repeat, Scatter};
+
+/// A node's place in its parent.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Pose {
+    pub position: DVec3,
+    /// Degrees about X, Y and Z.
+    pub rotation: DVec3,
+    pub scale: DVec3,
+}
+
+impl Pose {
+    pub const IDENTITY: Self = Self { position: DVec3::ZERO, rotation: DVec3::ZERO, scale: DVec3::ONE };
+
+    pub fn matrix(&self) -> DAffine3 {
+        DAffine3::from_scale_rotation_translation(self.scale, quaternion(self.rotation), self.position)
+    }
+}
+
+/// `Ry * Rx * Rz`.
+pub fn quaternion(degrees: DVec3) -> DQuat {
+    let radians = degrees.map(|angle| (angle % 360.0).to_radians());
+    DQuat::from_euler(EulerRot::YXZ, radians.y, radians.x, radians.z)
+}
+
+/// The inverse of `quaternion`.
+pub fn euler_degrees(rotation: DQuat) -> DVec3 {
+    let (y, x, z) = rotation.normalize().to_euler(EulerRot::YXZ);
+    DVec3::new(x, y, z).map(f64::to_degrees)
+}
+
+/// The rotation that turns -Z along `direction` with Y kept up.
+pub fn facing(direction: DVec3) -> DVec3 {
+    let level = direction.x.hypot(direction.z);
+    let yaw = if level > 0.0 { (-direction.x).atan2(-direction.z) } else { 0.0 };
+    DVec3::new(direction.y.atan2(level).to_degrees(), yaw.to_degrees(), 0.0)
+}
+
+impl Blueprint {
+    pub fn copies(&self) -> u64 {
+        match self.repeat.as_deref() {
+            None => 1,
+            Some(Repeat::Ring(ring)) => ring.count.0.into(),
+            Some(Repeat::Line(row)) => row.count.0.into(),
+            Some(Repeat::Scatter(scatter)) => scatter.count.0.into(),
+            Some(Repeat::Grid(grid)) => grid.count.iter().fold(1, |all, count| all.saturating_mul(count.0.into())),
+        }
+    }
+
+    pub fn pose_of_copy(&self, copy: u32) -> Pose {
+        let mut pose = self.pose;
+        match self.repeat.as_deref() {
+            None | Some(Repeat::Ring(_)) => {}
+            Some(Repeat::Line(row)) => pose.position += row.step.dvec3() * f64::from(copy),
+            Some(Repeat::Scatter(scatter)) => pose = scattered(pose, scatter, copy),
+            Some(Repeat::Grid(grid)) => {
+                let [x, y, z] = grid.count.map(|count| count.0.max(1));
+                let cell = glam::uvec3(copy % x, copy / x / z, copy / x % z).as_dvec3();
+                pose.position += (cell - (glam::uvec3(x, y, z).as_dvec3() - 1.0) / 2.0) * grid.spacing.dvec3();
+            }
+        }
+        if let Some(target) = self.look_at {
+            pose.rotation = facing(target - pose.position);
+        }
+        pose
+    }
+
+    /// The axis and degrees by which a ring turns a copy, outside its pose.
+    pub fn turn_of_copy(&self, copy: u32) -> Option<(Axis, f64)> {
+        match self.repeat.as_deref() {
+            Some(Repeat::Ring(ring)) if copy > 0 => {
+                Some((ring.axis, 360.0 * f64::from(copy) / f64::from(ring.count.0)))
+            }
+            _ => None,
+        }
+    }
+}
+
+fn scattered(pose: Pose, scatter: &Scatter, copy: u32) -> Pose {
+    // A stream for each copy, so that more copies leave the earlier ones in place.
+    let scene_seed = fastrand::Rng::with_seed(scatter.seed).u64(..);
+    let mut random = fastrand::Rng::with_seed(scene_seed.wrapping_add(copy.into())).fork();
+    let mut fractions = || DVec3::new(random.f64(), random.f64(), random.f64());
+    let factors = scatter.scale.dvec2();
+    Pose {
+        position: pose.position + (fractions() - 0.5) * scatter.size.dvec3(),
+        rotation: pose.rotation + fractions() * scatter.rotation.dvec3(),
+        scale: pose.scale * (factors.x + fractions().x * (factors.y - factors.x)),
+    }
+}

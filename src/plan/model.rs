@@ -1,0 +1,106 @@
+//! A model file's nodes as blueprints below the node that places it.
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use glam::Vec3;
+
+use super::planner::Planner;
+use super::site::Site;
+use super::stock::PlannedModel;
+use super::{Blueprint, Content, Drawing, Paint, Pose, catalog, euler_degrees};
+use crate::asset::{Model, ModelNode};
+use crate::diagnostic::Diagnostic;
+use crate::format::{MAX_DEPTH, Node};
+use crate::{animation, source};
+
+impl Planner<'_> {
+    pub(super) fn place_model(&mut self, blueprint: &mut Blueprint, written: &str, site: &Site) {
+        let path = source::resolve(site.file(), written);
+        if !self.stock.models.contains_key(&path) {
+            let planned = self.load_model(&path, site);
+            self.stock.models.insert(path.clone(), planned);
+        }
+        let Some((model, roots)) = self.stock.models[&path].clone() else { return };
+        // A node's own model replaces its prefab's.
+        blueprint.children.retain(|child| child.model_node.is_none());
+        if let Some(name) = roots
+            .iter()
+            .filter_map(|root| root.name.as_ref())
+            .find(|name| blueprint.children.iter().any(|child| child.name.as_ref() == Some(name)))
+        {
+            let problem = Diagnostic::error(format!("the model and the prefab both have a node named `{name}`"));
+            return self.report(problem.hint("rename the prefab's"), || site.origin().join("model"));
+        }
+        blueprint.children.splice(..0, roots);
+        Arc::make_mut(&mut blueprint.content).model = Some(model);
+    }
+
+    fn load_model(&mut self, path: &Path, site: &Site) -> Option<PlannedModel> {
+        let at = || site.origin().join("model");
+        let (model, problems) = match &mut self.files {
+            Some(files) => files.model(path),
+            None => (None, vec![catalog::not_loaded(&path.to_string_lossy())]),
+        };
+        problems.into_iter().for_each(|problem| self.report(problem, at));
+        let model = model?;
+        model.warnings.iter().for_each(|warning| self.report(warning.clone(), at));
+        self.needs.model_images.extend(model.images.iter().cloned());
+        let roots = blueprints(&model).map_err(|problem| self.report(problem, at)).ok()?;
+        Some((model, roots))
+    }
+
+    pub(super) fn check_animation(&mut self, blueprint: &mut Blueprint, node: &Node, site: &Site) {
+        let Some(playback) = &node.animation else { return };
+        let at = || site.origin().join("animation");
+        match blueprint.content.model.as_ref().map(|model| animation::check(model, playback)) {
+            Some(Ok(())) => return,
+            Some(Err((field, problem))) => self.report(problem, || at().join(field)),
+            // The model's own problem has been reported.
+            None if blueprint.origin_of("model").is_some() => {}
+            None => self.report(
+                Diagnostic::error("`animation` needs a `model` beside it").hint("scripts move other nodes"),
+                at,
+            ),
+        }
+        Arc::make_mut(&mut blueprint.content).animation = None;
+    }
+}
+
+fn blueprints(model: &Model) -> Result<Vec<Arc<Blueprint>>, Diagnostic> {
+    let mut children = vec![Vec::new(); model.nodes.len()];
+    let mut roots = Vec::new();
+    for (index, node) in model.nodes.iter().enumerate().rev() {
+        let mut blueprint = Blueprint {
+            name: node.name.as_deref().map(Arc::from),
+            pose: Pose { position: node.position, rotation: euler_degrees(node.rotation), scale: node.scale },
+            content: Arc::new(content(node)),
+            model_node: Some(index as u32),
+            children: children[index].drain(..).rev().collect(),
+            ..Blueprint::default()
+        };
+        blueprint.measure();
+        if blueprint.depth > MAX_DEPTH {
+            return Err(Diagnostic::error(format!("this model's nodes are nested more than {MAX_DEPTH} levels deep")));
+        }
+        node.parent.map_or(&mut roots, |parent| &mut children[parent]).push(Arc::new(blueprint));
+    }
+    roots.reverse();
+    Ok(roots)
+}
+
+fn content(node: &ModelNode) -> Content {
+    let drawing = node.primitive.as_ref().map(|primitive| Drawing {
+        shape: None,
+        geometry: primitive.geometry.clone(),
+        size: Vec3::ONE,
+        fallback: primitive.material.clone().map(Paint::own),
+        true_to_size: OnceLock::new(),
+    });
+    Content {
+        drawing: drawing.map(Arc::new),
+        light: node.light.clone().map(Arc::new),
+        lens: node.camera.map(Arc::new),
+        ..Content::default()
+    }
+}

@@ -1,0 +1,269 @@
+//! From written nodes to blueprints.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use super::blueprint::Layer;
+use super::definitions::Definitions;
+use super::site::Site;
+use super::stock::{Files, Stock};
+use super::{Blueprint, Content, Needs, Paint};
+use crate::diagnostic::{Diagnostic, Place};
+use crate::format::{Lens, MAX_DEPTH, MAX_NODES, Material, Named, Node, Origin, Raw, Shape, Table};
+use crate::source;
+
+/// More problems than this help nobody, and each costs a search of the text.
+const MAX_PROBLEMS: usize = 50;
+
+/// Gives the place of the value at hand. It is only called for a problem or a file name.
+pub(super) type Locate<'a> = &'a dyn Fn() -> Origin;
+
+pub(super) struct Planner<'a> {
+    pub definitions: &'a Definitions,
+    pub stock: &'a mut Stock,
+    /// `None` while scripts run, when nothing more can be read.
+    pub files: Option<&'a mut dyn Files>,
+    pub needs: Needs,
+    problems: Vec<Diagnostic>,
+    /// The prefabs that are being planned, outermost first.
+    open_prefabs: Vec<String>,
+    /// The levels of nodes and prefabs around the node at hand.
+    depth: usize,
+}
+
+pub(super) fn too_many_nodes() -> Diagnostic {
+    Diagnostic::error(format!("this makes more than the limit of {MAX_NODES} nodes"))
+        .hint("counts multiply where repeats and prefabs nest: lower one of them")
+}
+
+fn too_deep() -> Diagnostic {
+    Diagnostic::error(format!("nodes are nested more than the limit of {MAX_DEPTH} levels deep"))
+        .hint("put some of them side by side")
+}
+
+impl<'a> Planner<'a> {
+    pub fn new(definitions: &'a Definitions, stock: &'a mut Stock, files: Option<&'a mut dyn Files>) -> Self {
+        let needs = Needs::default();
+        Self { definitions, stock, files, needs, problems: Vec::new(), open_prefabs: Vec::new(), depth: 0 }
+    }
+
+    pub fn finish(self) -> (Needs, Vec<Diagnostic>) {
+        (self.needs, self.problems)
+    }
+
+    /// A problem that has a place of its own keeps it.
+    pub fn report(&mut self, problem: Diagnostic, at: impl FnOnce() -> Origin) {
+        if self.problems.len() < MAX_PROBLEMS {
+            let problem = if *problem.place == Place::Nowhere { at().point(problem) } else { problem };
+            if !self.problems.contains(&problem) {
+                self.problems.push(problem);
+            }
+        }
+    }
+
+    /// Plans the nodes of a list, which come after `earlier` under one parent.
+    pub fn siblings(
+        &mut self,
+        earlier: &[Arc<Blueprint>],
+        nodes: &[Node],
+        outer: &Arc<Site>,
+        field: &'static str,
+    ) -> Vec<Arc<Blueprint>> {
+        let mut names: HashSet<Arc<str>> = earlier.iter().filter_map(|sibling| sibling.name.clone()).collect();
+        let mut siblings = earlier.to_vec();
+        for (index, node) in nodes.iter().enumerate() {
+            let site = Arc::new(Site::Item(outer.clone(), field, index));
+            let Some(blueprint) = self.node(node, &site) else { continue };
+            match &blueprint.name {
+                Some(name) if !names.insert(name.clone()) => {
+                    let problem = Diagnostic::error(format!("two siblings are named `{name}`"));
+                    let hint = "give each a name of its own, or use `repeat` to make numbered copies";
+                    self.report(problem.hint(hint), || site.origin().join("name"));
+                }
+                _ => siblings.push(Arc::new(blueprint)),
+            }
+        }
+        siblings
+    }
+
+    fn node(&mut self, node: &Node, site: &Arc<Site>) -> Option<Blueprint> {
+        if self.depth > 2 * MAX_DEPTH {
+            self.report(too_deep(), || site.origin());
+            return None;
+        }
+        self.depth += 1;
+        let base = match &node.prefab {
+            Some(name) => self.prefab(name, node.args.as_deref(), &|| site.origin()).map(Arc::unwrap_or_clone),
+            None => Some(Blueprint::default()),
+        };
+        let blueprint = base.and_then(|base| self.apply(base, node, site));
+        self.depth -= 1;
+        blueprint
+    }
+
+    /// `at` gives the node that uses the prefab.
+    pub fn prefab(&mut self, name: &str, args: Option<&Table<Raw>>, at: Locate) -> Option<Arc<Blueprint>> {
+        let Some((prefab, origin)) = self.definitions.prefabs.get(name) else {
+            let problem =
+                Diagnostic::error(format!("there is no prefab named `{name}`")).hint("define it in `prefabs`");
+            self.report(problem.suggest(name, self.definitions.prefabs.keys()), || at().join("prefab"));
+            return None;
+        };
+        if let Some(start) = self.open_prefabs.iter().position(|open| open == name) {
+            let chain = self.open_prefabs[start..].join("` uses `");
+            let problem = Diagnostic::error(format!("the prefab `{name}` contains itself"));
+            self.report(problem.hint(format!("`{chain}` uses `{name}`: break this cycle")), || at().join("prefab"));
+            return None;
+        }
+        let key = (name.to_owned(), args.cloned());
+        if let Some(planned) = self.stock.prefabs.get(&key) {
+            return planned.clone();
+        }
+        if self.stock.prefabs.len() > MAX_NODES as usize / 16 {
+            self.report(
+                Diagnostic::error("prefabs are used with too many different arguments")
+                    .hint("use `repeat` and a script"),
+                at,
+            );
+            return None;
+        }
+        let node = match args {
+            Some(args) => prefab.with_args(args, self.files.is_some().then(|| at().join("args")).as_ref()),
+            None => Ok(prefab.node.clone()),
+        };
+        self.open_prefabs.push(name.to_owned());
+        let planned = match node {
+            Ok(node) => self.node(&node, &Site::at(origin.clone())).map(Arc::new),
+            Err(problem) => {
+                self.report(problem, || at().join("args"));
+                None
+            }
+        };
+        self.open_prefabs.pop();
+        self.stock.prefabs.insert(key, planned.clone());
+        planned
+    }
+
+    /// Lays a written node's fields over a blueprint. `None` if the result is past a limit.
+    pub fn apply(&mut self, mut blueprint: Blueprint, node: &Node, site: &Arc<Site>) -> Option<Blueprint> {
+        let at = |field: &str| site.origin().join(field);
+        blueprint.layers.push(Layer::new(node, site.clone()));
+        if let Some(name) = &node.name {
+            match check_name(name) {
+                Ok(()) => blueprint.name = Some(name.as_str().into()),
+                Err(problem) => self.report(problem, || at("name")),
+            }
+        }
+        if node.args.is_some() && node.prefab.is_none() && matches!(**site, Site::Item(..)) {
+            self.report(Diagnostic::error("`args` needs a `prefab` beside it").hint("add `prefab: \"name\"`"), || {
+                at("args")
+            });
+        }
+        place(&mut blueprint, node);
+        if let Some(script) = &node.script {
+            blueprint.script = Some(self.script(script, site.file(), &|| at("script")).into());
+        }
+        self.fill(Arc::make_mut(&mut blueprint.content), node, site);
+        if let Some(model) = &node.model {
+            self.place_model(&mut blueprint, model, site);
+        }
+        self.check_animation(&mut blueprint, node, site);
+        if let Some(overrides) = &node.overrides {
+            self.apply_overrides(&mut blueprint, overrides, site);
+        }
+        if !node.children.is_empty() {
+            blueprint.children = self.siblings(&blueprint.children, &node.children, site, "children");
+        }
+        blueprint.measure();
+        if blueprint.count > MAX_NODES.into() {
+            self.report(too_many_nodes(), || at("repeat"));
+        } else if blueprint.depth > MAX_DEPTH {
+            self.report(too_deep(), || site.origin());
+        } else {
+            return Some(blueprint);
+        }
+        None
+    }
+
+    fn fill(&mut self, content: &mut Content, node: &Node, site: &Site) {
+        if let Some(shape) = &node.shape {
+            self.shape(content, shape, site);
+        }
+        if let Some(material) = &node.material {
+            content.paint = self.paint(material, &|| site.origin().join("material"));
+        }
+        if let Some(Err(problem)) = node.camera.as_deref().map(check_lens) {
+            self.report(problem, || site.origin().join("camera").join("far"));
+        }
+        content.light = node.light.clone().or(content.light.take());
+        content.lens = node.camera.clone().or(content.lens.take());
+        content.trail = node.trail.clone().or(content.trail.take());
+        content.animation = node.animation.clone().or(content.animation.take());
+    }
+
+    fn shape(&mut self, content: &mut Content, shape: &Arc<Shape>, site: &Site) {
+        let mut shape_files = std::mem::take(&mut self.stock.shape_files);
+        let built = self.stock.drawing(shape, &mut |name| match &mut self.files {
+            Some(files) => {
+                let bytes = files.bytes(&source::resolve(site.file(), name))?;
+                shape_files.insert(name.to_owned(), bytes.clone());
+                Ok(bytes)
+            }
+            None => shape_files.get(name).cloned().ok_or_else(|| super::catalog::not_loaded(name)),
+        });
+        self.stock.shape_files = shape_files;
+        match built {
+            Ok(drawing) => content.drawing = Some(drawing),
+            Err(error) => self.report(error.problem, || {
+                error.steps.into_iter().fold(site.origin().join("shape"), |at, step| at.join(step))
+            }),
+        }
+    }
+
+    fn paint(&mut self, material: &Named<Material>, at: Locate) -> Option<Paint> {
+        match material {
+            Named::Value(material) => Some(Paint::own(self.material(material, at))),
+            Named::Name(name) => {
+                let index = self.definitions.material_index(name);
+                index.map_err(|problem| self.report(problem, at)).ok().map(Paint::Named)
+            }
+        }
+    }
+}
+
+fn place(blueprint: &mut Blueprint, node: &Node) {
+    let pose = &mut blueprint.pose;
+    pose.position = node.position.map_or(pose.position, |position| position.dvec3());
+    pose.scale = node.scale.map_or(pose.scale, |scale| scale.0.dvec3());
+    if let Some(rotation) = node.rotation {
+        pose.rotation = rotation.dvec3();
+        blueprint.look_at = None;
+    }
+    blueprint.look_at = node.look_at.map(|target| target.dvec3()).or(blueprint.look_at);
+    blueprint.visible = node.visible.unwrap_or(blueprint.visible);
+    blueprint.repeat = node.repeat.clone().or(blueprint.repeat.take());
+}
+
+/// Checks that a name can be part of a path.
+pub fn check_name(name: &str) -> Result<(), Diagnostic> {
+    if name.is_empty() {
+        return Err(Diagnostic::error("a node's name cannot be empty").hint("leave `name` out for an unnamed node"));
+    }
+    match name.chars().find(|c| "/*[]".contains(*c)).or(name.starts_with('#').then_some('#')) {
+        Some(reserved) => Err(Diagnostic::error(format!("a node's name cannot have `{reserved}` there"))
+            .hint("paths use `/`, `*`, `[`, `]` and a leading `#`")),
+        None => Ok(()),
+    }
+}
+
+/// Checks that a camera can see something.
+pub fn check_lens(lens: &Lens) -> Result<(), Diagnostic> {
+    match lens.near.zip(lens.far) {
+        Some((near, far)) if near >= far => {
+            Err(Diagnostic::error(format!("`far` ({}) is not beyond `near` ({})", far.0, near.0))
+                .hint("leave both out to clip nothing"))
+        }
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,99 @@
+//! Whether nodes are shown, and in what colour and material.
+
+use std::sync::{Arc, LazyLock};
+
+use super::{Field, Group, NodeId, World};
+use crate::format::{Color, Material, Origin, Phong, Unlit};
+use crate::geometry::Placement;
+use crate::plan::{Content, Drawing, Paint};
+
+/// The material of a node that is given none.
+pub(super) fn default_paint(drawing: Option<&Drawing>) -> &Paint {
+    static LIT: LazyLock<Paint> = LazyLock::new(|| Paint::own(Arc::new(Material::Phong(Phong::default()))));
+    static UNLIT: LazyLock<Paint> = LazyLock::new(|| Paint::own(Arc::new(Material::Unlit(Unlit::default()))));
+    match drawing {
+        Some(Drawing { fallback: Some(paint), .. }) => paint,
+        Some(drawing) if drawing.geometry.placement != Placement::Solid => &UNLIT,
+        _ => &LIT,
+    }
+}
+
+impl World {
+    /// What is at a node now: its shape, light, lens and so on.
+    pub fn content(&self, node: NodeId) -> &Content {
+        &self.contents[node.index()]
+    }
+
+    /// The node's own switch. A node above it may still hide it.
+    pub fn is_visible(&self, node: NodeId) -> bool {
+        self.visible[node.index()]
+    }
+
+    /// Whether neither the node nor any above it is hidden.
+    pub fn is_shown(&self, node: NodeId) -> bool {
+        self.lineage(node).all(|above| self.is_visible(above))
+    }
+
+    pub fn set_visible(&mut self, node: NodeId, visible: bool) {
+        self.visible.set(node.index(), visible);
+        self.writes.note_node(node, Field::Visible);
+    }
+
+    /// Writes one value to each node of a group that `living` has returned.
+    pub fn set_all_visible(&mut self, group: &Group, values: &[bool]) {
+        self.visible.scatter(group.slots(), values);
+        self.writes.note_group(group, Field::Visible);
+    }
+
+    /// The colour that a script gave the node, or else its material's.
+    pub fn color(&self, node: NodeId) -> Color {
+        self.colors[node.index()].unwrap_or_else(|| self.material(node).color())
+    }
+
+    /// `None` returns the node to its material's colour.
+    pub fn set_color(&mut self, node: NodeId, color: Option<Color>) {
+        self.colors.set(node.index(), color);
+        self.writes.note_node(node, Field::Color);
+    }
+
+    /// Writes one value to each node of a group that `living` has returned.
+    pub fn set_all_colors(&mut self, group: &Group, values: &[Option<Color>]) {
+        self.colors.scatter(group.slots(), values);
+        self.writes.note_group(group, Field::Color);
+    }
+
+    /// The material that the node is drawn with, whether its own, passed down or the default.
+    pub fn material(&self, node: NodeId) -> &Arc<Material> {
+        self.material_of(self.paint(node))
+    }
+
+    /// The name of that material, if it is one of the scene's `materials`.
+    pub fn material_name(&self, node: NodeId) -> Option<&str> {
+        match self.paint(node) {
+            Paint::Named(index) => Some(self.catalog.material_definition(*index).0),
+            Paint::Own { .. } => None,
+        }
+    }
+
+    /// Where that material is written, if anywhere.
+    pub fn material_origin(&self, node: NodeId) -> Option<Origin> {
+        let blueprint =
+            self.lineage(node).map(|above| self.blueprint(above)).find(|made| made.content.paint.is_some())?;
+        match blueprint.content.paint {
+            Some(Paint::Named(index)) => Some(self.catalog.material_definition(index).1.clone()),
+            _ => Some(blueprint.origin_of("material")?.join("material")),
+        }
+    }
+
+    fn paint(&self, node: NodeId) -> &Paint {
+        let passed_down = self.lineage(node).find_map(|above| self.content(above).paint.as_ref());
+        passed_down.unwrap_or_else(|| default_paint(self.content(node).drawing.as_deref()))
+    }
+
+    pub(super) fn material_of<'a>(&'a self, paint: &'a Paint) -> &'a Arc<Material> {
+        match paint {
+            Paint::Named(index) => &self.materials[*index],
+            Paint::Own { material, .. } => material,
+        }
+    }
+}

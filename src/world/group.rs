@@ -1,0 +1,60 @@
+//! Many nodes, read and written as whole columns.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use super::{NodeId, Slots, World};
+
+/// A list of nodes that is cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Group(Arc<Members>);
+
+#[derive(Debug)]
+struct Members {
+    nodes: Vec<NodeId>,
+    slots: Slots,
+    /// The last tree that all the nodes were seen in.
+    alive_at: AtomicU64,
+}
+
+impl Group {
+    pub fn new(nodes: Vec<NodeId>) -> Self {
+        let slots = Slots::new(nodes.iter().map(|node| node.slot()).collect());
+        Self(Arc::new(Members { nodes, slots, alive_at: AtomicU64::new(0) }))
+    }
+
+    pub fn nodes(&self) -> &[NodeId] {
+        &self.0.nodes
+    }
+
+    pub fn slots(&self) -> &Slots {
+        &self.0.slots
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.nodes.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.nodes.is_empty()
+    }
+}
+
+impl PartialEq for Group {
+    fn eq(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0) || self.nodes() == other.nodes()
+    }
+}
+
+impl World {
+    /// The group without the nodes that have been removed. It costs nothing while the tree stays the same.
+    pub fn living(&self, group: &Group) -> Group {
+        if group.0.alive_at.load(Ordering::Relaxed) != self.tree.stamp {
+            if !group.nodes().iter().all(|&node| self.contains(node)) {
+                return Group::new(group.nodes().iter().copied().filter(|&node| self.contains(node)).collect());
+            }
+            group.0.alive_at.store(self.tree.stamp, Ordering::Relaxed);
+        }
+        group.clone()
+    }
+}

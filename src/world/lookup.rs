@@ -1,0 +1,192 @@
+//! Finding nodes by the end of their path.
+
+use std::borrow::Cow;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use foldhash::HashMap;
+use indexmap::IndexSet;
+
+use super::tree::{NONE, slot_or_root};
+use super::{Group, NodeId, World};
+use crate::diagnostic::Diagnostic;
+use crate::plan::{Label, Pattern, Segment};
+use crate::source;
+
+const BUCKETS: usize = 32;
+/// Answers kept before all are dropped.
+const MAX_ANSWERS: usize = 1 << 18;
+/// Searches of one tree that walk it before an index is worth building.
+const WALKS_BEFORE_INDEX: usize = 8;
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Lookups {
+    /// For each hash of a name, the last change to a node of that name. So adding bullets does not
+    /// make the search for the gun start again.
+    changes: [u64; BUCKETS],
+    memory: Arc<Mutex<Memory>>,
+}
+
+#[derive(Debug, Default)]
+struct Memory {
+    /// By pattern and starting node: the change that an answer is good for, and the answer.
+    answers: HashMap<Box<str>, HashMap<Option<NodeId>, (u64, Group)>>,
+    answer_count: usize,
+    /// The tree that `walks` and `index` are about.
+    tree: u64,
+    walks: usize,
+    index: Option<Index>,
+}
+
+#[derive(Debug)]
+struct Index {
+    /// By a hash of a label, with and without its copy number.
+    slots: HashMap<u64, Vec<u32>>,
+    /// By slot, the place in document order.
+    ranks: Vec<u32>,
+}
+
+fn bucket(name: &str) -> usize {
+    source::hash(name) as usize % BUCKETS
+}
+
+impl Lookups {
+    pub fn invalidate(&mut self, name: Option<&str>, stamp: u64) {
+        name.into_iter().for_each(|name| self.changes[bucket(name)] = stamp);
+    }
+}
+
+impl World {
+    pub fn label(&self, node: NodeId) -> Label<'_> {
+        self.identities[node.index()].label()
+    }
+
+    /// The labels from the root down, joined by `/`.
+    pub fn path(&self, node: NodeId) -> String {
+        let mut labels: Vec<_> = self.lineage(node).map(|above| self.label(above).to_string()).collect();
+        labels.reverse();
+        labels.join("/")
+    }
+
+    /// The copy number of the nearest repeated node at or above this one, and its number of copies.
+    /// With a `name`, of the nearest of that name.
+    pub fn copy_number(&self, node: NodeId, name: Option<&str>) -> Option<(u32, u32)> {
+        self.tree.lineage(node.slot()).map(|slot| &self.identities[slot as usize]).find_map(|identity| {
+            let copy = match name {
+                Some(_) if identity.label().name != name => return None,
+                Some(_) => identity.copy.unwrap_or(0),
+                None => identity.copy?,
+            };
+            let added = identity.addition.as_ref().and_then(|addition| self.added.get(&addition.name));
+            Some((copy, added.copied().unwrap_or(identity.blueprint.copies() as u32)))
+        })
+    }
+
+    /// Every node, or every node below one, whose path ends as `pattern` does, in document order.
+    pub fn find(&self, pattern: &str, below: Option<NodeId>) -> Group {
+        let last = pattern.rsplit('/').next().and_then(|segment| segment.split('[').next()).unwrap_or_default();
+        let is_plain_name = !last.contains(['*', '#']);
+        let change = if is_plain_name { self.lookups.changes[bucket(last)] } else { self.tree.stamp };
+        let memory = &mut *self.lookups.memory.lock().unwrap_or_else(PoisonError::into_inner);
+        match memory.answers.get(pattern).and_then(|answers| answers.get(&below)) {
+            Some((good_for, group)) if *good_for == change => return group.clone(),
+            _ => {}
+        }
+        let slots = self.search(&Pattern::parse(pattern), slot_or_root(below), memory);
+        let group = Group::new(slots.into_iter().map(|slot| self.tree.id(slot)).collect());
+        if memory.answer_count >= MAX_ANSWERS {
+            (memory.answers, memory.answer_count) = Default::default();
+        }
+        let replaced = memory.answers.entry(pattern.into()).or_default().insert(below, (change, group.clone()));
+        memory.answer_count += usize::from(replaced.is_none());
+        group
+    }
+
+    /// The only match. None or several is a problem, with no place, that lists candidates.
+    pub fn find_one(&self, pattern: &str, below: Option<NodeId>) -> Result<NodeId, Diagnostic> {
+        const LISTED: usize = 4;
+        match self.find(pattern, below).nodes() {
+            [node] => Ok(*node),
+            [] => Err(self.no_match(pattern, below)),
+            several => {
+                let paths: Vec<_> = several.iter().take(LISTED).map(|&node| format!("`{}`", self.path(node))).collect();
+                let more = if several.len() > LISTED { ", ..." } else { "" };
+                let problem = Diagnostic::error(format!("`{pattern}` matches {} nodes", several.len()));
+                Err(problem
+                    .hint(format!("name one of {}{more}, or take them all with `all({pattern:?})`", paths.join(", "))))
+            }
+        }
+    }
+
+    /// The problem of a pattern that matches nothing, with the nearest names.
+    pub fn no_match(&self, pattern: &str, below: Option<NodeId>) -> Diagnostic {
+        let names: IndexSet<&str> = self.descendants(below).filter_map(|(node, _)| self.label(node).name).collect();
+        let place = below.map(|top| format!(" below `{}`", self.path(top))).unwrap_or_default();
+        let problem = Diagnostic::error(format!("there is no node `{pattern}`{place}"))
+            .hint("give the node a `name` in the scene");
+        let segments = Pattern::parse(pattern).segments;
+        match segments.iter().find(|segment| !segment.has_wildcard() && !names.contains(segment.stem)) {
+            Some(unknown) => problem.suggest(unknown.stem, names),
+            None => {
+                let namesakes = self.find(segments.last().map_or("", |segment| segment.stem), below);
+                problem.suggest("", namesakes.nodes().iter().take(32).map(|&node| self.path(node)))
+            }
+        }
+    }
+
+    fn search(&self, pattern: &Pattern, top: u32, memory: &mut Memory) -> Vec<u32> {
+        if memory.tree != self.tree.stamp {
+            (memory.tree, memory.walks, memory.index) = (self.tree.stamp, 0, None);
+        }
+        if top == NONE {
+            memory.walks += 1;
+            if memory.walks > WALKS_BEFORE_INDEX
+                && let Some(found) = self.search_index(pattern, memory.index.get_or_insert_with(|| self.index()))
+            {
+                return found;
+            }
+        }
+        let slots = self.tree.walk(top).map(|(slot, _)| slot);
+        slots.filter(|&slot| self.path_ends_with(slot, &pattern.segments, pattern.anchored, top)).collect()
+    }
+
+    fn path_ends_with(&self, slot: u32, segments: &[Segment], anchored: bool, top: u32) -> bool {
+        let mut above = self.tree.lineage(slot).take_while(|&slot| slot != top);
+        let mut matches = |segment: &Segment| {
+            above.next().is_some_and(|slot| segment.matches(self.identities[slot as usize].label()))
+        };
+        segments.iter().rev().all(&mut matches) && !(anchored && above.next().is_some())
+    }
+
+    /// Starts from the segment that fewest nodes match. `None` if every segment has a wildcard.
+    fn search_index(&self, pattern: &Pattern, index: &Index) -> Option<Vec<u32>> {
+        let plain = pattern.segments.iter().enumerate().filter(|(_, segment)| !segment.has_wildcard());
+        let (start, candidates) = plain
+            .map(|(at, segment)| (at, index.slots.get(&source::hash((Cow::from(segment.stem), segment.copy)))))
+            .map(|(at, slots)| (at, slots.map_or(&[][..], Vec::as_slice)))
+            .min_by_key(|(_, slots)| slots.len())?;
+        let (upper, lower) = pattern.segments.split_at(start + 1);
+        let mut found: Vec<u32> = candidates
+            .iter()
+            .copied()
+            .filter(|&slot| self.path_ends_with(slot, upper, pattern.anchored, NONE))
+            .collect();
+        for segment in lower {
+            let children = found.iter().flat_map(|&slot| self.tree.children(slot));
+            found = children.filter(|&child| segment.matches(self.identities[child as usize].label())).collect();
+        }
+        found.sort_by_key(|&slot| index.ranks[slot as usize]);
+        Some(found)
+    }
+
+    fn index(&self) -> Index {
+        let mut index = Index { slots: HashMap::default(), ranks: vec![0; self.identities.len()] };
+        for (rank, (slot, _)) in self.tree.walk(NONE).enumerate() {
+            index.ranks[slot as usize] = rank as u32;
+            let label = self.identities[slot as usize].label();
+            for copy in std::iter::once(None).chain(label.copy.map(Some)) {
+                index.slots.entry(source::hash((label.stem(), copy))).or_default().push(slot);
+            }
+        }
+        index
+    }
+}

@@ -1,0 +1,158 @@
+//! The world as a picture: the `Frame` to draw, its extent, and what lies under the pointer.
+
+use std::sync::{Arc, LazyLock, MutexGuard, PoisonError};
+
+use foldhash::HashSet;
+use glam::{Vec3, Vec3A};
+
+use super::batches::Batches;
+use super::matrices::Matrices;
+use super::{Batch, Column, Frame, Library, Matrix, NodeId, PlacedLight, Variation, World, affine};
+use crate::format::{Material, Unlit};
+use crate::geometry::{Bounds, Placement};
+
+#[derive(Debug, Default)]
+pub(super) struct Derived {
+    matrices: Matrices,
+    batches: Batches,
+}
+
+const IDENTITY: Matrix = [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0]];
+
+impl World {
+    fn derived(&self) -> MutexGuard<'_, Derived> {
+        self.derived.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Every node's world matrix by slot, in the precision that is drawn.
+    pub fn matrices(&self) -> Column<Matrix> {
+        let matrices = &mut self.derived().matrices;
+        matrices.update(self);
+        matrices.world_from_node.clone()
+    }
+
+    /// The nodes as they stand, before skins bend them and without trails.
+    fn rigid_frame(&self) -> Frame {
+        let Derived { matrices, batches } = &mut *self.derived();
+        matrices.update(self);
+        batches.update(self);
+        let matrices = matrices.world_from_node.clone();
+        let lights = batches.lights.iter().filter_map(|&slot| {
+            let matrix = affine(&matrices[slot as usize]);
+            let direction = (-matrix.z_axis).normalize_or(Vec3A::NEG_Z).into();
+            Some(PlacedLight {
+                light: self.contents[slot as usize].light.clone()?,
+                position: matrix.translation.into(),
+                direction,
+            })
+        });
+        Frame {
+            settings: self.settings.clone(),
+            lights: lights.collect(),
+            default_lighting: !batches.has_lights && !self.settings.sky_gives_light(),
+            batches: batches.list(self),
+            variations: batches.variations.clone(),
+            matrices,
+            ..Frame::default()
+        }
+    }
+
+    fn bent_frame(&self, time: f64) -> Frame {
+        let mut frame = self.rigid_frame();
+        let mut bent: foldhash::HashMap<_, _> = self.deformed(time, &frame.matrices).into_iter().collect();
+        if bent.is_empty() {
+            return frame;
+        }
+        for batch in std::mem::take(&mut frame.batches) {
+            let (moving, rigid): (Vec<u32>, Vec<u32>) = batch.slots.iter().partition(|slot| bent.contains_key(slot));
+            frame.batches.extend(moving.iter().filter_map(|&slot| {
+                Some(Batch {
+                    geometry: Arc::new(bent.remove(&slot)?),
+                    material: batch.material.clone(),
+                    slots: [slot].into(),
+                })
+            }));
+            if moving.is_empty() {
+                frame.batches.push(batch);
+            } else if !rigid.is_empty() {
+                frame.batches.push(Batch { slots: rigid.into(), ..batch });
+            }
+        }
+        frame
+    }
+
+    /// `time` is the moment that this world stands for.
+    pub fn frame(&self, time: f64, library: &Arc<Library>) -> Frame {
+        static UNLIT: LazyLock<Arc<Material>> = LazyLock::new(|| Arc::new(Material::Unlit(Unlit::default())));
+        let mut frame = Frame { time, view: self.view(), library: library.clone(), ..self.bent_frame(time) };
+        let trails: Vec<_> = self.trail_lines().collect();
+        if !trails.is_empty() {
+            // Trails are in world space, so they share one more slot that does not move them.
+            let slots: Arc<[u32]> = [frame.matrices.len() as u32].into();
+            frame.matrices.push(IDENTITY);
+            frame.variations.push(Variation::default());
+            let batch =
+                |geometry| Batch { geometry: Arc::new(geometry), material: UNLIT.clone(), slots: slots.clone() };
+            frame.batches.extend(trails.into_iter().map(batch));
+        }
+        frame
+    }
+
+    /// Whether nothing that is drawn has been changed since one was cloned from the other.
+    pub fn looks_like(&self, other: &Self) -> bool {
+        self.tree.stamp == other.tree.stamp
+            && self.channels.iter().zip(&other.channels).all(|(own, theirs)| own.is_same(theirs))
+            && self.visible.is_same(&other.visible)
+            && self.colors.is_same(&other.colors)
+            && self.contents.is_same(&other.contents)
+            && Arc::ptr_eq(&self.materials, &other.materials)
+            && Arc::ptr_eq(&self.settings, &other.settings)
+            && self.camera() == other.camera()
+            && !self.moves_by_itself()
+            && !other.moves_by_itself()
+    }
+
+    fn tick_time(&self) -> f64 {
+        self.tick.unwrap_or(0) as f64 / super::TICKS_PER_SECOND
+    }
+
+    /// The box around what a node and its descendants show, or around all that is shown.
+    pub fn bounds(&self, top: Option<NodeId>) -> Bounds {
+        let within: Option<HashSet<u32>> = top.map(|top| self.subtree(top).map(NodeId::slot).collect());
+        let frame = self.bent_frame(self.tick_time());
+        let mut bounds = Bounds::EMPTY;
+        for batch in frame.batches.iter().filter(|batch| !matches!(batch.geometry.placement, Placement::Caption { .. }))
+        {
+            for &slot in batch.slots.iter().filter(|slot| within.as_ref().is_none_or(|within| within.contains(slot))) {
+                bounds = bounds.union(batch.geometry.bounds.transformed(&affine(&frame.world_from_mesh(slot))));
+            }
+        }
+        bounds
+    }
+
+    /// The shown solid that a world ray hits first, and how far along `direction` it does.
+    pub fn pick(&self, origin: Vec3, direction: Vec3) -> Option<(NodeId, f32)> {
+        let frame = self.bent_frame(self.tick_time());
+        let mut nearest: Option<(u32, f32)> = None;
+        for batch in frame.batches.iter().filter(|batch| batch.geometry.placement == Placement::Solid) {
+            for &slot in batch.slots.iter() {
+                let world_from_mesh = affine(&frame.world_from_mesh(slot));
+                let bounds = batch.geometry.bounds.transformed(&world_from_mesh);
+                let off_ray = (bounds.center() - origin).reject_from(direction);
+                if off_ray.length_squared() > bounds.half_size().length_squared() {
+                    continue;
+                }
+                let mesh_from_world = world_from_mesh.inverse();
+                let hit = batch
+                    .geometry
+                    .hit(mesh_from_world.transform_point3(origin), mesh_from_world.transform_vector3(direction));
+                if let Some(distance) =
+                    hit.filter(|&distance| distance < nearest.map_or(f32::INFINITY, |(_, nearest)| nearest))
+                {
+                    nearest = Some((slot, distance));
+                }
+            }
+        }
+        nearest.map(|(slot, distance)| (self.tree.id(slot), distance))
+    }
+}

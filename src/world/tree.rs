@@ -1,0 +1,209 @@
+//! Which node is below which.
+
+use std::collections::BTreeSet;
+use std::iter::successors;
+use std::sync::Arc;
+
+use super::{Column, World, new_stamp};
+use crate::format::Axis;
+
+/// A node for as long as it lives. Its slot may be used again, but never under the same id.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct NodeId {
+    slot: u32,
+    generation: u32,
+}
+
+impl NodeId {
+    /// Its index in the columns and in a `Frame`.
+    #[inline]
+    pub fn slot(self) -> u32 {
+        self.slot
+    }
+
+    #[inline]
+    pub(super) fn index(self) -> usize {
+        self.slot as usize
+    }
+}
+
+/// No slot: the parent of a root, or the end of a list.
+pub(super) const NONE: u32 = u32::MAX;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Link {
+    pub parent: u32,
+    children: Ends,
+    previous: u32,
+    next: u32,
+    /// Odd while the slot is free.
+    generation: u32,
+    /// The axis, sine and cosine of a ring's turn, here because the matrices read it with `parent`.
+    pub turn: Option<(Axis, f32, f32)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Ends {
+    first: u32,
+    last: u32,
+}
+
+const NO_CHILDREN: Ends = Ends { first: NONE, last: NONE };
+
+#[derive(Clone, Debug)]
+pub(super) struct Tree {
+    pub links: Column<Link>,
+    roots: Ends,
+    free: Arc<BTreeSet<u32>>,
+    /// Changes with every change to the tree.
+    pub stamp: u64,
+}
+
+impl Default for Tree {
+    fn default() -> Self {
+        Self { links: Column::default(), roots: NO_CHILDREN, free: Arc::default(), stamp: new_stamp() }
+    }
+}
+
+fn some(slot: u32) -> Option<u32> {
+    (slot != NONE).then_some(slot)
+}
+
+impl Tree {
+    #[inline]
+    pub fn id(&self, slot: u32) -> NodeId {
+        NodeId { slot, generation: self.links[slot as usize].generation }
+    }
+
+    pub fn is_alive(&self, slot: u32) -> bool {
+        self.links[slot as usize].generation.is_multiple_of(2)
+    }
+
+    pub fn living(&self) -> usize {
+        self.links.len() - self.free.len()
+    }
+
+    /// A slot for a new node that is in no list yet. It comes after its parent's, so that one pass
+    /// over the slots meets parents first.
+    pub fn allocate(&mut self, parent: u32, turn: Option<(Axis, f32, f32)>) -> u32 {
+        let mut link = Link { parent: NONE, children: NO_CHILDREN, previous: NONE, next: NONE, generation: 0, turn };
+        let Some(&slot) = self.free.range(parent.wrapping_add(1)..).next() else {
+            self.links.push(link);
+            return self.links.len() as u32 - 1;
+        };
+        Arc::make_mut(&mut self.free).remove(&slot);
+        link.generation = self.links[slot as usize].generation.wrapping_add(1);
+        *self.links.get_mut(slot as usize) = link;
+        slot
+    }
+
+    pub fn release(&mut self, slot: u32) {
+        let link = self.links.get_mut(slot as usize);
+        link.generation = link.generation.wrapping_add(1);
+        link.parent = NONE;
+        Arc::make_mut(&mut self.free).insert(slot);
+    }
+
+    fn ends_mut(&mut self, parent: u32) -> &mut Ends {
+        if parent == NONE { &mut self.roots } else { &mut self.links.get_mut(parent as usize).children }
+    }
+
+    /// Makes `slot` the last child of `parent`.
+    pub fn attach(&mut self, slot: u32, parent: u32) {
+        let ends = self.ends_mut(parent);
+        let previous = std::mem::replace(&mut ends.last, slot);
+        match some(previous) {
+            Some(previous) => self.links.get_mut(previous as usize).next = slot,
+            None => ends.first = slot,
+        }
+        let link = self.links.get_mut(slot as usize);
+        (link.parent, link.previous, link.next) = (parent, previous, NONE);
+    }
+
+    pub fn detach(&mut self, slot: u32) {
+        let Link { parent, previous, next, .. } = self.links[slot as usize];
+        match some(previous) {
+            Some(previous) => self.links.get_mut(previous as usize).next = next,
+            None => self.ends_mut(parent).first = next,
+        }
+        match some(next) {
+            Some(next) => self.links.get_mut(next as usize).previous = previous,
+            None => self.ends_mut(parent).last = previous,
+        }
+    }
+
+    fn first_child(&self, parent: u32) -> Option<u32> {
+        some(some(parent).map_or(self.roots, |parent| self.links[parent as usize].children).first)
+    }
+
+    pub fn children(&self, parent: u32) -> impl Iterator<Item = u32> {
+        successors(self.first_child(parent), |&slot| some(self.links[slot as usize].next))
+    }
+
+    /// `slot` and the nodes above it, nearest first.
+    pub fn lineage(&self, slot: u32) -> impl Iterator<Item = u32> {
+        successors(some(slot), |&slot| some(self.links[slot as usize].parent))
+    }
+
+    /// The nodes below `top` in document order, each with its depth: 0 for a child of `top`.
+    pub fn walk(&self, top: u32) -> impl Iterator<Item = (u32, usize)> {
+        successors(self.first_child(top).map(|slot| (slot, 0)), |&(slot, depth)| {
+            let child = self.first_child(slot).map(|child| (child, depth + 1));
+            child.or_else(|| {
+                let mut above = self.lineage(slot).zip((0..=depth).rev());
+                above.find_map(|(slot, depth)| Some((some(self.links[slot as usize].next)?, depth)))
+            })
+        })
+    }
+}
+
+pub(super) fn slot_or_root(node: Option<NodeId>) -> u32 {
+    node.map_or(NONE, NodeId::slot)
+}
+
+impl World {
+    /// Whether the node is still there.
+    #[inline]
+    pub fn contains(&self, node: NodeId) -> bool {
+        node.index() < self.tree.links.len() && self.tree.id(node.slot) == node
+    }
+
+    pub fn node_count(&self) -> usize {
+        // The scene's own camera has a slot but is not one of the nodes.
+        self.tree.living() - 1
+    }
+
+    /// Changes whenever a node is added, removed or moved, and is never the same for two different trees.
+    pub fn structure_stamp(&self) -> u64 {
+        self.tree.stamp
+    }
+
+    pub fn parent(&self, node: NodeId) -> Option<NodeId> {
+        some(self.tree.links[node.index()].parent).map(|slot| self.tree.id(slot))
+    }
+
+    /// A node's children, or the roots.
+    pub fn children(&self, parent: Option<NodeId>) -> impl Iterator<Item = NodeId> {
+        self.tree.children(slot_or_root(parent)).map(|slot| self.tree.id(slot))
+    }
+
+    /// A node and those above it, nearest first.
+    pub fn lineage(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        self.tree.lineage(node.slot).map(|slot| self.tree.id(slot))
+    }
+
+    /// The nodes below one, or all of them, in document order, each with its depth: 0 for a child.
+    pub fn descendants(&self, top: Option<NodeId>) -> impl Iterator<Item = (NodeId, usize)> {
+        self.tree.walk(slot_or_root(top)).map(|(slot, depth)| (self.tree.id(slot), depth))
+    }
+
+    /// A node and all below it, in document order.
+    pub fn subtree(&self, top: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::once(top).chain(self.descendants(Some(top)).map(|(node, _)| node))
+    }
+
+    /// Every node, in document order.
+    pub fn nodes(&self) -> impl Iterator<Item = NodeId> {
+        self.descendants(None).map(|(node, _)| node)
+    }
+}

@@ -1,0 +1,124 @@
+//! A record of what each script wrote in the current tick.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Channel, Column, Group, NodeId, Target, World};
+use crate::source;
+
+/// The script file that is running.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Writer(u64);
+
+impl Writer {
+    pub fn of(script: &Path) -> Self {
+        Self(source::hash(script))
+    }
+}
+
+/// A value that every node has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Field {
+    Channel(Channel),
+    Visible,
+    Color,
+}
+
+/// One value that a script wrote.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Written {
+    Field(NodeId, Field),
+    Property(Arc<(Target, Vec<String>)>),
+    Camera,
+}
+
+#[derive(Clone, Debug)]
+enum Entry {
+    /// The entries that follow are this script's.
+    By(Writer),
+    One(Written),
+    Group(Group, Field),
+}
+
+#[derive(Clone, Debug, Default)]
+pub(super) struct Log {
+    writer: Writer,
+    full: Column<Entry>,
+    /// The newest entries, kept apart so that adding one needs no look at reference counts.
+    recent: Vec<Entry>,
+}
+
+/// Clones copy `recent`, so it stays short.
+const RECENT: usize = 16;
+
+impl Log {
+    #[inline]
+    fn push(&mut self, entry: Entry) {
+        self.recent.push(entry);
+        if self.recent.len() == RECENT {
+            self.full.extend(self.recent.drain(..));
+        }
+    }
+
+    #[inline]
+    pub fn note_node(&mut self, node: NodeId, field: Field) {
+        self.note(Written::Field(node, field));
+    }
+
+    #[inline]
+    pub fn note(&mut self, written: Written) {
+        self.push(Entry::One(written));
+    }
+
+    pub fn note_group(&mut self, group: &Group, field: Field) {
+        self.push(Entry::Group(group.clone(), field));
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.full.len() * size_of::<Entry>()
+    }
+
+    /// Calls `visit` for each value written.
+    pub fn each(&self, mut visit: impl FnMut(Writer, Written)) {
+        let mut writer = Writer::default();
+        for entry in self.full.iter().chain(&self.recent) {
+            match entry {
+                Entry::By(next) => writer = *next,
+                Entry::One(written) => visit(writer, written.clone()),
+                Entry::Group(group, field) => {
+                    group.nodes().iter().for_each(|&node| visit(writer, Written::Field(node, *field)))
+                }
+            }
+        }
+    }
+}
+
+impl World {
+    /// Puts the writes that follow down to a script.
+    pub fn set_writer(&mut self, writer: Writer) {
+        if std::mem::replace(&mut self.writes.writer, writer) != writer {
+            self.writes.push(Entry::By(writer));
+        }
+    }
+
+    /// The node's own values that scripts wrote in the last tick.
+    pub fn driven_fields(&self, node: NodeId) -> Vec<Field> {
+        let mut fields = Vec::new();
+        self.writes.each(|_, written| match written {
+            Written::Field(target, field) if target == node && !fields.contains(&field) => fields.push(field),
+            _ => {}
+        });
+        fields
+    }
+
+    /// The properties that scripts wrote in the last tick, each with the path of its field.
+    pub fn driven_properties(&self) -> Vec<(Target, Vec<String>)> {
+        let mut properties = Vec::new();
+        self.writes.each(|_, written| {
+            if let Written::Property(property) = written {
+                properties.push(Arc::unwrap_or_clone(property));
+            }
+        });
+        properties
+    }
+}
