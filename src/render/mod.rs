@@ -1,1 +1,66 @@
-//! render
+//! Draws a `Frame` with wgpu. Never knows scripts or RON.
+//!
+//! A picture is a pure function of the frame, the view and the size: caches only save time.
+
+mod gpu;
+mod offscreen;
+mod region;
+mod renderer;
+
+use std::sync::Arc;
+
+pub use gpu::Gpu;
+pub use offscreen::{MAX_PICTURE_PIXELS, Offscreen, PendingPicture};
+pub use renderer::Renderer;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Quality {
+    /// Samples to a pixel. 1 turns antialiasing off; a count that the device lacks becomes the next that it has.
+    pub samples: u32,
+    /// Whether shapes keep all their segments however small they look.
+    pub full_detail: bool,
+    /// Whether the background and the sky are left out.
+    pub transparent_background: bool,
+}
+
+impl Default for Quality {
+    fn default() -> Self {
+        Self { samples: 4, full_detail: false, transparent_background: false }
+    }
+}
+
+/// What is shown for study, and is no part of the scene.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Overlays {
+    pub mode: ViewMode,
+    /// The slots of the nodes to draw a line around.
+    pub outlined: Arc<[u32]>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum ViewMode {
+    #[default]
+    Shaded,
+    Wireframe,
+    /// World-space normals as colours.
+    Normals,
+    /// Texture coordinates as red and green, with a chequer.
+    Uvs,
+}
+
+/// The work of the last frame, and what the caches hold after it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+pub struct Stats {
+    /// In all passes.
+    pub draw_calls: usize,
+    /// Those in the camera's view.
+    pub instances: usize,
+    /// Those sent for the camera's view.
+    pub triangles: usize,
+    /// Instance data that had to be sent again.
+    pub uploaded_bytes: usize,
+    pub meshes: usize,
+    pub textures: usize,
+    pub materials: usize,
+    pub pipelines: usize,
+}
