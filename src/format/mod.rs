@@ -4,6 +4,7 @@
 //! inspector's tooltips.
 
 mod color;
+mod explain;
 mod light;
 mod material;
 mod node;
@@ -11,10 +12,16 @@ mod number;
 mod param;
 mod parse;
 mod path;
+mod prefab;
+mod reference;
+pub mod rewrite;
 mod scene;
+pub mod schema;
 mod shape;
 mod sky;
+pub mod syntax;
 mod table;
+mod tidy;
 
 pub use color::*;
 pub use light::*;
@@ -24,10 +31,12 @@ pub use number::*;
 pub use param::*;
 pub use parse::*;
 pub use path::*;
+pub use reference::reference;
 pub use scene::*;
 pub use shape::*;
 pub use sky::*;
 pub use table::*;
+pub use tidy::tidy;
 
 /// Declares a struct of the format, with each field's default beside its type.
 macro_rules! record {

@@ -1,45 +1,95 @@
 //! From text to the format's types, in one serde pass.
 
-use std::sync::Arc;
+use std::borrow::Cow;
+use std::path::Path;
 
+use ron::error::SpannedResult;
 use ron::extensions::Extensions;
 use ron::value::RawValue;
 use serde::de::{self, DeserializeOwned};
 use serde::{Deserialize, Deserializer};
 
-use super::{MAX_DEPTH, Named, Node, Origin, Prefab, Raw, Scene, Table};
+use super::schema::Kind;
+use super::syntax::{Lexer, TokenKind, Tree};
+use super::{MAX_DEPTH, Named, Raw, Scene, explain};
 use crate::diagnostic::{Diagnostic, SourceText};
+use crate::source::extension;
 
 /// The stack that parsing, expanding and dropping the deepest allowed scene needs.
 pub const STACK_BYTES: usize = 256 << 20;
 
-fn options() -> ron::Options {
+/// The kinds of file that a scene can name.
+pub const FILE_EXTENSIONS: &[&str] = &[
+    "ron", "rhai", "wgsl", "png", "jpg", "jpeg", "webp", "hdr", "exr", "gltf", "glb", "obj", "stl", "ply", "json",
+    "csv", "tsv", "ttf", "otf",
+];
+
+/// Reads one value, spelt as in a scene file.
+pub fn from_ron<T: DeserializeOwned>(text: &str) -> SpannedResult<T> {
     let extensions = Extensions::IMPLICIT_SOME | Extensions::UNWRAP_VARIANT_NEWTYPES;
-    ron::Options::default().with_default_extension(extensions).with_recursion_limit(4 * MAX_DEPTH + 64)
+    ron::Options::default().with_default_extension(extensions).with_recursion_limit(4 * MAX_DEPTH + 64).from_str(text)
 }
 
+/// The scene, or all that is wrong with it. Needs a stack of [`STACK_BYTES`].
 pub fn parse_scene(source: &SourceText) -> Result<Scene, Vec<Diagnostic>> {
-    options().from_str(&source.text).map_err(|error| {
-        let offset = |position: ron::error::Position| source.offset(position.line, position.col);
-        Diagnostic::error(error.code.to_string()).at(source, offset(error.span.start)..offset(error.span.end)).into()
+    from_ron(&with_forward_slashes(&source.text)).map_err(|error| {
+        let mistakes = scene_mistakes(source);
+        if mistakes.is_empty() { unexplained(source, &error).into() } else { mistakes }
     })
 }
 
-impl Prefab {
-    /// The node with `args` in place of its defaults. `args_origin` is where they are written, if in a file.
-    pub fn with_args(&self, _args: &Table<Raw>, _args_origin: Option<&Origin>) -> Result<Arc<Node>, Diagnostic> {
-        Ok(self.node.clone())
-    }
+/// What is wrong with the text of a scene, without loading it.
+pub fn scene_mistakes(source: &SourceText) -> Vec<Diagnostic> {
+    let text = with_forward_slashes(&source.text);
+    let mistakes = explain::mistakes(&text, &Tree::parse(&text), Kind::scene());
+    mistakes.iter().map(|mistake| mistake.in_source(source)).collect()
 }
 
-// A visitor would lose the name of an enum's variant, so these take the value's text and parse it again.
+/// The problem in `ron`'s own words.
+pub(super) fn unexplained(source: &SourceText, error: &ron::error::SpannedError) -> Diagnostic {
+    let offset = |position: ron::error::Position| source.offset(position.line, position.col);
+    Diagnostic::error(error.code.to_string()).at(source, offset(error.span.start)..offset(error.span.end))
+}
+
+/// Turns the backslashes of Windows paths into slashes, or `"maps\tree.png"` would hold a tab. No byte moves.
+pub fn with_forward_slashes(text: &str) -> Cow<'_, str> {
+    let mut mended = Cow::Borrowed(text);
+    if !text.contains('\\') {
+        return mended;
+    }
+    let mut last_word = "";
+    for token in Lexer::new(text).take_while(|token| token.fault.is_none()) {
+        let written = &text[token.span.clone()];
+        match token.kind {
+            TokenKind::Word => last_word = written,
+            TokenKind::Text if last_word != "text" && is_windows_path(written) => {
+                mended.to_mut().replace_range(token.span, &written.replace('\\', "/"));
+            }
+            TokenKind::Comma => last_word = "",
+            _ => {}
+        }
+    }
+    mended
+}
+
+fn is_windows_path(literal: &str) -> bool {
+    let path = literal.trim_matches('"');
+    let is_escaped_on_purpose = path.contains("\\\\") || path.contains("\\\"") || path.contains("\\u{");
+    path.contains('\\') && !is_escaped_on_purpose && FILE_EXTENSIONS.contains(&&*extension(Path::new(path)))
+}
+
+/// The text of the next value, with any comments around it.
+pub(super) fn raw_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<&'de str, D::Error> {
+    <&RawValue>::deserialize(deserializer).map(RawValue::get_ron)
+}
+
+// A visitor would lose the name of an enum's variant, so this takes the value's text and parses it again.
 impl<'de, T: DeserializeOwned> Deserialize<'de> for Named<T> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let text = <&RawValue>::deserialize(deserializer)?.trim().get_ron();
-        let parsed = if text.ends_with(['"', '#']) {
-            options().from_str(text).map(Self::Name)
-        } else {
-            options().from_str(text).map(Self::Value)
+        let text = raw_text(deserializer)?;
+        let parsed = match Lexer::new(text).map(|token| token.kind).find(|kind| *kind != TokenKind::Comment) {
+            Some(TokenKind::Text) => from_ron(text).map(Self::Name),
+            _ => from_ron(text).map(Self::Value),
         };
         parsed.map_err(|error| de::Error::custom(error.code))
     }
@@ -48,11 +98,5 @@ impl<'de, T: DeserializeOwned> Deserialize<'de> for Named<T> {
 impl<'de> Deserialize<'de> for Raw {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         Ok(Self(<&RawValue>::deserialize(deserializer)?.trim().get_ron().to_owned()))
-    }
-}
-
-impl<'de> Deserialize<'de> for Prefab {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        Ok(Self { node: Arc::deserialize(deserializer)?, template: None })
     }
 }

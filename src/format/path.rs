@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::syntax::{Span, Tree};
 use crate::diagnostic::{Diagnostic, SourceText};
 
 /// One step into a value. The names of enum variants are not steps: `shape`, `radius` reaches the
@@ -12,6 +13,17 @@ pub enum Step {
     Field(Arc<str>),
     /// An item of a list or a tuple.
     Index(usize),
+}
+
+impl Step {
+    /// Steps as a person reads them: `nodes[2].shape.radius`.
+    pub fn spell(steps: &[Step]) -> String {
+        let spelt = steps.iter().map(|step| match step {
+            Self::Field(name) => format!(".{name}"),
+            Self::Index(index) => format!("[{index}]"),
+        });
+        spelt.collect::<String>().trim_start_matches('.').to_owned()
+    }
 }
 
 impl From<&str> for Step {
@@ -46,6 +58,35 @@ impl Origin {
 
     /// Points a problem at this value, or at the nearest one around it that is written.
     pub fn point(&self, problem: Diagnostic) -> Diagnostic {
-        problem.in_file(&*self.source.path, None)
+        problem.at(&self.source, self.span())
+    }
+
+    /// Points a problem at the field name or table key in front of this value.
+    pub fn point_at_key(&self, problem: Diagnostic) -> Diagnostic {
+        problem.at(&self.source, self.key_span().unwrap_or_else(|| self.span()))
+    }
+
+    /// Where this value starts, or the nearest one around it that is written. Counted from 1.
+    pub fn line_and_column(&self) -> (usize, usize) {
+        self.source.line_and_column(self.span().start)
+    }
+
+    /// The value's text, if it is written in the file.
+    pub fn written(&self) -> Option<&str> {
+        let text = &self.source.text;
+        Tree::shared(text).root.get(text, &self.steps).map(|value| &text[value.span.clone()])
+    }
+
+    /// What [`Self::point`] underlines.
+    pub fn span(&self) -> Span {
+        let text = &self.source.text;
+        Tree::shared(text).root.follow(text, &self.steps).0.head(text)
+    }
+
+    fn key_span(&self) -> Option<Span> {
+        let (text, (last, steps)) = (&self.source.text, self.steps.split_last()?);
+        let tree = Tree::shared(text);
+        let around = tree.root.get(text, steps)?;
+        around.items()[around.position(text, last)?].key.clone()
     }
 }

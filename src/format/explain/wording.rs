@@ -1,0 +1,202 @@
+//! The messages for values that do not fit the schema, and the guesses at what was meant.
+
+use crate::diagnostic::{Diagnostic, closest};
+use crate::format::Color;
+use crate::format::schema::{Choice, Kind, Record, Variant};
+use crate::format::syntax::{Bracket, Form, Value, quote};
+
+pub const COLOR_EXAMPLES: &str = "write a colour as \"orange\", \"#ff8800\" or (1, 0.5, 0)";
+
+/// What other 3D tools call things, and what they are called here.
+const OTHER_NAMES: &[(&str, &str)] = &[
+    ("translation", "position"),
+    ("location", "position"),
+    ("translate", "position"),
+    ("pos", "position"),
+    ("rotate", "rotation"),
+    ("rot", "rotation"),
+    ("size", "scale"),
+    ("target", "look_at"),
+    ("geometry", "shape"),
+    ("mesh", "model"),
+    ("objects", "nodes"),
+    ("children", "nodes"),
+    ("nodes", "children"),
+    ("parameters", "params"),
+    ("default", "value"),
+    ("base_color", "color"),
+    ("albedo", "color"),
+    ("map", "texture"),
+    ("metalness", "metallic"),
+    ("file", "path"),
+    ("path", "file"),
+    ("cube", "Box"),
+    ("cuboid", "Box"),
+    ("ball", "Sphere"),
+    ("sun", "Directional"),
+    ("standard", "Pbr"),
+    ("basic", "Unlit"),
+    ("float", "Number"),
+    ("int", "Integer"),
+    ("bool", "Toggle"),
+];
+
+fn meant<'c>(name: &str, candidates: impl Iterator<Item = &'c str> + Clone) -> Option<&'c str> {
+    let synonyms = OTHER_NAMES.iter().filter(|(other, _)| other.eq_ignore_ascii_case(name));
+    let mut ours = synonyms.filter_map(|(_, ours)| candidates.clone().find(|candidate| candidate == ours));
+    ours.next().or_else(|| closest(name, candidates.clone()))
+}
+
+fn field_names(record: &Record) -> impl Iterator<Item = &str> + Clone {
+    record.fields.iter().map(|field| field.name.as_str())
+}
+
+/// Keeps a message to one short line, whatever was typed.
+fn shortened(written: &str) -> String {
+    let shown: String = written.chars().take_while(|c| !c.is_control()).take(40).collect();
+    if shown.len() < written.len() { shown + "..." } else { shown }
+}
+
+pub fn quote_it(word: &str) -> String {
+    format!("put it in double quotes: {}", quote(&shortened(word)))
+}
+
+pub fn unknown_field(name: &str, owner: &str, record: &Record, around: Option<&Record>) -> Diagnostic {
+    let problem = Diagnostic::error(format!("`{owner}` has no field `{}`", shortened(name)));
+    let holds_it = |kind: &Kind| {
+        let mut variants = kind.choice()?.variants.iter();
+        variants.find(|variant| variant.record().is_some_and(|record| record.field(name).is_some()))
+    };
+    if let Some(close) = meant(name, field_names(record)) {
+        problem.hint(format!("did you mean `{close}`?"))
+    } else if let Some(around) = around.filter(|around| around.field(name).is_some()) {
+        problem.hint(format!("it is a field of the `{}` around it: move it outside these brackets", around.name))
+    } else if let Some((field, variant)) = record.fields.iter().find_map(|field| Some((field, holds_it(&field.kind)?)))
+    {
+        problem.hint(format!("it goes one level down, as in `{}: {}({name}: ..)`", field.name, variant.name))
+    } else {
+        problem.suggest(name, field_names(record))
+    }
+}
+
+pub fn unknown_variant(name: &str, choice: &Choice) -> Diagnostic {
+    let problem = Diagnostic::error(format!("there is no `{}` called `{}`", choice.name, shortened(name)));
+    let bare = name.rsplit("::").next().unwrap_or(name);
+    let bare = bare.strip_suffix(&choice.name).unwrap_or(bare);
+    let names = choice.variants.iter().map(|variant| variant.name.as_str());
+    match meant(bare, names.clone()).filter(|close| close.len() > 1 || close.eq_ignore_ascii_case(bare)) {
+        Some(close) => problem.hint(format!("did you mean `{close}`?")),
+        None => problem.hint(one_of(choice)),
+    }
+}
+
+fn one_of(choice: &Choice) -> String {
+    let spellings: Vec<_> = choice.variants.iter().map(|variant| format!("`{}`", variant.spelling())).collect();
+    format!("write one of {}", spellings.join(", "))
+}
+
+pub fn wrong_struct_name(name: &str, record: &Record) -> Diagnostic {
+    let problem = Diagnostic::error(format!("expected `{}(..)`, found `{}(..)`", record.name, shortened(name)));
+    problem.hint(match field_for_variant(name, record) {
+        Some(field) => format!("write `({field}: {name}(..))`"),
+        None => format!("write `{}`, or only the brackets", record.name),
+    })
+}
+
+fn field_for_variant<'r>(name: &str, record: &'r Record) -> Option<&'r str> {
+    let takes_it = |kind: &Kind| kind.choice().is_some_and(|choice| choice.variant(name).is_some());
+    record.fields.iter().find(|field| takes_it(&field.kind)).map(|field| field.name.as_str())
+}
+
+/// For a value among fields that has no `name:` in front. `word` is what it starts with.
+pub fn nameless(word: Option<&str>, record: &Record) -> Diagnostic {
+    if word.is_some_and(|word| record.field(word).is_some()) {
+        return Diagnostic::error("expected `:` after this name").hint("a colon is missing here");
+    }
+    let field = word.and_then(|word| field_for_variant(word, record)).or(field_names(record).next());
+    let problem = Diagnostic::error("this value has no field name");
+    problem.hint(format!("put the name first, as in `{}: ..`", field.unwrap_or("name")))
+}
+
+pub fn wrong_brackets(found: Bracket, wanted: Bracket, kind: &Kind) -> Diagnostic {
+    let name = ["round", "square", "curly"][wanted as usize];
+    let problem = Diagnostic::error(format!(
+        "expected {kind} in `{} {}`, found `{}`",
+        wanted.opener(),
+        wanted.closer(),
+        found.opener()
+    ));
+    problem.hint(format!("use {name} brackets"))
+}
+
+pub fn not_a_number(written: &str) -> Diagnostic {
+    let digits = written.trim_end_matches(|c: char| !c.is_ascii_digit());
+    let hint = if written.contains(['/', '+']) || written[1..].contains('-') {
+        "a scene file cannot calculate: write the result".to_owned()
+    } else if digits.parse::<f64>().is_ok() {
+        format!("write `{digits}` with no unit: angles are in degrees and times in seconds")
+    } else {
+        "write a number as `2`, `-0.5` or `1e3`".to_owned()
+    };
+    Diagnostic::error(format!("`{}` is not a number", shortened(written))).hint(hint)
+}
+
+pub fn mismatch(text: &str, value: &Value, kind: &Kind) -> Diagnostic {
+    let written = &text[value.span.clone()];
+    let found = match value.group() {
+        None if matches!(value.form, Form::Text) => format!("the string {}", shortened(written)),
+        None => format!("`{}`", shortened(written)),
+        Some(_) if let Some(name) = value.name(text) => format!("`{}(..)`", shortened(name)),
+        Some(group) if group.items.iter().any(|item| item.key.is_some()) => {
+            if group.bracket == Bracket::Curly { "a table" } else { "fields" }.to_owned()
+        }
+        Some(group) if group.bracket == Bracket::Square => "a list".to_owned(),
+        Some(group) if group.items.len() == 1 => "1 value".to_owned(),
+        Some(group) => format!("{} values", group.items.len()),
+    };
+    let problem = Diagnostic::error(format!("expected {kind}, found {found}"));
+    problem.hint(repair(text, value, kind).unwrap_or_else(|| example(kind)))
+}
+
+/// How to turn this very value into one of that kind.
+fn repair(text: &str, value: &Value, kind: &Kind) -> Option<String> {
+    let written = &text[value.span.clone()];
+    let string = value.string(text);
+    let said = string.as_deref().unwrap_or(written);
+    let is_variant = |variant: &&Variant| variant.name.eq_ignore_ascii_case(said);
+    Some(match (kind, &value.form) {
+        (Kind::List(_), _) => "use square brackets, even around one item".to_owned(),
+        (Kind::Text | Kind::Named(_), Form::Word | Form::Number) => quote_it(written),
+        (Kind::Color | Kind::Tint | Kind::Uniform, _) if Color::parse(written).is_ok() => quote_it(written),
+        (Kind::Number(_) | Kind::Scale, Form::Text) if said.parse::<f64>().is_ok() => "remove the quotes".to_owned(),
+        (Kind::Number(_) | Kind::Scale, Form::Word) if said.parse::<f64>().is_ok() => {
+            "write a finite number".to_owned()
+        }
+        (Kind::Number(_) | Kind::Scale, Form::Word) => {
+            "a scene file has no variables: write the number, or set it from a script".to_owned()
+        }
+        (Kind::Bool, _) if let Ok(flag) = said.to_lowercase().parse::<bool>() => format!("write `{flag}`"),
+        (Kind::Choice(_), Form::Text) => {
+            format!("write `{}`, with no quotes", kind.choice()?.variants.iter().find(is_variant)?.spelling())
+        }
+        (Kind::Tuple(_) | Kind::Scale, Form::Group(group)) if group.name.is_some() => {
+            format!("leave out `{}`: the brackets are enough", shortened(value.name(text)?))
+        }
+        _ => return None,
+    })
+}
+
+fn example(kind: &Kind) -> String {
+    match kind {
+        Kind::Color | Kind::Tint => COLOR_EXAMPLES.to_owned(),
+        Kind::Scale => "write it as `2` or `(1, 2, 1)`".to_owned(),
+        Kind::Uniform => "write it as `2`, `(1, 0, 0)` or \"orange\"".to_owned(),
+        Kind::Tuple(items) => format!("write it as `({})`", vec!["1"; items.len()].join(", ")),
+        Kind::Table(_) => "write it as `{\"name\": ..}`, in curly brackets".to_owned(),
+        _ if let Some(choice) = kind.choice() => one_of(choice),
+        _ if let Some(field) = kind.record().and_then(|record| field_names(record).next()) => {
+            format!("write its fields in round brackets, as in `({field}: ..)`")
+        }
+        _ => format!("write {kind}"),
+    }
+}

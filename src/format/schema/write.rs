@@ -1,0 +1,66 @@
+//! Spells a value the way a person would write it in a scene.
+
+use serde_json::Value as Json;
+
+use super::{Kind, Record};
+use crate::format::Color;
+use crate::format::syntax::quote;
+
+impl Kind {
+    /// RON for a value of this kind, given as `serde_json` writes it. Fields at their default are left out.
+    pub fn to_ron(&self, value: &Json) -> String {
+        match (self, value) {
+            (_, Json::Null) => "None".to_owned(),
+            (Self::Any, Json::String(raw)) => raw.clone(),
+            (Self::Choice(_), Json::String(variant)) => variant.clone(),
+            (_, Json::String(text)) => quote(text),
+            (_, Json::Bool(flag)) => flag.to_string(),
+            (_, Json::Number(number)) => match number.as_f64() {
+                Some(real) if number.is_f64() => (real + 0.0).to_string(),
+                _ => number.to_string(),
+            },
+            (Self::Named(inner), _) => inner.to_ron(value),
+            (Self::Color | Self::Tint, Json::Array(_))
+                if let Ok(color) = serde_json::from_value::<Color>(value.clone()) =>
+            {
+                if color == Color::WHITE {
+                    quote("white")
+                } else {
+                    quote(&color.to_hex())
+                }
+            }
+            (Self::Scale, Json::Array(axes)) if axes.len() == 3 && axes.iter().all(|axis| *axis == axes[0]) => {
+                self.to_ron(&axes[0])
+            }
+            (_, Json::Array(items)) => {
+                let spell = |(index, item)| self.item(None, index).unwrap_or(&Self::Any).to_ron(item);
+                let items = joined(items.iter().enumerate().map(spell));
+                if matches!(self, Self::List(_)) { format!("[{items}]") } else { format!("({items})") }
+            }
+            (Self::Choice(_), Json::Object(tagged)) => joined(tagged.iter().map(|(name, content)| {
+                let content = self.content(Some(name)).unwrap_or(&Self::Any).to_ron(content);
+                if content.starts_with('(') { format!("{name}{content}") } else { format!("{name}({content})") }
+            })),
+            (_, Json::Object(fields)) if let Some(record) = self.record() => record.to_ron(fields),
+            (_, Json::Object(entries)) => {
+                let kind = self.item(None, 0).unwrap_or(&Self::Any);
+                let entries = entries.iter().map(|(key, entry)| format!("{}: {}", quote(key), kind.to_ron(entry)));
+                format!("{{{}}}", joined(entries))
+            }
+        }
+    }
+}
+
+impl Record {
+    fn to_ron(&self, values: &serde_json::Map<String, Json>) -> String {
+        let changed = self.fields.iter().filter_map(|field| {
+            let value = field.kind.to_ron(values.get(&field.name)?);
+            (value != field.kind.to_ron(&field.default)).then(|| format!("{}: {value}", field.name))
+        });
+        format!("({})", joined(changed))
+    }
+}
+
+fn joined(parts: impl Iterator<Item = String>) -> String {
+    parts.collect::<Vec<_>>().join(", ")
+}
