@@ -1,0 +1,78 @@
+//! The loops that are compiled for each level of vector instructions. All levels give the same bits.
+
+use multiversion::multiversion;
+
+use crate::simd;
+
+/// Fills `out` from inputs of the same length.
+pub type Kernel<const N: usize> = fn([&[f64]; N], &mut [f64]);
+
+macro_rules! vectorised {
+    ($($function:item)*) => {$(
+        #[multiversion(targets("x86_64+avx512f+avx512dq+avx512vl", "x86_64+avx2"))]
+        $function
+    )*};
+}
+
+macro_rules! kernels {
+    ($($name:ident($($input:ident),+): $count:literal = $formula:expr;)*) => {$(
+        vectorised! {
+            pub fn $name(inputs: [&[f64]; $count], out: &mut [f64]) {
+                let [$($input),+] = inputs;
+                $(let $input = &$input[..out.len()];)+
+                for row in 0..out.len() {
+                    $(let $input = $input[row];)+
+                    out[row] = $formula;
+                }
+            }
+        }
+    )*};
+}
+
+kernels! {
+    add(a, b): 2 = a + b;
+    subtract(a, b): 2 = a - b;
+    multiply(a, b): 2 = a * b;
+    divide(a, b): 2 = a / b;
+    min(a, b): 2 = if a <= b { a } else { b };
+    max(a, b): 2 = if a >= b { a } else { b };
+    negate(x): 1 = -x;
+    abs(x): 1 = x.abs();
+    sqrt(x): 1 = x.sqrt();
+    floor(x): 1 = x.floor();
+    // The plain formula can miss `to` by a rounding error.
+    lerp(from, to, amount): 3 = if amount == 1.0 { to } else { from + (to - from) * amount };
+    sin_near_zero(radians): 1 = simd::sin_cos_near_zero(radians).0;
+    cos_near_zero(radians): 1 = simd::sin_cos_near_zero(radians).1;
+}
+
+vectorised! {
+    /// False if there is a NaN.
+    fn all_within(values: &[f64], limit: f64) -> bool {
+        values.iter().fold(true, |all, value| all & (value.abs() <= limit))
+    }
+}
+
+/// Whether there is no NaN and no infinity.
+pub fn all_finite(values: &[f64]) -> bool {
+    all_within(values, f64::MAX)
+}
+
+pub fn sin([radians]: [&[f64]; 1], out: &mut [f64]) {
+    sin_near_zero([radians], out);
+    redo_far_angles(radians, out, f64::sin);
+}
+
+pub fn cos([radians]: [&[f64]; 1], out: &mut [f64]) {
+    cos_near_zero([radians], out);
+    redo_far_angles(radians, out, f64::cos);
+}
+
+fn redo_far_angles(radians: &[f64], out: &mut [f64], exact: fn(f64) -> f64) {
+    if all_within(radians, simd::NEAR_ZERO_RADIANS) {
+        return;
+    }
+    for (out, &angle) in out.iter_mut().zip(radians).filter(|(_, angle)| angle.abs() > simd::NEAR_ZERO_RADIANS) {
+        *out = exact(angle);
+    }
+}

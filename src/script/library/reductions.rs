@@ -1,0 +1,111 @@
+//! One value from a whole column, or from an array.
+
+use super::columns::len;
+use super::failure::try_array;
+use super::operators::checked;
+use super::selection::gather;
+use super::{Each, Outcome, Topic, Value, colors, fail, work};
+
+pub fn register(api: &mut Topic) {
+    api.formula("sum(column) -> value", "The total of all rows.", |[column]| sum(column));
+    api.formula("mean(column) -> value", "The average of all rows.", |[column]| {
+        let len = filled_len(&column)? as f64;
+        by_component(column, &|numbers| Ok(Each::One(numbers.values().iter().sum::<f64>() / len)))
+    });
+    api.formula("min(column) -> value", "The smallest row; for vectors, on each axis.", |[column]| {
+        extreme(column, f64::lt)
+    });
+    api.formula("max(column) -> value", "The largest row; for vectors, on each axis.", |[column]| {
+        extreme(column, f64::gt)
+    });
+    api.formula("index_of_min(column) -> int", "The number of the first smallest row.", |[column]| {
+        extreme_row(column, f64::lt).map(Value::Integers)
+    });
+    api.formula("index_of_max(column) -> int", "The number of the first largest row.", |[column]| {
+        extreme_row(column, f64::gt).map(Value::Integers)
+    });
+    api.formula("running_sum(column) -> column", "In each row, the total up to and including it.", |[column]| {
+        let rows = Some(len(&column)?);
+        by_component(column, &|numbers| {
+            let mut total = 0.0;
+            Each::tabulate(rows, |row| {
+                total += numbers.at(row);
+                total
+            })
+        })
+    });
+    api.formula("ranking(column) -> column", "The row numbers, from the smallest row to the largest.", |[column]| {
+        let mut rows: Vec<i64> = (0..len(&column)? as i64).collect();
+        work::charge(4 * rows.len() as u64)?;
+        let numbers = column.floats()?;
+        rows.sort_by(|&a, &b| numbers.at(a as usize).total_cmp(&numbers.at(b as usize)));
+        Ok(Value::Integers(rows.into()))
+    });
+    api.formula("count(condition) -> int", "In how many rows a condition holds.", |[condition]| {
+        Ok(Value::Integers(Each::One(tally(condition)?.0 as i64)))
+    });
+    api.formula("any(condition) -> bool", "Whether a condition holds in some row.", |[condition]| {
+        Ok(Value::Booleans(Each::One(tally(condition)?.0 > 0)))
+    });
+    api.formula("all(condition) -> bool", "Whether a condition holds in every row.", |[condition]| {
+        tally(condition).map(|(holding, len)| Value::Booleans(Each::One(holding == len)))
+    });
+}
+
+/// Applies a function of a column of numbers to each axis or channel of a column.
+pub fn by_component(column: Value, function: &dyn Fn(&Each<f64>) -> Outcome<Each<f64>>) -> Outcome<Value> {
+    let rows = column.rows().unwrap_or(1);
+    let run = |numbers: &Each<f64>| work::charge_loop(rows, work::PLAIN_PER_UNIT).and_then(|()| function(numbers));
+    match column {
+        Value::Vectors(axes) => try_array(|axis| run(&axes[axis])).map(Value::Vectors),
+        Value::Colors(_) => {
+            let channels = colors::channels(column)?;
+            colors::from_channels(try_array(|channel| run(&channels[channel]))?)
+        }
+        _ => run(&column.floats()?).map(Value::Floats),
+    }
+}
+
+fn sum(column: Value) -> Outcome<Value> {
+    let len = len(&column)?;
+    let Value::Integers(integers) = &column else {
+        return by_component(column, &|numbers| Ok(Each::One(numbers.values().iter().fold(0.0, |sum, n| sum + n))));
+    };
+    work::charge_loop(len, work::PLAIN_PER_UNIT)?;
+    let total = integers.values().iter().try_fold(0i64, |sum, &n| checked(sum.checked_add(n), sum, "+", n))?;
+    Ok(Value::Integers(Each::One(total)))
+}
+
+type Beats = fn(&f64, &f64) -> bool;
+
+fn extreme(column: Value, beats: Beats) -> Outcome<Value> {
+    if column.is_number() {
+        return gather(&column, &extreme_row(column.clone(), beats)?);
+    }
+    filled_len(&column)?;
+    by_component(column, &|numbers| Ok(Each::One(numbers.at(best_row(numbers.values(), beats)))))
+}
+
+fn extreme_row(column: Value, beats: Beats) -> Outcome<Each<i64>> {
+    work::charge_loop(filled_len(&column)?, work::PLAIN_PER_UNIT)?;
+    Ok(Each::One(best_row(column.floats()?.values(), beats) as i64))
+}
+
+fn best_row(numbers: &[f64], beats: Beats) -> usize {
+    (1..numbers.len()).fold(0, |best, row| if beats(&numbers[row], &numbers[best]) { row } else { best })
+}
+
+fn filled_len(column: &Value) -> Outcome<usize> {
+    Some(len(column)?).filter(|&len| len > 0).ok_or_else(|| fail("this column has no rows"))
+}
+
+/// The number of rows that are true, and of all rows.
+fn tally(condition: Value) -> Outcome<(usize, usize)> {
+    if condition.rows() == Some(0) {
+        return Ok((0, 0));
+    }
+    let condition = condition.bools()?;
+    let rows = condition.values();
+    work::charge_loop(rows.len(), work::VECTORISED_PER_UNIT)?;
+    Ok((rows.iter().filter(|&&holds| holds).count(), rows.len()))
+}
