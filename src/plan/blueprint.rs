@@ -60,7 +60,7 @@ impl Blueprint {
     }
 
     /// The blueprint of one copy.
-    pub fn of_copy<'a>(self: &'a Arc<Self>, copy: u32) -> &'a Arc<Self> {
+    pub fn of_copy(self: &Arc<Self>, copy: u32) -> &Arc<Self> {
         self.variants.iter().find(|(index, _)| *index == copy).map_or(self, |(_, variant)| variant)
     }
 

@@ -38,12 +38,11 @@ impl Planner<'_> {
 
     fn load_model(&mut self, path: &Path, site: &Site) -> Option<PlannedModel> {
         let at = || site.origin().join("model");
-        let (model, problems) = match &mut self.files {
+        let model = match &mut self.files {
             Some(files) => files.model(path),
-            None => (None, vec![catalog::not_loaded(&path.to_string_lossy())]),
+            None => Err(catalog::not_loaded(&path.to_string_lossy()).into()),
         };
-        problems.into_iter().for_each(|problem| self.report(problem, at));
-        let model = model?;
+        let model = model.map_err(|problems| problems.into_iter().for_each(|problem| self.report(problem, at))).ok()?;
         model.warnings.iter().for_each(|warning| self.report(warning.clone(), at));
         self.needs.model_images.extend(model.images.iter().cloned());
         let roots = blueprints(&model).map_err(|problem| self.report(problem, at)).ok()?;

@@ -14,8 +14,7 @@ use crate::geometry::{Geometry, ShapeError, unit_shape};
 
 /// The files that planning cannot do without.
 pub trait Files {
-    /// The model's last good content, if it ever had any, and what is wrong with it now.
-    fn model(&mut self, path: &Path) -> (Option<Arc<Model>>, Vec<Diagnostic>);
+    fn model(&mut self, path: &Path) -> Result<Arc<Model>, Vec<Diagnostic>>;
 
     fn bytes(&mut self, path: &Path) -> Result<Arc<Vec<u8>>, Diagnostic>;
 }
@@ -27,8 +26,8 @@ type ReadFile<'a> = &'a mut dyn FnMut(&str) -> Result<Arc<Vec<u8>>, Diagnostic>;
 
 #[derive(Debug, Default)]
 pub(super) struct Stock {
-    /// By name and arguments. `None` for a prefab that has a problem.
-    pub prefabs: HashMap<(String, Option<Table<Raw>>), Option<Arc<Blueprint>>>,
+    /// `None` for a prefab that has a problem.
+    pub prefabs: HashMap<PrefabUse, Option<Arc<Blueprint>>>,
     pub models: HashMap<PathBuf, Option<PlannedModel>>,
     /// The files that shapes read, by the name written.
     pub shape_files: HashMap<String, Arc<Vec<u8>>>,
@@ -37,6 +36,8 @@ pub(super) struct Stock {
     earlier: Geometries,
 }
 
+/// A prefab's name and arguments.
+type PrefabUse = (String, Option<Table<Raw>>);
 pub(super) type PlannedModel = (Arc<Model>, Vec<Arc<Blueprint>>);
 
 impl Stock {

@@ -1,1 +1,192 @@
-//! player
+//! The clock: ticking, seeking, and carrying state over a save. Never touches wgpu.
+
+mod history;
+mod live;
+mod params;
+mod run;
+mod save;
+mod seek;
+mod snapshot;
+
+use std::collections::VecDeque;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+pub use live::{Command, Live, Start};
+pub use snapshot::{Snapshot, Timings};
+
+use crate::diagnostic::Diagnostic;
+use crate::format::{Param, Table};
+use crate::plan::SceneFile;
+use crate::project::{Loader, Project};
+use crate::script::{Environment, Params};
+use crate::source::Sources;
+use crate::world::{Frame, World};
+use history::History;
+use params::Knobs;
+use run::{Cast, Moment};
+
+/// A script that prints without end keeps only its newest lines.
+const MAX_PRINTS: usize = 100_000;
+
+/// What the command line can set.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// Parameters' names and values, as `--set` writes them.
+    pub params: Vec<(String, String)>,
+    /// The camera node to look through.
+    pub camera: Option<String>,
+}
+
+/// What a scene says about itself.
+#[derive(Clone, Debug)]
+pub struct SceneInfo {
+    /// The scene file, as it is playing.
+    pub file: Arc<SceneFile>,
+    pub duration: Option<f64>,
+    /// In order of time.
+    pub markers: Vec<(String, f64)>,
+    pub params: Table<Param>,
+    /// Files that replace built-in shaders.
+    pub shader_replacements: Vec<PathBuf>,
+}
+
+impl SceneInfo {
+    fn of(project: &Project) -> Arc<Self> {
+        let file = project.stage.plan.file.clone();
+        let mut markers: Vec<_> = file.scene.markers.iter().map(|(name, time)| (name.clone(), time.0)).collect();
+        markers.sort_by(|a, b| a.1.total_cmp(&b.1));
+        Arc::new(Self {
+            duration: file.scene.duration.map(|seconds| seconds.0),
+            markers,
+            params: file.scene.params.clone(),
+            shader_replacements: project.library.builtins.replacements.clone(),
+            file,
+        })
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.file.source.path
+    }
+}
+
+/// Plays one scene. It cannot leave its thread, which needs [`crate::format::STACK_BYTES`] of stack
+/// for the most deeply nested scenes.
+pub struct Player {
+    loader: Loader,
+    project: Project,
+    info: Arc<SceneInfo>,
+    knobs: Knobs,
+    camera: Option<String>,
+    cast: Cast,
+    /// The first tick at or after `time`.
+    moment: Moment,
+    time: f64,
+    /// The world at `time`, if that is between two ticks.
+    blended: Option<World>,
+    history: History,
+    /// Whether a save or a parameter changed the run midway, so that a replay may differ.
+    may_differ: bool,
+    /// Whether files or parameters have changed since `cast` started.
+    outdated: bool,
+    prints: VecDeque<String>,
+}
+
+impl Player {
+    /// Loads a scene, or a model as a scene, at time 0. Whatever is wrong is in `problems`.
+    pub fn open(sources: Sources, scene: &Path, options: &Options) -> Self {
+        let mut loader = Loader::new(sources, scene);
+        let project = loader.load(None);
+        let mut knobs = Knobs::new(&options.params);
+        knobs.follow(&project);
+        let (cast, moment) = Cast::open(&project, &loader.host, &knobs.values, options.camera.as_deref(), None);
+        let mut player = Self {
+            info: SceneInfo::of(&project),
+            loader,
+            project,
+            knobs,
+            camera: options.camera.clone(),
+            cast,
+            moment,
+            time: 0.0,
+            blended: None,
+            history: History::default(),
+            may_differ: false,
+            outdated: false,
+            prints: VecDeque::new(),
+        };
+        player.first_tick();
+        player
+    }
+
+    /// Everything that is wrong now: with the files, the options, and the scripts so far.
+    pub fn problems(&self) -> Vec<Diagnostic> {
+        let mut problems = self.loader.problems().to_vec();
+        problems.extend(self.knobs.problems.iter().cloned());
+        let is_same_line =
+            |a: &Diagnostic, b: &Diagnostic| a.file() == b.file() && a.line_and_column().0 == b.line_and_column().0;
+        problems.extend(self.cast.problems.iter().cloned());
+        for failure in self.moment.runtime.problems() {
+            // The linter often foresees a failure, and words it better.
+            if !self.cast.problems.iter().any(|foreseen| foreseen.is_error() && is_same_line(foreseen, &failure)) {
+                problems.push(failure);
+            }
+        }
+        problems
+    }
+
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
+    /// The nodes at `time`.
+    pub fn world(&self) -> &World {
+        self.blended.as_ref().unwrap_or(&self.moment.world)
+    }
+
+    /// The picture at `time`.
+    pub fn frame(&mut self) -> Frame {
+        self.world().frame(self.time, &self.project.library)
+    }
+
+    pub fn scene(&self) -> &SceneInfo {
+        &self.info
+    }
+
+    pub fn params(&self) -> &Arc<Params> {
+        &self.knobs.values
+    }
+
+    /// The scripts and what they can see.
+    pub fn environment(&self) -> &Rc<Environment> {
+        &self.cast.environment
+    }
+
+    /// Every file that the scene names, found or not.
+    pub fn files(&self) -> &[PathBuf] {
+        self.loader.files()
+    }
+
+    /// What scripts have printed since the last call.
+    pub fn take_prints(&mut self) -> Vec<String> {
+        std::mem::take(&mut self.prints).into()
+    }
+
+    /// Whether a save or a parameter change while playing has made this run differ from a replay.
+    pub fn may_differ(&self) -> bool {
+        self.may_differ
+    }
+
+    fn collect_prints(&mut self) {
+        self.prints.extend(self.moment.runtime.take_prints());
+        self.prints.drain(..self.prints.len().saturating_sub(MAX_PRINTS));
+    }
+}
+
+/// Every problem in a scene and all that it uses, and in the first second of its scripts.
+pub fn check(sources: Sources, scene: &Path, options: &Options) -> Vec<Diagnostic> {
+    let mut player = Player::open(sources, scene, options);
+    player.seek(1.0);
+    player.problems()
+}

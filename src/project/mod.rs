@@ -1,1 +1,207 @@
-//! project
+//! Loading a scene with all that it uses, and again after each save. Never touches wgpu.
+//!
+//! A file that does not load is replaced by its last good version. A scene file that loads but
+//! would leave a gap in the picture, say by naming an unknown material, is held back in the same way.
+
+mod includes;
+mod memo;
+mod problems;
+mod stage;
+
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use indexmap::IndexMap;
+
+pub use stage::Stage;
+
+use crate::asset::{self, Image};
+use crate::diagnostic::{Diagnostic, SourceText};
+use crate::format::Scene;
+use crate::plan::{Plan, SceneFile};
+use crate::script::{Host, Script};
+use crate::shader::{Builtins, Program, ProgramKey};
+use crate::source::{self, Sources};
+use crate::world::Library;
+use includes::{Includes, SceneFiles};
+use memo::Memo;
+use problems::Problems;
+
+/// A file with one of these extensions can be opened as if it were a scene.
+pub const MODEL_EXTENSIONS: [&str; 6] = ["glb", "gltf", "obj", "stl", "ply", "json"];
+
+/// One consistent version of everything that a scene uses. What did not change is shared with the last one.
+#[derive(Clone)]
+pub struct Project {
+    pub stage: Rc<Stage>,
+    pub library: Arc<Library>,
+    pub scripts: HashMap<PathBuf, Rc<Script>>,
+    pub tables: IndexMap<String, Arc<serde_json::Value>>,
+    /// Whether the scene file has ever parsed. Until then the project is empty.
+    pub is_loaded: bool,
+    problems: Problems,
+}
+
+pub struct Loader {
+    pub sources: Sources,
+    pub host: Rc<Host>,
+    scene: PathBuf,
+    scene_files: Memo<PathBuf, Arc<SceneFile>>,
+    models: stage::Models,
+    images: Memo<String, Arc<Image>>,
+    builtins: Memo<(), Arc<Builtins>>,
+    programs: Memo<ProgramKey, Arc<Program>>,
+    scripts: Memo<PathBuf, Rc<Script>>,
+    tables: Memo<PathBuf, Arc<serde_json::Value>>,
+    /// The built-in shaders that `programs` were assembled with.
+    builtins_id: Option<u64>,
+    /// What is wrong with the files as they now are.
+    problems: Vec<Diagnostic>,
+    files: Vec<PathBuf>,
+}
+
+impl Loader {
+    pub fn new(mut sources: Sources, scene: &Path) -> Self {
+        let mut scene = scene.to_owned();
+        if MODEL_EXTENSIONS.contains(&source::extension(&scene).as_str()) {
+            let name = ron::to_string(&scene.file_name().unwrap_or_default().to_string_lossy()).unwrap_or_default();
+            scene.add_extension("ron");
+            sources
+                .overlay(&scene, format!("Scene(nodes: [(name: \"model\", model: {name})], sky: Gradient(light: 1))"));
+        }
+        Self {
+            sources,
+            host: Host::new(),
+            scene,
+            scene_files: Memo::default(),
+            models: Memo::default(),
+            images: Memo::default(),
+            builtins: Memo::default(),
+            programs: Memo::default(),
+            scripts: Memo::default(),
+            tables: Memo::default(),
+            builtins_id: None,
+            problems: Vec::new(),
+            files: Vec::new(),
+        }
+    }
+
+    pub fn problems(&self) -> &[Diagnostic] {
+        &self.problems
+    }
+
+    /// Every file that was asked for, found or not.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.files
+    }
+
+    /// Loads what `Sources::refresh` has found changed since `playing` was loaded.
+    pub fn load(&mut self, playing: Option<&Project>) -> Project {
+        let playing = playing.filter(|project| project.is_loaded);
+        let mut sources = std::mem::take(&mut self.sources);
+        let (project, files) = sources.recording(|sources| self.newest_whole(sources, playing));
+        (self.sources, self.files) = (sources, files);
+        if playing.is_none_or(|playing| !Rc::ptr_eq(&playing.stage, &project.stage)) {
+            self.models.sweep();
+        }
+        self.scene_files.sweep();
+        self.images.sweep();
+        self.programs.sweep();
+        self.scripts.sweep();
+        self.tables.sweep();
+        project
+    }
+
+    /// The files as they are, or else with the fewest scene files held back that leaves no new gap.
+    fn newest_whole(&mut self, sources: &mut Sources, playing: Option<&Project>) -> Project {
+        let mut held_back = SceneFiles::new();
+        let mut project = self.attempt(sources, &held_back, playing);
+        self.problems = project.problems.all.clone();
+        let Some(playing) = playing else { return project };
+        let accepted = &playing.stage.scene_files;
+        while project.problems.new_gaps(&playing.problems).next().is_some() {
+            let is_edited = |path: &PathBuf| {
+                project.stage.scene_files.get(path).is_some_and(|new| !Arc::ptr_eq(new, &accepted[path]))
+            };
+            let edited: Vec<_> = accepted.keys().filter(|path| is_edited(path)).collect();
+            let is_blamed =
+                |path: &&PathBuf| project.problems.new_gaps(&playing.problems).any(|gap| gap.file() == Some(path));
+            let blamed: Vec<_> = edited.iter().copied().filter(is_blamed).collect();
+            let suspects = if blamed.is_empty() { edited } else { blamed };
+            if suspects.is_empty() {
+                break;
+            }
+            held_back.extend(suspects.into_iter().map(|path| (path.clone(), accepted[path].clone())));
+            project = self.attempt(sources, &held_back, Some(playing));
+        }
+        project
+    }
+
+    fn attempt(&mut self, sources: &mut Sources, held_back: &SceneFiles, playing: Option<&Project>) -> Project {
+        let mut problems = Problems::default();
+        let includes = Includes { sources, parsed: &mut self.scene_files, held_back, problems: &mut problems };
+        let mut scene_files = includes.gather(&self.scene);
+        let is_loaded = !scene_files.is_empty();
+        if !is_loaded {
+            let empty = SceneFile { source: SourceText::new(&self.scene, ""), scene: Scene::default() };
+            scene_files.insert(self.scene.clone(), Arc::new(empty));
+        }
+        let earlier = playing.map(|project| &project.stage);
+        let stage = match earlier.filter(|stage| stage.is_current(&scene_files, sources)) {
+            Some(stage) => stage.clone(),
+            None => Rc::new(Stage::new(scene_files, sources, &mut self.models, earlier.map(|stage| &**stage))),
+        };
+        problems.append(&stage.problems);
+        let library = self.library(sources, &stage.plan, playing.map(|project| &project.library), &mut problems);
+        let mut scripts = HashMap::default();
+        for (path, origin) in &stage.plan.catalog.needs.scripts {
+            let loaded = self.scripts.get(sources, path, |sources| self.host.compile(sources, path));
+            scripts.extend(problems.take(loaded, Some(origin)).map(|script| (path.clone(), script)));
+        }
+        let mut tables = IndexMap::new();
+        for (name, path, origin) in stage.plan.tables() {
+            let loaded = self.tables.get(sources, &path, |sources| Ok(Arc::new(asset::load_table(sources, &path)?)));
+            tables.extend(problems.take(loaded, Some(&origin)).map(|table| (name.clone(), table)));
+        }
+        Project { stage, library, scripts, tables, is_loaded, problems }
+    }
+
+    fn library(
+        &mut self,
+        sources: &mut Sources,
+        plan: &Plan,
+        earlier: Option<&Arc<Library>>,
+        problems: &mut Problems,
+    ) -> Arc<Library> {
+        let needs = &plan.catalog.needs;
+        let mut builtins =
+            self.builtins.get(sources, &(), |sources| Builtins::load(sources, &self.scene).map(Arc::new));
+        let builtins = {
+            // The compiled-in shaders stand in for a replacement that has never been good.
+            builtins.value.get_or_insert_default();
+            problems.take(builtins, None).unwrap_or_default()
+        };
+        if self.builtins_id.replace(builtins.id) != Some(builtins.id) {
+            self.programs.expire_all();
+        }
+        let mut library = Library { images: needs.model_images.clone(), programs: HashMap::default(), builtins };
+        for (key, origin) in &needs.images {
+            let loaded =
+                self.images.get(sources, key, |sources| Ok(Arc::new(asset::load_image(sources, Path::new(key))?)));
+            library.images.extend(problems.take(loaded, Some(origin)).map(|image| (key.clone(), image)));
+        }
+        for (key, origin) in &needs.programs {
+            let mut loaded =
+                self.programs.get(sources, key, |sources| Program::load(sources, &library.builtins, key).map(Arc::new));
+            // Its uniforms may have been edited while its file is broken.
+            let mut programs = earlier.iter().flat_map(|library| library.programs.values());
+            loaded.value = loaded
+                .value
+                .or_else(|| programs.find(|old| (old.key.role, &old.key.path) == (key.role, &key.path)).cloned());
+            library.programs.extend(problems.take(loaded, Some(origin)).map(|program| (key.clone(), program)));
+        }
+        earlier.filter(|earlier| earlier.is_same(&library)).cloned().unwrap_or_else(|| Arc::new(library))
+    }
+}

@@ -153,7 +153,7 @@ impl World {
                 self.remove(node).ok();
             }
         }
-        map.pairs.iter_mut().for_each(|pair| drop(pair.take_if(|(_, to)| !self.contains(*to))));
+        map.pairs.iter_mut().for_each(|pair| *pair = pair.filter(|(_, to)| self.contains(*to)));
         map.pairs[old.now.cameras.own as usize] = Some((old.now.own_camera(), self.own_camera()));
         map
     }
@@ -229,7 +229,7 @@ impl World {
             return;
         }
         let mut current = HashSet::default();
-        self.writes.each(|_, written| drop(current.insert(written)));
+        self.writes.each(|_, written| current.extend([written]));
         let now = self.clone();
         for written in abandoned.into_iter().filter(|written| !current.contains(written)) {
             self.release(Run { start, now: &now }, written);

@@ -92,7 +92,8 @@ impl<T> Column<T> {
 
 impl<T: Clone> Column<T> {
     pub fn filled(value: T, len: usize) -> Self {
-        let mut chunks = vec![Arc::new(vec![value.clone(); CHUNK.min(len)]); len / CHUNK];
+        let full = Arc::new(vec![value.clone(); CHUNK.min(len)]);
+        let mut chunks = vec![full; len / CHUNK];
         chunks.extend((!len.is_multiple_of(CHUNK)).then(|| Arc::new(vec![value; len % CHUNK])));
         Self { chunks: Arc::new(chunks) }
     }

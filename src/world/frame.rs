@@ -124,3 +124,20 @@ pub struct Library {
     pub programs: HashMap<ProgramKey, Arc<Program>>,
     pub builtins: Arc<Builtins>,
 }
+
+impl Library {
+    /// Whether both hold the very same things.
+    pub fn is_same(&self, other: &Self) -> bool {
+        fn is_same<K: Eq + std::hash::Hash, V>(a: &HashMap<K, Arc<V>>, b: &HashMap<K, Arc<V>>) -> bool {
+            a.len() == b.len() && a.iter().all(|(key, own)| b.get(key).is_some_and(|theirs| Arc::ptr_eq(own, theirs)))
+        }
+        self.builtins.id == other.builtins.id
+            && is_same(&self.images, &other.images)
+            && is_same(&self.programs, &other.programs)
+    }
+
+    /// Whether a shader may change the picture with time alone.
+    pub fn reads_time(&self) -> bool {
+        !self.programs.is_empty()
+    }
+}

@@ -28,14 +28,17 @@ pub(super) struct Lookups {
 
 #[derive(Debug, Default)]
 struct Memory {
-    /// By pattern and starting node: the change that an answer is good for, and the answer.
-    answers: HashMap<Box<str>, HashMap<Option<NodeId>, (u64, Group)>>,
+    /// By pattern and starting node.
+    answers: HashMap<Box<str>, HashMap<Option<NodeId>, Answer>>,
     answer_count: usize,
     /// The tree that `walks` and `index` are about.
     tree: u64,
     walks: usize,
     index: Option<Index>,
 }
+
+/// The change that it is good for, and the nodes found.
+type Answer = (u64, Group);
 
 #[derive(Debug)]
 struct Index {

@@ -1,0 +1,82 @@
+//! What a seek needs to reach any moment quickly and exactly: checkpoints and recorded input.
+
+use std::collections::BTreeMap;
+use std::sync::LazyLock;
+
+use super::run::Moment;
+use crate::script::Input;
+
+/// Ticks between checkpoints, while they fit the budget.
+const CHECKPOINT_TICKS: u64 = 60;
+/// Bounds the cost of choosing one to drop, for scenes so small that memory never does.
+const MAX_CHECKPOINTS: usize = 8192;
+
+#[derive(Default)]
+pub(super) struct History {
+    /// With none, only the newest two checkpoints are kept.
+    pub budget_bytes: usize,
+    /// By tick, each with the memory that it adds.
+    checkpoints: BTreeMap<u64, (Moment, usize)>,
+    bytes: usize,
+    /// Each input, by the first tick that it holds for.
+    inputs: BTreeMap<u64, Input>,
+}
+
+impl History {
+    pub fn input_at(&self, tick: u64) -> &Input {
+        static NO_INPUT: LazyLock<Input> = LazyLock::new(Input::default);
+        self.inputs.range(..=tick).next_back().map_or(&NO_INPUT, |(_, input)| input)
+    }
+
+    pub fn has_input_after(&self, tick: u64) -> bool {
+        self.inputs.last_key_value().is_some_and(|(&last, _)| last > tick)
+    }
+
+    /// Records the input from `tick` on, in place of the future that was recorded.
+    pub fn record_input(&mut self, tick: u64, input: Input) {
+        if *self.input_at(tick) != input {
+            self.inputs.split_off(&tick);
+            self.inputs.insert(tick, input);
+            self.bytes -= self.checkpoints.split_off(&tick).values().map(|(_, bytes)| bytes).sum::<usize>();
+        }
+    }
+
+    pub fn drop_checkpoints(&mut self) {
+        (self.checkpoints, self.bytes) = Default::default();
+    }
+
+    /// The latest checkpoint that is not after `tick`.
+    pub fn checkpoint(&self, tick: u64) -> Option<&Moment> {
+        self.checkpoints.range(..=tick).next_back().map(|(_, (moment, _))| moment)
+    }
+
+    /// Keeps a copy of `moment`, if one is due.
+    pub fn offer(&mut self, moment: &Moment) {
+        if moment.tick == 0
+            || !moment.tick.is_multiple_of(CHECKPOINT_TICKS)
+            || self.checkpoints.contains_key(&moment.tick)
+        {
+            return;
+        }
+        let neighbour = self.checkpoint(moment.tick).map(|earlier| &earlier.world).or(moment.earlier.as_ref());
+        let bytes =
+            neighbour.map_or(0, |world| moment.world.bytes_apart_from(world)) + moment.runtime.approximate_bytes();
+        self.checkpoints.insert(moment.tick, (moment.fork(), bytes));
+        self.bytes += bytes;
+        while self.checkpoints.len() > 2 && (self.bytes > self.budget_bytes || self.checkpoints.len() > MAX_CHECKPOINTS)
+        {
+            let dropped = self.least_missed(moment.tick);
+            self.bytes -= self.checkpoints.remove(&dropped).map_or(0, |(_, bytes)| bytes);
+        }
+    }
+
+    /// The checkpoint whose loss leaves the smallest gap for its distance from `now`.
+    fn least_missed(&self, now: u64) -> u64 {
+        let ticks: Vec<u64> = [0].into_iter().chain(self.checkpoints.keys().copied()).chain([u64::MAX]).collect();
+        let cost = |around: &[u64]| match self.budget_bytes {
+            0 => -(around[1].abs_diff(now) as f64),
+            _ => (around[2] - around[0]) as f64 / around[1].abs_diff(now) as f64,
+        };
+        ticks.windows(3).min_by(|a, b| cost(a).total_cmp(&cost(b))).map_or(now, |around| around[1])
+    }
+}

@@ -1,0 +1,41 @@
+//! Scene time as the wall clock would have it.
+
+use std::time::{Duration, Instant};
+
+/// After a longer gap between frames, as while a window is minimised, the scene has rested.
+const LONGEST_FRAME: Duration = Duration::from_secs(1);
+
+pub(super) struct Clock {
+    pub paused: bool,
+    pub speed: f64,
+    pub loop_range: Option<(f64, f64)>,
+    /// Where to pause.
+    pub stop_at: Option<f64>,
+    /// The scene time that was due at `read_at`.
+    due: f64,
+    read_at: Instant,
+}
+
+impl Clock {
+    pub fn new(time: f64, paused: bool) -> Self {
+        Self { paused, speed: 1.0, loop_range: None, stop_at: None, due: time, read_at: Instant::now() }
+    }
+
+    /// Counts from `time`, starting now.
+    pub fn set(&mut self, time: f64) {
+        (self.due, self.read_at) = (time, Instant::now());
+    }
+
+    /// The scene time that is due now.
+    pub fn read(&mut self) -> f64 {
+        let elapsed = self.read_at.elapsed().min(LONGEST_FRAME);
+        self.set(self.due + elapsed.as_secs_f64() * self.speed);
+        self.due
+    }
+
+    /// The real time until `time` is due.
+    pub fn until(&self, time: f64) -> Duration {
+        let from_reading = Duration::try_from_secs_f64((time - self.due) / self.speed).unwrap_or_default();
+        from_reading.saturating_sub(self.read_at.elapsed())
+    }
+}

@@ -1,0 +1,282 @@
+//! The player thread's loop: take in commands and saves, do the most urgent work, and rest.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
+use std::time::{Duration, Instant};
+
+use glam::Vec3;
+
+use super::clock::Clock;
+use super::publish::Outbox;
+use super::{CHECKPOINT_BUDGET_BYTES, Command, Mailbox, Message, Start};
+use crate::player::seek::time_of;
+use crate::player::{Options, Player};
+use crate::script::Input;
+use crate::source::Sources;
+use crate::watch::{Change, Watcher};
+use crate::world::{NodeId, TICKS_PER_SECOND, World};
+
+/// How long a replay runs between looks at the inbox and reports of its progress.
+const REPLAY_SLICE: Duration = Duration::from_millis(40);
+/// The least time that ticks get for each frame before scene time slows.
+const LEAST_TICK_TIME: Duration = Duration::from_millis(20);
+/// How often a scene that plays but does not change reports its clock.
+const STILL_REPORT: Duration = Duration::from_millis(250);
+/// How long a new problem is held back, after a finished write and after one that may not be.
+const QUIET_AFTER_WRITE: Duration = Duration::from_millis(100);
+const QUIET_AFTER_UNFINISHED_WRITE: Duration = Duration::from_millis(600);
+/// How far before and after the paused moment the selected node is traced, in seconds.
+const TRACE_REACH: f64 = 2.0;
+
+/// A node that is found again after saves and seeks.
+pub(super) struct Selection {
+    node: NodeId,
+    key: u64,
+    path: String,
+}
+
+impl Selection {
+    pub fn node_in(&self, world: &World) -> Option<NodeId> {
+        let same = Some(self.node).filter(|&node| world.contains(node) && world.key(node) == self.key);
+        same.or_else(|| world.find(&self.path, None).nodes().first().copied())
+    }
+}
+
+pub(super) struct Session {
+    pub player: Player,
+    pub clock: Clock,
+    pub outbox: Outbox,
+    /// The time that a seek is on its way to.
+    pub replay: Option<f64>,
+    pub selection: Option<Selection>,
+    pub inspecting: bool,
+    /// `None` while it is out of date.
+    pub trace: Option<Arc<[(f64, Vec3)]>>,
+    pub reloads: u64,
+    pub disk_changes: u64,
+    watcher: Watcher,
+    input: Input,
+    frame_wanted: bool,
+    /// Whether something other than the picture has changed since the last snapshot.
+    has_news: bool,
+}
+
+impl Session {
+    pub fn new(start: Start, messages: Sender<Message>, mailbox: Mailbox, on_update: Box<dyn Fn() + Send>) -> Self {
+        let watcher = Watcher::new(move |change| drop(messages.send(Message::Changed(change))));
+        let mut session = Self {
+            player: Player::open(start.sources, &start.scene, &start.options),
+            clock: Clock::new(start.time, start.paused),
+            outbox: Outbox::new(mailbox, on_update),
+            replay: Some(start.time),
+            selection: None,
+            inspecting: false,
+            trace: None,
+            reloads: 0,
+            disk_changes: 0,
+            watcher,
+            input: Input::default(),
+            frame_wanted: false,
+            has_news: true,
+        };
+        session.player.keep_checkpoints(CHECKPOINT_BUDGET_BYTES);
+        session.watch_files();
+        session
+    }
+
+    pub fn run(mut self, inbox: &Receiver<Message>) {
+        let mut interrupting = None;
+        loop {
+            let rest = self.work(&mut || {
+                interrupting = interrupting.take().or_else(|| inbox.try_recv().ok());
+                interrupting.is_none()
+            });
+            let first = match interrupting.take().map_or_else(|| inbox.recv_timeout(rest), Ok) {
+                Ok(message) => message,
+                Err(RecvTimeoutError::Timeout) => continue,
+                Err(RecvTimeoutError::Disconnected) => return,
+            };
+            // Files that were saved together are loaded together.
+            let mut saved = Change { paths: Vec::new(), complete: true };
+            for message in std::iter::once(first).chain(inbox.try_iter()) {
+                match message {
+                    Message::Stop => return,
+                    Message::Command(command) => self.obey(command, &mut saved.paths),
+                    Message::Changed(change) => {
+                        saved.paths.extend(change.paths);
+                        saved.complete &= change.complete;
+                        self.disk_changes += 1;
+                        self.has_news = true;
+                    }
+                }
+            }
+            self.take_in(&saved);
+        }
+    }
+
+    fn obey(&mut self, command: Command, saved: &mut Vec<PathBuf>) {
+        self.has_news |= !matches!(command, Command::NextFrame | Command::Input(_));
+        match command {
+            Command::NextFrame => self.frame_wanted = true,
+            Command::Play => self.play(None),
+            Command::PlayUntil(time) => self.play(Some(time)),
+            Command::Pause => (self.clock.paused, self.trace) = (true, None),
+            Command::Seek(time) => self.replay = Some(time.max(0.0)),
+            Command::Step(ticks) => {
+                let now = self.replay.unwrap_or(self.player.time) * TICKS_PER_SECOND;
+                // From between two ticks, the first step goes to the nearer one in its direction.
+                let from = if ticks < 0 { (now - 1e-6).ceil() } else { (now + 1e-6).floor() };
+                (self.clock.paused, self.replay) = (true, Some(time_of((from as u64).saturating_add_signed(ticks))));
+            }
+            Command::Speed(speed) => self.clock.speed = speed.clamp(1e-3, 1e3),
+            Command::Loop(range) => self.clock.loop_range = range.filter(|(start, end)| start < end),
+            // The panel may be a moment behind a save that removed the parameter.
+            Command::SetParam(name, value) => drop(self.player.set_param(&name, value)),
+            Command::Input(input) => {
+                if !self.clock.paused && self.replay.is_none() && input != self.input {
+                    self.player.set_input(input.clone());
+                }
+                self.input = input;
+            }
+            Command::Select(node) => {
+                let world = self.player.world();
+                let node = node.filter(|&node| world.contains(node));
+                self.selection =
+                    node.map(|node| Selection { node, key: world.key(node), path: format!("/{}", world.path(node)) });
+                self.trace = None;
+            }
+            Command::Inspect(inspecting) => self.inspecting = inspecting,
+            Command::Overlay(files) => {
+                for (path, text) in files {
+                    match text {
+                        Some(text) => self.player.sources_mut().overlay(&path, text),
+                        None => self.player.sources_mut().remove_overlay(&path),
+                    }
+                    saved.push(path);
+                }
+            }
+            Command::Open(path) => {
+                self.player = Player::open(Sources::default(), &path, &Options::default());
+                self.player.keep_checkpoints(CHECKPOINT_BUDGET_BYTES);
+                (self.replay, self.selection, self.clock.loop_range) = (Some(0.0), None, None);
+                self.reloads += 1;
+                self.watch_files();
+            }
+        }
+    }
+
+    fn play(&mut self, stop_at: Option<f64>) {
+        if std::mem::take(&mut self.clock.paused) {
+            self.clock.set(self.player.time);
+        }
+        (self.clock.stop_at, self.frame_wanted, self.trace) = (stop_at, true, None);
+        if !self.player.history.has_input_after(self.player.moment.tick) {
+            self.player.set_input(self.input.clone());
+        }
+    }
+
+    fn take_in(&mut self, saved: &Change) {
+        let was_loaded = self.player.project.is_loaded;
+        if self.player.reload(&saved.paths) {
+            let quiet = if saved.complete { QUIET_AFTER_WRITE } else { QUIET_AFTER_UNFINISHED_WRITE };
+            self.outbox.quiet_until = Some(Instant::now() + quiet);
+            self.reloads += 1;
+            self.has_news = true;
+            self.watch_files();
+        }
+        let must_replay = self.player.outdated && (self.clock.paused || !was_loaded);
+        if must_replay && self.replay.is_none() {
+            self.replay = Some(self.player.time);
+        }
+    }
+
+    fn watch_files(&mut self) {
+        if *self.outbox.files != *self.player.files() {
+            self.outbox.files = self.player.files().into();
+            self.watcher.watch(self.player.files());
+        }
+    }
+
+    /// Does what is due, and says how long it can then rest. `undisturbed` says whether the inbox is empty.
+    fn work(&mut self, undisturbed: &mut dyn FnMut() -> bool) -> Duration {
+        let mut rest = Duration::MAX;
+        if let Some(goal) = self.replay {
+            self.go_on_replaying(goal);
+        } else if self.player.outdated {
+            rest = self.resume();
+        } else if !self.clock.paused && self.player.project.is_loaded && self.frame_wanted {
+            rest = self.advance();
+        }
+        let is_due = |until: Instant| until <= Instant::now();
+        if !self.player.outdated && (std::mem::take(&mut self.has_news) || self.outbox.quiet_until.is_some_and(is_due))
+        {
+            self.frame_wanted &= !self.has_new_picture();
+            self.publish();
+        }
+        if self.replay.is_some() {
+            return Duration::ZERO;
+        }
+        if self.clock.paused && self.trace.is_none() && self.selection.is_some() {
+            self.trace_selection(undisturbed);
+        }
+        if self.frame_wanted && !self.clock.paused && self.player.project.is_loaded {
+            rest = rest.min(STILL_REPORT);
+        }
+        self.outbox.quiet_until.map_or(rest, |until| rest.min(until.saturating_duration_since(Instant::now())))
+    }
+
+    fn go_on_replaying(&mut self, goal: f64) {
+        let started = Instant::now();
+        if self.player.seek_while(goal, || started.elapsed() < REPLAY_SLICE) {
+            (self.replay, self.trace) = (None, None);
+            self.clock.set(goal);
+        }
+        self.has_news = true;
+    }
+
+    /// Carrying on runs a tick ahead of the clock, so a stream of changes must wait for it.
+    fn resume(&mut self) -> Duration {
+        let early = self.clock.until(self.player.time - 2.0 / TICKS_PER_SECOND);
+        if early.is_zero() {
+            self.player.resume();
+            self.has_news = true;
+        }
+        early
+    }
+
+    fn advance(&mut self) -> Duration {
+        let idle = self.outbox.sent_at.elapsed();
+        let due = self.clock.read();
+        if due <= self.player.time {
+            return self.clock.until(self.player.time);
+        }
+        let loop_end = self.clock.loop_range.map(|(_, end)| end).filter(|_| self.clock.stop_at.is_none());
+        let end = self.clock.stop_at.or(loop_end).filter(|&end| end <= due);
+        let started = Instant::now();
+        let goal = end.unwrap_or(due).max(self.player.time);
+        if !self.player.play_while(goal, || started.elapsed() < idle.max(LEAST_TICK_TIME)) {
+            self.clock.set(self.player.time);
+        } else if end.is_some() && self.clock.stop_at.take().is_some() {
+            (self.clock.paused, self.has_news) = (true, true);
+        } else if let Some((end, (start, _))) = end.zip(self.clock.loop_range) {
+            self.replay = Some(start + if due - end < end - start { due - end } else { 0.0 });
+            return Duration::ZERO;
+        }
+        self.has_news |= self.has_new_picture() || self.outbox.sent_at.elapsed() >= STILL_REPORT;
+        if self.player.moment.is_still() {
+            STILL_REPORT
+        } else {
+            self.clock.until(time_of(self.player.moment.tick) + 1e-4)
+        }
+    }
+
+    fn trace_selection(&mut self, undisturbed: &mut dyn FnMut() -> bool) {
+        let node = self.selection.as_ref().and_then(|selection| selection.node_in(self.player.world()));
+        let span = self.player.time - TRACE_REACH..=self.player.time + TRACE_REACH;
+        self.trace = node.map_or(Some(Vec::new()), |node| self.player.trace(node, span, undisturbed)).map(Arc::from);
+        if self.trace.is_some() {
+            self.publish();
+        }
+    }
+}

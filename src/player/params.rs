@@ -1,0 +1,70 @@
+//! Parameters' values: the file's, unless set by hand.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use crate::diagnostic::Diagnostic;
+use crate::format::{Param, ParamValue, Table};
+use crate::project::Project;
+use crate::script::Params;
+
+#[derive(Default)]
+pub(super) struct Knobs {
+    pub values: Arc<Params>,
+    /// About `--set`.
+    pub problems: Vec<Diagnostic>,
+    /// From `--set`, for as long as the scene has no such parameter.
+    pending: Vec<(String, String)>,
+    /// Each value set by hand, and the file's value at the time.
+    by_hand: HashMap<String, (ParamValue, ParamValue)>,
+}
+
+fn find<'a>(params: &'a Table<Param>, name: &str) -> Result<&'a Param, Diagnostic> {
+    params.get(name).ok_or_else(|| {
+        let problem = Diagnostic::error(format!("there is no parameter named `{name}`"));
+        problem.hint("this scene has no `params`").suggest(name, params.keys())
+    })
+}
+
+impl Knobs {
+    pub fn new(assignments: &[(String, String)]) -> Self {
+        Self { pending: assignments.to_vec(), ..Self::default() }
+    }
+
+    /// `None` returns a parameter to the file's value. `follow` then brings `values` up to date.
+    pub fn set(&mut self, project: &Project, name: &str, value: Option<ParamValue>) -> Result<(), Diagnostic> {
+        let param = find(&project.stage.plan.file.scene.params, name)?;
+        match value {
+            Some(value) => {
+                param.allows(&value).map(|()| self.by_hand.insert(name.to_owned(), (value, param.value())))?
+            }
+            None => self.by_hand.remove(name),
+        };
+        Ok(())
+    }
+
+    /// Works out the values for a project. `values` stays the same allocation if none changes.
+    pub fn follow(&mut self, project: &Project) {
+        let params = &project.stage.plan.file.scene.params;
+        self.problems.clear();
+        for (name, text) in std::mem::take(&mut self.pending) {
+            let value = find(params, &name).and_then(|param| param.parse(&text));
+            if let Err(problem) = value.and_then(|value| self.set(project, &name, Some(value))) {
+                let message = format!("--set {name}={text}: {}", problem.message);
+                self.problems.extend(project.is_loaded.then_some(Diagnostic { message, ..problem }));
+                self.pending.push((name, text));
+            }
+        }
+        self.by_hand.retain(|name, (value, in_file)| {
+            params.get(name).is_some_and(|param| param.value() == *in_file && param.allows(value).is_ok())
+        });
+        let value = |name: &String, param: &Param| {
+            self.by_hand.get(name).map_or_else(|| param.value(), |(value, _)| value.clone())
+        };
+        let values: Params = params.iter().map(|(name, param)| (name.clone(), value(name, param))).collect();
+        if !values.iter().eq(self.values.iter()) {
+            self.values = Arc::new(values);
+        }
+    }
+}

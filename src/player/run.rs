@@ -1,0 +1,117 @@
+//! One run of the scripts: how it starts, and its state at a tick.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use crate::diagnostic::Diagnostic;
+use crate::project::Project;
+use crate::script::{Environment, Host, Input, Params, Runtime, Script, lint};
+use crate::world::World;
+
+/// The whole state after a tick.
+pub(super) struct Moment {
+    pub tick: u64,
+    pub world: World,
+    /// The world one tick earlier, to blend from.
+    pub earlier: Option<World>,
+    pub runtime: Runtime,
+}
+
+impl Moment {
+    /// Runs tick number `tick`.
+    pub fn run(&mut self, tick: u64, params: &Arc<Params>, input: &Input) {
+        self.earlier = Some(self.world.clone()).filter(|_| tick == self.tick + 1);
+        self.tick = tick;
+        self.world.begin_tick(tick);
+        self.runtime.tick(tick, params, input, &mut self.world);
+        self.world.end_tick();
+        if tick == 0 {
+            self.world.frame_scene();
+        }
+    }
+
+    /// A copy that plays on by itself.
+    pub fn fork(&self) -> Self {
+        Self { tick: self.tick, world: self.world.clone(), earlier: None, runtime: self.runtime.fork() }
+    }
+
+    /// Whether any later tick could change the world.
+    pub fn is_still(&self) -> bool {
+        self.runtime.is_idle() && !self.world.moves_by_itself()
+    }
+}
+
+/// The scripts that a run uses, and how they left the world before its first tick.
+pub(super) struct Cast {
+    pub environment: Rc<Environment>,
+    pub start: World,
+    /// From the linter, from scripts that were held back, and about `--camera`.
+    pub problems: Vec<Diagnostic>,
+}
+
+type Scripts = HashMap<PathBuf, Rc<Script>>;
+
+impl Cast {
+    /// Runs top-level code. A saved script with an error that shows by then gives way to its version in `playing`.
+    pub fn open(
+        project: &Project,
+        host: &Rc<Host>,
+        params: &Arc<Params>,
+        camera: Option<&str>,
+        playing: Option<&Self>,
+    ) -> (Self, Moment) {
+        let start = |scripts: Scripts| {
+            let plan = &project.stage.plan;
+            let environment = Rc::new(Environment {
+                host: host.clone(),
+                scripts,
+                scene_scripts: plan.scene_scripts.clone(),
+                data: project.tables.clone(),
+                catalog: plan.catalog.clone(),
+                seed: plan.file.scene.seed,
+            });
+            let mut world = project.stage.world.clone();
+            let runtime = Runtime::start(environment.clone(), params, &mut world);
+            (environment, Moment { tick: 0, world, earlier: None, runtime })
+        };
+        let (mut environment, mut moment) = start(project.scripts.clone());
+
+        let mut problems = Vec::new();
+        let mut scripts = project.scripts.clone();
+        let failures = moment.runtime.problems();
+        for path in project.stage.plan.catalog.needs.scripts.keys() {
+            let Some(script) = project.scripts.get(path) else { continue };
+            let mut found = lint(script, &environment, params, &moment.world);
+            let earlier = playing
+                .and_then(|cast| cast.environment.scripts.get(path))
+                .filter(|earlier| !Rc::ptr_eq(earlier, script));
+            if let Some(earlier) = earlier {
+                if !found.iter().any(Diagnostic::is_error) {
+                    // A failure in a file that is no node's or scene's own script is in an import.
+                    let is_own = |file: &std::path::Path| file == path || !project.scripts.contains_key(file);
+                    found.extend(failures.iter().filter(|failure| failure.file().is_none_or(is_own)).cloned());
+                }
+                if found.iter().any(Diagnostic::is_error) {
+                    scripts.insert(path.clone(), earlier.clone());
+                }
+            }
+            found.retain(|problem| !problems.contains(problem));
+            problems.extend(found);
+        }
+        if scripts.iter().any(|(path, script)| !Rc::ptr_eq(script, &project.scripts[path])) {
+            (environment, moment) = start(scripts);
+        }
+
+        match camera.filter(|_| project.is_loaded).map(|name| moment.world.find_camera(name)) {
+            Some(Ok(node)) => moment.world.force_camera(node),
+            Some(Err(problem)) => {
+                problems.push(Diagnostic { message: format!("--camera: {}", problem.message), ..problem })
+            }
+            None => {}
+        }
+        (Self { environment, start: moment.world.clone(), problems }, moment)
+    }
+}

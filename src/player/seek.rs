@@ -1,0 +1,138 @@
+//! Moving the clock.
+
+use std::ops::RangeInclusive;
+
+use glam::Vec3;
+
+use super::Player;
+use super::run::{Cast, Moment};
+use crate::script::Input;
+use crate::world::{NodeId, TICKS_PER_SECOND};
+
+/// The first tick at or after a time, and how far that time is from the tick before, if between the two.
+fn tick_of(time: f64) -> (u64, Option<f64>) {
+    let ticks = time.max(0.0) * TICKS_PER_SECOND;
+    // 0.35 s is tick 21, whatever rounding has made of it.
+    if (ticks - ticks.round()).abs() < 1e-6 {
+        (ticks.round() as u64, None)
+    } else {
+        (ticks.ceil() as u64, Some(ticks.fract()))
+    }
+}
+
+pub(super) fn time_of(tick: u64) -> f64 {
+    tick as f64 / TICKS_PER_SECOND
+}
+
+impl Player {
+    /// Goes to the state that a straight run from time 0 has at `time`.
+    pub fn seek(&mut self, time: f64) {
+        self.seek_while(time, || true);
+    }
+
+    /// Seeks for as long as `go_on` allows, asking it between ticks, and says whether it got there.
+    /// Calling it again goes on from where it stopped.
+    pub fn seek_while(&mut self, time: f64, go_on: impl FnMut() -> bool) -> bool {
+        let (tick, fraction) = tick_of(time);
+        let first_needed = tick - u64::from(fraction.is_some());
+        let is_here = self.moment.tick == tick && (fraction.is_none() || self.moment.earlier.is_some());
+        let is_behind = self.moment.tick <= first_needed;
+        match self.history.checkpoint(first_needed) {
+            _ if self.may_differ || self.outdated => self.restart(),
+            _ if is_here => {}
+            Some(checkpoint) if !is_behind || checkpoint.tick > self.moment.tick => self.moment = checkpoint.fork(),
+            None if !is_behind => self.restart(),
+            _ => {}
+        }
+        self.play_while(time, go_on)
+    }
+
+    /// Plays on to `time` from the present state, with whatever saves have carried into it.
+    pub fn play_to(&mut self, time: f64) {
+        self.resume();
+        self.play_while(time.max(self.time), || true);
+    }
+
+    pub(super) fn play_while(&mut self, time: f64, mut go_on: impl FnMut() -> bool) -> bool {
+        let (tick, fraction) = tick_of(time);
+        self.blended = None;
+        while self.moment.tick < tick {
+            let can_skip = self.moment.runtime.is_idle() && !self.moment.world.needs_every_tick();
+            self.run_tick(if can_skip { (tick - 1).max(self.moment.tick + 1) } else { self.moment.tick + 1 });
+            if self.moment.tick < tick && !go_on() {
+                self.time = time_of(self.moment.tick);
+                return false;
+            }
+        }
+        self.blended = fraction
+            .zip(self.moment.earlier.as_ref())
+            .map(|(fraction, earlier)| earlier.blend(&self.moment.world, fraction));
+        self.time = time.max(0.0);
+        true
+    }
+
+    /// Starts again from time 0, with today's files and parameters.
+    pub(super) fn restart(&mut self) {
+        (self.cast, self.moment) = self.open_cast();
+        self.first_tick();
+    }
+
+    pub(super) fn open_cast(&self) -> (Cast, Moment) {
+        Cast::open(&self.project, &self.loader.host, &self.knobs.values, self.camera.as_deref(), Some(&self.cast))
+    }
+
+    pub(super) fn first_tick(&mut self) {
+        (self.may_differ, self.outdated, self.time, self.blended) = (false, false, 0.0, None);
+        self.run_tick(0);
+    }
+
+    pub(super) fn run_tick(&mut self, tick: u64) {
+        self.moment.run(tick, &self.knobs.values, self.history.input_at(tick));
+        self.collect_prints();
+        if !self.may_differ {
+            self.history.offer(&self.moment);
+        }
+    }
+
+    /// Gives scripts this input from the next tick on. It is recorded, so that seeks repeat it.
+    pub fn set_input(&mut self, input: Input) {
+        if self.moment.runtime.reads_input() {
+            self.history.record_input(self.moment.tick + 1, input);
+        }
+    }
+
+    /// Keeps checkpoints in up to this much memory, so that seeking back is quick.
+    pub fn keep_checkpoints(&mut self, budget_bytes: usize) {
+        self.history.budget_bytes = budget_bytes;
+    }
+
+    /// A node's world position at each tick of a span of time, leaving the present state alone.
+    /// `None` if `go_on` stops it. Where the run differs from a replay, its past cannot be had.
+    pub(super) fn trace(
+        &self,
+        node: NodeId,
+        span: RangeInclusive<f64>,
+        mut go_on: impl FnMut() -> bool,
+    ) -> Option<Vec<(f64, Vec3)>> {
+        let (first, last) = (tick_of(*span.start()).0, tick_of(*span.end()).0);
+        let key = self.world().key(node);
+        let mut moment = match self.history.checkpoint(first) {
+            _ if self.may_differ || self.moment.is_still() => self.moment.fork(),
+            Some(checkpoint) => checkpoint.fork(),
+            None => {
+                let mut moment = self.open_cast().1;
+                moment.run(0, &self.knobs.values, self.history.input_at(0));
+                moment
+            }
+        };
+        let mut points = Vec::new();
+        while moment.tick <= last {
+            if moment.tick >= first && moment.world.contains(node) && moment.world.key(node) == key {
+                points.push((time_of(moment.tick), moment.world.world_position(node).as_vec3()));
+            }
+            go_on().then_some(())?;
+            moment.run(moment.tick + 1, &self.knobs.values, self.history.input_at(moment.tick + 1));
+        }
+        Some(points)
+    }
+}
