@@ -76,7 +76,8 @@ impl Canvas {
         let gpu = Gpu::headless()?;
         let largest = gpu.device.limits().max_texture_dimension_2d;
         if args.size.max_element() > largest {
-            return Err(Diagnostic::error(format!("this device draws at most {largest} pixels a side at once")).hint("lower --size"));
+            return Err(Diagnostic::error(format!("this device draws at most {largest} pixels a side at once"))
+                .hint("lower --size"));
         }
         let target = gpu.device.create_texture(&wgpu::TextureDescriptor {
             label: Some("bench"),
@@ -88,7 +89,8 @@ impl Canvas {
             usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
             view_formats: &[wgpu::TextureFormat::Rgba8Unorm],
         });
-        let quality = Quality { samples: args.quality.samples, full_detail: args.quality.full_detail, ..Quality::default() };
+        let quality =
+            Quality { samples: args.quality.samples, full_detail: args.quality.full_detail, ..Quality::default() };
         Ok(Self { renderer: Renderer::new(&gpu, quality), gpu, target })
     }
 }
@@ -108,10 +110,16 @@ pub fn run(args: BenchArgs) -> Outcome {
     let times = frames.map(|frame| (first_tick + f64::from(frame)) / TICKS_PER_SECOND);
     let samples: Vec<_> = times.map(|time| measure(&mut player, time, canvas.as_mut())).collect();
     let drawing_problems = canvas.iter().flat_map(|canvas| canvas.renderer.problems());
-    terminal::stop_on_errors(player.problems().into_iter().chain(drawing_problems).filter(Diagnostic::is_error).collect())?;
+    terminal::stop_on_errors(
+        player.problems().into_iter().chain(drawing_problems).filter(Diagnostic::is_error).collect(),
+    )?;
 
     let report = summarise(&samples[samples.len() / 3..], load_time, &player, canvas.as_ref());
-    terminal::print(if args.json { serde_json::to_string_pretty(&report).unwrap_or_default() } else { report.as_table() })
+    terminal::print(if args.json {
+        serde_json::to_string_pretty(&report).unwrap_or_default()
+    } else {
+        report.as_table()
+    })
 }
 
 fn measure(player: &mut Player, time: f64, canvas: Option<&mut Canvas>) -> Sample {
@@ -142,7 +150,9 @@ fn median_ms(times: impl Iterator<Item = Duration>) -> f64 {
 }
 
 fn summarise(samples: &[Sample], load_time: Duration, player: &Player, canvas: Option<&Canvas>) -> Report {
-    let of_stages = |stages: std::ops::Range<usize>| median_ms(samples.iter().map(|sample| sample.stages[stages.clone()].iter().sum()));
+    let of_stages = |stages: std::ops::Range<usize>| {
+        median_ms(samples.iter().map(|sample| sample.stages[stages.clone()].iter().sum()))
+    };
     let mut scripts = IndexMap::<_, Vec<_>>::new();
     for (path, time) in samples.iter().flat_map(|sample| &sample.scripts) {
         scripts.entry(path.clone()).or_default().push(*time);
@@ -164,7 +174,8 @@ fn summarise(samples: &[Sample], load_time: Duration, player: &Player, canvas: O
 impl Report {
     fn as_table(&self) -> String {
         let row = |name: &str, ms: f64| format!("{ms:>10.3} ms  {name}");
-        let mut lines = vec![format!("{} nodes, median of {} frames", self.nodes, self.frames), row("load, once", self.load_ms)];
+        let mut lines =
+            vec![format!("{} nodes, median of {} frames", self.nodes, self.frames), row("load, once", self.load_ms)];
         lines.extend([row("update: tick and matrices", self.update_ms), row("frame", self.frame_ms)]);
         for (stage, &ms) in &self.stages_ms {
             lines.push(row(&format!("  {stage}"), ms));
@@ -172,7 +183,10 @@ impl Report {
             lines.extend(scripts.map(|(path, &ms)| row(&format!("    {path}"), ms)));
         }
         if let Some((adapter, drawn)) = self.adapter.as_ref().zip(self.drawn) {
-            lines.push(format!("{} instances, {} triangles and {} draw calls on {adapter}", drawn.instances, drawn.triangles, drawn.draw_calls));
+            lines.push(format!(
+                "{} instances, {} triangles and {} draw calls on {adapter}",
+                drawn.instances, drawn.triangles, drawn.draw_calls
+            ));
         }
         lines.join("\n")
     }

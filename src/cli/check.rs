@@ -41,7 +41,8 @@ pub fn run(args: CheckArgs) -> Outcome {
     } else {
         terminal::report(&problems);
         let counts = [(args.scenes.len(), "scene"), (errors, "error"), (problems.len() - errors, "warning")];
-        let [scenes, errors, warnings] = counts.map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }));
+        let [scenes, errors, warnings] =
+            counts.map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }));
         terminal::note(format_args!("checked {scenes}: {errors}, {warnings}"));
     }
     if errors == 0 { Ok(()) } else { Err(Vec::new()) }

@@ -1,6 +1,9 @@
 //! The command line: which command to run, on which thread, and with what exit status.
 
 pub mod args;
+mod bench;
+mod check;
+mod inspect;
 pub mod terminal;
 
 use std::path::Path;
@@ -40,6 +43,17 @@ struct Cli {
 enum Command {
     /// Open a window that follows every save (the default)
     Play(args::PlayArgs),
+    /// List every problem in some scenes and all that they use; needs no GPU
+    #[command(after_help = "Examples:\n  pinwheel check scenes/*.ron\n  pinwheel check scenes/windmill.ron --json")]
+    Check(check::CheckArgs),
+    /// Print the state at one moment as JSON; needs no GPU
+    #[command(after_help = "Example:\n  pinwheel inspect scenes/windmill.ron --time 1.25 --set yaw=40")]
+    Inspect(inspect::InspectArgs),
+    /// Time a scene's frames, and say where the time goes
+    #[command(
+        after_help = "Examples:\n  pinwheel bench scenes/windmill.ron\n  pinwheel bench scenes/windmill.ron --update-only --json"
+    )]
+    Bench(bench::BenchArgs),
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  pinwheel completions bash > ~/.local/share/bash-completion/completions/pinwheel"
@@ -51,6 +65,9 @@ impl Command {
     fn run(self) -> Outcome {
         match self {
             Self::Play(_) => Err(Diagnostic::error("this build has no window").into()),
+            Self::Check(args) => check::run(args),
+            Self::Inspect(args) => inspect::run(args),
+            Self::Bench(args) => bench::run(args),
             Self::Completions { shell } => print_completions(shell),
         }
     }

@@ -178,6 +178,11 @@ impl Player {
         self.may_differ
     }
 
+    /// How long each script took in the last tick.
+    pub fn script_timings(&self) -> Vec<(PathBuf, std::time::Duration)> {
+        self.moment.runtime.timings()
+    }
+
     fn collect_prints(&mut self) {
         self.prints.extend(self.moment.runtime.take_prints());
         self.prints.drain(..self.prints.len().saturating_sub(MAX_PRINTS));

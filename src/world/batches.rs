@@ -105,9 +105,15 @@ impl Batches {
             self.written.set(slot as usize, Variation { size, color });
         }
         self.written.share_equal_chunks();
+        let earlier: foldhash::HashMap<_, _> = self.groups.drain(..).map(|(.., slots)| (slots[0], slots)).collect();
         self.groups = groups
             .into_values()
-            .map(|(geometry, paint, slots)| (geometry.clone(), paint.clone(), slots.into()))
+            .map(|(geometry, paint, mut slots)| {
+                slots.sort_unstable();
+                // The renderer keeps its work on a list for as long as it is the same allocation.
+                let kept = earlier.get(&slots[0]).filter(|kept| ***kept == *slots).cloned();
+                (geometry.clone(), paint.clone(), kept.unwrap_or_else(|| slots.into()))
+            })
             .collect();
     }
 }
