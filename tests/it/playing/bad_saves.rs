@@ -1,0 +1,79 @@
+//! A bad save changes nothing, and holds nothing else up.
+
+use super::{Studio, assert_near};
+
+const SCENE: &str =
+    r#"Scene(include: ["parts.ron"], nodes: [(name: "a", prefab: "p", position: (1, 0, 0))], scripts: ["main.rhai"])"#;
+const PARTS: &str = r#"Scene(prefabs: {"p": (children: [(name: "inner", position: (0, 1, 0))])})"#;
+const SCRIPT: &str = r#"let count = 0; fn tick(t, dt) { count += 1; scene["a"].position.z = count; }"#;
+
+fn playing() -> Studio {
+    let mut studio = Studio::new(&[("scene.ron", SCENE), ("parts.ron", PARTS), ("main.rhai", SCRIPT)]);
+    studio.player.play_to(1.0);
+    studio
+}
+
+#[test]
+fn a_scene_that_does_not_load_keeps_its_last_good_text_while_an_include_is_edited() {
+    for (broken, message) in [
+        ("position: (5, 0, 0) oops", "scene.ron"),
+        (r#"position: (5, 0, 0), material: "nothing""#, "no material named `nothing`"),
+        (r#"position: (5, 0, 0), script: "absent.rhai""#, "no file `absent.rhai`"),
+    ] {
+        let mut studio = playing();
+        studio.save("scene.ron", "position: (1, 0, 0)", broken);
+        studio.save("parts.ron", "(0, 1, 0)", "(0, 2, 0)");
+        studio.assert_error(message);
+        assert_eq!(studio.position("inner").truncate(), glam::dvec2(1.0, 2.0), "{broken}");
+        studio.save("scene.ron", broken, "position: (5, 0, 0)");
+        studio.assert_clean();
+        assert_eq!(studio.position("inner").truncate(), glam::dvec2(5.0, 2.0));
+    }
+}
+
+#[test]
+fn an_include_that_takes_away_a_prefab_is_held_back() {
+    let mut studio = playing();
+    studio.save("parts.ron", "\"p\"", "\"q\"");
+    studio.assert_error("no prefab named `p`");
+    assert_eq!(studio.paths("inner"), ["a/inner"]);
+}
+
+#[test]
+fn a_script_with_an_error_that_shows_on_save_keeps_its_last_good_version() {
+    for broken in ["count += ;", r#"count += 1; if t > 99 { scene["b"].remove(); }"#] {
+        let mut studio = playing();
+        studio.save("main.rhai", "count += 1;", broken);
+        studio.save("scene.ron", "(1, 0, 0)", "(5, 0, 0)");
+        studio.assert_error("main.rhai");
+        studio.player.play_to(2.0);
+        assert_near(studio.position("a"), [5.0, 0.0, 121.0]);
+    }
+}
+
+#[test]
+fn a_script_that_fails_stops_with_its_tick_undone_and_the_next_save_revives_it() {
+    let mut studio = playing();
+    studio.save("main.rhai", "= count; }", r#"= count; if t > 1.5 { throw "late"; } }"#);
+    studio.player.play_to(2.0);
+    studio.assert_error("late");
+    assert_eq!(studio.position("a").z, 91.0);
+    studio.save("main.rhai", "t > 1.5", "t > 99");
+    studio.assert_clean();
+    assert!((92.0..=93.0).contains(&studio.position("a").z));
+}
+
+#[test]
+fn a_scene_that_is_broken_at_start_plays_once_it_is_fixed() {
+    let mut studio = Studio::with_problems(&[("scene.ron", "Scene(")]);
+    studio.assert_error("scene.ron");
+    studio.write("scene.ron", r#"Scene(include: ["later.ron"], nodes: [(name: "a", position: (1, 0, 0))])"#);
+    studio.player.replay();
+    studio.assert_error("no file `later.ron`");
+    assert!(studio.player.files().contains(&"later.ron".into()));
+    // A problem that the scene started with holds up no edit.
+    studio.save("scene.ron", "(1, 0, 0)", "(2, 0, 0)");
+    assert_eq!(studio.position("a").x, 2.0);
+    studio.write("later.ron", "Scene()");
+    studio.assert_clean();
+}
