@@ -1,5 +1,6 @@
 //! Triangles and the box around them.
 
+use foldhash::HashMap;
 use glam::{Affine3A, Vec2, Vec3, Vec4};
 
 /// Indexed triangles, anticlockwise seen from the front.
@@ -15,6 +16,71 @@ pub struct Mesh {
     /// Linear colours: one for each position, or empty.
     pub colors: Vec<Vec4>,
     pub indices: Vec<u32>,
+}
+
+impl Mesh {
+    /// The three vertex numbers of each triangle.
+    pub fn triangles(&self) -> &[[u32; 3]] {
+        self.indices.as_chunks().0
+    }
+
+    pub fn corners(&self, triangle: [u32; 3]) -> [Vec3; 3] {
+        triangle.map(|index| self.positions[index as usize])
+    }
+
+    /// Whether it encloses a volume with its fronts outwards: each edge is run once each way.
+    pub fn is_watertight(&self) -> bool {
+        let places = self.places();
+        let mut balance = HashMap::<(u32, u32), i32>::default();
+        for triangle in self.triangles() {
+            let [a, b, c] = triangle.map(|index| places[index as usize]);
+            for (from, to) in [(a, b), (b, c), (c, a)] {
+                *balance.entry((from.min(to), from.max(to))).or_default() += from.cmp(&to) as i32;
+            }
+        }
+        balance.values().all(|&runs| runs == 0) && self.volume() > 0.0
+    }
+
+    /// What a watertight mesh encloses; negative if it is inside out.
+    pub fn volume(&self) -> f64 {
+        let cones = self.triangles().iter().map(|&triangle| {
+            let [a, b, c] = self.corners(triangle).map(|corner| (corner - self.positions[0]).as_dvec3());
+            a.dot(b.cross(c)) / 6.0
+        });
+        cones.sum()
+    }
+
+    /// For each vertex, the first vertex that is at the same position.
+    pub(super) fn places(&self) -> Vec<u32> {
+        let mut firsts = HashMap::<[u32; 3], u32>::default();
+        let place = |(index, position): (u32, &Vec3)| {
+            // Adding zero turns -0 into 0.
+            *firsts.entry((*position + 0.0).to_array().map(f32::to_bits)).or_insert(index)
+        };
+        (0..).zip(&self.positions).map(place).collect()
+    }
+
+    /// Adds a vertex and gives its number.
+    pub(super) fn push(&mut self, position: Vec3, normal: Vec3, uv: Vec2) -> u32 {
+        self.positions.push(position);
+        self.normals.push(normal);
+        self.uvs.push(uv);
+        self.positions.len() as u32 - 1
+    }
+
+    /// Adds two triangles, from corners in anticlockwise order.
+    pub(super) fn push_quad(&mut self, [a, b, c, d]: [u32; 4]) {
+        self.indices.extend([a, b, c, a, c, d]);
+    }
+
+    /// Adds a mesh that has positions, normals and UVs.
+    pub(super) fn append(&mut self, other: &Self) {
+        let first = self.positions.len() as u32;
+        self.positions.extend(&other.positions);
+        self.normals.extend(&other.normals);
+        self.uvs.extend(&other.uvs);
+        self.indices.extend(other.indices.iter().map(|index| first + index));
+    }
 }
 
 /// An axis-aligned box.

@@ -1,16 +1,40 @@
 //! Meshes from shapes, at the detail that their size on screen needs. Never touches wgpu.
 
+mod cuboid;
+mod curve;
+mod detail;
+mod hit;
+mod lathe;
 mod mesh;
+mod normals;
+mod region;
+mod round;
+mod shapes;
+mod stroke;
+mod sweep;
+mod terrain;
+mod text;
+mod tube;
+mod written;
 
-use std::sync::Arc;
+use std::fmt;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3};
 
 pub use mesh::{Bounds, Mesh};
+pub use shapes::{ReadFile, unit_shape};
+pub use terrain::Terrain;
 
 use crate::diagnostic::Diagnostic;
-use crate::format::{Shape, Step};
+use crate::format::Step;
+
+/// The most vertices that one shape may have.
+pub const MAX_VERTICES: usize = 5_000_000;
+
+/// Where a shape does not say, a bend of more degrees than this is a sharp edge.
+const CREASE_DEGREES: f32 = 35.0;
 
 /// How a mesh's positions reach the screen.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,67 +58,155 @@ pub struct Geometry {
     /// Never the same for two geometries, so caches can be keyed by it.
     pub id: u64,
     pub placement: Placement,
+    /// Around level 0. Other levels may reach past it by their error.
     pub bounds: Bounds,
     /// Whether it is watertight, so that its back faces can never be seen.
     pub closed: bool,
     /// Whether it is convex as well as closed, so that faces turned away are all that is hidden.
     pub convex: bool,
-    full: Arc<Mesh>,
+    /// What is wrong with the shape, though it can be drawn.
+    pub warning: Option<ShapeError>,
+    source: Source,
+    hit_index: OnceLock<hit::Index>,
 }
 
-/// A shape that cannot be built, and the steps from the shape to the value at fault.
 #[derive(Debug)]
+enum Source {
+    Built(Arc<Mesh>),
+    Formula(Box<dyn Formula>, OnceLock<Levels>),
+}
+
+/// A shape whose meshes are built only when they are drawn.
+trait Formula: fmt::Debug + Send + Sync {
+    fn bounds(&self) -> Bounds;
+
+    fn mesh(&self, level: usize) -> Mesh;
+
+    fn triangle_count(&self) -> usize;
+
+    fn level_errors(&self) -> Vec<f32> {
+        vec![0.0]
+    }
+
+    fn error_axes(&self) -> Vec3 {
+        Vec3::ONE
+    }
+}
+
+#[derive(Debug)]
+struct Levels {
+    errors: Vec<f32>,
+    meshes: Vec<OnceLock<Arc<Mesh>>>,
+}
+
+impl Levels {
+    fn of(formula: &dyn Formula) -> Self {
+        let errors = formula.level_errors();
+        Self { meshes: vec![OnceLock::new(); errors.len()], errors }
+    }
+}
+
+/// A problem with a shape, and the steps from the shape to the value at fault.
+#[derive(Clone, Debug)]
 pub struct ShapeError {
     pub steps: Vec<Step>,
     pub problem: Diagnostic,
 }
 
+impl ShapeError {
+    fn new(field: &str, message: impl Into<String>, hint: impl Into<String>) -> Self {
+        Self { steps: vec![field.into()], problem: Diagnostic::error(message).hint(hint) }
+    }
+
+    /// Narrows the place to one item of a list.
+    fn item(mut self, index: usize) -> Self {
+        self.steps.push(index.into());
+        self
+    }
+
+    /// Checks that an optional list has as many items as the list that it goes with.
+    fn check_one_each(field: &str, found: usize, partner: &str, expected: usize) -> Result<(), Self> {
+        if found == 0 || found == expected {
+            return Ok(());
+        }
+        let message = format!("`{field}` has {found} items, but `{partner}` has {expected}");
+        Err(Self::new(field, message, format!("give one for each of `{partner}`, or leave `{field}` out")))
+    }
+
+    fn check_size(field: &str, vertices: usize, hint: &str) -> Result<(), Self> {
+        if vertices <= MAX_VERTICES {
+            return Ok(());
+        }
+        Err(Self::new(field, format!("this shape would have over {MAX_VERTICES} vertices"), hint))
+    }
+}
+
 impl Geometry {
-    /// `read` fetches a file that the shape names, such as a font.
-    pub fn from_shape(
-        _shape: &Shape,
-        _read: &mut dyn FnMut(&str) -> Result<Arc<Vec<u8>>, Diagnostic>,
-    ) -> Result<Self, ShapeError> {
-        Ok(Self::from_mesh(Mesh::default()))
+    fn new(source: Source, bounds: Bounds) -> Self {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        Self {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            placement: Placement::Solid,
+            bounds,
+            closed: false,
+            convex: false,
+            warning: None,
+            source,
+            hit_index: OnceLock::new(),
+        }
     }
 
     /// A solid with one level of detail.
     pub fn from_mesh(mesh: Mesh) -> Self {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
         let bounds = Bounds::around(mesh.positions.iter().copied());
-        Self { id, placement: Placement::Solid, bounds, closed: false, convex: false, full: Arc::new(mesh) }
+        Self::new(Source::Built(Arc::new(mesh)), bounds)
     }
 
-    /// A line through `points`, with a linear colour at each.
-    pub fn stroke(_points: &[Vec3], _colors: &[glam::Vec4], width: f32) -> Self {
-        Self { placement: Placement::Stroke { width }, ..Self::from_mesh(Mesh::default()) }
+    fn from_formula(formula: impl Formula + 'static) -> Self {
+        let bounds = formula.bounds();
+        Self::new(Source::Formula(Box::new(formula), OnceLock::new()), bounds)
     }
 
     /// For each level of detail, the farthest that it strays from level 0, in the mesh's units.
     /// Level 0 is full detail, and the errors rise from there.
     pub fn level_errors(&self) -> &[f32] {
-        &[0.0]
+        match &self.source {
+            Source::Built(_) => &[0.0],
+            Source::Formula(formula, levels) => &levels.get_or_init(|| Levels::of(&**formula)).errors,
+        }
+    }
+
+    /// 1 for each axis along which levels can stray and 0 for the rest: a longer rod is no coarser.
+    pub fn error_axes(&self) -> Vec3 {
+        match &self.source {
+            Source::Built(_) => Vec3::ONE,
+            Source::Formula(formula, _) => formula.error_axes(),
+        }
     }
 
     /// The mesh of a level, built on first use.
-    pub fn mesh(&self, _level: usize) -> &Arc<Mesh> {
-        &self.full
+    pub fn mesh(&self, level: usize) -> &Arc<Mesh> {
+        match &self.source {
+            Source::Built(mesh) => mesh,
+            Source::Formula(formula, levels) => {
+                levels.get_or_init(|| Levels::of(&**formula)).meshes[level].get_or_init(|| formula.mesh(level).into())
+            }
+        }
     }
 
     /// At full detail.
     pub fn triangle_count(&self) -> usize {
-        self.full.indices.len() / 3
+        match &self.source {
+            Source::Built(mesh) => mesh.indices.len() / 3,
+            Source::Formula(formula, _) => formula.triangle_count(),
+        }
     }
 
     /// How far along `direction`, in units of its length, a ray in the mesh's space first hits it.
-    pub fn hit(&self, _origin: Vec3, _direction: Vec3) -> Option<f32> {
-        None
+    pub fn hit(&self, origin: Vec3, direction: Vec3) -> Option<f32> {
+        let ray = hit::Ray { origin, direction };
+        ray.entry(self.bounds)?;
+        let mesh = self.mesh(0);
+        self.hit_index.get_or_init(|| hit::Index::of(mesh)).first_hit(mesh, ray)
     }
-}
-
-/// A shape of unit size and the scale that makes `shape` of it, so that shapes which differ only
-/// in size share one mesh. `None` where scaling would not give the same surface, normals and UVs.
-pub fn unit_shape(_shape: &Shape) -> Option<(Shape, Vec3)> {
-    None
 }

@@ -1,0 +1,99 @@
+//! Shapes made of flat faces.
+
+use std::sync::Arc;
+
+use crate::format::{Color, Count, Pair, Positive, Real, Triple, record};
+
+pub type Subdivisions = Count<1, 2048>;
+
+record! {
+    /// A box. A texture covers each face once.
+    Cuboid {
+        /// Its lengths along X, Y and Z.
+        size: [Positive; 3] = [Positive(1.0); 3],
+        /// A colour for each face, which the material's colour multiplies.
+        colors: Option<Arc<FaceColors>> = None,
+    }
+}
+
+record! {
+    /// The colours of a box's faces.
+    FaceColors {
+        /// The face towards +X.
+        right: Color = Color::WHITE,
+        /// The face towards -X.
+        left: Color = Color::WHITE,
+        /// The face towards +Y.
+        top: Color = Color::WHITE,
+        /// The face towards -Y.
+        bottom: Color = Color::WHITE,
+        /// The face towards +Z.
+        front: Color = Color::WHITE,
+        /// The face towards -Z.
+        back: Color = Color::WHITE,
+    }
+}
+
+record! {
+    /// A flat rectangle that faces +Y. A texture's top lies towards -Z.
+    Plane {
+        /// Its lengths along X and Z.
+        size: [Positive; 2] = [Positive(1.0); 2],
+        /// How many cells lie along each side, for a shader's `displace` to move.
+        subdivisions: Subdivisions = Count(1),
+    }
+}
+
+record! {
+    /// A flat outline given a thickness along Y: a gear, a bracket, a star.
+    Extrusion {
+        /// The outline, as `(x, z)` points in either order. The last joins the first.
+        points: Vec<Pair> = vec![Pair::new(-0.5, 0.5), Pair::new(0.5, 0.5), Pair::new(0.0, -0.5)],
+        /// Outlines inside it to cut out.
+        holes: Vec<Vec<Pair>> = Vec::new(),
+        /// Its thickness along Y.
+        height: Positive = Positive(1.0),
+        /// Whether smooth curves join the points. A point written twice stays a corner.
+        curved: bool = false,
+    }
+}
+
+record! {
+    /// Land, from a table of heights or from noise.
+    HeightField {
+        /// Its lengths along X and Z.
+        size: [Positive; 2] = [Positive(10.0); 2],
+        /// Rows of heights. Rows run from -Z to +Z, and each row from -X to +X. Left out, noise from -1 to 1.
+        heights: Vec<Vec<Real>> = Vec::new(),
+        /// Multiplies the heights.
+        height: Real = Real(1.0),
+        /// Another seed gives other noise.
+        seed: u32 = 0,
+        /// About how far apart the noise's hills are. Left out, half the longer side.
+        hill_size: Option<Positive> = None,
+        /// How many layers of ever finer noise are added up.
+        octaves: Count<1, 12> = Count(4),
+        /// How many cells of noise lie along each side.
+        subdivisions: Subdivisions = Count(96),
+        /// Colours from its lowest point to its highest, which the material's colour multiplies.
+        colors: Vec<Color> = Vec::new(),
+        /// Whether each face is shaded flat.
+        faceted: bool = false,
+    }
+}
+
+record! {
+    /// Triangles written in place.
+    WrittenMesh {
+        /// The vertices.
+        positions: Vec<Triple> = Vec::new(),
+        /// Three for each triangle, from 0, anticlockwise seen from the front. Left out, the positions in order.
+        indices: Vec<u32> = Vec::new(),
+        /// One for each position. Left out, bends of under 35 degrees are smooth and the rest are sharp.
+        normals: Vec<Triple> = Vec::new(),
+        /// One for each position. `(0, 0)` is a texture's top left corner.
+        uvs: Vec<Pair> = Vec::new(),
+        /// One for each position, which the material's colour multiplies.
+        colors: Vec<Color> = Vec::new(),
+    }
+}

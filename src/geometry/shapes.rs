@@ -1,0 +1,81 @@
+//! Which builder makes each shape, and which shapes can share a mesh.
+
+use std::sync::Arc;
+
+use glam::{DVec3, Vec3, dvec3};
+
+use super::{Geometry, ShapeError, cuboid, lathe, region, round, stroke, terrain, text, tube, written};
+use crate::diagnostic::Diagnostic;
+use crate::format::{Amount, Capsule, Cone, Cuboid, Cylinder, Disk, Hemisphere, Plane, Positive, Shape, Sphere, Torus};
+
+/// Fetches a file that a shape names, such as a font.
+pub type ReadFile<'a> = &'a mut dyn FnMut(&str) -> Result<Arc<Vec<u8>>, Diagnostic>;
+
+impl Geometry {
+    pub fn from_shape(shape: &Shape, read: ReadFile) -> Result<Self, ShapeError> {
+        match shape {
+            Shape::Box(shape) => Ok(cuboid::cuboid(shape)),
+            Shape::Plane(shape) => Ok(terrain::plane(shape)),
+            Shape::Disk(shape) => round::disk(shape),
+            Shape::Sphere(shape) => Ok(round::sphere(shape)),
+            Shape::Hemisphere(shape) => Ok(round::hemisphere(shape)),
+            Shape::Cylinder(shape) => round::cylinder(shape),
+            Shape::Cone(shape) => round::cone(shape),
+            Shape::Torus(shape) => round::torus(shape),
+            Shape::Capsule(shape) => round::capsule(shape),
+            Shape::Arrow(shape) => Ok(round::arrow(shape)),
+            Shape::Lathe(shape) => lathe::lathe(shape),
+            Shape::Tube(shape) => tube::tube(shape),
+            Shape::Extrusion(shape) => region::extrusion(shape),
+            Shape::HeightField(shape) => terrain::height_field(shape),
+            Shape::Mesh(shape) => written::written_mesh(shape),
+            Shape::Line(shape) => stroke::line(shape),
+            Shape::Grid(shape) => stroke::grid(shape),
+            Shape::Axes(shape) => Ok(stroke::axes(shape)),
+            Shape::Text(shape) => text::solid(shape, read),
+            Shape::Label(shape) => text::label(shape, read),
+            Shape::Caption(shape) => text::caption(shape, read),
+        }
+    }
+}
+
+/// A shape of unit size and the scale that makes `shape` of it, so that shapes which differ only
+/// in size share one mesh. `None` where scaling would not give the same surface, normals and UVs.
+pub fn unit_shape(shape: &Shape) -> Option<(Shape, Vec3)> {
+    const ONE: Positive = Positive(1.0);
+    let over = |length: Option<Positive>, unit: Positive| length.map(|length| Positive(length.0 / unit.0));
+    let (unit, scale) = match *shape {
+        Shape::Box(ref cuboid) => {
+            (Shape::Box(Cuboid { size: [ONE; 3], ..cuboid.clone() }), cuboid.size.map(|length| length.0).into())
+        }
+        // A flat shape's thickness is free. Matching its width keeps its normals well conditioned.
+        Shape::Plane(ref plane @ Plane { size: [x, z], .. }) => {
+            (Shape::Plane(Plane { size: [ONE; 2], ..*plane }), dvec3(x.0, x.0.min(z.0), z.0))
+        }
+        Shape::Disk(ref disk @ Disk { radius, inner_radius, .. }) => {
+            let inner_radius = Amount(inner_radius.0 / radius.0);
+            (Shape::Disk(Disk { radius: ONE, inner_radius, ..*disk }), DVec3::splat(radius.0))
+        }
+        Shape::Sphere(ref sphere) => (Shape::Sphere(Sphere { radius: ONE, ..*sphere }), DVec3::splat(sphere.radius.0)),
+        Shape::Hemisphere(ref dome) => {
+            (Shape::Hemisphere(Hemisphere { radius: ONE, ..*dome }), DVec3::splat(dome.radius.0))
+        }
+        Shape::Cylinder(ref cylinder @ Cylinder { radius, height, .. }) => {
+            (Shape::Cylinder(Cylinder { radius: ONE, height: ONE, ..*cylinder }), dvec3(radius.0, height.0, radius.0))
+        }
+        Shape::Cone(ref cone) if cone.radius.0.max(cone.top_radius.0) > 0.0 => {
+            let widest = cone.radius.0.max(cone.top_radius.0);
+            let [radius, top_radius] = [cone.radius, cone.top_radius].map(|radius| Amount(radius.0 / widest));
+            (Shape::Cone(Cone { radius, top_radius, height: ONE, ..*cone }), dvec3(widest, cone.height.0, widest))
+        }
+        Shape::Torus(ref torus @ Torus { radius, tube_radius, .. }) => (
+            Shape::Torus(Torus { radius: ONE, tube_radius: over(tube_radius, radius), ..*torus }),
+            DVec3::splat(radius.0),
+        ),
+        Shape::Capsule(ref capsule @ Capsule { radius, height, .. }) => {
+            (Shape::Capsule(Capsule { radius: ONE, height: over(height, radius), ..*capsule }), DVec3::splat(radius.0))
+        }
+        _ => return None,
+    };
+    Some((unit, scale.as_vec3()))
+}
