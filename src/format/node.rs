@@ -170,6 +170,8 @@ record! {
         blend_clip: Option<String> = None,
         /// The second clip's share.
         blend: Fraction = Fraction(0.0),
+        /// Weights of morph targets, by name or as `#0`, `#1`, ... They win over the clips'.
+        morphs: Table<Real> = Table::default(),
     }
 }
 

@@ -23,6 +23,12 @@ impl Geometry {
         let end = |index: usize| End { position: points[index], color: colors[index], along: index as f32 / last };
         pieces((1..points.len()).map(|index| [end(index - 1), end(index)]), width)
     }
+
+    /// A separate line between each two of `ends`, which have a position and a linear colour.
+    pub fn segments(ends: &[(Vec3, Vec4)], width: f32) -> Self {
+        let end = |(position, color), along| End { position, color, along };
+        pieces(ends.as_chunks().0.iter().map(|&[from, to]| [end(from, 0.0), end(to, 1.0)]), width)
+    }
 }
 
 fn pieces(pieces: impl Iterator<Item = [End; 2]>, width: f32) -> Geometry {

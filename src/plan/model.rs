@@ -44,7 +44,7 @@ impl Planner<'_> {
         };
         let model = model.map_err(|problems| problems.into_iter().for_each(|problem| self.report(problem, at))).ok()?;
         model.warnings.iter().for_each(|warning| self.report(warning.clone(), at));
-        self.needs.model_images.extend(model.images.iter().cloned());
+        self.needs.model_images.extend(model.images.clone());
         let roots = blueprints(&model).map_err(|problem| self.report(problem, at)).ok()?;
         Some((model, roots))
     }

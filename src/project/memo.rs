@@ -77,6 +77,10 @@ impl<K: Clone + Eq + Hash, V: Clone> Memo<K, V> {
         entry.loaded.clone()
     }
 
+    pub fn last_good(&self, key: &K) -> Option<V> {
+        self.0.get(key)?.loaded.value.clone()
+    }
+
     pub fn expire_all(&mut self) {
         self.0.values_mut().for_each(|entry| entry.inputs = None);
     }

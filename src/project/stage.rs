@@ -55,8 +55,10 @@ struct Reader<'a> {
 
 impl Files for Reader<'_> {
     fn model(&mut self, path: &Path) -> Result<Arc<Model>, Vec<Diagnostic>> {
-        let loaded =
-            self.models.get(self.sources, &path.to_owned(), |sources| Ok(Arc::new(asset::load_model(sources, path)?)));
+        let key = path.to_owned();
+        let earlier = self.models.last_good(&key);
+        let load = |sources: &mut Sources| Ok(Arc::new(asset::load_model(sources, path, earlier.as_deref())?));
+        let loaded = self.models.get(self.sources, &key, load);
         let model = loaded.value.ok_or_else(|| loaded.problems.clone())?;
         let place =
             |problem: Diagnostic| if *problem.place == Place::Nowhere { problem.in_file(path, None) } else { problem };

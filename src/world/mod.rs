@@ -14,6 +14,7 @@ mod matrices;
 mod motion;
 mod picture;
 mod property;
+mod rigs;
 mod transform;
 mod tree;
 mod writes;
@@ -29,6 +30,7 @@ pub use column::{CHUNK, Column, Slots};
 pub use frame::*;
 pub use group::Group;
 pub use property::{Part, Target};
+pub use rigs::Rigged;
 pub use transform::{Channel, Transform};
 pub use tree::NodeId;
 pub use writes::{Field, Writer};
@@ -93,7 +95,7 @@ impl World {
         self.tick = Some(tick);
         self.writes = writes::Log::default();
         self.teleported = Arc::default();
-        self.play_clips(tick as f64 / TICKS_PER_SECOND);
+        self.play_clips();
     }
 
     /// Ends a tick, after the scripts have run.

@@ -1,14 +1,12 @@
-//! What moves with no script: models' clips, and the trails that nodes leave.
+//! What moves with no script, and the trails that nodes leave.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
-use super::{Column, Matrix, TICKS_PER_SECOND, World, affine};
-use crate::animation;
+use super::{TICKS_PER_SECOND, World};
 use crate::geometry::Geometry;
-use crate::plan::{Pose, euler_degrees};
 
 /// A trail reaches back at most ten minutes.
 const MAX_TRAIL_TICKS: f64 = 600.0 * TICKS_PER_SECOND;
@@ -26,44 +24,6 @@ impl World {
     /// Whether a tick with no script running depends on the ticks before it.
     pub fn needs_every_tick(&self) -> bool {
         !self.trails.is_empty() && self.moves_by_itself()
-    }
-
-    pub(super) fn play_clips(&mut self, time: f64) {
-        for (&slot, nodes) in self.rigs.clone().iter() {
-            let content = self.contents[slot as usize].clone();
-            let Some(model) = &content.model else { continue };
-            for played in animation::sample(model, &content.animation.clone().unwrap_or_default(), time) {
-                let node = nodes[played.node];
-                if self.contains(node) {
-                    let old = self.pose(node);
-                    let pose = Pose {
-                        position: played.position.unwrap_or(old.position),
-                        rotation: played.rotation.map_or(old.rotation, euler_degrees),
-                        scale: played.scale.unwrap_or(old.scale),
-                    };
-                    self.put_pose(node.index(), pose);
-                }
-            }
-        }
-    }
-
-    /// The slots that skins and morph targets bend, each with its geometry at `time`.
-    pub(super) fn deformed(&self, time: f64, matrices: &Column<Matrix>) -> Vec<(u32, Geometry)> {
-        use rayon::prelude::*;
-        let deform = |(&slot, nodes): (&u32, &Arc<[super::NodeId]>)| {
-            let content = &self.contents[slot as usize];
-            let model = content.model.as_ref().filter(|_| self.is_shown(self.tree.id(slot)))?;
-            let playback = content.animation.clone().unwrap_or_default();
-            let bent = animation::deform(model, &playback, time, &|index| affine(&matrices[nodes[index].index()]));
-            let living = bent.into_iter().filter(|(index, _)| self.contains(nodes[*index]));
-            Some(living.map(|(index, geometry)| (nodes[index].slot(), geometry)).collect::<Vec<_>>())
-        };
-        // Starting the thread pool costs more than one model does.
-        if self.rigs.len() > 4 {
-            self.rigs.par_iter().filter_map(deform).flatten().collect()
-        } else {
-            self.rigs.iter().filter_map(deform).flatten().collect()
-        }
     }
 
     pub(super) fn follow_with_trail(&mut self, slot: u32, follow: bool) {

@@ -150,6 +150,9 @@ impl World {
         if !unchanged {
             self.follow_with_trail(node.slot(), content.trail.is_some());
             *self.contents.get_mut(node.index()) = Arc::new(content);
+            if part == Part::Animation {
+                self.play_clip(node.slot());
+            }
         }
         Ok(())
     }

@@ -1,0 +1,189 @@
+//! glTF's meshes, with the joints and morph targets of their vertices.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use glam::{Vec3, Vec4};
+use gltf::json::mesh::{Mode, Semantic};
+use gltf::json::validation::Checked;
+use gltf::json::{self, Accessor, Index};
+
+use super::Importer;
+use super::document::known;
+use crate::asset::model::surface::{self, Topology};
+use crate::asset::model::{Bending, Influence, MorphTarget, Primitive, damaged, polygon};
+use crate::diagnostic::Diagnostic;
+use crate::geometry::Mesh;
+
+/// One primitive of a mesh, shared by all nodes that draw it.
+pub(super) struct Part {
+    pub primitive: Primitive,
+    pub bending: Arc<Bending>,
+    /// How many joints a skin needs for it.
+    pub joints_used: usize,
+}
+
+type Source = json::mesh::Primitive;
+
+fn attribute(source: &Source, semantic: Semantic) -> Option<Index<Accessor>> {
+    source.attributes.get(&Checked::Valid(semantic)).copied()
+}
+
+impl Importer<'_, '_> {
+    pub(super) fn mesh(&mut self, index: Index<json::Mesh>) -> Result<Rc<[Part]>, Diagnostic> {
+        if let Some(known) = self.meshes.get(&index.value()) {
+            return Ok(known.clone());
+        }
+        let sources = &self.document.get(index)?.primitives;
+        let names = self.document.target_names.get(index.value()).map_or(&[][..], Vec::as_slice);
+        let parts: Rc<[_]> =
+            sources.iter().filter_map(|source| self.part(source, names).transpose()).collect::<Result<_, _>>()?;
+        self.meshes.insert(index.value(), parts.clone());
+        Ok(parts)
+    }
+
+    fn part(&mut self, source: &Source, target_names: &[String]) -> Result<Option<Part>, Diagnostic> {
+        let mut mesh = self.vertices(source)?;
+        let listed = match source.indices {
+            Some(indices) => self.components(indices, 1)?,
+            None => (0..mesh.positions.len() as u32).collect(),
+        };
+        let (topology, indices) = self.elements(known(source.mode, "a primitive's mode")?, listed)?;
+        if indices.is_empty() || attribute(source, Semantic::Positions).is_none() {
+            self.loader.warn(Diagnostic::warning("a primitive with nothing to draw is left out"));
+            return Ok(None);
+        }
+        mesh.indices = indices;
+
+        let mut bending = self.bending(source, target_names, mesh.positions.len())?;
+        if topology != Topology::Triangles && (bending.influences.len(), bending.targets.len()) != (0, 0) {
+            self.loader.warn(Diagnostic::warning("lines and points do not follow skins and morph targets"));
+            bending = Bending::default();
+        }
+        if topology == Topology::Triangles && mesh.normals.is_empty() {
+            // glTF asks for flat faces here.
+            surface::check(&mesh, 3)?;
+            let lists = 2 * bending.influences.len() + bending.targets.len();
+            self.loader.budget.spend::<Vec3>(mesh.indices.len().saturating_mul(lists))?;
+            bending = unshared(&bending, &mesh.indices);
+            mesh = surface::unshared(&mesh, &mut self.loader.budget)?;
+            surface::set_face_normals(&mut mesh);
+        }
+
+        let joints = bending.influences.iter().flatten().flat_map(|influence| influence.joints);
+        let joints_used = joints.max().map_or(0, |last| usize::from(last) + 1);
+        let geometry = surface::geometry(mesh, topology, &mut self.loader.budget)?;
+        let material = source.material.map(|material| self.material(material)).transpose()?;
+        Ok(Some(Part { primitive: Primitive { geometry, material }, bending: Arc::new(bending), joints_used }))
+    }
+
+    fn vertices(&mut self, source: &Source) -> Result<Mesh, Diagnostic> {
+        let colors = match attribute(source, Semantic::Colors(0)) {
+            Some(rgb) if self.width(rgb)? == 3 => self.vectors(rgb)?.iter().map(|rgb: &Vec3| rgb.extend(1.0)).collect(),
+            rgba => self.optional::<Vec4>(rgba)?,
+        };
+        Ok(Mesh {
+            positions: self.optional(attribute(source, Semantic::Positions))?,
+            normals: self.optional(attribute(source, Semantic::Normals))?,
+            uvs: self.optional(attribute(source, Semantic::TexCoords(0)))?,
+            second_uvs: self.optional(attribute(source, Semantic::TexCoords(1)))?,
+            colors,
+            ..Mesh::default()
+        })
+    }
+
+    fn optional<V: bytemuck::Pod>(&mut self, accessor: Option<Index<Accessor>>) -> Result<Vec<V>, Diagnostic> {
+        accessor.map_or(Ok(Vec::new()), |accessor| self.vectors(accessor))
+    }
+
+    /// Strips, fans and loops as separate triangles and lines.
+    fn elements(&mut self, mode: Mode, mut listed: Vec<u32>) -> Result<(Topology, Vec<u32>), Diagnostic> {
+        let whole = match mode {
+            Mode::Triangles => listed.len() / 3 * 3,
+            Mode::Lines => listed.len() / 2 * 2,
+            _ => self.loader.budget.spend::<[u32; 3]>(listed.len()).map(|()| listed.len())?,
+        };
+        if whole < listed.len() {
+            self.loader.warn(Diagnostic::warning("a primitive's incomplete last triangle or line is left out"));
+            listed.truncate(whole);
+        }
+        if mode == Mode::LineLoop {
+            listed.extend(listed.first().copied());
+        }
+        Ok(match mode {
+            Mode::Points => (Topology::Points, listed),
+            Mode::Lines => (Topology::Lines, listed),
+            Mode::LineStrip | Mode::LineLoop => (Topology::Lines, listed.windows(2).flatten().copied().collect()),
+            Mode::Triangles => (Topology::Triangles, listed),
+            Mode::TriangleStrip => (Topology::Triangles, polygon::strip(&listed).collect()),
+            Mode::TriangleFan => (
+                Topology::Triangles,
+                listed.windows(2).skip(1).flat_map(|edge| [listed[0], edge[0], edge[1]]).collect(),
+            ),
+        })
+    }
+
+    fn bending(
+        &mut self,
+        source: &Source,
+        target_names: &[String],
+        vertex_count: usize,
+    ) -> Result<Bending, Diagnostic> {
+        let mut bending = Bending::default();
+        let set = |set| attribute(source, Semantic::Joints(set)).zip(attribute(source, Semantic::Weights(set)));
+        for (joints, weights) in (0..).map_while(set) {
+            let (joints, weights) = (self.components::<u32>(joints, 4)?, self.vectors::<[f32; 4]>(weights)?);
+            if joints.len() != 4 * vertex_count || weights.len() != vertex_count {
+                return Err(damaged("a mesh's joints and weights are not as many as its positions"));
+            }
+            bending.influences.push(joints.as_chunks().0.iter().zip(weights).map(influence).collect());
+        }
+        normalize_weights(&mut bending.influences, vertex_count);
+
+        for (index, target) in source.targets.iter().flatten().enumerate() {
+            let (positions, normals) = (self.optional(target.positions)?, self.optional(target.normals)?);
+            let fits = |offsets: &Vec<Vec3>| {
+                [0, vertex_count].contains(&offsets.len()) && offsets.iter().all(|offset| offset.is_finite())
+            };
+            if !fits(&positions) || !fits(&normals) {
+                return Err(damaged("a morph target does not fit its mesh"));
+            }
+            let name = target_names.get(index).cloned();
+            self.loader.budget.spend::<u8>(name.as_ref().map_or(0, String::len))?;
+            bending.targets.push(MorphTarget { name, positions, normals });
+        }
+        Ok(bending)
+    }
+}
+
+fn influence((joints, weights): (&[u32; 4], [f32; 4])) -> Influence {
+    let weights = weights.map(|weight| surface::finite(weight).max(0.0) as f32);
+    let joint = |slot: usize| if weights[slot] > 0.0 { joints[slot].try_into().unwrap_or(u16::MAX) } else { 0 };
+    Influence { joints: std::array::from_fn(joint), weights }
+}
+
+/// A vertex with no weight follows the first joint.
+fn normalize_weights(sets: &mut [Vec<Influence>], vertex_count: usize) {
+    for vertex in 0..vertex_count {
+        let total: f32 = sets.iter().flat_map(|set| set[vertex].weights).sum();
+        if total > 0.0 {
+            sets.iter_mut().flat_map(|set| &mut set[vertex].weights).for_each(|weight| *weight /= total);
+        } else if let Some(first) = sets.first_mut() {
+            first[vertex].weights[0] = 1.0;
+        } else {
+            return;
+        }
+    }
+}
+
+fn unshared(bending: &Bending, indices: &[u32]) -> Bending {
+    let target = |target: &MorphTarget| MorphTarget {
+        name: target.name.clone(),
+        positions: surface::pick(&target.positions, indices),
+        normals: Vec::new(),
+    };
+    Bending {
+        influences: bending.influences.iter().map(|set| surface::pick(set, indices)).collect(),
+        targets: bending.targets.iter().map(target).collect(),
+    }
+}

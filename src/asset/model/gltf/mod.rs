@@ -1,0 +1,168 @@
+//! glTF 2.0 and GLB files: the default scene, with its materials, lights, cameras, skins and clips.
+//!
+//! The `gltf` crate supplies the JSON types. Its accessor readers are not used, since they trust the file.
+
+mod accessor;
+mod clip;
+mod document;
+mod light;
+mod material;
+mod mesh;
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use glam::{Affine3A, DMat3, DMat4, DQuat, DVec3, Mat4, Vec3};
+use gltf::json::{self, Index};
+
+pub use light::lux_per_intensity;
+
+use super::loader::Loader;
+use super::{BentNode, ModelNode, Skin, damaged};
+use crate::asset::text::LineError;
+use crate::diagnostic::Diagnostic;
+use crate::format::{MAX_MAGNITUDE, Material};
+use document::Document;
+use mesh::Part;
+
+struct Importer<'a, 'loader> {
+    loader: &'a mut Loader<'loader>,
+    document: &'a Document<'a>,
+    /// From the file's index of each node in the scene to the model's.
+    nodes: HashMap<usize, usize>,
+    /// What has been read already, by its index in the file.
+    meshes: HashMap<usize, Rc<[Part]>>,
+    materials: HashMap<usize, Arc<Material>>,
+    skins: HashMap<usize, Option<usize>>,
+    keys: HashMap<(usize, usize), Arc<[f32]>>,
+}
+
+pub(super) fn read(loader: &mut Loader, bytes: &[u8]) -> Result<(), LineError> {
+    let document = &Document::open(loader, bytes)?;
+    let (nodes, meshes, materials, skins, keys) = Default::default();
+    let mut importer = Importer { loader, document, nodes, meshes, materials, skins, keys };
+    let placed = importer.add_hierarchy()?;
+    for &(node, source) in &placed {
+        importer.add_mesh(node, source)?;
+        importer.loader.model.nodes[node].camera = source.camera.map(|camera| importer.lens(camera)).transpose()?;
+    }
+    importer.add_lights(&placed)?;
+    Ok(importer.add_clips()?)
+}
+
+impl<'a> Importer<'a, '_> {
+    /// Adds the scene's nodes, depth first, and pairs each with its description in the file.
+    fn add_hierarchy(&mut self) -> Result<Vec<(usize, &'a json::Node)>, Diagnostic> {
+        let mut placed = Vec::new();
+        let mut pending: Vec<_> = self.roots()?.into_iter().rev().map(|root| (root, None)).collect();
+        while let Some((index, parent)) = pending.pop() {
+            let source = self.document.get(index)?;
+            let (scale, rotation, position) = transform(source)?;
+            let name = source.name.clone();
+            let node =
+                self.loader.add_node(ModelNode { name, parent, position, rotation, scale, ..Default::default() })?;
+            if self.nodes.insert(index.value(), node).is_some() {
+                return Err(damaged(format_args!("node {index} is inside itself, or has two parents")));
+            }
+            placed.push((node, source));
+            pending.extend(source.children.iter().flatten().rev().map(|&child| (child, Some(node))));
+        }
+        Ok(placed)
+    }
+
+    fn roots(&mut self) -> Result<Vec<Index<json::Node>>, Diagnostic> {
+        let root = &self.document.root;
+        if root.scenes.len() > 1 {
+            let warning = format!("of this model's {} scenes, only the default one is shown", root.scenes.len());
+            self.loader.warn(Diagnostic::warning(warning));
+        }
+        if !root.scenes.is_empty() {
+            return Ok(self.document.get(root.scene.unwrap_or(Index::new(0)))?.nodes.clone());
+        }
+        let children: foldhash::HashSet<_> = root.nodes.iter().flat_map(|node| &node.children).flatten().collect();
+        Ok((0..root.nodes.len() as u32).map(Index::new).filter(|node| !children.contains(node)).collect())
+    }
+
+    fn add_mesh(&mut self, node: usize, source: &json::Node) -> Result<(), Diagnostic> {
+        let Some(mesh) = source.mesh else { return Ok(()) };
+        let parts = self.mesh(mesh)?;
+        let drawn = self.loader.add_primitives(node, parts.iter().map(|part| part.primitive.clone()).collect())?;
+        let weights = source.weights.as_ref().or(self.document.get(mesh)?.weights.as_ref());
+        let skin = source.skin.map(|skin| self.skin(skin)).transpose()?.flatten();
+
+        for (part, drawn) in parts.iter().zip(drawn) {
+            let skin = skin.filter(|_| !part.bending.influences.is_empty());
+            if skin.is_some_and(|skin| self.loader.model.rig.skins[skin].joints.len() < part.joints_used) {
+                return Err(damaged("a vertex follows a joint that its skin does not have"));
+            }
+            let targets = part.bending.targets.len();
+            if skin.is_some() || targets > 0 {
+                // Each bent node gets a mesh of its own in every frame.
+                self.loader.budget.spend::<[Vec3; 3]>(part.primitive.geometry.mesh(0).positions.len() + targets)?;
+                let written = weights.into_iter().flatten().map(|&weight| super::surface::finite(weight) as f32);
+                let rest_weights = written.chain(std::iter::repeat(0.0)).take(targets).collect();
+                let bent =
+                    BentNode { node: drawn, skin, weights_node: node, rest_weights, bending: part.bending.clone() };
+                self.loader.model.rig.bent.push(bent);
+            }
+        }
+        Ok(())
+    }
+
+    /// An index into the rig's skins.
+    fn skin(&mut self, index: Index<json::Skin>) -> Result<Option<usize>, Diagnostic> {
+        if let Some(&known) = self.skins.get(&index.value()) {
+            return Ok(known);
+        }
+        let source = self.document.get(index)?;
+        let bind_matrices = match source.inverse_bind_matrices {
+            Some(accessor) => self.vectors::<Mat4>(accessor)?,
+            None => vec![Mat4::IDENTITY; source.joints.len()],
+        };
+        if bind_matrices.len() < source.joints.len() || !bind_matrices.iter().all(Mat4::is_finite) {
+            return Err(damaged(format_args!("skin {index} lacks a usable matrix for each joint")));
+        }
+        let joint =
+            |(joint, matrix): (&Index<_>, Mat4)| Some((*self.nodes.get(&joint.value())?, Affine3A::from_mat4(matrix)));
+        let skins = &mut self.loader.model.rig.skins;
+        let skin = source.joints.iter().zip(bind_matrices).map(joint).collect::<Option<_>>().map(|joints| {
+            skins.push(Skin { joints });
+            skins.len() - 1
+        });
+        if skin.is_none() {
+            self.loader.warn(Diagnostic::warning("a skin is left out: its joints are not in the model's scene"));
+        }
+        self.skins.insert(index.value(), skin);
+        Ok(skin)
+    }
+}
+
+fn transform(node: &json::Node) -> Result<(DVec3, DQuat, DVec3), Diagnostic> {
+    let vector = |written: [f32; 3]| Vec3::from(written).as_dvec3();
+    let (scale, rotation, position) = match node.matrix {
+        Some(columns) => decompose(Mat4::from_cols_array(&columns).as_dmat4()),
+        None => (
+            node.scale.map_or(DVec3::ONE, vector),
+            DQuat::from_array(node.rotation.unwrap_or_default().0.map(f64::from)),
+            node.translation.map_or(DVec3::ZERO, vector),
+        ),
+    };
+    if ![scale, position].iter().all(|vector| vector.abs().cmple(DVec3::splat(MAX_MAGNITUDE)).all()) {
+        return Err(damaged("a node's transform is not finite"));
+    }
+    let rotation = glam::DVec4::from(rotation).try_normalize().map_or(DQuat::IDENTITY, DQuat::from_vec4);
+    Ok((scale, rotation, position))
+}
+
+/// Unlike glam's own, this keeps the turn of a matrix that flattens an axis.
+fn decompose(matrix: DMat4) -> (DVec3, DQuat, DVec3) {
+    let columns = [0, 1, 2].map(|axis| matrix.col(axis).truncate());
+    let mut scale = DVec3::from(columns.map(DVec3::length));
+    if DMat3::from_mat4(matrix).determinant() < 0.0 {
+        scale.x = -scale.x;
+    }
+    let unit = [0, 1, 2].map(|axis| (columns[axis] / scale[axis]).normalize_or_zero());
+    let [x, y, z] = [0, 1, 2].map(|axis| unit[axis].normalize_or(unit[(axis + 1) % 3].cross(unit[(axis + 2) % 3])));
+    (scale, DQuat::from_mat3(&DMat3::from_cols(x, y, z)), matrix.w_axis.truncate())
+}

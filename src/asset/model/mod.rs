@@ -1,0 +1,98 @@
+//! What every model format is read into, and which reader a file goes to.
+
+mod budget;
+mod gltf;
+mod json;
+mod links;
+mod loader;
+mod mtl;
+mod obj;
+mod ply;
+mod polygon;
+mod rig;
+mod statements;
+mod stl;
+mod surface;
+
+use std::path::Path;
+use std::sync::Arc;
+
+use glam::{DQuat, DVec3};
+use indexmap::IndexMap;
+
+pub use self::gltf::lux_per_intensity;
+pub use budget::{MAX_MODEL_GEOMETRY_BYTES, MAX_MODEL_IMAGE_BYTES};
+pub use rig::*;
+
+use super::Image;
+use crate::diagnostic::Diagnostic;
+use crate::format::{Lens, Light, Material};
+use crate::geometry::Geometry;
+use crate::source::{self, Sources};
+use loader::Loader;
+
+#[derive(Debug, Default)]
+pub struct Model {
+    /// Parents come before their children.
+    pub nodes: Vec<ModelNode>,
+    /// The pictures of its materials, each under the key that their `Texture`'s `file` holds.
+    pub images: IndexMap<String, Arc<Image>>,
+    pub rig: Rig,
+    /// What the file holds that is not shown.
+    pub warnings: Vec<Diagnostic>,
+}
+
+#[derive(Debug)]
+pub struct ModelNode {
+    /// Unique among its siblings, with none of `/`, `*`, `[` and `]`, and no leading `#`.
+    pub name: Option<String>,
+    pub parent: Option<usize>,
+    pub position: DVec3,
+    pub rotation: DQuat,
+    pub scale: DVec3,
+    /// A mesh of several primitives becomes one unnamed child for each.
+    pub primitive: Option<Primitive>,
+    pub light: Option<Light>,
+    pub camera: Option<Lens>,
+}
+
+impl Default for ModelNode {
+    fn default() -> Self {
+        let (position, rotation, scale) = (DVec3::ZERO, DQuat::IDENTITY, DVec3::ONE);
+        Self { name: None, parent: None, position, rotation, scale, primitive: None, light: None, camera: None }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Primitive {
+    pub geometry: Arc<Geometry>,
+    /// `None` where the file gives none.
+    pub material: Option<Arc<Material>>,
+}
+
+/// Reads a glTF, GLB, OBJ, STL, PLY or JSON mesh file, and the files that it names. An `earlier`
+/// version of it supplies the textures that have not changed, and stands in for those that are now broken.
+pub fn load_model(sources: &mut Sources, path: &Path, earlier: Option<&Model>) -> Result<Model, Diagnostic> {
+    let read = match &*source::extension(path) {
+        "gltf" | "glb" => gltf::read,
+        "obj" => obj::read,
+        "stl" => stl::read,
+        "ply" => ply::read,
+        "json" => json::read,
+        _ => {
+            let problem = Diagnostic::error(format!("`{}` is not a kind of model that can be read", path.display()));
+            return Err(problem.hint("convert it to .glb, .gltf, .obj, .stl or .ply"));
+        }
+    };
+    let bytes = sources.bytes(path)?;
+    if bytes.is_empty() {
+        return Err(Diagnostic::error("this model file is empty").in_file(path, None));
+    }
+    let mut loader = Loader::new(sources, path, earlier);
+    read(&mut loader, &bytes).map_err(|error| error.in_file(path))?;
+    Ok(loader.finish())
+}
+
+fn damaged(what: impl std::fmt::Display) -> Diagnostic {
+    Diagnostic::error(format!("this model is damaged: {what}")).hint("export or copy it again")
+}

@@ -1,0 +1,175 @@
+//! Wavefront OBJ files. Each object or group becomes a node, with one primitive for each material.
+
+use std::collections::hash_map::Entry;
+
+use foldhash::HashMap;
+use glam::{Vec2, Vec3, Vec4};
+use indexmap::IndexMap;
+
+use super::loader::Loader;
+use super::statements::{Statement, statements};
+use super::surface::{self, Topology};
+use super::{Primitive, mtl, polygon};
+use crate::asset::text::{self, LineError};
+use crate::diagnostic::Diagnostic;
+use crate::format::Color;
+use crate::geometry::Mesh;
+
+/// Indices of a position, a UV and a normal.
+type Corner = (u32, Option<u32>, Option<u32>);
+
+/// The faces, lines or points of one object in one material.
+#[derive(Default)]
+struct Part {
+    mesh: Mesh,
+    corners: Vec<Corner>,
+    vertex_of_corner: HashMap<Corner, u32>,
+}
+
+#[derive(Default)]
+struct Reader<'a> {
+    positions: Vec<Vec3>,
+    /// As written, up to the last position that has one.
+    colors: Vec<Vec3>,
+    uvs: Vec<Vec2>,
+    normals: Vec<Vec3>,
+    object: &'a str,
+    material: &'a str,
+    parts: IndexMap<(&'a str, &'a str, Topology), Part, foldhash::fast::RandomState>,
+    /// The vertices of the face being read, kept to reuse its memory.
+    face: Vec<u32>,
+}
+
+pub(super) fn read(loader: &mut Loader, bytes: &[u8]) -> Result<(), LineError> {
+    let text = text::decode(bytes);
+    let mut reader = Reader::default();
+    let mut library = mtl::Library::default();
+    for statement in statements(&text) {
+        match statement.keyword {
+            "v" | "vt" | "vn" => {
+                loader.budget.spend::<Vec3>(1)?;
+                reader.add_attribute(statement)?;
+            }
+            "f" => reader.add_element(loader, statement, Topology::Triangles)?,
+            "l" => reader.add_element(loader, statement, Topology::Lines)?,
+            "p" => reader.add_element(loader, statement, Topology::Points)?,
+            "o" | "g" if !statement.rest.is_empty() => reader.object = statement.rest,
+            "usemtl" => reader.material = statement.rest,
+            "mtllib" => library.add_files(loader, statement),
+            "curv" | "curv2" | "surf" => loader.warn(
+                Diagnostic::warning("free-form curves and surfaces are left out").hint("export them as polygons"),
+            ),
+            _ => {}
+        }
+    }
+    if reader.positions.is_empty() {
+        return Err(super::damaged("it has no vertices, or it is not OBJ").into());
+    }
+    Ok(reader.finish(loader, &library)?)
+}
+
+impl Reader<'_> {
+    fn add_attribute(&mut self, statement: Statement) -> Result<(), LineError> {
+        match statement.keyword {
+            "vt" => self.uvs.push(surface::from_bottom_left(Vec2::from(statement.numbers(1)?.0))),
+            "vn" => self.normals.push(Vec3::from(statement.numbers(3)?.0)),
+            _ => {
+                let ([x, y, z, red, green, blue], count) = statement.numbers(3)?;
+                if count == 6 {
+                    self.colors.resize(self.positions.len(), Vec3::INFINITY);
+                    self.colors.push(Vec3::new(red, green, blue));
+                }
+                self.positions.push(Vec3::new(x, y, z));
+            }
+        }
+        Ok(())
+    }
+
+    fn add_element(&mut self, loader: &mut Loader, statement: Statement, topology: Topology) -> Result<(), LineError> {
+        let counts = [self.positions.len(), self.uvs.len(), self.normals.len()];
+        let known_parts = self.parts.len();
+        let entry = self.parts.entry((self.object, self.material, topology));
+        loader.budget.spend::<[Part; 4]>(usize::from(entry.index() == known_parts))?;
+        let part = entry.or_default();
+
+        self.face.clear();
+        for word in statement.words() {
+            let corner = parse_corner(word, counts)
+                .ok_or_else(|| statement.damaged("this line uses a vertex that is not listed above it"))?;
+            loader.budget.spend::<u32>(3)?;
+            self.face.push(match part.vertex_of_corner.entry(corner) {
+                Entry::Occupied(known) => *known.get(),
+                Entry::Vacant(new) => {
+                    loader.budget.spend::<Corner>(2)?;
+                    part.corners.push(corner);
+                    part.mesh.positions.push(self.positions[corner.0 as usize]);
+                    *new.insert(part.corners.len() as u32 - 1)
+                }
+            });
+        }
+        let Mesh { positions, indices, .. } = &mut part.mesh;
+        match topology {
+            Topology::Triangles if self.face.len() < 3 => loader.warn(polygon::too_few_corners()),
+            Topology::Triangles => polygon::triangulate(&self.face, positions, indices),
+            Topology::Lines => indices.extend(self.face.windows(2).flatten()),
+            Topology::Points => indices.extend(&self.face),
+        }
+        Ok(())
+    }
+
+    fn finish(mut self, loader: &mut Loader, library: &mtl::Library) -> Result<(), Diagnostic> {
+        let colors = self.linear_colors();
+        if self.parts.is_empty() {
+            let mut cloud = Part::default();
+            let has_normals = self.normals.len() == self.positions.len();
+            cloud.mesh.indices = (0..self.positions.len() as u32).collect();
+            cloud.corners =
+                cloud.mesh.indices.iter().map(|&index| (index, None, has_normals.then_some(index))).collect();
+            cloud.mesh.positions = std::mem::take(&mut self.positions);
+            self.parts.insert(("", "", Topology::Points), cloud);
+        }
+        let mut objects = IndexMap::<_, Vec<_>>::new();
+        for ((object, material, topology), Part { mut mesh, corners, .. }) in self.parts {
+            if mesh.indices.is_empty() {
+                continue;
+            }
+            mesh.uvs = gather(&self.uvs, corners.iter().map(|corner| corner.1), Vec2::ZERO);
+            mesh.normals = gather(&self.normals, corners.iter().map(|corner| corner.2), Vec3::ZERO);
+            mesh.colors = gather(&colors, corners.iter().map(|corner| Some(corner.0)), Vec4::ONE);
+            let geometry = surface::geometry(mesh, topology, &mut loader.budget)?;
+            let material = library.material(loader, material);
+            objects.entry(object).or_default().push(Primitive { geometry, material });
+        }
+        objects.into_iter().try_for_each(|(name, primitives)| loader.add_object(Some(name), primitives))
+    }
+
+    /// Colours run to 1, or in some files to 255. A position that has none is white.
+    fn linear_colors(&self) -> Vec<Vec4> {
+        let is_bytes = self.colors.iter().any(|color| color.is_finite() && color.max_element() > 2.0);
+        let full = if is_bytes { 255.0 } else { 1.0 };
+        self.colors.iter().map(|&color| Color((color / full).min(Vec3::ONE).extend(1.0).into()).linear()).collect()
+    }
+}
+
+/// `position`, `position/uv`, `position//normal` or `position/uv/normal`, counted from 1 or back from the end.
+fn parse_corner(word: &str, counts: [usize; 3]) -> Option<Corner> {
+    let mut indices = [None; 3];
+    for ((index, field), count) in indices.iter_mut().zip(word.split('/')).zip(counts) {
+        // Some exporters write UV and normal indices though they list no UVs or normals.
+        if !field.is_empty() && count > 0 {
+            let written = i64::from(field.parse::<i32>().ok()?);
+            let from_zero = if written < 0 { count as i64 + written } else { written - 1 };
+            *index = Some((0..count as i64).contains(&from_zero).then_some(from_zero as u32)?);
+        }
+    }
+    Some((indices[0]?, indices[1], indices[2]))
+}
+
+/// The value for each vertex, or an empty list if none has one.
+fn gather<T: Copy>(values: &[T], indices: impl Iterator<Item = Option<u32>> + Clone, missing: T) -> Vec<T> {
+    let picked = indices.map(|index| values.get(index? as usize).copied());
+    if picked.clone().all(|value| value.is_none()) {
+        return Vec::new();
+    }
+    picked.map(|value| value.unwrap_or(missing)).collect()
+}

@@ -1,0 +1,209 @@
+//! The tables of numbers in a PLY file, text or binary, before they are given a meaning.
+
+use std::str::SplitAsciiWhitespace;
+
+use crate::asset::model::budget::Budget;
+use crate::asset::model::damaged;
+use crate::asset::model::statements::first_word;
+use crate::asset::text::{self, LineError};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Encoding {
+    Ascii,
+    BinaryLittleEndian,
+    BinaryBigEndian,
+}
+
+pub(super) enum ScalarType {
+    Char,
+    UChar,
+    Short,
+    UShort,
+    Int,
+    UInt,
+    Float,
+    Double,
+}
+
+impl ScalarType {
+    fn named(name: &str) -> Option<Self> {
+        Some(match name {
+            "char" | "int8" => Self::Char,
+            "uchar" | "uint8" => Self::UChar,
+            "short" | "int16" => Self::Short,
+            "ushort" | "uint16" => Self::UShort,
+            "int" | "int32" => Self::Int,
+            "uint" | "uint32" => Self::UInt,
+            "float" | "float32" => Self::Float,
+            "double" | "float64" => Self::Double,
+            _ => return None,
+        })
+    }
+}
+
+pub(super) struct File {
+    pub comments: Vec<String>,
+    pub elements: Vec<Element>,
+}
+
+pub(super) struct Element {
+    pub name: String,
+    pub count: usize,
+    pub columns: Vec<Column>,
+}
+
+/// One property of every row.
+pub(super) struct Column {
+    pub name: String,
+    pub kind: ScalarType,
+    /// The type of a list's length, or `None` for one number to a row.
+    length_kind: Option<ScalarType>,
+    pub values: Vec<f64>,
+    /// Where each row's list ends in `values`.
+    list_ends: Vec<usize>,
+}
+
+impl Element {
+    /// The first of `names` that is one number to a row.
+    pub fn scalar(&self, names: &[&str]) -> Option<&Column> {
+        self.columns.iter().find(|column| column.length_kind.is_none() && names.contains(&&*column.name))
+    }
+
+    /// Each row's list in the first of `names` that holds lists.
+    pub fn lists(&self, names: &[&str]) -> Option<impl Iterator<Item = &[f64]> + use<'_>> {
+        let column =
+            self.columns.iter().find(|column| column.length_kind.is_some() && names.contains(&&*column.name))?;
+        let starts = [0].into_iter().chain(column.list_ends.iter().copied());
+        Some(starts.zip(&column.list_ends).map(|(start, &end)| &column.values[start..end]))
+    }
+}
+
+impl File {
+    pub fn read(bytes: &[u8], budget: &mut Budget) -> Result<Self, LineError> {
+        // Only a text file can have been saved with a byte-order mark.
+        let marked = encoding_rs::Encoding::for_bom(bytes).map(|_| text::decode(bytes));
+        let bytes = marked.as_ref().map_or(bytes, |text| text.as_bytes());
+        let mut file = Self { comments: Vec::new(), elements: Vec::new() };
+        let (encoding, body, header_lines) = file.read_header(bytes)?;
+        let text = text::decode(if encoding == Encoding::Ascii { body } else { &[] });
+        let mut lines = text.lines().zip(header_lines + 1..).filter(|(line, _)| !line.trim_ascii().is_empty());
+        let mut numbers = Numbers::Binary { rest: body, is_big_endian: encoding == Encoding::BinaryBigEndian };
+        let cut_short = || damaged("it holds less than its header says");
+
+        for element in file.elements.iter_mut().filter(|element| !element.columns.is_empty()) {
+            for _ in 0..element.count {
+                let mut line = None;
+                if encoding == Encoding::Ascii {
+                    let (row, number) = lines.next().ok_or_else(cut_short)?;
+                    (numbers, line) = (Numbers::Text(row.split_ascii_whitespace()), Some(number));
+                }
+                for column in &mut element.columns {
+                    let unreadable = || line.map_or_else(cut_short, |_| damaged("a number is missing from this line"));
+                    let length =
+                        column.read_length(&mut numbers).ok_or_else(|| LineError { problem: unreadable(), line })?;
+                    budget.spend::<f64>(length.max(1))?;
+                    column
+                        .read_values(&mut numbers, length)
+                        .ok_or_else(|| LineError { problem: unreadable(), line })?;
+                }
+            }
+        }
+        Ok(file)
+    }
+
+    /// Gives the body's encoding, the body, and the number of lines before it.
+    fn read_header<'a>(&mut self, bytes: &'a [u8]) -> Result<(Encoding, &'a [u8], usize), LineError> {
+        let mut encoding = None;
+        let mut body = bytes;
+        for (line, number) in bytes.split_inclusive(|&byte| byte == b'\n').zip(1..) {
+            body = &body[line.len()..];
+            let line = text::decode(line);
+            let wrong = || LineError::new(damaged("this line does not belong in a PLY header"), number);
+            match Vec::from_iter(line.split_ascii_whitespace())[..] {
+                ["ply" | "PLY"] => {}
+                _ if number == 1 => return Err(damaged("it is not PLY").into()),
+                ["format", "ascii", ..] => encoding = Some(Encoding::Ascii),
+                ["format", "binary_little_endian", ..] => encoding = Some(Encoding::BinaryLittleEndian),
+                ["format", "binary_big_endian", ..] => encoding = Some(Encoding::BinaryBigEndian),
+                ["comment", ..] => self.comments.push(first_word(line.trim()).1.to_owned()),
+                ["element", name, count] => {
+                    let count = count.parse().map_err(|_| wrong())?;
+                    self.elements.push(Element { name: name.to_owned(), count, columns: Vec::new() });
+                }
+                ["property", ref kinds @ .., name] => {
+                    let column = Column::new(name, kinds).ok_or_else(wrong)?;
+                    self.elements.last_mut().ok_or_else(wrong)?.columns.push(column);
+                }
+                ["end_header"] => return Ok((encoding.ok_or_else(wrong)?, body, number)),
+                ["format" | "element" | "property", ..] => return Err(wrong()),
+                // Some exporters write comments without the keyword.
+                _ => {}
+            }
+        }
+        Err(damaged("its header does not end").into())
+    }
+}
+
+impl Column {
+    fn new(name: &str, kinds: &[&str]) -> Option<Self> {
+        let (length_kind, kind) = match *kinds {
+            [kind] => (None, kind),
+            ["list", length_kind, kind] => (Some(ScalarType::named(length_kind)?), kind),
+            _ => return None,
+        };
+        let (name, kind) = (name.to_owned(), ScalarType::named(kind)?);
+        Some(Self { name, kind, length_kind, values: Vec::new(), list_ends: Vec::new() })
+    }
+
+    fn read_length(&self, numbers: &mut Numbers) -> Option<usize> {
+        match (&self.length_kind, numbers) {
+            (None, _) => Some(1),
+            // Blender has declared a list that it then left out.
+            (Some(_), Numbers::Text(words)) if words.clone().next().is_none() => Some(0),
+            (Some(kind), numbers) => Some(numbers.next(kind)? as usize),
+        }
+    }
+
+    fn read_values(&mut self, numbers: &mut Numbers, length: usize) -> Option<()> {
+        for _ in 0..length {
+            self.values.push(numbers.next(&self.kind)?);
+        }
+        self.list_ends.extend(self.length_kind.is_some().then_some(self.values.len()));
+        Some(())
+    }
+}
+
+enum Numbers<'a> {
+    Text(SplitAsciiWhitespace<'a>),
+    Binary { rest: &'a [u8], is_big_endian: bool },
+}
+
+impl Numbers<'_> {
+    fn next(&mut self, kind: &ScalarType) -> Option<f64> {
+        let (rest, is_big_endian) = match self {
+            Self::Text(words) => return words.next()?.parse().ok(),
+            Self::Binary { rest, is_big_endian } => (rest, *is_big_endian),
+        };
+        macro_rules! take {
+            ($type:ty) => {{
+                let (&bytes, after) = rest.split_first_chunk()?;
+                *rest = after;
+                Some(f64::from(if is_big_endian {
+                    <$type>::from_be_bytes(bytes)
+                } else {
+                    <$type>::from_le_bytes(bytes)
+                }))
+            }};
+        }
+        match kind {
+            ScalarType::Char => take!(i8),
+            ScalarType::UChar => take!(u8),
+            ScalarType::Short => take!(i16),
+            ScalarType::UShort => take!(u16),
+            ScalarType::Int => take!(i32),
+            ScalarType::UInt => take!(u32),
+            ScalarType::Float => take!(f32),
+            ScalarType::Double => take!(f64),
+        }
+    }
+}

@@ -1,0 +1,145 @@
+//! PLY files: faces, edges or a cloud of points, with colours and a texture.
+
+mod elements;
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3, Vec4};
+
+use super::loader::Loader;
+use super::surface::{self, Topology};
+use super::{Primitive, damaged, links, polygon};
+use crate::asset::text::LineError;
+use crate::diagnostic::Diagnostic;
+use crate::format::{Color, Material, Phong, Texture};
+use crate::geometry::Mesh;
+use elements::{Element, File, ScalarType};
+
+const INDEX_LISTS: &[&str] = &["vertex_indices", "vertex_index"];
+
+pub(super) fn read(loader: &mut Loader, bytes: &[u8]) -> Result<(), LineError> {
+    let file = File::read(bytes, &mut loader.budget)?;
+    let vertices = file.elements.iter().find(|element| element.name == "vertex").and_then(read_vertices);
+    let vertices = vertices.ok_or_else(|| damaged("it has no vertices with `x`, `y` and `z`"))?;
+    surface::check(&vertices, 1)?;
+
+    let mut meshes = Vec::new();
+    for element in file.elements.iter().filter(|element| element.count > 0 && element.name != "vertex") {
+        loader.budget.spend::<[Vec4; 3]>(vertices.positions.len())?;
+        match &*element.name {
+            "face" => meshes.push((faces(loader, element, &vertices)?, Topology::Triangles)),
+            "tristrips" => meshes.push((strips(element, &vertices), Topology::Triangles)),
+            "edge" => meshes.push((edges(element, &vertices), Topology::Lines)),
+            _ => loader.warn(Diagnostic::warning("elements other than vertices, faces and edges are left out")),
+        }
+    }
+    if meshes.is_empty() {
+        meshes.push((Mesh { indices: (0..vertices.positions.len() as u32).collect(), ..vertices }, Topology::Points));
+    }
+
+    let material = textured_material(loader, &file.comments);
+    let mut primitives = Vec::new();
+    for (mesh, topology) in meshes.into_iter().filter(|(mesh, _)| !mesh.indices.is_empty()) {
+        let geometry = surface::geometry(mesh, topology, &mut loader.budget)?;
+        primitives.push(Primitive { geometry, material: material.clone() });
+    }
+    Ok(loader.add_object(None, primitives)?)
+}
+
+fn read_vertices(element: &Element) -> Option<Mesh> {
+    const UVS: [&[&str]; 2] = [&["s", "u", "texture_u", "texture_s"], &["t", "v", "texture_v", "texture_t"]];
+    Some(Mesh {
+        positions: rows(element, [&["x"], &["y"], &["z"]], Vec3::from_array)?,
+        normals: rows(element, [&["nx"], &["ny"], &["nz"]], Vec3::from_array).unwrap_or_default(),
+        uvs: rows(element, UVS, |uv| surface::from_bottom_left(Vec2::from(uv))).unwrap_or_default(),
+        colors: colors(element).unwrap_or_default(),
+        ..Mesh::default()
+    })
+}
+
+/// A value for each row from `N` columns, each of which may go by several names.
+fn rows<const N: usize, T>(element: &Element, names: [&[&str]; N], make: impl Fn([f32; N]) -> T) -> Option<Vec<T>> {
+    let columns: Vec<_> = names.iter().map(|names| element.scalar(names)).collect::<Option<_>>()?;
+    Some((0..element.count).map(|row| make(std::array::from_fn(|axis| columns[axis].values[row] as f32))).collect())
+}
+
+fn colors(element: &Element) -> Option<Vec<Vec4>> {
+    const RGB: [&[&str]; 3] =
+        [&["red", "r", "diffuse_red"], &["green", "g", "diffuse_green"], &["blue", "b", "diffuse_blue"]];
+    let full = |kind: &ScalarType| match kind {
+        ScalarType::Float | ScalarType::Double => 1.0,
+        ScalarType::UShort => 65_535.0,
+        _ => 255.0,
+    };
+    let brightest = full(&element.scalar(RGB[0])?.kind);
+    let mut colors = rows(element, RGB, |rgb| Color((Vec3::from(rgb) / brightest).extend(1.0).into()).linear())?;
+    // Scanners that know no alpha write 0 for it.
+    if let Some(alpha) = element.scalar(&["alpha"]).filter(|alpha| alpha.values.iter().any(|&value| value > 0.0)) {
+        colors.iter_mut().zip(&alpha.values).for_each(|(color, &value)| color.w = value as f32 / full(&alpha.kind));
+    }
+    Some(colors)
+}
+
+/// A negative index stays out of range.
+fn index(written: f64) -> u32 {
+    if written >= 0.0 { written as u32 } else { u32::MAX }
+}
+
+fn faces(loader: &mut Loader, element: &Element, vertices: &Mesh) -> Result<Mesh, Diagnostic> {
+    let lists = || element.lists(INDEX_LISTS).ok_or_else(|| damaged("its faces have no `vertex_indices`"));
+    let mut mesh = Mesh { indices: lists()?.flatten().copied().map(index).collect(), ..vertices.clone() };
+    surface::check(&mesh, 1)?;
+
+    let (face_colors, corner_uvs) = (colors(element), element.lists(&["texcoord"]));
+    if face_colors.is_some() || corner_uvs.is_some() {
+        mesh = surface::unshared(&mesh, &mut loader.budget)?;
+    }
+    if let Some(colors) = face_colors {
+        mesh.colors = lists()?.zip(colors).flat_map(|(face, color)| face.iter().map(move |_| color)).collect();
+    }
+    if let Some(uvs) = corner_uvs {
+        let uv = |numbers: &[f64], corner: usize| match numbers.get(2 * corner..) {
+            Some(&[u, v, ..]) => surface::from_bottom_left(Vec2::new(u as f32, v as f32)),
+            _ => Vec2::ZERO,
+        };
+        mesh.uvs =
+            lists()?.zip(uvs).flat_map(|(face, uvs)| (0..face.len()).map(move |corner| uv(uvs, corner))).collect();
+    }
+
+    let corners = std::mem::take(&mut mesh.indices);
+    let mut start = 0;
+    for face in lists()? {
+        if face.len() < 3 {
+            loader.warn(polygon::too_few_corners());
+        }
+        polygon::triangulate(&corners[start..start + face.len()], &mesh.positions, &mut mesh.indices);
+        start += face.len();
+    }
+    Ok(mesh)
+}
+
+/// Strips of triangles, with -1 between them.
+fn strips(element: &Element, vertices: &Mesh) -> Mesh {
+    let strips = element.lists(INDEX_LISTS).into_iter().flatten().flat_map(|list| list.split(|&index| index < 0.0));
+    let indices = strips.flat_map(polygon::strip).map(index).collect();
+    Mesh { indices, ..vertices.clone() }
+}
+
+fn edges(element: &Element, vertices: &Mesh) -> Mesh {
+    let ends = element.scalar(&["vertex1"]).zip(element.scalar(&["vertex2"]));
+    let pairs = ends.into_iter().flat_map(|(starts, ends)| starts.values.iter().zip(&ends.values));
+    Mesh { indices: pairs.flat_map(|(&start, &end)| [start, end].map(index)).collect(), ..vertices.clone() }
+}
+
+/// MeshLab and scanners name a texture in a comment.
+fn textured_material(loader: &mut Loader, comments: &[String]) -> Option<Arc<Material>> {
+    let mut names = comments.iter().filter_map(|comment| Some(comment.strip_prefix("TextureFile")?.trim()));
+    let (name, path) = (names.next()?, loader.path);
+    if names.next().is_some() {
+        loader.warn(Diagnostic::warning("textures after the first are left out").hint("export the model as glTF"));
+    }
+    let file = loader.image(&format!("`{name}`"), |sources| {
+        links::read(sources, path, name, links::IMAGE_EXTENSIONS).map(|(_, bytes)| bytes)
+    })?;
+    Some(Arc::new(Material::Phong(Phong { texture: Some(Texture::from_file(file)), ..Phong::default() })))
+}

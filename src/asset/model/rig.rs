@@ -1,0 +1,91 @@
+//! What moves in a model: its clips, skins and morph targets. The `animation` module plays them.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use glam::{Affine3A, Vec3};
+
+#[derive(Debug, Default)]
+pub struct Rig {
+    pub clips: Vec<Clip>,
+    /// The nodes that any clip moves, turns or scales, in order, with which of those it is.
+    pub moved: Vec<(usize, [bool; 3])>,
+    pub skins: Vec<Skin>,
+    pub bent: Vec<BentNode>,
+}
+
+#[derive(Debug)]
+pub struct Clip {
+    pub name: Option<String>,
+    /// The time of its last key.
+    pub seconds: f64,
+    /// By node and property.
+    pub tracks: HashMap<(usize, Property), Track>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Property {
+    Position,
+    Rotation,
+    Scale,
+    MorphWeights,
+}
+
+#[derive(Debug)]
+pub struct Track {
+    pub interpolation: Interpolation,
+    /// Never empty, and never falling.
+    pub times: Arc<[f32]>,
+    /// `width` numbers for each key. A cubic key has three times as many: in-tangent, value, out-tangent.
+    pub values: Arc<[f32]>,
+    pub width: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Interpolation {
+    Step,
+    Linear,
+    Cubic,
+}
+
+#[derive(Debug)]
+pub struct Skin {
+    /// Each joint's node, and its matrix from the space of the mesh as it was bound.
+    pub joints: Vec<(usize, Affine3A)>,
+}
+
+/// A node whose primitive has a skin, morph targets or both.
+#[derive(Debug)]
+pub struct BentNode {
+    pub node: usize,
+    /// An index into `Rig::skins`.
+    pub skin: Option<usize>,
+    /// The node whose tracks hold its morph weights: itself, or its parent if that has several primitives.
+    pub weights_node: usize,
+    /// One for each morph target, for when no clip sets them.
+    pub rest_weights: Vec<f32>,
+    pub bending: Arc<Bending>,
+}
+
+/// How each vertex of a primitive's mesh is bent.
+#[derive(Debug, Default)]
+pub struct Bending {
+    /// Sets of four joints, each with one entry for each vertex. A vertex's weights add up to 1 over all sets.
+    pub influences: Vec<Vec<Influence>>,
+    pub targets: Vec<MorphTarget>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Influence {
+    /// Indices into `Skin::joints`. One with no weight is 0.
+    pub joints: [u16; 4],
+    pub weights: [f32; 4],
+}
+
+/// What a weight of 1 adds to each vertex. Either list may be empty.
+#[derive(Debug)]
+pub struct MorphTarget {
+    pub name: Option<String>,
+    pub positions: Vec<Vec3>,
+    pub normals: Vec<Vec3>,
+}

@@ -1,0 +1,90 @@
+//! STL files, binary or text. Each solid becomes a node with flat faces.
+
+use glam::{Vec3, Vec4};
+
+use super::loader::Loader;
+use super::statements::statements;
+use super::{Primitive, damaged, surface};
+use crate::asset::text::{self, LineError};
+use crate::diagnostic::Diagnostic;
+use crate::format::Color;
+use crate::geometry::Mesh;
+
+const HEADER_BYTES: usize = 80;
+const FACET_BYTES: usize = 50;
+
+pub(super) fn read(loader: &mut Loader, bytes: &[u8]) -> Result<(), LineError> {
+    // Many binary files also start with "solid", so the length decides. Text read as a count is gigabytes.
+    match binary_facets(bytes) {
+        Some(facets) => Ok(read_binary(loader, &bytes[..HEADER_BYTES], facets)?),
+        None => read_text(loader, &text::decode(bytes)),
+    }
+}
+
+fn binary_facets(bytes: &[u8]) -> Option<&[[u8; FACET_BYTES]]> {
+    let (count, facets) = bytes.get(HEADER_BYTES..)?.split_first_chunk()?;
+    facets.as_chunks().0.get(..u32::from_le_bytes(*count) as usize)
+}
+
+fn read_binary(loader: &mut Loader, header: &[u8], facets: &[[u8; FACET_BYTES]]) -> Result<(), Diagnostic> {
+    loader.budget.spend::<[Vec3; 3]>(facets.len())?;
+    let corners = facets.iter().flat_map(|facet| facet[12..48].as_chunks::<12>().0);
+    let position = |corner: &[u8; 12]| Vec3::from(bytemuck::cast::<_, [[u8; 4]; 3]>(*corner).map(f32::from_le_bytes));
+    add_solid(loader, None, corners.map(position).collect(), facet_colors(header, facets))
+}
+
+/// The colour of each corner, if the header has the `COLOR=` of Materialise Magics.
+fn facet_colors(header: &[u8], facets: &[[u8; FACET_BYTES]]) -> Vec<Vec4> {
+    const USES_DEFAULT: u16 = 1 << 15;
+    let Some(default) = header.windows(9).find_map(|window| window.strip_prefix(b"COLOR=")) else { return Vec::new() };
+    let color = |facet: &[u8; FACET_BYTES]| {
+        let bits = u16::from_le_bytes([facet[48], facet[49]]);
+        let [red, green, blue] = [0, 1, 2].map(|channel| match bits & USES_DEFAULT {
+            0 => f32::from((bits >> (5 * channel)) & 31) / 31.0,
+            _ => f32::from(default[channel]) / 255.0,
+        });
+        [Color([red, green, blue, 1.0]).linear(); 3]
+    };
+    facets.iter().flat_map(color).collect()
+}
+
+fn read_text(loader: &mut Loader, text: &str) -> Result<(), LineError> {
+    let mut open = None;
+    for statement in statements(text) {
+        let is = |keyword| statement.keyword.eq_ignore_ascii_case(keyword);
+        match &mut open {
+            None if is("solid") => open = Some((statement.rest, Vec::new())),
+            None => {}
+            Some((_, positions)) if is("vertex") => positions.push(Vec3::from(statement.numbers(3)?.0)),
+            Some((_, positions)) if is("endfacet") && positions.len() % 3 != 0 => {
+                return Err(statement.damaged("this facet does not have three corners"));
+            }
+            Some((name, positions)) if is("endsolid") => {
+                add_solid(loader, Some(name), std::mem::take(positions), Vec::new())?;
+                open = None;
+            }
+            Some(_) => {}
+        }
+    }
+    if open.is_some() || loader.model.nodes.is_empty() {
+        return Err(damaged("it is cut short, or it is not STL").into());
+    }
+    Ok(())
+}
+
+fn add_solid(
+    loader: &mut Loader,
+    name: Option<&str>,
+    positions: Vec<Vec3>,
+    colors: Vec<Vec4>,
+) -> Result<(), Diagnostic> {
+    if positions.is_empty() {
+        return loader.add_object(name, Vec::new());
+    }
+    // The file's own normals are often zero or wrong; the order of the corners is reliable.
+    let mut mesh = Mesh { indices: (0..positions.len() as u32).collect(), positions, colors, ..Mesh::default() };
+    surface::check(&mesh, 3)?;
+    surface::set_face_normals(&mut mesh);
+    let geometry = surface::solid(mesh, &mut loader.budget)?;
+    loader.add_object(name, vec![Primitive { geometry, material: None }])
+}

@@ -1,0 +1,148 @@
+//! From the vertices that a file lists to geometry that is safe to draw.
+
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3, Vec4};
+
+use super::budget::Budget;
+use super::damaged;
+use crate::diagnostic::Diagnostic;
+use crate::format::{Fraction, MAX_MAGNITUDE};
+use crate::geometry::{Bounds, Geometry, Mesh};
+
+/// In pixels of a picture 720 high.
+const LINE_WIDTH: f32 = 1.5;
+/// Faces that meet at a smaller angle are shaded as one curved surface, where a file has no normals.
+const CREASE_DEGREES: f32 = 40.0;
+
+/// What a mesh's indices make: a triangle of each three, a line of each two, or a dot of each.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) enum Topology {
+    Triangles,
+    Lines,
+    Points,
+}
+
+pub(super) fn geometry(mesh: Mesh, topology: Topology, budget: &mut Budget) -> Result<Arc<Geometry>, Diagnostic> {
+    match topology {
+        Topology::Triangles => solid(mesh, budget),
+        Topology::Lines => lines(&mesh, budget),
+        Topology::Points => solid(dots(&mesh, budget)?, budget),
+    }
+}
+
+/// Normals that are missing or of no length are worked out. A mesh that has normals keeps its vertices.
+pub(super) fn solid(mut mesh: Mesh, budget: &mut Budget) -> Result<Arc<Geometry>, Diagnostic> {
+    check(&mesh, 3)?;
+    if mesh.normals.is_empty() {
+        budget.spend::<[Vec3; 2]>(mesh.indices.len())?;
+        mesh = mesh.with_smooth_normals(CREASE_DEGREES);
+    }
+    mesh.normals.iter_mut().for_each(|normal| *normal = normal.normalize_or_zero());
+    if mesh.normals.contains(&Vec3::ZERO) {
+        let given = std::mem::take(&mut mesh.normals);
+        set_face_normals(&mut mesh);
+        mesh.normals.iter_mut().zip(given).for_each(|(normal, given)| *normal = given.normalize_or(*normal));
+    }
+    let is_usable = |uv: &Vec2| uv.abs().cmple(Vec2::splat(MAX_MAGNITUDE as f32)).all();
+    mesh.uvs.iter_mut().chain(&mut mesh.second_uvs).filter(|uv| !is_usable(uv)).for_each(|uv| *uv = Vec2::ZERO);
+    mesh.colors.iter_mut().for_each(|color| *color = unit_color(*color));
+    Ok(Arc::new(Geometry::from_mesh(mesh)))
+}
+
+/// Refuses a mesh whose lists do not fit together. Each of its elements has `corners` indices.
+pub(super) fn check(mesh: &Mesh, corners: usize) -> Result<(), Diagnostic> {
+    let count = mesh.positions.len();
+    let lengths = [mesh.normals.len(), mesh.uvs.len(), mesh.second_uvs.len(), mesh.colors.len()];
+    if lengths.iter().any(|&length| length != 0 && length != count) {
+        return Err(damaged("a mesh's normals, UVs or colours are not as many as its positions"));
+    }
+    if !mesh.indices.len().is_multiple_of(corners) {
+        return Err(damaged(format_args!("a mesh's number of indices is not a multiple of {corners}")));
+    }
+    if let Some(index) = mesh.indices.iter().max().filter(|&&index| index as usize >= count) {
+        return Err(damaged(format_args!("a mesh of {count} vertices uses the index {index}")));
+    }
+    if !mesh.positions.iter().all(|position| position.abs().cmple(Vec3::splat(MAX_MAGNITUDE as f32)).all()) {
+        return Err(damaged("a position is not a finite number"));
+    }
+    Ok(())
+}
+
+/// Gives each vertex the mean normal of the triangles that index it.
+pub(super) fn set_face_normals(mesh: &mut Mesh) {
+    let mut sums = vec![glam::DVec3::ZERO; mesh.positions.len()];
+    for triangle in mesh.indices.as_chunks::<3>().0 {
+        let [a, b, c] = triangle.map(|index| mesh.positions[index as usize].as_dvec3());
+        triangle.iter().for_each(|&index| sums[index as usize] += (b - a).cross(c - a));
+    }
+    mesh.normals = sums.into_iter().map(|sum| sum.normalize_or(glam::DVec3::Y).as_vec3()).collect();
+}
+
+/// The value for each of `indices`, or an empty list if `values` is empty.
+pub(super) fn pick<T: Copy>(values: &[T], indices: &[u32]) -> Vec<T> {
+    if values.is_empty() { Vec::new() } else { indices.iter().map(|&index| values[index as usize]).collect() }
+}
+
+/// The same triangles with a vertex of its own for each corner. The mesh has passed `check`.
+pub(super) fn unshared(mesh: &Mesh, budget: &mut Budget) -> Result<Mesh, Diagnostic> {
+    let vertex_bytes = 24 + 8 * mesh.uvs.len().min(1) + 16 * mesh.colors.len().min(1);
+    budget.spend::<u8>(mesh.indices.len() * vertex_bytes)?;
+    Ok(Mesh {
+        positions: pick(&mesh.positions, &mesh.indices),
+        normals: pick(&mesh.normals, &mesh.indices),
+        uvs: pick(&mesh.uvs, &mesh.indices),
+        second_uvs: pick(&mesh.second_uvs, &mesh.indices),
+        colors: pick(&mesh.colors, &mesh.indices),
+        indices: (0..mesh.indices.len() as u32).collect(),
+    })
+}
+
+fn lines(mesh: &Mesh, budget: &mut Budget) -> Result<Arc<Geometry>, Diagnostic> {
+    check(mesh, 2)?;
+    budget.spend::<[Vec4; 8]>(mesh.indices.len())?;
+    let color = |index: usize| mesh.colors.get(index).copied().map_or(Vec4::ONE, unit_color);
+    let ends = mesh.indices.iter().map(|&index| (mesh.positions[index as usize], color(index as usize)));
+    Ok(Arc::new(Geometry::segments(&ends.collect::<Vec<_>>(), LINE_WIDTH)))
+}
+
+/// A small tetrahedron for each point, of a size that nearly closes the surface of a scan.
+fn dots(cloud: &Mesh, budget: &mut Budget) -> Result<Mesh, Diagnostic> {
+    const CORNERS: [[f32; 3]; 4] = [[1.0, 1.0, 1.0], [1.0, -1.0, -1.0], [-1.0, 1.0, -1.0], [-1.0, -1.0, 1.0]];
+    const FACES: [u32; 12] = [0, 1, 2, 0, 3, 1, 0, 2, 3, 1, 3, 2];
+    check(cloud, 1)?;
+    budget.spend::<[Vec4; 13]>(cloud.indices.len())?;
+    let points = pick(&cloud.positions, &cloud.indices);
+    let span = Bounds::around(points.iter().copied()).half_size().length();
+    let radius = if span > 0.0 { span } else { 1.0 } * (0.5 / (points.len() as f32).sqrt()).min(0.01);
+
+    let point_of_vertex: Vec<_> = cloud.indices.iter().flat_map(|&index| [index; 4]).collect();
+    let mut normals = pick(&cloud.normals, &point_of_vertex);
+    normals.resize(point_of_vertex.len(), Vec3::ZERO);
+    Ok(Mesh {
+        positions: points.iter().flat_map(|&point| CORNERS.map(|corner| point + Vec3::from(corner) * radius)).collect(),
+        normals,
+        uvs: pick(&cloud.uvs, &point_of_vertex),
+        second_uvs: pick(&cloud.second_uvs, &point_of_vertex),
+        colors: pick(&cloud.colors, &point_of_vertex),
+        indices: (0..points.len() as u32).flat_map(|point| FACES.map(|corner| 4 * point + corner)).collect(),
+    })
+}
+
+/// Our UVs start at a picture's top left corner.
+pub(super) fn from_bottom_left(uv: Vec2) -> Vec2 {
+    Vec2::new(uv.x, 1.0 - uv.y)
+}
+
+/// A number within the range of the scene format. NaN becomes 0.
+pub(super) fn finite(number: impl Into<f64>) -> f64 {
+    Some(number.into()).filter(|number| !number.is_nan()).map_or(0.0, |n| n.clamp(-MAX_MAGNITUDE, MAX_MAGNITUDE))
+}
+
+pub(super) fn fraction(number: impl Into<f64>) -> Fraction {
+    Fraction(finite(number).clamp(0.0, 1.0))
+}
+
+pub(super) fn unit_color(color: Vec4) -> Vec4 {
+    color.map(|channel| fraction(channel).f32())
+}
