@@ -38,13 +38,13 @@ pub fn refuse_input(output: &Path, inputs: &[PathBuf]) -> Result<(), Diagnostic>
     Ok(())
 }
 
-/// Removes every pending file and ends the program, before another can be started or committed.
-pub fn abandon_all_and_exit(status: i32) -> ! {
+/// Removes every pending file, and lets none be started or committed while the result is held.
+pub fn abandon_all() -> impl Sized {
     let unfinished = unfinished();
     for path in unfinished.iter() {
         std::fs::remove_file(path).ok();
     }
-    std::process::exit(status)
+    unfinished
 }
 
 pub fn cannot_write(path: &Path, error: impl std::fmt::Display) -> Diagnostic {

@@ -5,6 +5,5 @@ cd "$(dirname "$0")/.."
 # shellcheck source=scripts/packages.sh
 source scripts/packages.sh
 
-need "${player_packages[@]}" mesa-vulkan-drivers \
-    Xvfb:xvfb xdotool:xdotool ffmpeg:ffmpeg vim:vim nvim:neovim git:git parallel
+need "${player_packages[@]}" Xvfb:xvfb xdotool:xdotool ffmpeg:ffmpeg vim:vim nvim:neovim git:git parallel ps:procps
 exec cargo test --locked "$@"

@@ -6,8 +6,17 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, ValueHint};
 use glam::UVec2;
 
+use super::{examples, terminal};
+use crate::player::{Options, Player};
+use crate::render::Quality;
+use crate::source::Sources;
+
 /// The scene that a project's folder stands for.
 pub const MAIN_SCENE: &str = "scene.ron";
+
+pub const DEFAULT_SIZE: UVec2 = UVec2::new(1280, 720);
+/// How much is taken of a scene that has no `duration`.
+pub const DEFAULT_SECONDS: f64 = 5.0;
 
 const MAX_SIDE_PIXELS: u32 = 32_768;
 const MAX_PIXELS: u64 = 1 << 28;
@@ -23,6 +32,12 @@ pub struct SceneArgs {
     pub options: SceneOptions,
 }
 
+impl SceneArgs {
+    pub fn open(&self) -> Player {
+        Player::open(Sources::default(), &self.path, &Options::from(&self.options))
+    }
+}
+
 #[derive(Args, Clone, Debug, Default)]
 pub struct SceneOptions {
     /// Set a parameter: yaw=40, specular=false, light_position=8,10,-10, tint=#ff8800
@@ -33,6 +48,12 @@ pub struct SceneOptions {
     pub camera: Option<String>,
 }
 
+impl From<&SceneOptions> for Options {
+    fn from(options: &SceneOptions) -> Self {
+        Self { params: options.params.clone(), camera: options.camera.clone() }
+    }
+}
+
 #[derive(Args, Clone, Copy, Debug)]
 pub struct QualityArgs {
     /// Antialiasing samples for each pixel: 1 (off), 2, 4, 8 or 16
@@ -41,6 +62,12 @@ pub struct QualityArgs {
     /// Draw every shape with all its segments, however small it is on screen
     #[arg(long)]
     pub full_detail: bool,
+}
+
+impl From<QualityArgs> for Quality {
+    fn from(QualityArgs { samples, full_detail }: QualityArgs) -> Self {
+        Self { samples, full_detail, ..Self::default() }
+    }
 }
 
 #[derive(Args, Clone, Debug)]
@@ -67,6 +94,17 @@ pub struct PlayArgs {
     pub options: SceneOptions,
     #[command(flatten)]
     pub quality: QualityArgs,
+}
+
+impl PlayArgs {
+    /// Where the scene's files come from, and its path there.
+    pub fn sources_and_scene(&self) -> (Sources, PathBuf) {
+        if let Some(scene) = &self.scene {
+            return (Sources::default(), scene.clone());
+        }
+        terminal::note("playing the built-in windmill; for a copy to edit: pinwheel new mill --example windmill");
+        examples::open("windmill")
+    }
 }
 
 pub fn scene_path() -> impl TypedValueParser<Value = PathBuf> {

@@ -10,9 +10,8 @@ use serde::Serialize;
 use super::args::{QualityArgs, SceneArgs, size, time};
 use super::{Outcome, terminal};
 use crate::diagnostic::Diagnostic;
-use crate::player::{Options, Player};
+use crate::player::Player;
 use crate::render::{Gpu, Overlays, Quality, Renderer, Stats};
-use crate::source::Sources;
 use crate::world::TICKS_PER_SECOND;
 
 /// A slow scene stops early, though not before `LEAST_FRAMES`.
@@ -89,16 +88,14 @@ impl Canvas {
             usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
             view_formats: &[wgpu::TextureFormat::Rgba8Unorm],
         });
-        let quality =
-            Quality { samples: args.quality.samples, full_detail: args.quality.full_detail, ..Quality::default() };
+        let quality = Quality::from(args.quality);
         Ok(Self { renderer: Renderer::new(&gpu, quality), gpu, target })
     }
 }
 
 pub fn run(args: BenchArgs) -> Outcome {
-    let options = Options { params: args.scene.options.params.clone(), camera: args.scene.options.camera.clone() };
     let started = Instant::now();
-    let mut player = Player::open(Sources::default(), &args.scene.path, &options);
+    let mut player = args.scene.open();
     let load_time = started.elapsed();
     player.seek(args.time);
     terminal::stop_on_errors(player.problems())?;

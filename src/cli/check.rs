@@ -23,7 +23,7 @@ pub struct CheckArgs {
 }
 
 pub fn run(args: CheckArgs) -> Outcome {
-    let options = Options { params: args.options.params, camera: args.options.camera };
+    let options = Options::from(&args.options);
     let mut problems: Vec<Diagnostic> = Vec::new();
     for scene in &args.scenes {
         let mut found = player::check(Sources::default(), scene, &options);

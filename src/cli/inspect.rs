@@ -9,8 +9,6 @@ use serde::Serialize;
 use super::args::{SceneArgs, time};
 use super::{Outcome, terminal};
 use crate::format::ParamValue;
-use crate::player::{Options, Player};
-use crate::source::Sources;
 use crate::world::World;
 
 /// Output is written in pieces of about this size.
@@ -35,8 +33,7 @@ struct NodeState<'a> {
 }
 
 pub fn run(args: InspectArgs) -> Outcome {
-    let options = Options { params: args.scene.options.params, camera: args.scene.options.camera };
-    let mut player = Player::open(Sources::default(), &args.scene.path, &options);
+    let mut player = args.scene.open();
     if !player.problems().iter().any(crate::diagnostic::Diagnostic::is_error) {
         player.seek(args.time);
     }

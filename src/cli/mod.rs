@@ -3,7 +3,12 @@
 pub mod args;
 mod bench;
 mod check;
+mod examples;
 mod inspect;
+mod interrupt;
+mod new;
+mod progress;
+mod render;
 pub mod terminal;
 
 use std::path::Path;
@@ -31,7 +36,8 @@ Exit status: 0 done, 1 a problem in your files or machine, 2 a wrong command lin
 
 /// Plays 3D scenes written as text, and follows every save of a scene, script or shader.
 #[derive(Parser)]
-#[command(name = "pinwheel", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+#[command(name = "pinwheel", version, after_help = EXAMPLES)]
+#[command(args_conflicts_with_subcommands = true, args_override_self = true)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -42,7 +48,12 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Open a window that follows every save (the default)
+    #[command(
+        after_help = "Examples:\n  pinwheel play scene.ron\n  pinwheel play scene.ron --paused --time 2 --set yaw=40"
+    )]
     Play(args::PlayArgs),
+    /// Draw a still or a film with no window
+    Render(render::RenderArgs),
     /// List every problem in some scenes and all that they use; needs no GPU
     #[command(after_help = "Examples:\n  pinwheel check scenes/*.ron\n  pinwheel check scenes/windmill.ron --json")]
     Check(check::CheckArgs),
@@ -54,6 +65,8 @@ enum Command {
         after_help = "Examples:\n  pinwheel bench scenes/windmill.ron\n  pinwheel bench scenes/windmill.ron --update-only --json"
     )]
     Bench(bench::BenchArgs),
+    /// Start a project, or copy an example
+    New(new::NewArgs),
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  pinwheel completions bash > ~/.local/share/bash-completion/completions/pinwheel"
@@ -63,11 +76,14 @@ enum Command {
 
 impl Command {
     fn run(self) -> Outcome {
+        interrupt::clean_up_when_interrupted()?;
         match self {
-            Self::Play(_) => Err(Diagnostic::error("this build has no window").into()),
+            Self::Play(args) => render::preview(&args),
+            Self::Render(args) => render::run(args),
             Self::Check(args) => check::run(args),
             Self::Inspect(args) => inspect::run(args),
             Self::Bench(args) => bench::run(args),
+            Self::New(args) => new::run(args),
             Self::Completions { shell } => print_completions(shell),
         }
     }

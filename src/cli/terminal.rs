@@ -4,6 +4,7 @@
 
 use std::fmt::Display;
 use std::io::{ErrorKind, Write};
+use std::path::PathBuf;
 
 use super::Outcome;
 use crate::diagnostic::Diagnostic;
@@ -22,7 +23,21 @@ pub fn print(line: impl Display) -> Outcome {
 /// Prints a line of news, or of a script's `print`.
 pub fn note(line: impl Display) {
     // With stderr gone there is nowhere left to complain.
-    anstream::stderr().write_all(format!("{line}\n").as_bytes()).ok();
+    anstream::stderr().write_all(harmless(&format!("{line}\n")).as_bytes()).ok();
+}
+
+/// Of the characters that command a terminal, only colours get through: the text may be a stranger's.
+fn harmless(text: &str) -> String {
+    let starts_color = |rest: &str| {
+        let parameters = rest.strip_prefix("\u{1b}[");
+        parameters
+            .is_some_and(|rest| rest.trim_start_matches(|c: char| c.is_ascii_digit() || c == ';').starts_with('m'))
+    };
+    let shown = |(at, character): (usize, char)| {
+        let is_harmless = !character.is_control() || "\n\t".contains(character) || starts_color(&text[at..]);
+        if is_harmless { character } else { char::REPLACEMENT_CHARACTER }
+    };
+    text.char_indices().map(shown).collect()
 }
 
 pub fn report(problems: &[Diagnostic]) {
@@ -44,9 +59,21 @@ pub fn stop_on_errors(problems: Vec<Diagnostic>) -> Outcome {
 #[derive(Default)]
 pub struct ProblemLog {
     shown: Vec<Diagnostic>,
+    replacements: Vec<PathBuf>,
 }
 
 impl ProblemLog {
+    /// Says which files have begun to replace built-in shaders.
+    pub fn update_replacements(&mut self, files: &[PathBuf]) {
+        let new: Vec<_> = files.iter().filter(|file| !self.replacements.contains(file)).collect();
+        match new[..] {
+            [] => {}
+            [file] => note(format_args!("{} replaces a built-in shader", file.display())),
+            [file, ..] => note(format_args!("{} and {} more replace built-in shaders", file.display(), new.len() - 1)),
+        }
+        self.replacements = files.to_vec();
+    }
+
     pub fn update(&mut self, problems: &[Diagnostic]) {
         if self.shown == problems {
             return;

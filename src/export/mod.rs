@@ -1,1 +1,21 @@
-//! export
+//! Takes the work out with no window: stills, films and glTF, drawn from the frames that the window shows.
+//!
+//! An output appears under its name only when it is complete.
+
+mod develop;
+mod encode;
+mod gif;
+mod job;
+mod output;
+mod palette;
+mod pipeline;
+mod png;
+mod region;
+mod sheet;
+mod video;
+
+pub use gif::MAX_GIF_FRAMES_PER_SECOND;
+pub use job::{Clock, Film, Job, Moment, Product};
+pub use output::{Codec, Format, NumberedName};
+pub use pipeline::{Observer, Studio};
+pub use video::stop_encoders;

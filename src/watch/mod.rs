@@ -10,6 +10,7 @@ mod worker;
 
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Sender};
+use std::time::Duration;
 
 use worker::{Message, Worker};
 
@@ -19,6 +20,18 @@ pub struct Change {
     pub paths: Vec<PathBuf>,
     /// Whether the writing is known to be finished, so that a failure to load is the author's.
     pub complete: bool,
+}
+
+impl Change {
+    pub fn merge(mut self, later: Self) -> Self {
+        self.paths.extend(later.paths);
+        Self { complete: self.complete && later.complete, ..self }
+    }
+
+    /// How long to hold back a failure to load these files, in case more of the save is on its way.
+    pub fn grace(&self) -> Duration {
+        Duration::from_millis(if self.complete { 100 } else { 600 })
+    }
 }
 
 /// Watches on a thread of its own until it is dropped.

@@ -23,9 +23,6 @@ const REPLAY_SLICE: Duration = Duration::from_millis(40);
 const LEAST_TICK_TIME: Duration = Duration::from_millis(20);
 /// How often a scene that plays but does not change reports its clock.
 const STILL_REPORT: Duration = Duration::from_millis(250);
-/// How long a new problem is held back, after a finished write and after one that may not be.
-const QUIET_AFTER_WRITE: Duration = Duration::from_millis(100);
-const QUIET_AFTER_UNFINISHED_WRITE: Duration = Duration::from_millis(600);
 /// How far before and after the paused moment the selected node is traced, in seconds.
 const TRACE_REACH: f64 = 2.0;
 
@@ -104,8 +101,7 @@ impl Session {
                     Message::Stop => return,
                     Message::Command(command) => self.obey(command, &mut saved.paths),
                     Message::Changed(change) => {
-                        saved.paths.extend(change.paths);
-                        saved.complete &= change.complete;
+                        saved = saved.merge(change);
                         self.disk_changes += 1;
                         self.has_news = true;
                     }
@@ -179,8 +175,7 @@ impl Session {
     fn take_in(&mut self, saved: &Change) {
         let was_loaded = self.player.project.is_loaded;
         if self.player.reload(&saved.paths) {
-            let quiet = if saved.complete { QUIET_AFTER_WRITE } else { QUIET_AFTER_UNFINISHED_WRITE };
-            self.outbox.quiet_until = Some(Instant::now() + quiet);
+            self.outbox.quiet_until = Some(Instant::now() + saved.grace());
             self.reloads += 1;
             self.has_news = true;
             self.watch_files();

@@ -100,6 +100,14 @@ impl Running {
         self.child.try_wait().unwrap().is_none()
     }
 
+    /// A number from the process's status in `/proc`, such as `Threads`, or `VmRSS` in KiB.
+    #[cfg(target_os = "linux")]
+    pub fn status_number(&self, name: &str) -> u64 {
+        let status = std::fs::read_to_string(format!("/proc/{}/status", self.id())).unwrap();
+        let value = status.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':'));
+        value.and_then(|value| value.split_whitespace().next()?.parse().ok()).unwrap()
+    }
+
     /// Sends a signal such as `INT`.
     pub fn signal(&self, name: &str) {
         run(Command::new("sh").args(["-c", r#"kill -s "$0" "$1""#, name, &self.id().to_string()])).succeeded();

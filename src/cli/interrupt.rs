@@ -1,0 +1,38 @@
+//! Ctrl+C, or a scheduler's order to stop, leaves no encoder running and no half-written file.
+
+use crate::diagnostic::Diagnostic;
+
+/// Whatever it stops stays stopped while the result is held.
+fn clean_up() -> impl Sized {
+    (crate::export::stop_encoders(), crate::atomic::abandon_all())
+}
+
+pub fn clean_up_when_interrupted() -> Result<(), Diagnostic> {
+    install().map_err(|error| Diagnostic::error(format!("cannot listen for Ctrl+C: {error}")))
+}
+
+/// Hang-ups are left alone, so that `nohup` works.
+#[cfg(unix)]
+fn install() -> std::io::Result<()> {
+    use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
+
+    // A limit on file sizes then fails the write, as a full disk does, and does not end the program.
+    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGXFSZ])?;
+    let listen = move || {
+        if let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) {
+            let _stopped = clean_up();
+            // Dying of the signal tells a shell to stop its loop too.
+            signal_hook::low_level::emulate_default_handler(signal).ok();
+        }
+    };
+    std::thread::Builder::new().name("interrupt".into()).spawn(listen).map(drop)
+}
+
+#[cfg(windows)]
+fn install() -> Result<(), ctrlc::Error> {
+    const INTERRUPTED: i32 = 130;
+    ctrlc::set_handler(|| {
+        let _stopped = clean_up();
+        std::process::exit(INTERRUPTED)
+    })
+}

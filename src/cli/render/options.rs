@@ -1,0 +1,215 @@
+//! `render`'s options, and the job that they describe for a scene.
+
+use std::path::PathBuf;
+
+use clap::{Args, ValueHint, value_parser};
+use glam::{UVec2, uvec2};
+
+use crate::cli::args::{self, DEFAULT_SECONDS, QualityArgs, SceneArgs};
+use crate::diagnostic::Diagnostic;
+use crate::export::{Clock, Codec, Film, Format, Job, MAX_GIF_FRAMES_PER_SECOND, Moment, Product};
+use crate::player::SceneInfo;
+
+pub const DEFAULT_FRAMES_PER_SECOND: f64 = 30.0;
+const DEFAULT_SHEET_PICTURE_SIZE: UVec2 = uvec2(480, 270);
+const MAX_FRAMES: u32 = 10_000_000;
+const MAX_MOMENTS: usize = 1024;
+
+const EXAMPLES: &str = "\
+Examples:
+  pinwheel render scene.ron -o still.png --time 2.5 --size 3840x2160 --supersample 2
+  pinwheel render scene.ron -o loop.gif --duration 3 --size 640x360
+  pinwheel render scene.ron -o film.mp4 --fps 60 --motion-blur
+  pinwheel render scene.ron -o frames/%04d.png --frames 100..200
+  pinwheel render scene.ron -o sheet.png --contact-sheet 12";
+
+#[derive(Args, Clone, Debug)]
+#[command(after_help = EXAMPLES)]
+pub struct RenderArgs {
+    #[command(flatten)]
+    pub scene: SceneArgs,
+    /// The file to write: .png, name-%04d.png, .apng, .gif, .mp4 or .webm
+    #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
+    output: PathBuf,
+    /// The size in pixels [default: 1280x720, or 480x270 for each picture of a contact sheet]
+    #[arg(long, value_name = "WxH", value_parser = args::size)]
+    size: Option<UVec2>,
+    /// The scene time of a still, or of a film's frame 0, in seconds
+    #[arg(long, value_name = "T", default_value_t = 0.0, value_parser = args::time, allow_negative_numbers = true)]
+    time: f64,
+    /// A film's length in seconds; it makes a .png animated [default: the scene's duration, or 5]
+    #[arg(long, value_name = "S", value_parser = args::duration, allow_negative_numbers = true)]
+    duration: Option<f64>,
+    /// Frames a second, such as 60 or 30000/1001
+    #[arg(long, value_name = "N", default_value_t = DEFAULT_FRAMES_PER_SECOND, value_parser = args::frame_rate)]
+    fps: f64,
+    /// Only the frames from A up to, but not including, B
+    #[arg(long, value_name = "A..B", value_parser = frame_range, conflicts_with = "contact_sheet")]
+    frames: Option<(u32, Option<u32>)>,
+    /// Write OUT again after every save
+    #[arg(long)]
+    pub watch: bool,
+    /// Leave the background see-through
+    #[arg(long)]
+    pub transparent: bool,
+    /// Draw N times as wide and high and scale down, which smooths textures and shaders too
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=8))]
+    supersample: u32,
+    /// Average N moments into each frame [default N: 8]
+    #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "8")]
+    #[arg(value_parser = value_parser!(u32).range(1..=256))]
+    motion_blur: Option<u32>,
+    /// The share of a frame's time that motion blur covers
+    #[arg(long, value_name = "SHARE", default_value_t = 0.5, value_parser = share, requires = "motion_blur")]
+    shutter: f64,
+    /// Several moments in one PNG: how many, a list of times such as 0,1.5,4, or `markers`
+    #[arg(long, value_name = "MOMENTS", value_parser = moments)]
+    contact_sheet: Option<Moments>,
+    /// MP4 or WebM for editing, with every pixel's colour kept; large, and not for browsers
+    #[arg(long)]
+    lossless: bool,
+    #[command(flatten)]
+    pub quality: QualityArgs,
+}
+
+#[derive(Clone, Debug)]
+enum Moments {
+    Evenly(usize),
+    At(Vec<f64>),
+    Markers,
+}
+
+impl RenderArgs {
+    /// The kind of film, or `None` for a single picture. The error names options that do not go together.
+    pub fn film(&self) -> Result<Option<Film>, String> {
+        let film = match Format::of(&self.output)? {
+            Format::Png if self.duration.is_none() || self.contact_sheet.is_some() => None,
+            Format::Png | Format::AnimatedPng => Some(Film::AnimatedPng),
+            Format::NumberedPngs(name) => Some(Film::NumberedPngs(name)),
+            Format::Gif => Some(Film::Gif),
+            Format::Video(codec) => Some(Film::Video { codec, lossless: self.lossless }),
+        };
+        let conflict = match film {
+            None if self.frames.is_some() => "--frames needs a film, or a numbered name such as frame-%04d.png",
+            Some(_) if self.contact_sheet.is_some() => "a contact sheet is one picture, so OUT must be a plain .png",
+            Some(Film::Video { codec: Codec::H264, .. }) if self.transparent => {
+                "MP4 cannot be see-through; use .webm, .apng, .gif or numbered .png files"
+            }
+            Some(Film::Video { .. }) if self.transparent && self.lossless => {
+                "a see-through WebM cannot be lossless; use numbered .png files"
+            }
+            Some(Film::Video { .. }) => return Ok(film),
+            _ if self.lossless => "--lossless is for .mp4 and .webm",
+            _ => return Ok(film),
+        };
+        Err(conflict.to_owned())
+    }
+
+    /// The job, and warnings of where it differs from what was asked for.
+    pub fn job(&self, film: Option<&Film>, scene: &SceneInfo) -> Result<(Job, Vec<Diagnostic>), Diagnostic> {
+        let mut warnings = Vec::new();
+        let exposures = self.motion_blur.unwrap_or(1);
+        let mut clock = Clock { start: self.time, frames_per_second: self.fps, exposures, shutter: self.shutter };
+        if matches!(film, Some(Film::Gif)) && self.fps > MAX_GIF_FRAMES_PER_SECOND {
+            clock.frames_per_second = MAX_GIF_FRAMES_PER_SECOND;
+            let warning =
+                format!("a GIF plays at most {MAX_GIF_FRAMES_PER_SECOND} frames a second, so that is its rate");
+            warnings.push(Diagnostic::warning(warning).hint(".apng, .mp4 and .webm take any rate"));
+        }
+        let mut seconds = || {
+            self.duration.or(scene.duration).unwrap_or_else(|| {
+                let warning = format!("the scene has no `duration`, so {DEFAULT_SECONDS} seconds are drawn");
+                warnings.push(Diagnostic::warning(warning).hint("give the scene a `duration`, or pass --duration"));
+                DEFAULT_SECONDS
+            })
+        };
+        let product = match (film, &self.contact_sheet) {
+            (Some(film), _) => Product::Film(film.clone(), self.frames(|| clock.frames_in(seconds()))?),
+            (None, Some(moments)) => Product::ContactSheet(self.moments(moments, scene, seconds)?),
+            (None, None) => Product::Still { hurried: self.watch },
+        };
+        let default_size = if self.contact_sheet.is_some() { DEFAULT_SHEET_PICTURE_SIZE } else { args::DEFAULT_SIZE };
+        let job = Job {
+            output: self.output.clone(),
+            product,
+            size: self.size.unwrap_or(default_size),
+            supersampling: self.supersample,
+            has_alpha: self.transparent,
+            clock,
+        };
+        let largest = job.largest_size();
+        args::check_size(largest).map_err(|limit| {
+            Diagnostic::error(format!("this needs a picture of {}x{} pixels", largest.x, largest.y)).hint(limit)
+        })?;
+        warnings.extend(job.padding_warning());
+        Ok((job, warnings))
+    }
+
+    /// A range may run past the scene's own duration, but not past one that the command gives.
+    fn frames(&self, frames_in_film: impl FnOnce() -> u32) -> Result<std::ops::Range<u32>, Diagnostic> {
+        let (start, end) = self.frames.unwrap_or((0, None));
+        let end = match end {
+            Some(end) if self.duration.is_none() => end,
+            _ => frames_in_film().min(end.unwrap_or(u32::MAX)),
+        };
+        if start >= end {
+            return Err(Diagnostic::error(format!(
+                "--frames starts at {start}, but the film's last frame is {}",
+                end - 1
+            )));
+        }
+        if end > MAX_FRAMES {
+            return Err(Diagnostic::error(format!("a film can have at most {MAX_FRAMES} frames")));
+        }
+        Ok(start..end)
+    }
+
+    fn moments(
+        &self,
+        moments: &Moments,
+        scene: &SceneInfo,
+        seconds: impl FnOnce() -> f64,
+    ) -> Result<Vec<Moment>, Diagnostic> {
+        let moment =
+            |time: f64, name: &str| Moment { time, caption: format!("{} s  {name}", (time * 1e3).round() / 1e3) };
+        let moments: Vec<_> = match moments {
+            &Moments::Evenly(count) => {
+                let step = seconds() / count as f64;
+                (0..count).map(|index| moment(self.time + index as f64 * step, "")).collect()
+            }
+            Moments::At(times) => times.iter().map(|&time| moment(time, "")).collect(),
+            Moments::Markers => scene.markers.iter().map(|(name, time)| moment(*time, name)).collect(),
+        };
+        if moments.is_empty() {
+            return Err(Diagnostic::error("the scene has no `markers`").hint("give a count, as in --contact-sheet 12"));
+        }
+        Ok(moments)
+    }
+}
+
+fn frame_range(text: &str) -> Result<(u32, Option<u32>), &'static str> {
+    const EXPECTED: &str = "expected a range such as 100..200, which ends before frame 200";
+    let bound = |text: &str| (!text.is_empty()).then(|| text.parse().map_err(|_| EXPECTED)).transpose();
+    let (start, end) = text.split_once("..").ok_or(EXPECTED)?;
+    match (bound(start)?.unwrap_or(0), bound(end)?) {
+        (start, Some(end)) if start >= end => Err("the range has no frames: it ends before B"),
+        range => Ok(range),
+    }
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|share| (0.0..=1.0).contains(share)).ok_or("expected a number from 0 to 1")
+}
+
+fn moments(text: &str) -> Result<Moments, String> {
+    let expected = || format!("expected from 1 to {MAX_MOMENTS} moments: a count, times such as 0,1.5,4, or `markers`");
+    let allowed = |count: usize| (1..=MAX_MOMENTS).contains(&count);
+    if text == "markers" {
+        Ok(Moments::Markers)
+    } else if text.contains(',') {
+        let times = text.split_terminator(',').map(args::time).collect::<Result<Vec<_>, _>>()?;
+        allowed(times.len()).then_some(Moments::At(times)).ok_or_else(expected)
+    } else {
+        text.parse().ok().filter(|&count| allowed(count)).map(Moments::Evenly).ok_or_else(expected)
+    }
+}

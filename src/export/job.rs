@@ -1,0 +1,119 @@
+//! What to draw: which moments, how large, and into what.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use glam::UVec2;
+
+use super::output::{Codec, NumberedName};
+use super::sheet::Sheet;
+use super::video::stored_size;
+use crate::diagnostic::Diagnostic;
+
+#[derive(Clone, Debug)]
+pub struct Job {
+    pub output: PathBuf,
+    pub product: Product,
+    /// The size of one frame.
+    pub size: UVec2,
+    /// Each frame is drawn this many times as wide and high, and scaled down.
+    pub supersampling: u32,
+    pub has_alpha: bool,
+    pub clock: Clock,
+}
+
+#[derive(Clone, Debug)]
+pub enum Product {
+    /// The clock's frame 0. A hurried one is larger, and written sooner.
+    Still {
+        hurried: bool,
+    },
+    ContactSheet(Vec<Moment>),
+    Film(Film, Range<u32>),
+}
+
+#[derive(Clone, Debug)]
+pub enum Film {
+    NumberedPngs(NumberedName),
+    AnimatedPng,
+    Gif,
+    Video { codec: Codec, lossless: bool },
+}
+
+#[derive(Clone, Debug)]
+pub struct Moment {
+    pub time: f64,
+    pub caption: String,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Clock {
+    /// The scene time of frame 0.
+    pub start: f64,
+    pub frames_per_second: f64,
+    /// How many pictures are averaged into each frame. More than one gives motion blur.
+    pub exposures: u32,
+    /// The share of a frame's time over which they are spread.
+    pub shutter: f64,
+}
+
+impl Clock {
+    pub fn time_of(&self, frame: u32) -> f64 {
+        self.start + f64::from(frame) / self.frames_per_second
+    }
+
+    /// The frame at the very end is left out, since in a loop it is the first one again.
+    pub fn frames_in(&self, seconds: f64) -> u32 {
+        ((seconds * self.frames_per_second).round() as u32).max(1)
+    }
+
+    /// The shutter opens at the frame's time, so that time never runs backwards or before the start.
+    pub(super) fn exposure_times(self, frame_time: f64) -> impl Iterator<Item = f64> {
+        let step = self.shutter / self.frames_per_second / f64::from(self.exposures);
+        (0..self.exposures).map(move |exposure| frame_time + f64::from(exposure) * step)
+    }
+}
+
+impl Job {
+    pub fn frame_count(&self) -> u32 {
+        match &self.product {
+            Product::Still { .. } => 1,
+            Product::ContactSheet(moments) => moments.len() as u32,
+            Product::Film(_, frames) => frames.len() as u32,
+        }
+    }
+
+    /// The scene time of one of the frames to draw, counted from 0.
+    pub(super) fn time_of(&self, index: u32) -> f64 {
+        match &self.product {
+            Product::Still { .. } => self.clock.start,
+            Product::ContactSheet(moments) => moments[index as usize].time,
+            Product::Film(_, frames) => self.clock.time_of(frames.start + index),
+        }
+    }
+
+    /// The size of the largest picture that is held in memory.
+    pub fn largest_size(&self) -> UVec2 {
+        let drawn = self.size * self.supersampling;
+        match &self.product {
+            Product::ContactSheet(_) => drawn.max(Sheet::new(self.size, self.frame_count()).size()),
+            _ => drawn,
+        }
+    }
+
+    /// Says so if the format cannot hold the size that was asked for.
+    pub fn padding_warning(&self) -> Option<Diagnostic> {
+        let &Product::Film(Film::Video { codec, lossless }, _) = &self.product else { return None };
+        let stored = Some(stored_size(self.size, codec, lossless)).filter(|&stored| stored != self.size)?;
+        let warning =
+            format!("MP4 has even sizes, so the last row or column is doubled to give {}x{}", stored.x, stored.y);
+        Some(Diagnostic::warning(warning).hint(".webm and --lossless keep any size"))
+    }
+
+    pub(super) fn files(&self) -> Box<dyn Iterator<Item = PathBuf> + '_> {
+        match &self.product {
+            Product::Film(Film::NumberedPngs(name), frames) => Box::new(frames.clone().map(|frame| name.path(frame))),
+            _ => Box::new(std::iter::once(self.output.clone())),
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! What kind of file an output's name asks for.
+
+use std::path::{Path, PathBuf};
+
+use crate::source::extension;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Format {
+    Png,
+    NumberedPngs(NumberedName),
+    AnimatedPng,
+    Gif,
+    Video(Codec),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Codec {
+    /// In MP4.
+    H264,
+    /// In WebM.
+    Vp9,
+}
+
+impl Format {
+    /// The error says what is wrong with the name.
+    pub fn of(path: &Path) -> Result<Self, String> {
+        Ok(match extension(path).as_str() {
+            "png" => NumberedName::parse(path).map_or(Self::Png, Self::NumberedPngs),
+            "apng" => Self::AnimatedPng,
+            "gif" => Self::Gif,
+            "mp4" => Self::Video(Codec::H264),
+            "webm" => Self::Video(Codec::Vp9),
+            "glb" | "gltf" => return Err("`render` makes pictures; `pinwheel export` writes glTF".into()),
+            _ => return Err(format!("`{}` must end in .png, .apng, .gif, .mp4 or .webm", path.display())),
+        })
+    }
+}
+
+/// A path with a place for the frame's number in its file name, such as `film/frame-%04d.png`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NumberedName {
+    folder: PathBuf,
+    before: String,
+    digits: usize,
+    after: String,
+}
+
+impl NumberedName {
+    fn parse(path: &Path) -> Option<Self> {
+        let name = path.file_name()?.to_str()?;
+        name.rmatch_indices('%').find_map(|(percent, _)| {
+            let (digits, after) = name[percent + 1..].split_once('d')?;
+            let digits: u8 = if digits.is_empty() { 0 } else { digits.parse().ok()? };
+            let folder = path.parent()?.to_owned();
+            Some(Self { folder, before: name[..percent].to_owned(), digits: digits.into(), after: after.to_owned() })
+        })
+    }
+
+    pub fn path(&self, frame: u32) -> PathBuf {
+        let Self { folder, before, digits, after } = self;
+        folder.join(format!("{before}{frame:0digits$}{after}"))
+    }
+}

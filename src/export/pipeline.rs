@@ -1,0 +1,131 @@
+//! Runs a job. The scripts, the device, the averaging and the encoder work on different frames at
+//! once, with short queues between them, so the slowest sets the pace and memory stays level.
+
+use std::sync::mpsc::{SyncSender, sync_channel};
+use std::thread::ScopedJoinHandle;
+
+use image::RgbaImage;
+
+use super::develop::develop;
+use super::encode;
+use super::job::Job;
+use super::palette::{Palette, opaque_colors};
+use crate::atomic::{self, PendingFile};
+use crate::diagnostic::Diagnostic;
+use crate::player::Player;
+use crate::render::{Offscreen, PendingPicture};
+
+/// How many pictures may wait between two stages.
+const QUEUE_LENGTH: usize = 2;
+/// How many pixels, from all over a film, choose its palette.
+const PALETTE_SAMPLES: usize = 1 << 19;
+
+/// Told how a job is going, from several threads.
+pub trait Observer: Sync {
+    /// One more frame has reached the encoder.
+    fn frame_done(&self);
+    fn script_printed(&self, line: &str);
+}
+
+/// A scene and the device to draw it with.
+pub struct Studio {
+    pub player: Player,
+    pub offscreen: Offscreen,
+    /// Errors that do not stop a job, since the player has a good version of the file to fall back on.
+    pub tolerated: Vec<Diagnostic>,
+}
+
+impl Studio {
+    pub fn new(player: Player, offscreen: Offscreen) -> Self {
+        Self { player, offscreen, tolerated: Vec::new() }
+    }
+
+    /// The player's and the renderer's, warnings too.
+    pub fn problems(&self) -> Vec<Diagnostic> {
+        [self.player.problems(), self.offscreen.renderer().problems()].concat()
+    }
+
+    pub fn render(&mut self, job: &Job, observer: &dyn Observer) -> Result<(), Vec<Diagnostic>> {
+        self.stop_on(self.player.problems())?;
+        job.files().try_for_each(|file| atomic::refuse_input(&file, self.player.files()))?;
+        let encoder = encode::prepare(job, || self.choose_palette(job))?;
+
+        let (to_develop, drawn) = sync_channel(QUEUE_LENGTH);
+        let (to_encode, developed) = sync_channel(QUEUE_LENGTH);
+        let finished = std::thread::scope(|scope| {
+            scope.spawn(move || {
+                let mut frames = develop(drawn.into_iter(), job.size, job.supersampling, job.clock.exposures);
+                frames.try_for_each(|frame| to_encode.send(frame)).ok()
+            });
+            let encoding = scope.spawn(|| encoder(Box::new(developed.into_iter().inspect(|_| observer.frame_done()))));
+            let drawing = self.draw(job, to_develop, observer);
+            let encoded = join(encoding);
+            // If drawing failed, the encoder's complaint is only that it ran out of frames.
+            drawing.and(encoded.map_err(Vec::from))
+        })?;
+        Ok(finished.map_or(Ok(()), PendingFile::commit)?)
+    }
+
+    /// Stops early, and with no error of its own, if the encoder has failed.
+    fn draw(
+        &mut self,
+        job: &Job,
+        drawn: SyncSender<RgbaImage>,
+        observer: &dyn Observer,
+    ) -> Result<(), Vec<Diagnostic>> {
+        let times = (0..job.frame_count()).flat_map(|index| job.clock.exposure_times(job.time_of(index)));
+        let mut in_flight = None;
+        for time in times.map(Some).chain([None]) {
+            let begun = time.map(|time| self.begin(job, time)).transpose();
+            self.player.take_prints().iter().for_each(|line| observer.script_printed(line));
+            let (begun, failure) = begun.map_or_else(|problems| (None, Err(problems)), |begun| (begun, Ok(())));
+            if let Some(earlier) = std::mem::replace(&mut in_flight, begun)
+                && drawn.send(self.offscreen.finish(earlier)?).is_err()
+            {
+                break;
+            }
+            failure?;
+        }
+        Ok(())
+    }
+
+    fn begin(&mut self, job: &Job, time: f64) -> Result<PendingPicture, Vec<Diagnostic>> {
+        self.player.seek(time);
+        let frame = self.player.frame();
+        self.stop_on(self.player.problems())?;
+        let begun = self.offscreen.begin(&frame, job.size * job.supersampling)?;
+        self.stop_on(self.problems()).map(|()| begun)
+    }
+
+    fn stop_on(&self, problems: Vec<Diagnostic>) -> Result<(), Vec<Diagnostic>> {
+        let is_tolerated = |problem: &Diagnostic| {
+            self.tolerated.iter().any(|known| known.message == problem.message && known.file() == problem.file())
+        };
+        if problems.iter().any(|problem| problem.is_error() && !is_tolerated(problem)) { Err(problems) } else { Ok(()) }
+    }
+
+    /// Draws a few frames from all along the film beforehand, since keeping them all would fill memory.
+    fn choose_palette(&mut self, job: &Job) -> Result<Palette, Vec<Diagnostic>> {
+        let frame_count = u64::from(job.frame_count());
+        let looks = (frame_count / 10).clamp(12, 64).min(frame_count);
+        let mut random = fastrand::Rng::with_seed(0);
+        let mut samples = Vec::new();
+        for look in 0..looks {
+            let index = look * (frame_count - 1) / (looks - 1).max(1);
+            let begun = self.begin(job, job.time_of(index as u32))?;
+            let picture = self.offscreen.finish(begun)?;
+            let pixels = picture.len() / 4;
+            let is_sampled = |_: &_| random.usize(..pixels) < PALETTE_SAMPLES / looks as usize;
+            samples.extend(opaque_colors(&picture).filter(is_sampled));
+        }
+        if looks > 1 {
+            // Going back to the first frame prints all this again.
+            self.player.take_prints();
+        }
+        Ok(Palette::for_colors(&samples))
+    }
+}
+
+pub(super) fn join<T>(thread: ScopedJoinHandle<T>) -> T {
+    thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
