@@ -1,5 +1,7 @@
 //! Planes and height fields, and the height of the land at a point.
 
+use std::fmt;
+
 use fastnoise_lite::{FastNoiseLite, FractalType, NoiseType};
 use glam::{UVec2, Vec2, Vec3, Vec4, uvec2, vec2, vec3};
 
@@ -7,14 +9,20 @@ use super::{Geometry, Mesh, ShapeError};
 use crate::format::{Color, HeightField, Plane, Positive};
 
 /// The land of a height field, to ask heights of without building its mesh.
-pub struct Terrain<'a> {
-    field: &'a HeightField,
+pub struct Terrain {
+    field: HeightField,
     lattice: Lattice,
     noise: FastNoiseLite,
 }
 
-impl<'a> Terrain<'a> {
-    pub fn new(field: &'a HeightField) -> Result<Self, ShapeError> {
+impl fmt::Debug for Terrain {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.field.fmt(formatter)
+    }
+}
+
+impl Terrain {
+    pub fn new(field: &HeightField) -> Result<Self, ShapeError> {
         let cells = if field.heights.is_empty() { UVec2::splat(field.subdivisions.0) } else { table_cells(field)? };
         let lattice = Lattice::new(field.size, cells);
         let mut noise = FastNoiseLite::with_seed(field.seed.cast_signed());
@@ -23,7 +31,7 @@ impl<'a> Terrain<'a> {
         noise.set_fractal_octaves(Some(field.octaves.0.cast_signed()));
         noise.set_fractal_gain(Some(0.4));
         noise.set_frequency(Some(1.0 / field.hill_size.map_or(lattice.size.max_element() / 2.0, Positive::f32)));
-        Ok(Self { field, lattice, noise })
+        Ok(Self { field: field.clone(), lattice, noise })
     }
 
     /// The height of the drawn surface, in the shape's own space. Past an edge, the height at that edge.

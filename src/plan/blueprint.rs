@@ -9,7 +9,7 @@ use super::layout::Pose;
 use super::site::Site;
 use crate::asset::Model;
 use crate::format::{Animation, Color, Lens, Light, Material, Node, Origin, Repeat, Shape, Trail};
-use crate::geometry::Geometry;
+use crate::geometry::{Geometry, Terrain};
 use crate::source;
 
 #[derive(Clone, Debug)]
@@ -20,6 +20,8 @@ pub struct Blueprint {
     pub visible: bool,
     pub content: Arc<Content>,
     pub repeat: Option<Arc<Repeat>>,
+    /// The land of its parent, if it stands on that.
+    pub(super) ground: Option<Arc<Terrain>>,
     pub script: Option<Arc<Path>>,
     /// Its index among the nodes of the nearest model above it.
     pub model_node: Option<u32>,
@@ -42,6 +44,7 @@ impl Default for Blueprint {
             visible: true,
             content: Arc::default(),
             repeat: None,
+            ground: None,
             script: None,
             model_node: None,
             children: Vec::new(),

@@ -1,9 +1,12 @@
 //! Where each copy of a node starts.
 
+use std::sync::Arc;
+
 use glam::{DAffine3, DQuat, DVec3, EulerRot};
 
 use super::Blueprint;
-use crate::format::{Axis, Repeat, Scatter};
+use crate::format::{Axis, Repeat, Scatter, Shape};
+use crate::geometry::Terrain;
 
 /// A node's place in its parent.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,10 +67,29 @@ impl Blueprint {
                 pose.position += (cell - (glam::uvec3(x, y, z).as_dvec3() - 1.0) / 2.0) * grid.spacing.dvec3();
             }
         }
+        if let Some(ground) = &self.ground {
+            let turn = self.turn_of_copy(copy).map(|(axis, degrees)| quaternion(DVec3::AXES[axis as usize] * degrees));
+            let turn = turn.unwrap_or_default();
+            let place = (turn * pose.position).as_vec3();
+            pose.position += turn.inverse() * DVec3::Y * f64::from(ground.height_at(place.x, place.z));
+        }
         if let Some(target) = self.look_at {
             pose.rotation = facing(target - pose.position);
         }
         pose
+    }
+
+    /// Brings the children up to date with whether its shape is land that lifts them.
+    pub(super) fn stand_children_on_land(&mut self) {
+        let ground = match self.content.drawing.as_ref().and_then(|drawing| drawing.shape.as_deref()) {
+            Some(Shape::HeightField(field)) if field.lifts_children => Terrain::new(field).ok().map(Arc::new),
+            _ => None,
+        };
+        for child in self.children.iter_mut().filter(|child| ground.is_some() || child.ground.is_some()) {
+            let child = Arc::make_mut(child);
+            child.ground.clone_from(&ground);
+            child.variants.iter_mut().for_each(|(_, variant)| Arc::make_mut(variant).ground.clone_from(&ground));
+        }
     }
 
     /// The axis and degrees by which a ring turns a copy, outside its pose.

@@ -175,6 +175,7 @@ impl<'a> Planner<'a> {
         if !node.children.is_empty() {
             blueprint.children = self.siblings(&blueprint.children, &node.children, site, "children");
         }
+        blueprint.stand_children_on_land();
         blueprint.measure();
         if blueprint.count > MAX_NODES.into() {
             self.report(too_many_nodes(), || at("repeat"));

@@ -79,6 +79,8 @@ record! {
         colors: Vec<Color> = Vec::new(),
         /// Whether each face is shaded flat.
         faceted: bool = false,
+        /// Whether its children stand on it: the height of the land under each copy is added to its `position`.
+        lifts_children: bool = false,
     }
 }
 
