@@ -39,7 +39,7 @@ pub enum Pixels {
 
 /// Reads a PNG, JPEG, WebP, HDR or EXR file.
 pub fn load_image(sources: &mut Sources, path: &Path) -> Result<Image, Diagnostic> {
-    let bytes = sources.bytes(path)?;
+    let bytes = super::read_file(sources, path)?;
     Encoded::open(&bytes).and_then(Encoded::decode_upright).map_err(|problem| problem.in_file(path, None))
 }
 

@@ -7,6 +7,22 @@ mod model;
 mod table;
 mod text;
 
+use std::path::Path;
+use std::sync::Arc;
+
+use crate::diagnostic::Diagnostic;
+use crate::source::Sources;
+
 pub use self::image::{Image, MAX_IMAGE_BYTES, MAX_IMAGE_SIDE, Pixels, load_image};
 pub use model::*;
 pub use table::{MAX_TABLE_VALUES, load_table};
+
+/// A file's content, unless it is the stand-in that a checkout without Git LFS has in its place.
+fn read_file(sources: &mut Sources, path: &Path) -> Result<Arc<Vec<u8>>, Diagnostic> {
+    let bytes = sources.bytes(path)?;
+    if bytes.starts_with(b"version https://git-lfs") {
+        let problem = Diagnostic::error("this file only points to its content, which is kept in Git LFS");
+        return Err(problem.hint("fetch it with `git lfs pull`").in_file(path, None));
+    }
+    Ok(bytes)
+}

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use crate::asset::read_file;
 use crate::diagnostic::Diagnostic;
 use crate::source::{self, Sources};
 
@@ -29,11 +30,11 @@ pub(super) fn read(
         let problem = Diagnostic::error(format!("`{}` is outside the model's folder", path.display()));
         return Err(problem.hint(format!("there, its name must end in .{}", extensions.join(", ."))));
     }
-    match sources.bytes(&path) {
+    match read_file(sources, &path) {
         Ok(bytes) => Ok((path, bytes)),
         Err(problem) => {
             let path = in_another_case(&path).ok_or(problem)?;
-            sources.bytes(&path).map(|bytes| (path, bytes))
+            read_file(sources, &path).map(|bytes| (path, bytes))
         }
     }
 }

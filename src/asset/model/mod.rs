@@ -84,7 +84,7 @@ pub fn load_model(sources: &mut Sources, path: &Path, earlier: Option<&Model>) -
             return Err(problem.hint("convert it to .glb, .gltf, .obj, .stl or .ply"));
         }
     };
-    let bytes = sources.bytes(path)?;
+    let bytes = super::read_file(sources, path)?;
     if bytes.is_empty() {
         return Err(Diagnostic::error("this model file is empty").in_file(path, None));
     }

@@ -94,8 +94,7 @@ impl Reader<'_> {
 
         self.face.clear();
         for word in statement.words() {
-            let corner = parse_corner(word, counts)
-                .ok_or_else(|| statement.damaged("this line uses a vertex that is not listed above it"))?;
+            let corner = parse_corner(word, counts).ok_or_else(|| unlisted_vertex(statement))?;
             loader.budget.spend::<u32>(3)?;
             self.face.push(match part.vertex_of_corner.entry(corner) {
                 Entry::Occupied(known) => *known.get(),
@@ -163,6 +162,11 @@ fn parse_corner(word: &str, counts: [usize; 3]) -> Option<Corner> {
         }
     }
     Some((indices[0]?, indices[1], indices[2]))
+}
+
+fn unlisted_vertex(statement: Statement) -> LineError {
+    let problem = super::damaged("this line uses a vertex that is not listed above it");
+    LineError::new(problem.hint("vertices are counted from 1, or back from -1"), statement.line)
 }
 
 /// The value for each vertex, or an empty list if none has one.

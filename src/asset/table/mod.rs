@@ -26,7 +26,7 @@ pub fn load_table(sources: &mut Sources, path: &Path) -> Result<Value, Diagnosti
             return Err(problem.hint("its name must end in .csv, .tsv, .json or .ron"));
         }
     };
-    let bytes = sources.bytes(path)?;
+    let bytes = super::read_file(sources, path)?;
     if bytes.len() as u64 > MAX_TEXT_BYTES {
         let problem = format!("this table is larger than the limit of {} MiB", MAX_TEXT_BYTES >> 20);
         return Err(Diagnostic::error(problem).in_file(path, None));
