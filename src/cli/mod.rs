@@ -4,6 +4,7 @@ pub mod args;
 mod bench;
 mod check;
 mod examples;
+mod export;
 mod inspect;
 mod interrupt;
 mod new;
@@ -54,6 +55,8 @@ enum Command {
     Play(args::PlayArgs),
     /// Draw a still or a film with no window
     Render(render::RenderArgs),
+    /// Write a scene as glTF, with its motion baked into a clip; needs no GPU
+    Export(export::ExportArgs),
     /// List every problem in some scenes and all that they use; needs no GPU
     #[command(after_help = "Examples:\n  pinwheel check scenes/*.ron\n  pinwheel check scenes/windmill.ron --json")]
     Check(check::CheckArgs),
@@ -80,6 +83,7 @@ impl Command {
         match self {
             Self::Play(args) => render::preview(&args),
             Self::Render(args) => render::run(args),
+            Self::Export(args) => export::run(args),
             Self::Check(args) => check::run(args),
             Self::Inspect(args) => inspect::run(args),
             Self::Bench(args) => bench::run(args),

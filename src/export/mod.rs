@@ -5,6 +5,7 @@
 mod develop;
 mod encode;
 mod gif;
+pub mod gltf;
 mod job;
 mod output;
 mod palette;

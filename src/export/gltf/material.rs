@@ -1,0 +1,192 @@
+//! Materials and textures as glTF's. `Phong` and `Shader` become the nearest metallic-roughness material.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use glam::{Vec3, Vec4};
+use image::codecs::png::PngEncoder;
+use image::{ExtendedColorType, ImageEncoder};
+use serde_json::{Value, json};
+
+use super::document::{Document, List};
+use super::losses::Losses;
+use super::recording::Look;
+use crate::asset::{Image, Pixels};
+use crate::diagnostic::Diagnostic;
+use crate::format::{Alpha, Color, ColorSpace, Filter, Fraction, Material, Pbr, Phong, Texture, Wrap};
+use crate::geometry::{Geometry, Placement};
+use crate::world::Library;
+
+pub(super) struct Materials<'a> {
+    library: &'a Library,
+    /// By the material, the node's colour and the geometry's id.
+    written: HashMap<(Arc<Material>, Color, u64), Written>,
+    /// By the image's id.
+    images: HashMap<u64, usize>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Written {
+    pub index: usize,
+    /// How many sets of UVs its textures need.
+    pub uv_sets: u32,
+}
+
+impl<'a> Materials<'a> {
+    pub fn new(library: &'a Library) -> Self {
+        Self { library, written: HashMap::default(), images: HashMap::default() }
+    }
+
+    pub fn add(&mut self, document: &mut Document, look: &Look, losses: &mut Losses) -> Result<Written, Diagnostic> {
+        let geometry = &look.drawing.geometry;
+        let key = (look.material.clone(), look.color, geometry.id);
+        if let Some(&known) = self.written.get(&key) {
+            return Ok(known);
+        }
+        let pbr = as_pbr(&look.material, look.color, losses);
+        let mut uv_sets = 0;
+        let mut texture = |texture: &Option<Texture>, strength: Option<(&str, f64)>| {
+            let Some(texture) = texture else { return Ok(Value::Null) };
+            uv_sets = uv_sets.max(texture.0.uv_set.0 + 1);
+            self.texture(document, texture, strength)
+        };
+        let emissive = pbr.emissive.in_space(ColorSpace::Linear) * pbr.emissive_strength.f32();
+        let emissive_strength = emissive.max_element().max(1.0);
+        let mut written = json!({
+            "name": look.material_name,
+            "pbrMetallicRoughness": {
+                "baseColorFactor": pbr.color.linear().clamp(Vec4::ZERO, Vec4::ONE).to_array(),
+                "baseColorTexture": texture(&pbr.texture, None)?,
+                "metallicFactor": pbr.metallic,
+                "roughnessFactor": pbr.roughness,
+                "metallicRoughnessTexture": texture(&pbr.metallic_roughness_texture, None)?,
+            },
+            "normalTexture": texture(&pbr.normal_texture, Some(("scale", pbr.normal_strength.0)))?,
+            "occlusionTexture": texture(&pbr.occlusion_texture, Some(("strength", pbr.occlusion_strength.0)))?,
+            "emissiveTexture": texture(&pbr.emissive_texture, None)?,
+            "emissiveFactor": (emissive != Vec3::ZERO).then(|| (emissive / emissive_strength).to_array()),
+            "alphaMode": self.alpha_mode(&pbr, geometry),
+            "alphaCutoff": (pbr.alpha == Alpha::Cutout).then_some(pbr.cutoff),
+            "doubleSided": pbr.two_sided.unwrap_or(!geometry.closed),
+        });
+        if matches!(*look.material, Material::Unlit(_)) || geometry.placement != Placement::Solid {
+            written["extensions"] = document.extension("KHR_materials_unlit", json!({}));
+        } else if emissive_strength > 1.0 {
+            let strength = json!({"emissiveStrength": emissive_strength});
+            written["extensions"] = document.extension("KHR_materials_emissive_strength", strength);
+        }
+        let written = Written { index: document.share(List::Materials, written), uv_sets };
+        self.written.insert(key, written);
+        Ok(written)
+    }
+
+    fn alpha_mode(&self, pbr: &Pbr, geometry: &Geometry) -> &'static str {
+        let image = pbr.texture.as_ref().and_then(|texture| self.library.images.get(&texture.0.file));
+        let is_see_through = || {
+            pbr.color.alpha() < 1.0
+                || image.is_some_and(|image| image.has_alpha)
+                || geometry.mesh(0).colors.iter().any(|color| color.w < 1.0)
+        };
+        match pbr.alpha {
+            Alpha::Cutout => "MASK",
+            Alpha::Blend => "BLEND",
+            Alpha::Auto if is_see_through() => "BLEND",
+            Alpha::Auto | Alpha::Opaque => "OPAQUE",
+        }
+    }
+
+    /// A material's reference to a texture, with the name and value of its strength if it has one.
+    fn texture(
+        &mut self,
+        document: &mut Document,
+        Texture(sampling): &Texture,
+        strength: Option<(&str, f64)>,
+    ) -> Result<Value, Diagnostic> {
+        use gltf::json::texture as gl;
+        let Some(image) = self.library.images.get(&sampling.file) else { return Ok(Value::Null) };
+        let wrap = |wrap| match wrap {
+            Wrap::Repeat => gl::REPEAT,
+            Wrap::Mirror => gl::MIRRORED_REPEAT,
+            Wrap::Clamp => gl::CLAMP_TO_EDGE,
+        };
+        let (near, far) = match sampling.filter {
+            Filter::Smooth => (gl::LINEAR, gl::LINEAR_MIPMAP_LINEAR),
+            Filter::Bilinear => (gl::LINEAR, gl::LINEAR_MIPMAP_NEAREST),
+            Filter::Nearest => (gl::NEAREST, gl::NEAREST_MIPMAP_NEAREST),
+        };
+        let sampler = json!({
+            "magFilter": near,
+            "minFilter": if sampling.mipmaps { far } else { near },
+            "wrapS": wrap(sampling.wrap),
+            "wrapT": wrap(sampling.wrap_v.unwrap_or(sampling.wrap)),
+        });
+        let texture =
+            json!({"source": self.image(document, image)?, "sampler": document.share(List::Samplers, sampler)});
+        let mut reference = json!({"index": document.share(List::Textures, texture), "texCoord": sampling.uv_set});
+        strength.into_iter().for_each(|(name, value)| reference[name] = value.into());
+
+        let plain = Texture::from_file("").0;
+        if (sampling.tiling, sampling.rotation, sampling.offset) != (plain.tiling, plain.rotation, plain.offset) {
+            let rotation = sampling.rotation.0.to_radians();
+            let transform = json!({"scale": sampling.tiling, "rotation": rotation, "offset": sampling.offset});
+            reference["extensions"] = document.extension("KHR_texture_transform", transform);
+        }
+        Ok(reference)
+    }
+
+    fn image(&mut self, document: &mut Document, image: &Image) -> Result<usize, Diagnostic> {
+        if let Some(&known) = self.images.get(&image.id) {
+            return Ok(known);
+        }
+        let (media_type, file) = match &image.web_file {
+            Some(file) => file.clone(),
+            None => ("image/png", Arc::new(encode_png(image)?)),
+        };
+        let view = document.view(&file, None);
+        let index = document.push(List::Images, json!({"bufferView": view, "mimeType": media_type}));
+        self.images.insert(image.id, index);
+        Ok(index)
+    }
+}
+
+fn encode_png(image: &Image) -> Result<Vec<u8>, Diagnostic> {
+    let to_bytes =
+        |linear: &[f32; 4]| Color::from_linear((*linear).into()).0.map(|channel| (channel * 255.0).round() as u8);
+    let channels = match &image.pixels {
+        Pixels::Rgba8(channels) => channels,
+        Pixels::Rgba32F(channels) => &channels.as_chunks().0.iter().flat_map(to_bytes).collect(),
+    };
+    let mut file = Vec::new();
+    let encoded = PngEncoder::new(&mut file).write_image(channels, image.width, image.height, ExtendedColorType::Rgba8);
+    encoded.map(|()| file).map_err(|error| Diagnostic::error(format!("cannot encode a texture: {error}")))
+}
+
+fn as_pbr(material: &Material, color: Color, losses: &mut Losses) -> Pbr {
+    let plain = Pbr {
+        color,
+        texture: material.texture().cloned(),
+        alpha: material.alpha(),
+        cutoff: Fraction(material.cutoff().into()),
+        two_sided: material.two_sided(),
+        ..Pbr::default()
+    };
+    match material {
+        Material::Pbr(pbr) => Pbr { color, ..Pbr::clone(pbr) },
+        Material::Unlit(_) => Pbr { roughness: Fraction(1.0), ..plain },
+        Material::Phong(phong) => {
+            let scattered = color.linear() * phong.diffuse.in_space(ColorSpace::Linear).extend(1.0);
+            Pbr { color: Color::from_linear(scattered), roughness: roughness(phong), emissive: phong.emissive, ..plain }
+        }
+        Material::Shader(shader) => {
+            losses.note(&format!("the shader `{}`, whose nodes keep their `color` and `texture`", shader.path));
+            plain
+        }
+    }
+}
+
+/// The roughness whose highlight is as wide: a half-way exponent is four times a mirror-direction one, and
+/// equals 2 / roughness^4 - 2 (Walter and others, "Microfacet Models for Refraction", 2007).
+fn roughness(phong: &Phong) -> Fraction {
+    let has_highlight = phong.specular.in_space(ColorSpace::Linear) != Vec3::ZERO;
+    Fraction(if has_highlight { (2.0 / (4.0 * phong.shininess.0 + 2.0)).powf(0.25) } else { 1.0 })
+}

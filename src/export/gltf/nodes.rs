@@ -1,0 +1,174 @@
+//! Recorded nodes as glTF's. Each keeps its index, its name and its own matrix.
+
+use std::sync::Arc;
+
+use foldhash::HashMap;
+use glam::{Mat4, Vec3};
+use serde_json::{Value, json};
+
+use super::Timeline;
+use super::clip::Clip;
+use super::document::{Document, List};
+use super::light;
+use super::losses::Losses;
+use super::material::Materials;
+use super::mesh::Meshes;
+use super::recording::{Bend, Look, Recorded, Recording};
+use crate::diagnostic::Diagnostic;
+use crate::geometry::{Bounds, Geometry, Placement};
+use crate::world::{Frame, affine};
+
+/// Shapes get a mesh of their own size until those hold this many triangles. The rest scale a shared mesh.
+const MAX_SIZED_TRIANGLES: usize = 250_000;
+
+const TRANSFORM: [(&str, &[f32]); 3] =
+    [("translation", &[0.0; 3]), ("rotation", &[0.0, 0.0, 0.0, 1.0]), ("scale", &[1.0; 3])];
+
+struct Builder<'a> {
+    document: Document,
+    losses: Losses,
+    clip: Clip,
+    meshes: Meshes,
+    materials: Materials<'a>,
+    /// By the address of a drawing, the geometry that has its size built in.
+    sized: HashMap<usize, Arc<Geometry>>,
+    sized_triangles: usize,
+    /// Nodes that only carry their parent's mesh, to scale or hide it alone. They follow the recorded ones.
+    carriers: Vec<String>,
+    recorded_count: usize,
+    /// Around what the first frame shows.
+    bounds: Bounds,
+}
+
+pub(super) fn build(recording: Recording, timeline: Timeline, first: &Frame) -> Result<(Document, Losses), Diagnostic> {
+    let Recording { nodes, camera, losses, .. } = recording;
+    let mut builder = Builder {
+        document: Document::default(),
+        losses,
+        clip: Clip::new(timeline),
+        meshes: Meshes::default(),
+        materials: Materials::new(&first.library),
+        sized: HashMap::default(),
+        sized_triangles: 0,
+        carriers: Vec::new(),
+        recorded_count: nodes.len(),
+        bounds: bounds_of(first),
+    };
+    let (mut roots, mut children) = (Vec::new(), vec![Vec::new(); nodes.len()]);
+    for (index, node) in nodes.iter().enumerate() {
+        node.parent.map_or(&mut roots, |parent| &mut children[parent]).push(index);
+    }
+    // Viewers start with the first camera.
+    if let Some(node) = camera.map(|index| &nodes[index]) {
+        builder.camera(node);
+    }
+    for (index, (node, children)) in nodes.into_iter().zip(children).enumerate() {
+        builder.add_node(index, node, children)?;
+        builder.document.check_size()?;
+    }
+
+    let Builder { mut document, losses, clip, carriers, .. } = builder;
+    carriers.iter().for_each(|carrier| _ = document.push_text(List::Nodes, carrier));
+    document.push(List::Scenes, json!({"nodes": roots}));
+    clip.finish(&mut document);
+    document.check_size().map(|()| (document, losses))
+}
+
+fn bounds_of(frame: &Frame) -> Bounds {
+    let solids = frame.batches.iter().filter(|batch| batch.geometry.placement == Placement::Solid);
+    let instances = solids.flat_map(|batch| batch.slots.iter().map(|&slot| (batch.geometry.bounds, slot)));
+    let boxes = instances.map(|(bounds, slot)| bounds.transformed(&affine(&frame.world_from_mesh(slot))));
+    boxes.fold(Bounds::EMPTY, Bounds::union)
+}
+
+impl Builder<'_> {
+    fn add_node(&mut self, index: usize, mut node: Recorded, mut children: Vec<usize>) -> Result<(), Diagnostic> {
+        let mut written = json!({"name": node.name, "camera": self.camera(&node)});
+        for ((property, identity), keys) in TRANSFORM.into_iter().zip(std::mem::take(&mut node.transform)) {
+            if keys.first() != identity {
+                written[property] = json!(keys.first());
+            }
+            self.clip.add(&mut self.document, index, property, keys);
+        }
+        let is_always_shown = self.clip.is_always(&node.shown);
+        if let Some((source, position)) = &node.light {
+            let light = light::light(source, position.as_vec3(), self.bounds, &mut self.losses);
+            let light = self.document.share(List::Lights, light);
+            written["extensions"] = self.document.extension("KHR_lights_punctual", json!({"light": light}));
+            if !is_always_shown {
+                self.losses.note("lights that come and go");
+            }
+        }
+
+        if let Some((mesh, size)) = self.mesh(&node)? {
+            let is_skinned = node.bend.as_ref().is_some_and(|bend| !bend.joints.is_empty());
+            if is_skinned && !is_always_shown {
+                self.losses.note("skinned meshes that come and go");
+            }
+            if is_skinned || (is_always_shown && size == Vec3::ONE) {
+                self.attach_mesh(&mut written, index, mesh, node.bend);
+            } else {
+                let carrier = self.recorded_count + self.carriers.len();
+                let first_scale = if node.shown[0].start == 0 { size } else { Vec3::ZERO };
+                let mut carrying = json!({"name": format!("{} mesh", node.name), "scale": first_scale.to_array()});
+                self.attach_mesh(&mut carrying, carrier, mesh, node.bend);
+                self.clip.add_switch(&mut self.document, carrier, &node.shown, size.into());
+                self.carriers.push(carrying.to_string());
+                children.push(carrier);
+            }
+        }
+        written["children"] = json!(children);
+        self.document.push(List::Nodes, written);
+        Ok(())
+    }
+
+    fn camera(&mut self, node: &Recorded) -> Option<usize> {
+        Some(self.document.share(List::Cameras, light::camera(&node.name, node.lens.as_deref()?, self.bounds)))
+    }
+
+    /// The mesh of a node that draws something glTF can hold, and the scale that it needs.
+    fn mesh(&mut self, node: &Recorded) -> Result<Option<(usize, Vec3)>, Diagnostic> {
+        let Some(look) = &node.look else { return Ok(None) };
+        match look.drawing.geometry.placement {
+            Placement::Solid => {}
+            Placement::Stroke { .. } => self.losses.note("the width of lines"),
+            Placement::Label => self.losses.note("labels turning to face the camera"),
+            Placement::Caption { .. } => {
+                self.losses.note("captions");
+                return Ok(None);
+            }
+        }
+        let (geometry, size) = self.geometry(look);
+        if geometry.triangle_count() == 0 {
+            return Ok(None);
+        }
+        let material = self.materials.add(&mut self.document, look, &mut self.losses)?;
+        Ok(Some((self.meshes.add(&mut self.document, &geometry, material, node.bend.as_deref()), size)))
+    }
+
+    fn geometry(&mut self, Look { drawing, .. }: &Look) -> (Arc<Geometry>, Vec3) {
+        let address = Arc::as_ptr(drawing).addr();
+        let triangles = self.sized_triangles + drawing.geometry.triangle_count();
+        if drawing.size != Vec3::ONE && triangles <= MAX_SIZED_TRIANGLES && !self.sized.contains_key(&address) {
+            self.sized.insert(address, drawing.true_to_size().clone());
+            self.sized_triangles = triangles;
+        }
+        self.sized.get(&address).map_or((drawing.geometry.clone(), drawing.size), |sized| (sized.clone(), Vec3::ONE))
+    }
+
+    fn attach_mesh(&mut self, written: &mut Value, index: usize, mesh: usize, bend: Option<Box<Bend>>) {
+        written["mesh"] = mesh.into();
+        let Some(Bend { joints, weights, .. }) = bend.map(|bend| *bend) else { return };
+        if !joints.is_empty() {
+            let (joints, matrices): (Vec<_>, Vec<_>) =
+                joints.into_iter().map(|(joint, matrix)| (joint, Mat4::from(matrix))).unzip();
+            let matrices = self.document.accessor::<f32>(bytemuck::cast_slice(&matrices), 16, None);
+            let skin = json!({"joints": joints, "inverseBindMatrices": matrices});
+            written["skin"] = self.document.push(List::Skins, skin).into();
+        }
+        if weights.width() > 0 {
+            written["weights"] = json!(weights.first());
+            self.clip.add(&mut self.document, index, "weights", weights);
+        }
+    }
+}
