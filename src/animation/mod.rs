@@ -26,17 +26,24 @@ pub fn is_animated(model: &Model) -> bool {
     !model.rig.clips.is_empty() || !model.rig.bent.is_empty()
 }
 
+/// The name of each clip, or `#0`, `#1`, ... for one that has none.
+pub fn clip_names(model: &Model) -> impl Iterator<Item = String> {
+    model.rig.clips.iter().map(|clip| &clip.name).enumerate().map(label)
+}
+
+fn label((index, name): (usize, &Option<String>)) -> String {
+    name.clone().unwrap_or_else(|| format!("#{index}"))
+}
+
 /// Checks that the clips and morph targets named exist. The error comes with the name of the field at fault.
 pub fn check(model: &Model, animation: &Animation) -> Result<(), (&'static str, Diagnostic)> {
-    let label = |(index, name): (usize, &Option<String>)| name.clone().unwrap_or_else(|| format!("#{index}"));
     let missing = |kind: &str, name: &str, choices: IndexSet<String>| {
         let problem = Diagnostic::error(format!("this model has no {kind} named `{name}`"));
         problem.hint(format!("it has no {kind}s at all")).suggest(name, choices)
     };
     for (field, name) in [("clip", &animation.clip), ("blend_clip", &animation.blend_clip)] {
         if let Some(name) = name.as_deref().filter(|name| !name.is_empty() && find_clip(model, name).is_none()) {
-            let names = model.rig.clips.iter().map(|clip| &clip.name);
-            return Err((field, missing("clip", name, names.enumerate().map(label).collect())));
+            return Err((field, missing("clip", name, clip_names(model).collect())));
         }
     }
     let is_unknown = |name: &&String| model.rig.bent.iter().all(|bent| find(target_names(bent), name).is_none());

@@ -1,38 +1,41 @@
-//! The interface that the player runs scripts through.
+//! Runs Rhai scripts on the world. The only user of Rhai; it never reads the disk, and scripts never see the clock.
 
+mod api;
+mod budget;
+mod carry;
+mod compile;
+mod describe;
+mod failure;
+mod globals;
+mod host;
+mod instance;
+mod journal;
 pub mod library;
+mod link;
+mod lint;
+mod runtime;
+mod session;
+mod values;
 
 use std::collections::BTreeSet;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::time::Duration;
 
 use glam::{Vec2, Vec3};
 use indexmap::IndexMap;
 
-use crate::diagnostic::{Diagnostic, SourceText};
+pub use api::check_key;
+pub use compile::Script;
+pub use globals::GLOBALS;
+pub use host::Host;
+pub use lint::lint;
+pub use runtime::Runtime;
+
 use crate::format::ParamValue;
 use crate::plan::Catalog;
-use crate::source::Sources;
-use crate::world::{NodeId, World};
 
-pub struct Host;
-
-impl Host {
-    pub fn new() -> Rc<Self> {
-        Rc::new(Self)
-    }
-
-    pub fn compile(&self, sources: &mut Sources, path: &Path) -> Result<Rc<Script>, Vec<Diagnostic>> {
-        Ok(Rc::new(Script { source: sources.code(path, "rhai")? }))
-    }
-}
-
-pub struct Script {
-    pub source: SourceText,
-}
-
+/// All that a run's scripts are given, besides the world, the parameters and the input.
 pub struct Environment {
     pub host: Rc<Host>,
     pub scripts: foldhash::HashMap<PathBuf, Rc<Script>>,
@@ -44,55 +47,22 @@ pub struct Environment {
 
 pub type Params = IndexMap<String, ParamValue>;
 
+/// The keyboard and the mouse during one tick.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Input {
+    /// The keys that are down, named as `check_key` names them.
     pub keys: BTreeSet<String>,
+    /// Left, middle and right.
     pub buttons: [bool; 3],
+    /// `None` while it is outside the picture.
     pub pointer: Option<Pointer>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Pointer {
+    /// From (-1, -1) at the picture's bottom left to (1, 1) at its top right.
     pub position: Vec2,
+    /// The world ray through it. The window's own orbit is part of the record in this way.
     pub ray_origin: Vec3,
     pub ray_direction: Vec3,
-}
-
-pub struct Runtime;
-
-impl Runtime {
-    pub fn start(_: Rc<Environment>, _: &Arc<Params>, _: &mut World) -> Self {
-        Self
-    }
-    pub fn start_new(&mut self, _: &Arc<Params>, _: &mut World) {}
-    pub fn tick(&mut self, _: u64, _: &Arc<Params>, _: &Input, _: &mut World) {}
-    pub fn fork(&self) -> Self {
-        Self
-    }
-    pub fn carry_from(&mut self, _: &Self, _: &dyn Fn(NodeId) -> Option<NodeId>, _: &World) {}
-    pub fn problems(&self) -> Vec<Diagnostic> {
-        Vec::new()
-    }
-    pub fn take_prints(&mut self) -> Vec<String> {
-        Vec::new()
-    }
-    pub fn is_idle(&self) -> bool {
-        true
-    }
-    pub fn reads_input(&self) -> bool {
-        false
-    }
-    pub fn approximate_bytes(&self) -> usize {
-        0
-    }
-    pub fn variables(&self, _: Option<NodeId>) -> Vec<(PathBuf, Vec<(String, String)>)> {
-        Vec::new()
-    }
-    pub fn timings(&self) -> Vec<(PathBuf, Duration)> {
-        Vec::new()
-    }
-}
-
-pub fn lint(_: &Script, _: &Environment, _: &Params, _: &World) -> Vec<Diagnostic> {
-    Vec::new()
 }

@@ -1,7 +1,7 @@
 //! Many nodes, read and written as whole columns.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{NodeId, Slots, World};
 
@@ -15,12 +15,16 @@ struct Members {
     slots: Slots,
     /// The last tree that all the nodes were seen in.
     alive_at: AtomicU64,
+    /// With the tree that they were found in.
+    copy_numbers: Mutex<(u64, CopyNumbers)>,
 }
+
+type CopyNumbers = Arc<[(u32, u32)]>;
 
 impl Group {
     pub fn new(nodes: Vec<NodeId>) -> Self {
         let slots = Slots::new(nodes.iter().map(|node| node.slot()).collect());
-        Self(Arc::new(Members { nodes, slots, alive_at: AtomicU64::new(0) }))
+        Self(Arc::new(Members { nodes, slots, alive_at: AtomicU64::new(0), copy_numbers: Mutex::default() }))
     }
 
     pub fn nodes(&self) -> &[NodeId] {
@@ -56,5 +60,14 @@ impl World {
             group.0.alive_at.store(self.tree.stamp, Ordering::Relaxed);
         }
         group.clone()
+    }
+
+    /// `copy_number` for each node of a group that `living` has returned, or 0 of 1.
+    pub fn copy_numbers(&self, group: &Group) -> CopyNumbers {
+        let (stamp, numbers) = &mut *group.0.copy_numbers.lock().unwrap_or_else(PoisonError::into_inner);
+        if std::mem::replace(stamp, self.tree.stamp) != self.tree.stamp {
+            *numbers = group.nodes().iter().map(|&node| self.copy_number(node, None).unwrap_or((0, 1))).collect();
+        }
+        numbers.clone()
     }
 }

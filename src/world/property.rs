@@ -191,7 +191,9 @@ fn from_json<T: DeserializeOwned>(value: Value) -> Result<T, Diagnostic> {
 
 /// With `create`, what is left out on the way, such as the fog, is made with its defaults.
 pub(super) fn descend<'a>(mut value: &'a mut Value, path: &[&str], create: bool) -> Result<&'a mut Value, Diagnostic> {
-    for &step in path {
+    for (depth, &step) in path.iter().enumerate() {
+        // A scene need not list a morph target for a script to set it.
+        let may_be_new = create && path[..depth].last() == Some(&"morphs");
         let is_variant = |name: &String| name != step && name.starts_with(char::is_uppercase);
         if value.as_object().is_some_and(|fields| {
             fields.len() == 1 && fields.keys().all(is_variant) && fields.values().all(Value::is_object)
@@ -202,8 +204,10 @@ pub(super) fn descend<'a>(mut value: &'a mut Value, path: &[&str], create: bool)
         value = match value {
             Value::Null if create => &mut value[step],
             Value::Null => return Err(missing().hint("what holds it is not set in the scene")),
-            Value::Object(fields) if !fields.contains_key(step) => return Err(missing().suggest(step, fields.keys())),
-            Value::Object(fields) => &mut fields[step],
+            Value::Object(fields) if !fields.contains_key(step) && !may_be_new => {
+                return Err(missing().suggest(step, fields.keys()));
+            }
+            Value::Object(fields) => fields.entry(step).or_insert(Value::Null),
             Value::Array(items) => {
                 step.parse().ok().and_then(|index: usize| items.get_mut(index)).ok_or_else(missing)?
             }

@@ -62,7 +62,7 @@ fn counting(start: i64, end: i64) -> Outcome<Column<i64>> {
     Each::tabulate(Some(len), |row| start + row as i64)?.into_column(len)
 }
 
-fn checked_len(count: i64) -> Outcome<usize> {
+pub fn checked_len(count: i64) -> Outcome<usize> {
     let len = usize::try_from(count).ok().filter(|&len| len <= MAX_COLUMN_LEN);
     len.ok_or_else(|| fail(format!("a column has from 0 to {MAX_COLUMN_LEN} rows, not {count}")))
 }

@@ -48,7 +48,7 @@ kernels! {
 
 vectorised! {
     /// False if there is a NaN.
-    fn all_within(values: &[f64], limit: f64) -> bool {
+    pub fn all_within(values: &[f64], limit: f64) -> bool {
         values.iter().fold(true, |all, value| all & (value.abs() <= limit))
     }
 }

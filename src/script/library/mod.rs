@@ -31,13 +31,19 @@ use std::any::TypeId;
 use rhai::{Dynamic, Engine};
 
 pub use column::{Column, Element, MAX_COLUMN_LEN, Source};
+pub(super) use columns::checked_len;
 pub use each::Each;
 pub use easing::Easing;
+pub(super) use failure::try_array;
 pub use failure::{HINT, Outcome, fail, fail_with};
 pub use kernels::all_finite;
+pub(super) use kernels::all_within;
 pub use numbers::CONSTANTS;
+pub(super) use selection::picked_rows;
+pub(super) use topic::consuming;
 pub use topic::{GETTER, INDEX_GETTER, INDEX_SETTER, READ_ONLY, SETTER, Topic};
 pub use value::{Value, Vec3, Vectors, color, number, vector};
+pub(super) use value::{column_types, unexpected};
 
 use crate::format::Color;
 use neighbors::Neighbors;

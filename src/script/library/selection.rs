@@ -52,7 +52,7 @@ pub fn gather(column: &Value, rows: &Each<i64>) -> Outcome<Value> {
     }
 }
 
-fn picked_rows(index: Dynamic, len: usize) -> Outcome<Each<i64>> {
+pub fn picked_rows(index: Dynamic, len: usize) -> Outcome<Each<i64>> {
     // Rhai tries the indexer for a property that it does not know.
     if let Ok(name) = index.as_immutable_string_ref() {
         return Err(fail(format!("this column has no property `{}`", *name)));

@@ -88,7 +88,7 @@ impl<'a> Topic<'a> {
         }
     }
 
-    pub(super) fn raw(&mut self, types: &[TypeId], signature: &str, description: &str, function: RhaiFunc) {
+    pub fn raw(&mut self, types: &[TypeId], signature: &str, description: &str, function: RhaiFunc) {
         let registration = self.describe(signature, description).in_global_namespace();
         registration.set_into_module_raw(self.module(), types, function);
     }

@@ -164,7 +164,7 @@ impl Value {
     }
 
     /// One row of a column. A single value is every row.
-    pub(super) fn row(&self, row: usize) -> Self {
+    pub fn row(&self, row: usize) -> Self {
         match self {
             Self::Booleans(each) => Self::Booleans(Each::One(each.at(row))),
             Self::Integers(each) => Self::Integers(Each::One(each.at(row))),
@@ -320,7 +320,7 @@ fn parse_color(text: &str) -> Outcome<Color> {
     Color::parse(text).map_err(|message| fail_with(message, "write a CSS colour, such as \"orange\" or \"#ff8800\""))
 }
 
-fn unexpected(expected: &str, found: &Dynamic) -> Box<EvalAltResult> {
+pub fn unexpected(expected: &str, found: &Dynamic) -> Box<EvalAltResult> {
     fail(format!("expected {expected}, found {}", kind_of(found)))
 }
 

@@ -1,0 +1,137 @@
+//! The keyboard and the mouse, as they were recorded for this tick.
+
+use std::rc::Rc;
+
+use glam::DVec3;
+use rhai::Dynamic;
+
+use super::scene::cast_ray;
+use super::transform::point;
+use super::{NodeHandle, Receiver, text};
+use crate::diagnostic::Diagnostic;
+use crate::script::library::{Outcome, Topic, Vec3};
+use crate::script::{Input, Pointer, session};
+use crate::world::NodeId;
+
+#[derive(Clone, Copy)]
+pub struct InputHandle;
+
+/// In the order of `Input::buttons`.
+const BUTTONS: [&str; 3] = ["mouse_left", "mouse_middle", "mouse_right"];
+
+#[rustfmt::skip]
+const NAMED_KEYS: [&str; 30] = [
+    "space", "left", "right", "up", "down", "enter", "shift", "control", "alt", "tab", "escape", "backspace", "delete",
+    "insert", "home", "end", "pageup", "pagedown", "f1", "f2", "f3", "f4", "f5", "f6", "f7", "f8", "f9", "f10", "f11", "f12",
+];
+
+/// A key's name as `Input` has it. Capitals make no difference.
+pub fn check_key(name: &str) -> Result<String, Diagnostic> {
+    let name = if name == " " { "space".to_owned() } else { name.to_lowercase() };
+    if name.chars().count() == 1 || BUTTONS.contains(&name.as_str()) || NAMED_KEYS.contains(&name.as_str()) {
+        return Ok(name);
+    }
+    Err(Diagnostic::error(format!("there is no key `{name}`")).suggest(&name, BUTTONS.iter().chain(&NAMED_KEYS)))
+}
+
+pub fn register(api: &mut Topic) {
+    let input = Receiver::INPUT;
+    let description = "Whether a key or button is down: `\"a\"`, `\"space\"`, `\"left\"`, `\"mouse_left\"`.";
+    input.method(api, "key(name: key_name) -> bool", description, |_, [name]| Ok(before_and_now(name)?[1].into()));
+    input.method(api, "pressed(name: key_name) -> bool", "Whether it went down in this tick.", |_, [name]| {
+        Ok((before_and_now(name)? == [false, true]).into())
+    });
+    input.method(api, "released(name: key_name) -> bool", "Whether it came up in this tick.", |_, [name]| {
+        Ok((before_and_now(name)? == [true, false]).into())
+    });
+    let description = "-1, 0 or 1, by which of two keys is down.";
+    input.method(
+        api,
+        "axis(negative: key_name, positive: key_name) -> number",
+        description,
+        |_, [negative, positive]| {
+            Ok((f64::from(before_and_now(positive)?[1]) - f64::from(before_and_now(negative)?[1])).into())
+        },
+    );
+    register_pointer(api);
+}
+
+fn register_pointer(api: &mut Topic) {
+    type Query = fn() -> Outcome<Dynamic>;
+    let properties: [(&str, &str, &str, Query); 7] = [
+        (
+            "pointer",
+            "vec3",
+            "Where it is in the picture, from (-1, -1) at the bottom left to (1, 1), or `()` outside.",
+            || Ok(vector(pointer().map(|pointer| pointer.position.as_dvec2().extend(0.0)))),
+        ),
+        ("movement", "vec3", "How far it has moved since the last tick, in the same units.", || {
+            let both = session::with(|session| session.exchange.previous_input.pointer).zip(pointer());
+            Ok(vector(Some(
+                both.map_or(DVec3::ZERO, |(before, now)| (now.position - before.position).as_dvec2().extend(0.0)),
+            )))
+        }),
+        ("hovered", "Node", "The node under the pointer, or `()`.", || {
+            Ok(NodeHandle::wrap(picked()?.map(|(node, _)| node)))
+        }),
+        ("clicked", "Node", "That node, in the tick in which the left button goes down, or `()`.", || {
+            let hit = if before_and_now(BUTTONS[0].into())? == [false, true] { picked()? } else { None };
+            Ok(NodeHandle::wrap(hit.map(|(node, _)| node)))
+        }),
+        ("hit_point", "vec3", "The world point of that node under the pointer, or `()`.", || {
+            Ok(vector(picked()?.map(|(_, point)| point)))
+        }),
+        ("ray_origin", "vec3", "Where the ray through the pointer starts, or `()`.", || {
+            Ok(vector(ray().map(|(origin, _)| origin)))
+        }),
+        ("ray_direction", "vec3", "Its direction, or `()`.", || Ok(vector(ray().map(|(_, direction)| direction)))),
+    ];
+    for (name, kind, description, query) in properties {
+        Receiver::INPUT.read_only(api, name, kind, description, Rc::new(move |_| query()));
+    }
+    let description = "Where the pointer's ray meets the plane through a point, or `()`.";
+    Receiver::INPUT.method(api, "on_plane(point: vec3, normal: vec3) -> vec3", description, |_, [through, normal]| {
+        let (through, normal) = (point(&through, "the point")?, point(&normal, "the normal")?);
+        Ok(vector(ray().and_then(|(origin, direction)| {
+            let distance = (through - origin).dot(normal) / direction.dot(normal);
+            (distance.is_finite() && distance >= 0.0).then(|| origin + direction * distance)
+        })))
+    });
+}
+
+/// Whether a key was down in the last tick, and is in this one. The window leaves it to scripts from now on.
+fn before_and_now(name: Dynamic) -> Outcome<[bool; 2]> {
+    let name = check_key(&text(name, "a key's name")?).map_err(session::raise)?;
+    let button = BUTTONS.iter().position(|button| *button == name);
+    let is_down = |input: &Input| button.map_or_else(|| input.keys.contains(&name), |button| input.buttons[button]);
+    Ok(session::with(|session| {
+        let exchange = &mut session.exchange;
+        if !exchange.inputs_asked.contains(&name) {
+            exchange.inputs_asked.insert(name.clone());
+        }
+        [&exchange.previous_input, &exchange.input].map(is_down)
+    }))
+}
+
+fn pointer() -> Option<Pointer> {
+    session::with(|session| session.exchange.input.pointer)
+}
+
+fn ray() -> Option<(DVec3, DVec3)> {
+    pointer()
+        .and_then(|pointer| Some((pointer.ray_origin.as_dvec3(), pointer.ray_direction.as_dvec3().try_normalize()?)))
+}
+
+fn vector(vector: Option<DVec3>) -> Dynamic {
+    vector.map_or(Dynamic::UNIT, |vector| Dynamic::from(Vec3::from(vector)))
+}
+
+/// All scripts get one answer in a tick, which is also what lets 10,000 copies ask.
+fn picked() -> Outcome<Option<(NodeId, DVec3)>> {
+    if let Some(known) = session::with(|session| session.picked) {
+        return Ok(known);
+    }
+    let hit = ray().map(|(origin, direction)| cast_ray(origin, direction)).transpose()?.flatten();
+    session::with(|session| session.picked = Some(hit));
+    Ok(hit)
+}

@@ -1,0 +1,62 @@
+//! Counts the memory that each thread takes. Rhai's own size limits make array access quadratic.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+/// What the system's allocator spends on a block besides its contents.
+const BLOCK_OVERHEAD: usize = 16;
+
+thread_local! {
+    static TAKEN: Cell<u64> = const { Cell::new(0) };
+    static RETURNED: Cell<u64> = const { Cell::new(0) };
+}
+
+/// All the bytes that this thread has ever asked for.
+#[inline]
+pub fn taken_bytes() -> u64 {
+    TAKEN.get()
+}
+
+/// Taken less returned. Only a difference between two readings means anything.
+#[inline]
+pub fn live_bytes() -> i64 {
+    TAKEN.get().wrapping_sub(RETURNED.get()) as i64
+}
+
+#[inline]
+fn count(total: &Cell<u64>, bytes: usize) {
+    total.set(total.get().wrapping_add((bytes + BLOCK_OVERHEAD) as u64));
+}
+
+struct Counting;
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+// SAFETY: every call goes to `System` unchanged, and the counters neither allocate nor panic.
+unsafe impl GlobalAlloc for Counting {
+    #[inline]
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        TAKEN.with(|total| count(total, layout.size()));
+        unsafe { System.alloc(layout) }
+    }
+
+    #[inline]
+    unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
+        TAKEN.with(|total| count(total, layout.size()));
+        unsafe { System.alloc_zeroed(layout) }
+    }
+
+    #[inline]
+    unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
+        RETURNED.with(|total| count(total, layout.size()));
+        unsafe { System.dealloc(block, layout) }
+    }
+
+    #[inline]
+    unsafe fn realloc(&self, block: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
+        RETURNED.with(|total| count(total, layout.size()));
+        TAKEN.with(|total| count(total, new_size));
+        unsafe { System.realloc(block, layout, new_size) }
+    }
+}

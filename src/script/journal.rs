@@ -1,0 +1,46 @@
+//! Undoing one script's writes without a snapshot of the world before each of 10,000 scripts.
+//!
+//! One snapshot serves many runs. To undo a run, the writes of those before it are made again on the snapshot.
+
+use crate::world::World;
+
+/// A run that writes more nodes than this is followed by a new snapshot, which is cheaper by then.
+const MAX_RECORDED_PER_RUN: usize = 256;
+
+type Change = Box<dyn Fn(&mut World)>;
+
+#[derive(Default)]
+pub struct Journal {
+    changes: Vec<Change>,
+    /// How many of the changes are from runs that succeeded.
+    committed: usize,
+    size_of_run: usize,
+}
+
+impl Journal {
+    #[inline]
+    pub fn record(&mut self, size: usize, change: impl Fn(&mut World) + 'static) {
+        self.size_of_run += size;
+        if self.size_of_run <= MAX_RECORDED_PER_RUN {
+            self.changes.push(Box::new(change));
+        }
+    }
+
+    /// Keeps the writes of the run that has just ended.
+    pub fn commit(&mut self, world: &World, snapshot: &mut World) {
+        if std::mem::take(&mut self.size_of_run) > MAX_RECORDED_PER_RUN {
+            *snapshot = world.clone();
+            self.changes.clear();
+        }
+        self.committed = self.changes.len();
+    }
+
+    /// Undoes the writes of the run that has just ended.
+    pub fn roll_back(&mut self, world: &mut World, snapshot: &mut World) {
+        if self.size_of_run > 0 {
+            self.changes[..self.committed].iter().for_each(|change| change(snapshot));
+            *world = snapshot.clone();
+            *self = Self::default();
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! Rewords Rhai's parse errors, and recognises habits from other languages.
+
+use std::ops::Range;
+
+use rhai::{LexError, ParseError, ParseErrorType as Kind};
+
+use super::span::{code_characters, is_word_character, span_at};
+use crate::diagnostic::{Diagnostic, SourceText};
+
+pub fn parse_problem(source: &SourceText, error: &ParseError) -> Diagnostic {
+    let span = span_at(source, error.position());
+    let site = Site::new(&source.text, span.clone());
+    let (problem, span) = habit(error.err_type(), &site)
+        .or_else(|| unclosed(error.err_type(), &site))
+        .unwrap_or_else(|| (reworded(error.err_type(), &site), span));
+    problem.at(source, span)
+}
+
+/// The text around an error.
+struct Site<'a> {
+    text: &'a str,
+    span: Range<usize>,
+    /// The whole line, without its indentation.
+    line: &'a str,
+    line_start: usize,
+    /// The rest of the line, from the error on.
+    after: &'a str,
+}
+
+impl<'a> Site<'a> {
+    fn new(text: &'a str, span: Range<usize>) -> Self {
+        let start = text[..span.start].rfind('\n').map_or(0, |newline| newline + 1);
+        let indented = text[start..].lines().next().unwrap_or_default();
+        let line_start = start + indented.len() - indented.trim_start().len();
+        let after = text[span.start..].lines().next().unwrap_or_default().trim();
+        Self { text, span, line: indented.trim(), line_start, after }
+    }
+
+    fn first_word(&self) -> &str {
+        self.line.split(|character| !is_word_character(character)).next().unwrap_or_default()
+    }
+}
+
+type Found = Option<(Diagnostic, Range<usize>)>;
+
+fn problem(message: impl Into<String>, hint: impl Into<String>) -> Diagnostic {
+    Diagnostic::error(message).hint(hint)
+}
+
+fn habit(kind: &Kind, site: &Site) -> Found {
+    let word = site.first_word();
+    let declares = site.line[word.len()..].trim_start().starts_with(is_word_character);
+    let at_word = match word {
+        "function" | "def" | "func" | "void" if declares => Some("write `fn name(a, b) { .. }`"),
+        "var" | "local" | "float" | "int" | "double" | "auto" | "vec3" if declares => Some("write `let name = ..;`"),
+        "elif" | "elseif" => Some("write `else if`"),
+        _ => None,
+    };
+    if let Some(hint) = at_word {
+        let message = format!("`{word}` does not start a statement in Rhai");
+        return Some((problem(message, hint), site.line_start..site.line_start + word.len()));
+    }
+    let next_word = site.after.split(|character| !is_word_character(character)).next().unwrap_or_default();
+    let is_missing = |token: &str| matches!(kind, Kind::MissingToken(missing, _) if missing == token);
+    let found = if word == "for" && site.line.contains(';') && site.line[3..].trim_start().starts_with('(') {
+        problem("a `for` loop in Rhai runs over a range or an array", "write `for i in 0..10 { .. }`")
+    } else if site.line.starts_with("let mut ") {
+        problem("Rhai has no `mut`", "leave it out: every `let` can be changed")
+    } else if matches!(word, "let" | "const" | "fn") && site.after.starts_with(':') && !is_missing("{") {
+        problem("Rhai has no type annotations", "write the name alone")
+    } else if matches!(next_word, "and" | "or" | "not") {
+        problem(format!("`{next_word}` is not an operator in Rhai"), "write `&&` for and, `||` for or, and `!` for not")
+    } else if site.after.starts_with("=>") && site.line.contains('(') {
+        problem("`=>` does not make a function in Rhai", "write `|x| x + 1`")
+    } else if is_missing(")") && site.after.starts_with(',') {
+        problem("Rhai has no tuples", "write `vec3(x, y, z)` for a vector, or `[a, b]` for an array")
+    } else if is_missing(";") && site.after.starts_with(':') && site.text[..site.span.start].contains('{') {
+        problem("a `:` is not expected here", "a map starts with `#`, as in `#{ name: value }`")
+    } else if site.after.starts_with('.') && site.after[1..].starts_with(|next: char| next.is_ascii_digit()) {
+        problem("a number cannot start with a point", "write `0.5`, not `.5`")
+    } else {
+        return foreign_symbol(site.after).map(|found| (found, site.span.clone()));
+    };
+    Some((found, site.span.clone()))
+}
+
+fn foreign_symbol(text: &str) -> Option<Diagnostic> {
+    const SYMBOLS: [(&str, &str); 7] = [
+        ("++", "write `x += 1`"),
+        ("--", "write `x -= 1`; a comment starts with `//`"),
+        ("===", "write `==`"),
+        ("!==", "write `!=`"),
+        ("? ", "write `if condition { a } else { b }`"),
+        ("# ", "a comment starts with `//`, and a map with `#{`"),
+        ("->", "a function does not declare what it returns"),
+    ];
+    let (symbol, hint) = SYMBOLS.into_iter().find(|(symbol, _)| text.starts_with(symbol))?;
+    Some(problem(format!("Rhai has no `{}`", symbol.trim()), hint))
+}
+
+/// Rhai notices a missing `}` only at the end of the file or at the next `fn`.
+fn unclosed(kind: &Kind, site: &Site) -> Found {
+    let is_at_end = site.text[site.span.start..].trim().is_empty();
+    let is_unindented_function = *kind == Kind::WrongFnDefinition && site.text[..site.line_start].ends_with('\n');
+    let ends_early = matches!(kind, Kind::MissingToken(token, _) if token == "}" || token == ";");
+    if !(is_unindented_function || is_at_end && (ends_early || *kind == Kind::UnexpectedEOF)) {
+        return None;
+    }
+    let (offset, bracket) = *open_brackets(&site.text[..site.span.start]).last()?;
+    let closing = match bracket {
+        '(' => ')',
+        '[' => ']',
+        _ => '}',
+    };
+    Some((
+        problem(format!("this `{bracket}` is never closed"), format!("add the missing `{closing}`")),
+        offset..offset + 1,
+    ))
+}
+
+fn open_brackets(text: &str) -> Vec<(usize, char)> {
+    let mut open = Vec::new();
+    for (offset, character) in code_characters(text) {
+        match character {
+            '(' | '[' | '{' => open.push((offset, character)),
+            ')' | ']' | '}' => open.truncate(open.len().saturating_sub(1)),
+            _ => {}
+        }
+    }
+    open
+}
+
+fn reworded(kind: &Kind, site: &Site) -> Diagnostic {
+    match kind {
+        Kind::Reserved(name) => reserved(name),
+        Kind::BadInput(LexError::ImproperSymbol(name, _)) if matches!(name.as_str(), "eval" | "this") => reserved(name),
+        Kind::MissingToken(token, _) if token == ";" => problem("a `;` is missing", "end each statement with `;`"),
+        Kind::MissingToken(token, _) if token == "{" => {
+            problem("a `{` is missing", "`if`, `else`, `for`, `while` and `fn` always take braces, even for one line")
+        }
+        Kind::MissingToken(token, purpose) => {
+            let hint = if token == "," { "add a comma, or close the bracket".into() } else { format!("add `{token}`") };
+            problem(format!("expected `{token}` {}", purpose.replace('\'', "`")), hint)
+        }
+        Kind::AssignmentToConstant(name) if !name.is_empty() => {
+            problem(format!("`{name}` is a constant"), format!("declare it with `let {name}` to change it"))
+        }
+        Kind::AssignmentToConstant(_) | Kind::AssignmentToInvalidLHS(_) => problem(
+            "this cannot be assigned to",
+            "Rhai cannot assign through a call: keep its result first, `let found = ..;`, and write `found.name = ..;`",
+        ),
+        Kind::BadInput(LexError::ImproperSymbol(symbol, _)) if symbol == "=" => {
+            problem("`=` assigns, and cannot be used here", "compare with `==`")
+        }
+        Kind::BadInput(LexError::UnterminatedString) => problem("this string is never closed", "add the missing quote"),
+        Kind::BadInput(LexError::MalformedChar(_)) => {
+            problem("single quotes hold one character", "write a string in double quotes")
+        }
+        Kind::BadInput(LexError::UnexpectedInput(found)) if found.contains(['“', '”', '‘', '’']) => {
+            problem(format!("`{found}` is a typographic quote"), "write a plain `\"`")
+        }
+        Kind::BadInput(LexError::UnexpectedInput(found)) => {
+            problem(format!("`{found}` is not expected here"), "look for a missing value, or a bracket too many")
+        }
+        Kind::WrongFnDefinition => problem(
+            "a function cannot be defined inside a block",
+            "move it to the top level, or write a closure: `let f = |x| x + 1;`",
+        ),
+        Kind::WrongDocComment => problem("`///` can only come before a function", "write `//`"),
+        Kind::FnDuplicatedDefinition(name, _) => {
+            problem(format!("`{name}` is defined twice"), "join the two, or rename one")
+        }
+        Kind::DuplicatedProperty(name) => problem(format!("`{name}` is in this map twice"), "remove one"),
+        Kind::UnexpectedEOF => problem("the script ends in the middle of a statement", "finish the last line"),
+        Kind::VariableExpected | Kind::PropertyExpected | Kind::FnMissingName if is_keyword(site) => {
+            reserved(&site.text[site.span.clone()])
+        }
+        Kind::ExprTooDeep => problem("this is nested too deep", "split it up with variables and functions"),
+        other => {
+            let message = other.to_string().replace('\'', "`").replace("Expecting", "expected");
+            let mut characters = message.chars();
+            let lowered: String =
+                characters.next().into_iter().flat_map(char::to_lowercase).chain(characters).collect();
+            problem(lowered, "check the syntax just before this")
+        }
+    }
+}
+
+fn is_keyword(site: &Site) -> bool {
+    site.after.starts_with(char::is_alphabetic)
+}
+
+fn reserved(name: &str) -> Diagnostic {
+    let hint = match name {
+        "null" | "nil" => "nothing is written `()`".to_owned(),
+        "var" => "declare a variable with `let`".to_owned(),
+        "match" => "write `switch value { 1 => .., _ => .. }`, or pick another name".to_owned(),
+        "new" => "call the function alone, as in `vec3(1, 2, 3)`, or pick another name".to_owned(),
+        "spawn" => "pick another name, such as `spawn_one`; `scene.add(\"prefab\")` makes a node".to_owned(),
+        "eval" => "scripts cannot run text as code: write a function".to_owned(),
+        "this" => "a node's script calls its node `node`".to_owned(),
+        _ if name.starts_with(is_word_character) => format!("pick another name, such as `my_{name}`"),
+        _ => return problem(format!("Rhai has no `{name}`"), "remove it"),
+    };
+    problem(format!("`{name}` is a reserved word in Rhai"), hint)
+}
