@@ -18,8 +18,8 @@ use pinwheel::source::Sources;
 use pinwheel::world::{NodeId, Transform};
 
 /// A player on files in memory. The first file is the scene.
-struct Studio {
-    player: Player,
+pub struct Studio {
+    pub player: Player,
     files: Vec<(String, String)>,
 }
 
@@ -30,36 +30,36 @@ fn sources_of(files: &[(String, String)]) -> Sources {
 }
 
 impl Studio {
-    fn with_problems(files: &[(&str, &str)]) -> Self {
+    pub fn with_problems(files: &[(&str, &str)]) -> Self {
         let files: Vec<_> = files.iter().map(|(name, text)| (name.to_string(), text.to_string())).collect();
         Self { player: Player::open(sources_of(&files), Path::new(&files[0].0), &Options::default()), files }
     }
 
     #[track_caller]
-    fn new(files: &[(&str, &str)]) -> Self {
+    pub fn new(files: &[(&str, &str)]) -> Self {
         let studio = Self::with_problems(files);
         studio.assert_clean();
         studio
     }
 
     #[track_caller]
-    fn of_nodes(nodes: &str) -> Self {
+    pub fn of_nodes(nodes: &str) -> Self {
         Self::new(&[("scene.ron", &format!("Scene(nodes: [{nodes}])"))])
     }
 
     /// `fields` of a scene that runs `script` as `main.rhai`.
     #[track_caller]
-    fn scripted(fields: &str, script: &str) -> Self {
+    pub fn scripted(fields: &str, script: &str) -> Self {
         Self::new(&[("scene.ron", &format!("Scene({fields}, scripts: [\"main.rhai\"])")), ("main.rhai", script)])
     }
 
     /// A cold start on the files as they now are.
-    fn reopened(&self) -> Self {
+    pub fn reopened(&self) -> Self {
         Self::with_problems(&Vec::from_iter(self.files.iter().map(|(name, text)| (name.as_str(), text.as_str()))))
     }
 
     /// Loads a file's new text, leaving `resume` or `replay` to the caller.
-    fn write(&mut self, name: &str, text: &str) {
+    pub fn write(&mut self, name: &str, text: &str) {
         match self.files.iter_mut().find(|(known, _)| known == name) {
             Some(file) => file.1 = text.to_owned(),
             None => self.files.push((name.to_owned(), text.to_owned())),
@@ -69,7 +69,7 @@ impl Studio {
     }
 
     #[track_caller]
-    fn edit(&mut self, name: &str, old: &str, new: &str) {
+    pub fn edit(&mut self, name: &str, old: &str, new: &str) {
         let text = &self.files.iter().find(|(known, _)| known == name).unwrap().1;
         assert!(text.contains(old), "{name} does not contain {old}");
         self.write(name, &text.replace(old, new));
@@ -77,22 +77,22 @@ impl Studio {
 
     /// A save while playing, which also runs one tick.
     #[track_caller]
-    fn save(&mut self, name: &str, old: &str, new: &str) {
+    pub fn save(&mut self, name: &str, old: &str, new: &str) {
         self.edit(name, old, new);
         self.player.resume();
     }
 
-    fn errors(&self) -> Vec<String> {
+    pub fn errors(&self) -> Vec<String> {
         self.player.problems().iter().filter(|problem| problem.is_error()).map(ToString::to_string).collect()
     }
 
     #[track_caller]
-    fn assert_clean(&self) {
+    pub fn assert_clean(&self) {
         assert!(self.errors().is_empty(), "{}", self.errors().join("\n"));
     }
 
     #[track_caller]
-    fn assert_error(&self, part: &str) {
+    pub fn assert_error(&self, part: &str) {
         assert!(
             self.errors().iter().any(|error| error.contains(part)),
             "no `{part}` in:\n{}",
@@ -101,33 +101,33 @@ impl Studio {
     }
 
     #[track_caller]
-    fn node(&self, pattern: &str) -> NodeId {
+    pub fn node(&self, pattern: &str) -> NodeId {
         self.player.world().find_one(pattern, None).unwrap()
     }
 
-    fn paths(&self, pattern: &str) -> Vec<String> {
+    pub fn paths(&self, pattern: &str) -> Vec<String> {
         let world = self.player.world();
         world.find(pattern, None).nodes().iter().map(|&node| world.path(node)).collect()
     }
 
     #[track_caller]
-    fn position(&self, pattern: &str) -> DVec3 {
+    pub fn position(&self, pattern: &str) -> DVec3 {
         self.player.world().world_position(self.node(pattern))
     }
 
     #[track_caller]
-    fn own(&self, pattern: &str, transform: Transform) -> DVec3 {
+    pub fn own(&self, pattern: &str, transform: Transform) -> DVec3 {
         self.player.world().vector(self.node(pattern), transform)
     }
 
     /// Every node's path and world matrix.
-    fn state(&self) -> Vec<(String, DMat4)> {
+    pub fn state(&self) -> Vec<(String, DMat4)> {
         let world = self.player.world();
         world.world_matrices().map(|(node, matrix)| (world.path(node), matrix.into())).collect()
     }
 }
 
 #[track_caller]
-fn assert_near(actual: DVec3, expected: [f64; 3]) {
+pub fn assert_near(actual: DVec3, expected: [f64; 3]) {
     assert!(actual.abs_diff_eq(expected.into(), 1e-9), "{actual} is not {expected:?}");
 }

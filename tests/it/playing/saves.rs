@@ -48,12 +48,12 @@ fn a_variable_keeps_its_value_only_while_its_initial_value_stays() {
 #[test]
 fn what_a_saved_script_no_longer_writes_returns_to_the_file() {
     let script = r#"fn tick(t, dt) {
-        let a = scene["a"];
+        let a = scene["a"]; let b = scene.all("b");
         if t == 0 { a.scale.x = 4; }
-        a.position.x += 1; a.position.y = 9; a.color = "red"; scene.all("b").rotation.z = 30;
+        a.position.x += 1; a.position.y = 9; a.color = "red"; b.rotation.z = 30;
     }"#;
     let mut studio = after_a_second(NODES, script);
-    studio.save("main.rhai", r#" a.position.y = 9; a.color = "red"; scene.all("b").rotation.z = 30;"#, "");
+    studio.save("main.rhai", r#" a.position.y = 9; a.color = "red"; b.rotation.z = 30;"#, "");
     assert_near(studio.position("a"), [62.0, 1.0, 2.0]);
     assert_near(studio.own("a", Transform::Scale), [4.0, 1.0, 1.0]);
     assert_near(studio.own("b", Transform::Rotation), [0.0; 3]);
