@@ -8,6 +8,7 @@ mod export;
 mod inspect;
 mod interrupt;
 mod new;
+mod play;
 mod progress;
 mod render;
 pub mod terminal;
@@ -81,7 +82,7 @@ impl Command {
     fn run(self) -> Outcome {
         interrupt::clean_up_when_interrupted()?;
         match self {
-            Self::Play(args) => render::preview(&args),
+            Self::Play(args) => play::run(args),
             Self::Render(args) => render::run(args),
             Self::Export(args) => export::run(args),
             Self::Check(args) => check::run(args),

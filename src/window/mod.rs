@@ -1,1 +1,52 @@
-//! window
+//! The window that plays a scene: its picture, its mouse and keys, and the interface over it.
+//!
+//! It never waits for the player, and draws only when the picture or the interface would look different.
+
+mod actions;
+mod app;
+mod canvas;
+mod controls;
+mod editing;
+mod handles;
+mod keys;
+mod launch;
+mod orbit;
+mod place;
+mod screen;
+mod screenshot;
+mod selection;
+mod session;
+mod system;
+mod ui;
+mod viewer;
+mod viewport;
+
+use std::path::PathBuf;
+
+pub use screen::{Screen, Sight};
+pub use system::{Desktop, Unavailable};
+
+use crate::diagnostic::Diagnostic;
+use crate::render::Quality;
+
+#[derive(Clone, Copy, Debug)]
+pub struct Settings {
+    /// In pixels. Left out, a size that suits the display's scale.
+    pub size: Option<glam::UVec2>,
+    pub vsync: bool,
+    /// Whether it starts with nothing but the picture.
+    pub is_bare: bool,
+    /// Whether the scene is served from memory, and so has no file to save changes in.
+    pub is_built_in: bool,
+    pub quality: Quality,
+}
+
+/// What the window has to tell the terminal.
+pub enum News<'a> {
+    /// All that is wrong now.
+    Problems(&'a [Diagnostic]),
+    /// The files that now replace built-in shaders.
+    Replacements(&'a [PathBuf]),
+    /// What a script printed, or a file that was written.
+    Line(&'a str),
+}

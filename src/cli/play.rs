@@ -1,0 +1,32 @@
+//! `pinwheel play`: a window, or with no display a picture file, that follows every save.
+
+use super::args::PlayArgs;
+use super::terminal::{self, ProblemLog};
+use super::{Outcome, examples, render};
+use crate::player::Start;
+use crate::source::Sources;
+use crate::window::{Desktop, News, Settings, Unavailable};
+
+pub fn run(args: PlayArgs) -> Outcome {
+    let (sources, scene) = args.scene.clone().map_or_else(|| examples::open("windmill"), |path| (Sources::default(), path));
+    let desktop = match Desktop::connect() {
+        Ok(desktop) => desktop,
+        Err(Unavailable::NoDisplay) => return render::preview(sources, &scene, &args),
+        Err(Unavailable::Broken(problem)) => return Err(problem.into()),
+    };
+    let start = Start { sources, scene, options: (&args.options).into(), time: args.time, paused: args.paused };
+    let settings = Settings {
+        size: args.size,
+        vsync: !args.no_vsync,
+        is_bare: args.no_ui,
+        is_built_in: args.scene.is_none(),
+        quality: args.quality.into(),
+    };
+    let mut log = ProblemLog::default();
+    let mut tell = |news: News| match news {
+        News::Problems(problems) => log.update(problems),
+        News::Replacements(files) => log.update_replacements(files),
+        News::Line(line) => terminal::note(line),
+    };
+    Ok(desktop.play(start, settings, &mut tell)?)
+}

@@ -1,0 +1,100 @@
+//! The event loop. The scene loads on the player's thread while this one opens the window and the device.
+
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use winit::application::ApplicationHandler;
+use winit::dpi::{LogicalSize, PhysicalSize, Size};
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoopProxy};
+use winit::window::{Window, WindowId};
+
+use super::session::Session;
+use super::viewer::Viewer;
+use super::{Desktop, News, Screen, Settings};
+use crate::diagnostic::Diagnostic;
+use crate::player::{Live, Start};
+
+const USUAL_SIZE: LogicalSize<u32> = LogicalSize::new(1280, 720);
+
+struct App<'a> {
+    settings: Settings,
+    scene: PathBuf,
+    live: Rc<Live>,
+    proxy: EventLoopProxy<()>,
+    tell: &'a mut dyn FnMut(News),
+    /// Until the scene has loaded. The viewer then takes it.
+    waiting_screen: Option<Screen>,
+    viewer: Option<Viewer>,
+    failure: Option<Diagnostic>,
+}
+
+impl Desktop {
+    /// Plays a scene until its window is closed.
+    pub fn play(self, start: Start, settings: Settings, tell: &mut dyn FnMut(News)) -> Result<(), Diagnostic> {
+        let (scene, proxy) = (start.scene.clone(), self.0.create_proxy());
+        let live = Rc::new(Live::spawn(start, waker(&proxy))?);
+        let mut app = App { settings, scene, live, proxy, tell, waiting_screen: None, viewer: None, failure: None };
+        self.0.run_app(&mut app).map_err(|error| Diagnostic::error(format!("the display has gone: {error}")))?;
+        app.failure.map_or(Ok(()), Err)
+    }
+}
+
+fn waker(proxy: &EventLoopProxy<()>) -> impl Fn() + Send + Sync + 'static {
+    let proxy = proxy.clone();
+    // It fails only once the window has closed.
+    move || proxy.send_event(()).unwrap_or_default()
+}
+
+impl App<'_> {
+    fn open_screen(&self, event_loop: &ActiveEventLoop) -> Result<Screen, Diagnostic> {
+        let size = self.settings.size.map_or(Size::from(USUAL_SIZE), |size| PhysicalSize::new(size.x, size.y).into());
+        let attributes = Window::default_attributes().with_title("Loading - pinwheel").with_inner_size(size);
+        let window = event_loop.create_window(attributes);
+        let window = window.map_err(|error| Diagnostic::error(format!("cannot open a window: {error}")))?;
+        Screen::open(Arc::new(window), event_loop.owned_display_handle(), self.settings, Arc::new(waker(&self.proxy)))
+    }
+}
+
+impl ApplicationHandler for App<'_> {
+    fn resumed(&mut self, event_loop: &ActiveEventLoop) {
+        if self.waiting_screen.is_none() && self.viewer.is_none() {
+            match self.open_screen(event_loop) {
+                Ok(screen) => self.waiting_screen = Some(screen),
+                Err(problem) => {
+                    self.failure = Some(problem);
+                    event_loop.exit();
+                }
+            }
+        }
+    }
+
+    fn window_event(&mut self, event_loop: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        match (&mut self.viewer, event) {
+            (_, WindowEvent::Destroyed) | (None, WindowEvent::CloseRequested) => event_loop.exit(),
+            (Some(viewer), event) => viewer.handle(&event),
+            (None, _) => {}
+        }
+    }
+
+    fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
+        if self.waiting_screen.is_some()
+            && let Some(snapshot) = self.live.latest()
+        {
+            let session = Session::new(self.live.clone(), self.scene.clone(), snapshot, &self.settings);
+            self.viewer = self.waiting_screen.take().map(|screen| Viewer::new(screen, session));
+        }
+        let Some(viewer) = &mut self.viewer else { return };
+        event_loop.set_control_flow(viewer.catch_up().map_or(ControlFlow::Wait, ControlFlow::WaitUntil));
+        viewer.session.report(self.tell);
+        if viewer.session.has_quit {
+            event_loop.exit();
+        }
+    }
+
+    /// Surfaces must go while their display is still there.
+    fn exiting(&mut self, _: &ActiveEventLoop) {
+        (self.waiting_screen, self.viewer) = (None, None);
+    }
+}

@@ -1,0 +1,203 @@
+//! The mouse and the keyboard over the picture: orbiting, picking, dragging handles, and scripts' input.
+
+use foldhash::HashMap;
+use glam::Vec2;
+use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
+use winit::keyboard::{ModifiersState, PhysicalKey};
+
+use super::actions::Answer;
+use super::handles::{Drag, Tool};
+use super::keys::{self, Action, Part};
+use super::orbit;
+use super::place::{self, Written};
+use super::session::Session;
+use crate::player::Command;
+use crate::script::{Input, Pointer};
+use crate::world::Transform;
+
+/// A press that moves less than this many points is a click.
+const CLICK_SLOP: f32 = 4.0;
+/// What one notch of the wheel does to the distance.
+const ZOOM_PER_LINE: f32 = 0.88;
+const POINTS_PER_LINE: f32 = 40.0;
+/// In the order of `Input::buttons`, with the names that scripts ask by.
+const BUTTONS: [(MouseButton, &str); 3] =
+    [(MouseButton::Left, "mouse_left"), (MouseButton::Middle, "mouse_middle"), (MouseButton::Right, "mouse_right")];
+
+#[derive(Default)]
+pub struct Controls {
+    modifiers: ModifiersState,
+    /// By their place, since Shift may change a key's name while it is held.
+    held_keys: HashMap<PhysicalKey, String>,
+    held_buttons: [bool; 3],
+    gesture: Option<(MouseButton, Gesture)>,
+    /// What the player was last told.
+    input: Input,
+}
+
+enum Gesture {
+    /// Not yet known to be a drag.
+    Click { start: Vec2 },
+    Orbit,
+    Pan,
+    Handle { start: Vec2, has_moved: bool, drag: Box<Drag>, written: Written },
+}
+
+impl Controls {
+    pub fn is_dragging(&self) -> bool {
+        self.gesture.is_some()
+    }
+
+    /// A press or a turn of the wheel that `is_taken` belongs to the interface.
+    pub fn handle(&mut self, session: &mut Session, event: &WindowEvent, pixels_per_point: f64, is_taken: bool) {
+        match event {
+            WindowEvent::ModifiersChanged(modifiers) => self.modifiers = modifiers.state(),
+            WindowEvent::Focused(false) => {
+                self.held_keys.clear();
+                (self.held_buttons, self.gesture) = ([false; 3], None);
+            }
+            WindowEvent::KeyboardInput { event, .. } if !event.state.is_pressed() => {
+                self.held_keys.remove(&event.physical_key);
+            }
+            // Synthetic presses are of keys that were down when the window got the keyboard.
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } => self.press_key(session, event, is_taken),
+            WindowEvent::CursorMoved { position, .. } => {
+                let position = position.to_logical::<f32>(pixels_per_point);
+                self.move_to(session, Vec2::new(position.x, position.y));
+            }
+            WindowEvent::CursorLeft { .. } if !self.is_dragging() => session.pointer = None,
+            WindowEvent::MouseInput { state, button, .. } if !state.is_pressed() => self.release(session, *button),
+            WindowEvent::MouseInput { button, .. } if !is_taken => self.press(session, *button),
+            WindowEvent::MouseWheel { delta, .. } if !is_taken => {
+                session.orbit.zoom(ZOOM_PER_LINE.powf(match delta {
+                    MouseScrollDelta::LineDelta(_, lines) => *lines,
+                    MouseScrollDelta::PixelDelta(pixels) => (pixels.y / pixels_per_point) as f32 / POINTS_PER_LINE,
+                }));
+            }
+            WindowEvent::PinchGesture { delta, .. } if delta.is_finite() => session.orbit.zoom((-*delta as f32).exp()),
+            _ => {}
+        }
+    }
+
+    /// Does once what would be wasted on each of many moves: rewriting the text, and telling the player.
+    pub fn update(&mut self, session: &mut Session) {
+        session.dragged_handle = None;
+        if let Some((_, Gesture::Handle { has_moved, drag, written, .. })) = &mut self.gesture {
+            session.dragged_handle = Some(drag.handle);
+            let pointer = session.pointer.filter(|_| *has_moved);
+            if let Some(value) = pointer.and_then(|pointer| drag.value(pointer, self.modifiers.shift_key())) {
+                written.set(&mut session.editing, value);
+            }
+        }
+        if session.snapshot.reads_input {
+            let input = self.input_for_scripts(session);
+            if self.input != input {
+                session.send(Command::Input(input.clone()));
+                self.input = input;
+            }
+        }
+    }
+
+    fn input_for_scripts(&self, session: &Session) -> Input {
+        let viewport = session.viewport();
+        let pointer = session.pointer.map(|pointer| {
+            let (ray_origin, ray_direction) = viewport.ray(pointer);
+            Pointer { position: viewport.centred(pointer), ray_origin, ray_direction }
+        });
+        Input { keys: self.held_keys.values().cloned().collect(), buttons: self.held_buttons, pointer }
+    }
+
+    fn holds_control(&self) -> bool {
+        if cfg!(target_os = "macos") { self.modifiers.super_key() } else { self.modifiers.control_key() }
+    }
+
+    fn belongs_to_scripts(&self, session: &Session, name: &str) -> bool {
+        !session.snapshot.paused && !self.holds_control() && session.snapshot.inputs_asked.contains(name)
+    }
+
+    fn press_key(&mut self, session: &mut Session, event: &KeyEvent, is_taken: bool) {
+        let Some(name) = keys::name(event) else { return };
+        let action = Action::of_key(&name, self.holds_control(), self.modifiers.shift_key());
+        // Alt+Tab and its like are the desktop's.
+        let action = action.filter(|action| (action.repeats() || !event.repeat) && !self.modifiers.alt_key());
+        if session.leaving.is_some() {
+            match name.as_str() {
+                "enter" | "s" => session.answer(Answer::Save),
+                "d" => session.answer(Answer::Discard),
+                "escape" => session.answer(Answer::Cancel),
+                _ => {}
+            }
+        } else if is_taken {
+            action.into_iter().filter(|action| *action == Action::Save).for_each(|action| session.perform(action));
+        } else {
+            let action = action.filter(|_| !self.belongs_to_scripts(session, &name));
+            if action.is_none() || !self.holds_control() {
+                self.held_keys.insert(event.physical_key, name);
+            }
+            action.into_iter().for_each(|action| session.perform(action));
+        }
+    }
+
+    fn press(&mut self, session: &mut Session, button: MouseButton) {
+        let Some(index) = BUTTONS.iter().position(|(known, _)| *known == button) else { return };
+        self.held_buttons[index] = !self.holds_control();
+        let Some(start) = session.pointer.filter(|_| !self.is_dragging()) else { return };
+        let gesture = match button {
+            MouseButton::Left if let Some(grab) = grab_handle(session, start) => grab,
+            _ if self.belongs_to_scripts(session, BUTTONS[index].1) => return,
+            MouseButton::Left if !self.modifiers.shift_key() => Gesture::Click { start },
+            _ => Gesture::Pan,
+        };
+        self.gesture = Some((button, gesture));
+    }
+
+    fn move_to(&mut self, session: &mut Session, pointer: Vec2) {
+        let moved = pointer - session.pointer.replace(pointer).unwrap_or(pointer);
+        let Some((_, gesture)) = &mut self.gesture else { return };
+        match gesture {
+            Gesture::Click { start } if start.distance(pointer) > CLICK_SLOP => {
+                session.orbit.turn(&session.snapshot.frame.view, pointer - *start);
+                *gesture = Gesture::Orbit;
+            }
+            Gesture::Click { .. } => {}
+            Gesture::Orbit => session.orbit.turn(&session.snapshot.frame.view, moved),
+            Gesture::Pan => {
+                let viewport = session.viewport();
+                session.orbit.pan(viewport.world_offset(orbit::focus(&viewport.view), -moved));
+            }
+            Gesture::Handle { start, has_moved, written, .. } if !*has_moved && start.distance(pointer) > CLICK_SLOP => {
+                *has_moved = true;
+                let node = session.selection.node();
+                if let Some(reach) = node.and_then(|node| place::sharing(session.world(), node, &written.origin)) {
+                    session.notify(reach);
+                }
+            }
+            Gesture::Handle { .. } => {}
+        }
+    }
+
+    fn release(&mut self, session: &mut Session, button: MouseButton) {
+        if let Some(index) = BUTTONS.iter().position(|(known, _)| *known == button) {
+            self.held_buttons[index] = false;
+        }
+        if let Some((_, Gesture::Click { start })) = self.gesture.take_if(|(pressed, _)| *pressed == button)
+            && session.shows(Part::Interface)
+        {
+            let (origin, direction) = session.viewport().ray(start);
+            session.select(session.world().pick(origin, direction).map(|(node, _)| node));
+        }
+    }
+}
+
+fn grab_handle(session: &Session, start: Vec2) -> Option<Gesture> {
+    let handles = session.handles()?;
+    let handle = handles.at(start)?;
+    let transform = match handles.tool {
+        Tool::Move => Transform::Position,
+        Tool::Turn => Transform::Rotation,
+        Tool::Scale => Transform::Scale,
+    };
+    let written = Written::find(session.world(), session.selection.node()?, transform)?;
+    let drag = Box::new(Drag::new(handles, handle, start, written.value));
+    Some(Gesture::Handle { start, has_moved: false, drag, written })
+}

@@ -1,0 +1,135 @@
+//! Where a change to a node or to the camera is written.
+
+use glam::{DQuat, DVec3};
+use serde_json::{Value as Json, json};
+
+use super::editing::Editing;
+use super::handles::{power_of_ten_below, round_to};
+use super::orbit;
+use crate::diagnostic::Diagnostic;
+use crate::format::{Origin, Step};
+use crate::plan::{Pose, euler_degrees};
+use crate::player::Snapshot;
+use crate::world::{NodeId, Transform, View, World};
+
+/// The written node that new fields go into. For a part of a model, that is an entry in `overrides`.
+pub fn of_node(world: &World, node: NodeId) -> Option<Origin> {
+    let blueprint = world.blueprint(node);
+    blueprint.origins().next().or_else(|| {
+        blueprint.model_node?;
+        let placer = world.lineage(node).find(|&above| world.blueprint(above).model_node.is_none())?;
+        let inner_path = world.path(node).strip_prefix(&world.path(placer))?.to_owned();
+        Some(world.blueprint(placer).origins().next()?.join("overrides").join(inner_path.as_str()))
+    })
+}
+
+/// The place of one of a node's fields, whether it is written or not.
+pub fn of_field(world: &World, node: NodeId, field: &str) -> Option<Origin> {
+    Some(world.blueprint(node).origin_of(field).or_else(|| of_node(world, node))?.join(field))
+}
+
+/// The name of the entry of a top-level table, such as `prefabs`, that a place is inside.
+pub fn entry_in<'a>(origin: &'a Origin, table: &str) -> Option<&'a str> {
+    match &origin.steps[..] {
+        [Step::Field(outer), Step::Field(name), ..] if **outer == *table => Some(name),
+        _ => None,
+    }
+}
+
+/// Says which other nodes a change at `origin` reaches, if any.
+pub fn sharing(world: &World, node: NodeId, origin: &Origin) -> Option<String> {
+    if let Some(prefab) = entry_in(origin, "prefabs") {
+        return Some(format!("Changes every copy of the prefab \"{prefab}\"."));
+    }
+    if let Some(material) = entry_in(origin, "materials") {
+        return Some(format!("Changes every node that uses \"{material}\"."));
+    }
+    let copies = world.lineage(node).map(|above| world.blueprint(above).copies()).fold(1, u64::saturating_mul);
+    (copies > 1).then(|| format!("Changes all {copies} copies."))
+}
+
+pub fn field_name(transform: Transform) -> &'static str {
+    match transform {
+        Transform::Position => "position",
+        Transform::Rotation => "rotation",
+        Transform::Scale => "scale",
+    }
+}
+
+pub fn vector_of(pose: &Pose, transform: Transform) -> DVec3 {
+    DVec3::from(transform.channels().map(|channel| channel.of(pose)))
+}
+
+/// A node's position, rotation or scale, as its file has it.
+pub struct Written {
+    pub origin: Origin,
+    pub value: DVec3,
+    transform: Transform,
+    /// Whether the file has numbers there that can be changed one by one.
+    has_numbers: bool,
+    /// A `look_at` that would win over a new rotation.
+    in_the_way: Option<Origin>,
+}
+
+impl Written {
+    pub fn find(world: &World, node: NodeId, transform: Transform) -> Option<Self> {
+        let (blueprint, field) = (world.blueprint(node), field_name(transform));
+        if transform == Transform::Rotation && blueprint.look_at.is_some() {
+            let written = blueprint.origin_of("look_at")?;
+            let (value, in_the_way) = (rounded(world.pose(node).rotation, 0.1), Some(written.join("look_at")));
+            return Some(Self { origin: written.join(field), value, transform, has_numbers: false, in_the_way });
+        }
+        let (value, has_numbers) = (vector_of(&blueprint.pose, transform), blueprint.origin_of(field).is_some());
+        Some(Self { origin: of_field(world, node, field)?, value, transform, has_numbers, in_the_way: None })
+    }
+
+    pub fn set(&mut self, editing: &mut Editing, value: DVec3) {
+        if value == self.value {
+            return;
+        }
+        let is_one_number = self.transform == Transform::Scale && value == DVec3::splat(value.x);
+        if self.has_numbers && !is_one_number {
+            editing.set_numbers(&self.origin, self.value, value);
+        } else {
+            editing.set(&self.origin, &json!(value.to_array()));
+        }
+        if let Some(look_at) = self.in_the_way.take() {
+            editing.set(&look_at, &Json::Null);
+        }
+        (self.value, self.has_numbers) = (value, true);
+    }
+}
+
+/// Changes the scene's camera so that it shows `view`.
+pub fn keep_view(editing: &mut Editing, snapshot: &Snapshot, view: &View) -> Result<(), Diagnostic> {
+    let (world, camera) = (&snapshot.world, snapshot.world.camera());
+    let own = (camera == world.own_camera()).then(|| Origin::root(&snapshot.scene.file.source).join("camera"));
+    let field = |name: &str| match &own {
+        Some(own) => Ok(own.join(name)),
+        None => of_field(world, camera, name).ok_or_else(|| {
+            Diagnostic::error("a script made this camera, so no file holds it").hint("give the scene a `camera`")
+        }),
+    };
+    let parent_from_world = world.world_from_parent(camera).inverse();
+    let step = power_of_ten_below(view.focus_distance.into()) / 1000.0;
+    let in_parent = |point: glam::Vec3| rounded(parent_from_world.transform_point3(point.as_dvec3()), step).to_array();
+
+    editing.set(&field("position")?, &json!(in_parent(view.world_from_camera.translation.into())));
+    if world.blueprint(camera).look_at.is_some() {
+        editing.set(&field("look_at")?, &json!(in_parent(orbit::focus(view))));
+    } else {
+        let axes = parent_from_world.matrix3 * view.world_from_camera.matrix3.as_dmat3();
+        let [x, y, z] = [0, 1, 2].map(|axis| axes.col(axis).normalize());
+        let degrees = euler_degrees(DQuat::from_rotation_axes(x, y, z));
+        editing.set(&field("rotation")?, &json!(rounded(degrees, 0.01).to_array()));
+    }
+    if let Some(height) = view.lens.orthographic.filter(|_| view.lens != snapshot.frame.view.lens) {
+        let lens = own.clone().map_or_else(|| field("camera"), Ok)?;
+        editing.set(&lens.join("orthographic"), &json!(round_to(height.0, power_of_ten_below(height.0) / 1000.0)));
+    }
+    editing.take_refusal().map_or(Ok(()), Err)
+}
+
+fn rounded(vector: DVec3, step: f64) -> DVec3 {
+    vector.map(|number| round_to(number, step))
+}

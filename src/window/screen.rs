@@ -1,0 +1,128 @@
+//! A window with a renderer: it draws the scene only when that would look different, and outlives its device.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use glam::UVec2;
+use winit::event_loop::OwnedDisplayHandle;
+use winit::window::Window;
+
+use super::Settings;
+use super::canvas::Canvas;
+use crate::diagnostic::Diagnostic;
+use crate::format::ColorSpace;
+use crate::render::{Gpu, Overlays, Renderer};
+use crate::world::{Frame, View};
+
+/// All that tells one picture in the window from another.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Sight {
+    /// Changes with the frame.
+    pub picture: u64,
+    pub view: View,
+    pub overlays: Overlays,
+}
+
+pub struct Screen {
+    renderer: Renderer,
+    /// The last picture, for as long as an interface is drawn over it. Hovering a button then costs only a copy.
+    kept: Option<wgpu::Texture>,
+    drawn: Option<Sight>,
+    /// Set when a saved shader has been built, which changes the picture of the same sight.
+    has_new_shader: Arc<AtomicBool>,
+    canvas: Canvas,
+    window: Arc<Window>,
+    display: OwnedDisplayHandle,
+    settings: Settings,
+    wake: Arc<dyn Fn() + Send + Sync>,
+}
+
+impl Screen {
+    /// `wake` is called from another thread when `is_behind` has become true by itself.
+    pub fn open(
+        window: Arc<Window>,
+        display: OwnedDisplayHandle,
+        settings: Settings,
+        wake: Arc<dyn Fn() + Send + Sync>,
+    ) -> Result<Self, Diagnostic> {
+        let (gpu, surface) = Gpu::for_surface(display.clone(), window.clone())?;
+        let mut renderer = Renderer::new(&gpu, settings.quality);
+        let has_new_shader = Arc::new(AtomicBool::new(false));
+        let (built, wake_when_built) = (has_new_shader.clone(), wake.clone());
+        renderer.build_in_background(move || {
+            built.store(true, Ordering::Release);
+            wake_when_built();
+        });
+        let canvas = Canvas::new(gpu, surface, settings.vsync)?;
+        Ok(Self { renderer, kept: None, drawn: None, has_new_shader, canvas, window, display, settings, wake })
+    }
+
+    pub fn window(&self) -> &Arc<Window> {
+        &self.window
+    }
+
+    pub fn gpu(&self) -> &Gpu {
+        &self.canvas.gpu
+    }
+
+    pub fn renderer(&self) -> &Renderer {
+        &self.renderer
+    }
+
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    pub fn format(&self) -> wgpu::TextureFormat {
+        self.canvas.format()
+    }
+
+    /// Whether the device or the surface has gone, so that nothing can be drawn before `rebuild`.
+    pub fn is_lost(&self) -> bool {
+        self.canvas.is_lost()
+    }
+
+    pub fn rebuild(&mut self) -> Result<(), Diagnostic> {
+        *self = Self::open(self.window.clone(), self.display.clone(), self.settings, self.wake.clone())?;
+        Ok(())
+    }
+
+    /// Whether the last picture is not that of `sight`.
+    pub fn is_behind(&self, sight: &Sight) -> bool {
+        self.drawn.as_ref() != Some(sight) || self.has_new_shader.load(Ordering::Acquire)
+    }
+
+    /// The texture for the next frame of a window of this size, if one can be had now.
+    pub fn acquire(&mut self, size: UVec2) -> Option<wgpu::SurfaceTexture> {
+        let size = size.min(UVec2::splat(self.gpu().device.limits().max_texture_dimension_2d));
+        (size.min_element() > 0 && !self.is_lost()).then(|| self.canvas.acquire(size))?
+    }
+
+    /// Puts the picture on `target`, and says whether the scene had to be drawn for it. `keep` spares that next time.
+    pub fn draw(&mut self, target: &wgpu::Texture, frame: &Frame, sight: &Sight, keep: bool) -> bool {
+        let format = match frame.settings.color_space {
+            ColorSpace::Linear => self.format().add_srgb_suffix(),
+            ColorSpace::Display => self.format(),
+        };
+        let keep = keep || !self.canvas.is_direct();
+        self.kept.take_if(|kept| !keep || kept.size() != target.size() || kept.format() != format);
+        let must_draw = self.kept.is_none() || self.is_behind(sight);
+        if keep && self.kept.is_none() {
+            self.kept = Some(self.canvas.texture_like(target, format));
+        }
+        if must_draw {
+            self.has_new_shader.store(false, Ordering::Release);
+            self.renderer.draw(frame, &sight.view, self.kept.as_ref().unwrap_or(target), &sight.overlays);
+            self.drawn = Some(sight.clone());
+        }
+        if let Some(kept) = &self.kept {
+            self.canvas.copy(kept, target);
+        }
+        must_draw
+    }
+
+    pub fn present(&self, target: wgpu::SurfaceTexture) {
+        self.window.pre_present_notify();
+        self.gpu().queue.present(target);
+    }
+}

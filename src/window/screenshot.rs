@@ -1,0 +1,33 @@
+//! Saves what the window shows, without the interface, under a name that is not taken.
+
+use std::path::PathBuf;
+
+use glam::UVec2;
+use image::ImageFormat;
+
+use super::Screen;
+use super::session::Session;
+use crate::atomic::{PendingFile, cannot_write};
+use crate::diagnostic::Diagnostic;
+use crate::render::Offscreen;
+use crate::world::Frame;
+
+pub fn take(session: &mut Session, screen: &Screen, size: UVec2) {
+    match save(session, screen, size) {
+        Ok(path) => session.announce(format!("Saved {}", path.display())),
+        Err(problem) => drop(session.refuse(&problem)),
+    }
+}
+
+fn save(session: &Session, screen: &Screen, size: UVec2) -> Result<PathBuf, Diagnostic> {
+    let mut offscreen = Offscreen::new(screen.gpu(), screen.settings().quality);
+    offscreen.overlays.mode = session.view_mode;
+    let picture = offscreen.picture(&Frame { view: session.viewport().view, ..session.snapshot.frame.clone() }, size)?;
+
+    let stem = session.path.file_stem().unwrap_or_default().to_string_lossy();
+    let mut names = (1..).map(|number: u64| PathBuf::from(format!("{stem}-screenshot-{number}.png")));
+    let path = names.find(|path| path.symlink_metadata().is_err()).unwrap_or_default();
+    let pending = PendingFile::create(&path)?;
+    picture.write_to(&mut pending.file(), ImageFormat::Png).map_err(|error| cannot_write(&path, error))?;
+    pending.commit().map(|()| path)
+}

@@ -1,0 +1,251 @@
+//! What the window knows and shows, apart from winit and egui.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::rc::Rc;
+use std::time::{Duration, Instant};
+
+use foldhash::HashSet;
+use glam::Vec2;
+
+use super::actions::Leaving;
+use super::editing::Editing;
+use super::handles::{Handle, Handles, Tool};
+use super::keys::Part;
+use super::orbit::Orbit;
+use super::selection::Selection;
+use super::viewport::Viewport;
+use super::{News, Settings, Sight, place};
+use crate::diagnostic::Diagnostic;
+use crate::player::{Command, Live, Snapshot};
+use crate::render::{Overlays, Renderer, Stats, ViewMode};
+use crate::world::{NodeId, View, World};
+
+/// How many lines of scripts' output the window keeps. The terminal gets them all.
+const KEPT_PRINTS: usize = 1000;
+
+/// A message that goes away by itself.
+pub struct Notice {
+    pub text: String,
+    pub is_failure: bool,
+    pub since: Instant,
+}
+
+/// The work of the last picture.
+#[derive(Default)]
+pub struct Drawing {
+    pub took: Duration,
+    pub stats: Stats,
+    /// How many there have been.
+    pub pictures: u64,
+}
+
+pub struct Session {
+    live: Rc<Live>,
+    /// The scene or model file, as the user named it.
+    pub path: PathBuf,
+    pub snapshot: Snapshot,
+    pub editing: Editing,
+    pub selection: Selection,
+
+    /// The window's size, in points.
+    pub size: Vec2,
+    pub pointer: Option<Vec2>,
+    pub orbit: Orbit,
+    /// The scene's camera when the view was kept. The orbit lets go as soon as the new camera arrives.
+    pub replaced_camera: Option<View>,
+    pub view_mode: ViewMode,
+    pub tool: Tool,
+    pub dragged_handle: Option<Handle>,
+
+    /// The time that the timeline shows. Over a still picture it moves once a second, to spare frames.
+    pub time: f64,
+    /// The latest time that has been shown since a restart.
+    pub farthest_time: f64,
+    /// The range to go back to when the loop is turned on again.
+    pub last_loop: Option<(f64, f64)>,
+
+    pub shown: HashSet<Part>,
+    /// Whether even problems stay off the picture.
+    pub is_bare: bool,
+    pub is_fullscreen: bool,
+    pub wants_search: bool,
+    pub wants_screenshot: bool,
+    /// What waits for an answer about unsaved changes.
+    pub leaving: Option<Leaving>,
+    pub has_quit: bool,
+
+    pub notice: Option<Notice>,
+    pub prints: VecDeque<String>,
+    pub drawing: Drawing,
+    device_problems: Vec<Diagnostic>,
+    untold_lines: Vec<String>,
+}
+
+impl Session {
+    pub fn new(live: Rc<Live>, path: PathBuf, snapshot: Snapshot, settings: &Settings) -> Self {
+        let mut session = Self {
+            editing: Editing::new(live.clone(), &path, settings.is_built_in),
+            live,
+            path,
+            time: snapshot.time,
+            farthest_time: snapshot.time,
+            snapshot,
+            selection: Selection::default(),
+            size: Vec2::ONE,
+            pointer: None,
+            orbit: Orbit::default(),
+            replaced_camera: None,
+            view_mode: ViewMode::default(),
+            tool: Tool::default(),
+            dragged_handle: None,
+            last_loop: None,
+            shown: HashSet::from_iter((!settings.is_bare).then_some(Part::Interface)),
+            is_bare: settings.is_bare,
+            is_fullscreen: false,
+            wants_search: false,
+            wants_screenshot: false,
+            leaving: None,
+            has_quit: false,
+            notice: None,
+            prints: VecDeque::new(),
+            drawing: Drawing::default(),
+            device_problems: Vec::new(),
+            untold_lines: Vec::new(),
+        };
+        session.collect_prints();
+        session
+    }
+
+    pub fn send(&self, command: Command) {
+        self.live.send(command);
+    }
+
+    /// Takes the player's newest snapshot, and says whether there was one.
+    pub fn follow_player(&mut self) -> bool {
+        let Some(snapshot) = self.live.latest() else { return false };
+        let earlier = std::mem::replace(&mut self.snapshot, snapshot);
+        let Snapshot { time, paused, picture, disk_changes, .. } = self.snapshot;
+        if paused || picture != earlier.picture || time < self.time || time.floor() != self.time.floor() {
+            self.time = time;
+        }
+        self.farthest_time = if time > 0.0 || paused { self.farthest_time.max(time) } else { 0.0 };
+        if disk_changes != earlier.disk_changes {
+            self.editing.follow_disk(&self.snapshot.scene);
+        }
+        if self.replaced_camera.take_if(|camera| *camera != self.snapshot.frame.view).is_some() {
+            self.orbit = Orbit::default();
+        }
+        self.selection.follow(&self.snapshot.world, self.snapshot.selected);
+        self.collect_prints();
+        true
+    }
+
+    fn collect_prints(&mut self) {
+        self.prints.extend(self.snapshot.prints.iter().cloned());
+        self.prints.drain(..self.prints.len().saturating_sub(KEPT_PRINTS));
+        self.untold_lines.append(&mut self.snapshot.prints);
+    }
+
+    /// Shows the changes so far, and unless a drag or typing is midway, ends their step of undo.
+    /// Says whether that changed what the interface shows.
+    pub fn settle_edits(&mut self, is_midway: bool) -> bool {
+        let was_dirty = self.editing.is_dirty();
+        if !is_midway {
+            self.editing.finish_step();
+        }
+        self.editing.show_changes();
+        let refusal = self.editing.take_refusal();
+        let is_new_refusal = refusal.is_some_and(|refusal| self.refuse(&refusal));
+        is_new_refusal || was_dirty != self.editing.is_dirty()
+    }
+
+    pub fn world(&self) -> &World {
+        &self.snapshot.world
+    }
+
+    pub fn select(&mut self, node: Option<NodeId>) {
+        self.selection = Selection::new(self.world(), node);
+        self.send(Command::Select(node));
+    }
+
+    /// Whether a part is on. Hiding the interface, as fullscreen does too, hides all but the help.
+    pub fn shows(&self, part: Part) -> bool {
+        self.shown.contains(&part) && (part == Part::Help || self.shown.contains(&Part::Interface))
+    }
+
+    pub fn viewport(&self) -> Viewport {
+        Viewport { view: self.orbit.apply(&self.snapshot.frame.view), size: self.size }
+    }
+
+    pub fn sight(&self) -> Sight {
+        let outlined = if self.shows(Part::Interface) { self.selection.slots().clone() } else { Default::default() };
+        let overlays = Overlays { mode: self.view_mode, outlined };
+        Sight { picture: self.snapshot.picture, view: self.viewport().view, overlays }
+    }
+
+    /// The selected node's handles, if it is written somewhere that they could change.
+    pub fn handles(&self) -> Option<Handles> {
+        let (world, node) = (self.world(), self.selection.node().filter(|_| self.shows(Part::Interface))?);
+        place::of_node(world, node)?;
+        let (pose, parent) = (world.pose(node), world.world_from_parent(node).as_affine3a());
+        Handles::new(self.tool, self.viewport(), parent, pose.position.as_vec3(), pose.rotation.as_vec3())
+    }
+
+    pub fn title(&self) -> String {
+        let mark = if self.editing.has_changes_to_lose() { "*" } else { "" };
+        format!("{mark}{} - pinwheel", file_name(&self.path))
+    }
+
+    /// Errors first.
+    pub fn problems(&self) -> Vec<Diagnostic> {
+        let all = self.editing.problems().chain(self.snapshot.problems.iter()).chain(&self.device_problems);
+        let mut problems: Vec<_> = all.cloned().collect();
+        problems.sort_by_key(|problem| !problem.is_error());
+        problems
+    }
+
+    /// Says whether the problems have changed.
+    pub fn note_drawn(&mut self, renderer: &Renderer, took: Duration) -> bool {
+        self.drawing = Drawing { took, stats: renderer.stats(), pictures: self.drawing.pictures + 1 };
+        self.set_device_problems(renderer.problems())
+    }
+
+    /// Says whether they are new.
+    pub fn set_device_problems(&mut self, problems: Vec<Diagnostic>) -> bool {
+        std::mem::replace(&mut self.device_problems, problems) != self.device_problems
+    }
+
+    pub fn notify(&mut self, text: impl Into<String>) {
+        self.notice = Some(Notice { text: text.into(), is_failure: false, since: Instant::now() });
+    }
+
+    /// Shows a notice, and repeats it in the terminal.
+    pub fn announce(&mut self, text: String) {
+        self.untold_lines.push(text.clone());
+        self.notify(text);
+    }
+
+    /// Says why something could not be done. Returns false if that is being said already.
+    pub fn refuse(&mut self, problem: &Diagnostic) -> bool {
+        let text = problem.hint.iter().fold(problem.message.clone(), |text, hint| format!("{text}\n{hint}"));
+        let is_new = self.notice.as_ref().is_none_or(|notice| notice.text != text);
+        if is_new {
+            self.untold_lines.push(text.replace('\n', "; "));
+        }
+        self.notice = Some(Notice { text, is_failure: true, since: Instant::now() });
+        is_new
+    }
+
+    pub fn report(&mut self, tell: &mut dyn FnMut(News)) {
+        tell(News::Replacements(&self.snapshot.scene.shader_replacements));
+        for line in self.untold_lines.drain(..) {
+            tell(News::Line(&line));
+        }
+        tell(News::Problems(&self.problems()));
+    }
+}
+
+pub fn file_name(path: &std::path::Path) -> std::borrow::Cow<'_, str> {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy()
+}

@@ -1,0 +1,53 @@
+//! Passing notices, and the question about unsaved changes.
+
+use std::time::Duration;
+
+use egui::{Align2, Area, Button, Color32, Context, Id, Label, Modal, Order, Rect, RichText, Stroke};
+
+use super::theme;
+use crate::window::actions::{Answer, Leaving};
+use crate::window::session::{Session, file_name};
+
+const NOTICE_TIME: Duration = Duration::from_secs(3);
+const FAILURE_TIME: Duration = Duration::from_secs(8);
+const NOTICE_WIDTH: f32 = 520.0;
+
+pub fn notice(context: &Context, session: &mut Session, room: Rect) {
+    let Some(notice) = &session.notice else { return };
+    let (lifetime, edge) = if notice.is_failure { (FAILURE_TIME, theme::ERROR) } else { (NOTICE_TIME, theme::LINE) };
+    let Some(left) = lifetime.checked_sub(notice.since.elapsed()) else {
+        session.notice = None;
+        return;
+    };
+    context.request_repaint_after(left);
+    let area = Area::new(Id::unique(&notice.text)).order(Order::Foreground).interactable(false).fade_in(false);
+    area.pivot(Align2::CENTER_BOTTOM).fixed_pos(room.center_bottom()).show(context, |ui| {
+        theme::card().stroke(Stroke::new(1.0, edge)).show(ui, |ui| {
+            ui.set_max_width(NOTICE_WIDTH.min(room.width() - 2.0 * theme::GAP).max(0.0));
+            ui.add(Label::new(&notice.text).wrap());
+        });
+    });
+}
+
+pub fn unsaved_changes(context: &Context, session: &mut Session) {
+    let before = match &session.leaving {
+        Some(Leaving::Open(path)) => format!("opening {}", file_name(path)),
+        _ => "quitting".to_owned(),
+    };
+    let modal = Modal::new(Id::unique("unsaved changes")).frame(theme::card().inner_margin(18)).show(context, |ui| {
+        ui.set_width(340.0);
+        ui.label(RichText::new(format!("Save your changes before {before}?")).heading().color(Color32::WHITE));
+        ui.weak("What you changed in the window is not in the files yet.");
+        ui.add_space(10.0);
+        ui.spacing_mut().button_padding = [10.0, 5.0].into();
+        let answers = [
+            (Button::new("Save").shortcut_text("Enter").fill(theme::ACCENT_FILL), Answer::Save),
+            (Button::new("Discard").shortcut_text("D"), Answer::Discard),
+            (Button::new("Cancel").shortcut_text("Esc"), Answer::Cancel),
+        ];
+        ui.horizontal(|ui| answers.into_iter().filter_map(|(button, answer)| ui.add(button).clicked().then_some(answer)).last())
+    });
+    if let Some(answer) = modal.inner.inner.or(modal.backdrop_response.clicked().then_some(Answer::Cancel)) {
+        session.answer(answer);
+    }
+}

@@ -1,0 +1,153 @@
+//! What is drawn over the picture: axes, light positions, the selected node's path, and its handles.
+
+use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, Vec2, pos2};
+use glam::{Affine3A, Vec3};
+
+use super::theme;
+use crate::format::Light;
+use crate::window::handles::{Handle, Handles, Tool, power_of_ten_below};
+use crate::window::viewport::Viewport;
+use crate::world::PlacedLight;
+
+/// Drawn under each guide, so that it shows on light and dark pictures alike.
+const HALO: Color32 = Color32::from_black_alpha(110);
+const AXIS_NAMES: [&str; 3] = ["X", "Y", "Z"];
+/// The grid has this many lines to each side of the origin.
+const GRID_LINES: i32 = 10;
+const TICKS_PER_DOT: usize = 15;
+
+pub struct Guides<'a> {
+    pub painter: &'a Painter,
+    pub viewport: Viewport,
+}
+
+fn position(point: glam::Vec2) -> Pos2 {
+    pos2(point.x, point.y)
+}
+
+impl Guides<'_> {
+    /// The world's axes, over a grid on the ground whose spacing is a power of ten.
+    pub fn world_axes(&self) {
+        let units_per_point = self.viewport.units_per_point(crate::window::orbit::focus(&self.viewport.view));
+        let spacing = power_of_ten_below(f64::from(units_per_point * 150.0)) as f32;
+        let (extent, stroke) = (spacing * GRID_LINES as f32, Stroke::new(1.0, Color32::GRAY.gamma_multiply(0.45)));
+        for offset in (-GRID_LINES..=GRID_LINES).map(|line| line as f32 * spacing) {
+            for (along, across) in [(Vec3::X, Vec3::Z), (Vec3::Z, Vec3::X)] {
+                if let Some(ends) = self.segment([-extent, extent].map(|end| along * end + across * offset)) {
+                    self.painter.line_segment(ends, stroke);
+                }
+            }
+        }
+        self.axes(Affine3A::IDENTITY, 160.0);
+        self.label(Vec3::X * spacing, &spacing.to_string(), theme::TEXT);
+    }
+
+    /// A node's own axes, which reach past its handles.
+    pub fn node_axes(&self, world_from_node: Affine3A) {
+        self.axes(world_from_node, 120.0);
+    }
+
+    /// The axes of a space, `length` points long.
+    fn axes(&self, world_from_space: Affine3A, length: f32) {
+        let origin = Vec3::from(world_from_space.translation);
+        let length = length * self.viewport.units_per_point(origin).abs();
+        for (axis, color) in theme::AXES.into_iter().enumerate() {
+            let tip = origin + Vec3::from(world_from_space.matrix3.col(axis).normalize_or_zero()) * length;
+            self.world_line([origin, tip], color);
+            self.label(tip, AXIS_NAMES[axis], color);
+        }
+    }
+
+    /// A sun at the light's position, and a line the way that it shines.
+    pub fn light(&self, placed: &PlacedLight) {
+        let Some(centre) = self.viewport.project(placed.position).map(position) else { return };
+        if !self.painter.clip_rect().expand(100.0).contains(centre) {
+            return;
+        }
+        let beam = placed.direction * 70.0 * self.viewport.units_per_point(placed.position);
+        match &*placed.light {
+            Light::Point(_) => {}
+            Light::Directional(_) => self.world_line([placed.position, placed.position + beam], theme::WARNING),
+            Light::Spot(spot) => {
+                let (sine, cosine) = (spot.angle.f32().to_radians() / 2.0).sin_cos();
+                let (right, up) = placed.direction.any_orthonormal_pair();
+                for side in [right, up, -right, -up] {
+                    let edge = beam * cosine + side * beam.length() * sine;
+                    self.world_line([placed.position, placed.position + edge], theme::WARNING);
+                }
+            }
+        }
+        for ray in (0..8).map(|ray| Vec2::angled(ray as f32 * std::f32::consts::FRAC_PI_4)) {
+            self.line(vec![centre + ray * 8.0, centre + ray * 12.0], 1.5, theme::WARNING);
+        }
+        self.painter.circle(centre, 5.0, theme::WARNING, Stroke::new(1.0, HALO));
+    }
+
+    /// The way that a node has come before `now`, and the way that it will go.
+    pub fn trace(&self, trace: &[(f64, Vec3)], now: f64) {
+        let present = trace.partition_point(|(time, _)| *time < now).min(trace.len().saturating_sub(1));
+        if trace.iter().any(|(_, point)| *point != trace[0].1) {
+            self.path(trace[..=present].iter().rev(), theme::TEXT);
+            self.path(trace[present..].iter(), theme::FUTURE);
+        }
+    }
+
+    /// A line with dots at even times, so that their spacing shows speed.
+    fn path<'p>(&self, points: impl Iterator<Item = &'p (f64, Vec3)>, color: Color32) {
+        let projected: Vec<_> = points.map(|(_, point)| self.viewport.project(*point).map(position)).collect();
+        for run in projected.split(Option::is_none) {
+            let mut line: Vec<_> = run.iter().flatten().copied().collect();
+            line.dedup_by(|next, last| next.distance(*last) < 0.5);
+            self.line(line, 2.0, color);
+        }
+        for dot in projected.iter().step_by(TICKS_PER_DOT).flatten() {
+            self.painter.circle(*dot, 2.5, color, Stroke::new(1.0, HALO));
+        }
+    }
+
+    /// `lit` is the handle under the pointer, or being dragged.
+    pub fn handles(&self, handles: &Handles, lit: Option<Handle>) {
+        let color = |handle, own| if lit == Some(handle) { theme::WARNING } else { own };
+        for (axis, own) in theme::AXES.into_iter().enumerate() {
+            let color = color(Handle::Axis(axis), own);
+            let outline: Vec<_> = handles.outline(axis).into_iter().map(position).collect();
+            self.line(outline.clone(), 2.5, color);
+            match (handles.tool, outline.as_slice()) {
+                (Tool::Move, &[start, tip]) => {
+                    let along = (tip - start).normalized();
+                    let (base, side) = (tip - along * 6.0, along.rot90() * 5.0);
+                    let corners = vec![tip + along * 7.0, base - side, base + side];
+                    self.painter.add(Shape::convex_polygon(corners, color, Stroke::new(1.0, HALO)));
+                }
+                (Tool::Scale, &[_, tip]) => {
+                    self.painter.rect_filled(Rect::from_center_size(tip, Vec2::splat(10.0)), 2, color);
+                }
+                _ => {}
+            }
+        }
+        if handles.tool != Tool::Turn {
+            let color = color(Handle::Centre, Color32::WHITE);
+            self.painter.circle(position(handles.centre()), 5.0, color, Stroke::new(1.5, HALO));
+        }
+    }
+
+    fn segment(&self, ends: [Vec3; 2]) -> Option<[Pos2; 2]> {
+        Some(self.viewport.project_segment(ends)?.map(position))
+    }
+
+    fn world_line(&self, ends: [Vec3; 2], color: Color32) {
+        self.line(self.segment(ends).into_iter().flatten().collect(), 1.5, color);
+    }
+
+    fn line(&self, points: Vec<Pos2>, width: f32, color: Color32) {
+        self.painter.line(points.clone(), Stroke::new(width + 1.5, HALO));
+        self.painter.line(points, Stroke::new(width, color));
+    }
+
+    fn label(&self, place: Vec3, text: &str, color: Color32) {
+        let Some(place) = self.viewport.project(place).map(position) else { return };
+        for (offset, color) in [(Vec2::new(5.0, 1.0), Color32::BLACK), (Vec2::new(4.0, 0.0), color)] {
+            self.painter.text(place + offset, Align2::LEFT_BOTTOM, text, FontId::monospace(13.0), color);
+        }
+    }
+}

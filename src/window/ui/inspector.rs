@@ -1,0 +1,212 @@
+//! The selected node's fields, or the scene's own, as its files have them.
+
+use egui::{Align, Checkbox, Label, Layout, RichText, Ui};
+use serde_json::json;
+
+use super::form::Form;
+use super::theme;
+use super::widgets::{self, Range, section};
+use crate::format::schema::{self, Record};
+use crate::format::{Material, Origin};
+use crate::window::keys::Action;
+use crate::window::place::{self, Written};
+use crate::window::session::{Session, file_name};
+use crate::world::{Field, NodeId, Part, Target, Transform, World};
+
+const DEGREES_PER_POINT: f64 = 0.5;
+const DRIVEN_DOC: &str = "What scripts have made of the file's value.";
+/// A running value that is nearer than this to the file's has only been rounded.
+const ROUNDING: f64 = 1e-6;
+
+fn node_record() -> &'static Record {
+    schema::record("Node").expect("the format has nodes")
+}
+
+fn doc_of(field: &str) -> &'static str {
+    node_record().field(field).map_or("", |field| &field.doc)
+}
+
+fn driven_paths(world: &World, is_target: impl Fn(Target) -> bool) -> Vec<Vec<String>> {
+    world.driven_properties().into_iter().filter(|(target, _)| is_target(*target)).map(|(_, path)| path).collect()
+}
+
+pub fn scene(ui: &mut Ui, session: &mut Session) {
+    let Session { snapshot, editing, .. } = session;
+    let settings = snapshot.world.property(Target::Settings, &[]).unwrap_or_default();
+    let driven = driven_paths(&snapshot.world, |target| target == Target::Settings);
+    let mut form = Form::new(editing, Some(Origin::root(&snapshot.scene.file.source)), driven);
+    form.fields(ui, schema::record("Scene").expect("the format has scenes"), &settings);
+}
+
+pub fn node(ui: &mut Ui, session: &mut Session, node: NodeId) {
+    let origin = place::of_node(session.world(), node);
+    if !session.snapshot.scene.params.is_empty() {
+        ui.separator();
+    }
+    heading(ui, session, node, origin.as_ref());
+    let sharing = origin.as_ref().and_then(|origin| place::sharing(session.world(), node, origin));
+    match &origin {
+        Some(_) => sharing.iter().for_each(|sharing| widgets::remark(ui, sharing)),
+        None => widgets::remark(ui, "A script made this node, so no file holds it."),
+    }
+    let driven = session.world().driven_fields(node);
+    let mut inspector = Inspector { session, node, driven, sharing };
+    section(ui, "Place", true, |ui| inspector.place(ui));
+    for part in Part::ALL {
+        inspector.part(ui, part);
+    }
+    inspector.repeat(ui);
+}
+
+fn heading(ui: &mut Ui, session: &mut Session, node: NodeId, origin: Option<&Origin>) {
+    ui.horizontal(|ui| {
+        ui.with_layout(Layout::right_to_left(Align::Center), |ui| {
+            if let Some(origin) = origin {
+                let name: String = file_name(&origin.source.path).chars().take(20).collect();
+                if ui.link(RichText::new(name).small()).on_hover_text(Action::OpenSource.tooltip()).clicked() {
+                    session.open_origin(origin);
+                }
+            }
+            ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
+                let name = RichText::new(session.world().label(node).to_string()).heading().color(egui::Color32::WHITE);
+                ui.add(Label::new(name).truncate());
+            });
+        });
+    });
+    if session.world().parent(node).is_some() {
+        ui.add(Label::new(RichText::new(session.world().path(node)).small().weak()).truncate());
+    }
+}
+
+struct Inspector<'a> {
+    session: &'a mut Session,
+    node: NodeId,
+    driven: Vec<Field>,
+    /// What the heading says of the reach of a change.
+    sharing: Option<String>,
+}
+
+impl Inspector<'_> {
+    /// Warns where a change reaches further than the heading says.
+    fn remark_on(&self, ui: &mut Ui, origin: Option<&Origin>) {
+        let sharing = origin.and_then(|origin| place::sharing(self.session.world(), self.node, origin));
+        sharing.filter(|own| Some(own) != self.sharing.as_ref()).into_iter().for_each(|own| widgets::remark(ui, own));
+    }
+
+    fn place(&mut self, ui: &mut Ui) {
+        let (world, node) = (&self.session.world().clone(), self.node);
+        let blueprint = world.blueprint(node);
+        let fields = ["position", "rotation", "look_at", "scale", "visible"];
+        let mut origins = fields.into_iter().filter_map(|field| blueprint.origin_of(field));
+        self.remark_on(ui, origins.find(|origin| place::entry_in(origin, "prefabs").is_some()).as_ref());
+        for transform in Transform::ALL {
+            ui.push_id(transform, |ui| {
+                match blueprint.look_at.filter(|_| transform == Transform::Rotation) {
+                    Some(target) => self.plain_field(ui, "look_at", &json!(target.to_array())),
+                    None => self.transform(ui, world, transform),
+                }
+                self.running(ui, world, transform);
+            });
+        }
+        let is_driven = self.driven.contains(&Field::Visible);
+        let name = RichText::new("visible").color(if is_driven { theme::DRIVEN } else { theme::TEXT });
+        widgets::row(ui, name, doc_of("visible"), |ui| {
+            let (origin, mut is_visible) = (place::of_field(world, node, "visible"), world.is_visible(node));
+            let checkbox = ui.add_enabled(origin.is_some() && !is_driven, Checkbox::without_text(&mut is_visible));
+            if let Some(origin) = origin.filter(|_| checkbox.changed()) {
+                self.session.editing.set(&origin, &json!(is_visible));
+            }
+        });
+        in_the_world(ui, world, node);
+    }
+
+    fn transform(&mut self, ui: &mut Ui, world: &World, transform: Transform) {
+        let (name, written) = (place::field_name(transform), Written::find(world, self.node, transform));
+        let mut value = place::vector_of(&world.blueprint(self.node).pose, transform);
+        let range = Range { speed: (transform == Transform::Rotation).then_some(DEGREES_PER_POINT), ..Range::default() };
+        widgets::row(ui, name, doc_of(name), |ui| {
+            if written.is_none() {
+                ui.disable();
+            }
+            if let Some(((axis, number), mut written)) = widgets::numbers(ui, &value.to_array(), range).zip(written) {
+                value[axis] = number;
+                written.set(&mut self.session.editing, value);
+            }
+        });
+    }
+
+    /// The numbers that scripts have set, under the file's.
+    fn running(&self, ui: &mut Ui, world: &World, transform: Transform) {
+        let blueprint = world.blueprint(self.node);
+        let copy = blueprint.repeat.as_ref().and_then(|_| world.copy_number(self.node, None));
+        let start = blueprint.pose_of_copy(copy.map_or(0, |(copy, _)| copy));
+        let running = transform.channels().map(|channel| {
+            let now = world.get(self.node, channel);
+            (self.driven.contains(&Field::Channel(channel)) || (now - channel.of(&start)).abs() > ROUNDING).then_some(now)
+        });
+        if running.iter().any(Option::is_some) {
+            let name = RichText::new("    by script").color(theme::DRIVEN);
+            widgets::row(ui, name, DRIVEN_DOC, |ui| widgets::readings(ui, running.into_iter(), theme::DRIVEN));
+        }
+    }
+
+    fn plain_field(&mut self, ui: &mut Ui, name: &str, value: &serde_json::Value) {
+        let origin = place::of_field(self.session.world(), self.node, name);
+        if let Some(field) = node_record().field(name) {
+            Form::new(&mut self.session.editing, origin, Vec::new()).whole(ui, field, value);
+        }
+    }
+
+    fn repeat(&mut self, ui: &mut Ui) {
+        if let Some(repeat) = self.session.world().blueprint(self.node).repeat.clone() {
+            section(ui, "Repeat", false, |ui| self.plain_field(ui, "repeat", &json!(repeat)));
+        }
+    }
+
+    fn part(&mut self, ui: &mut Ui, part: Part) {
+        let (world, node) = (&self.session.world().clone(), self.node);
+        let content = world.content(node);
+        let is_there = part != Part::Material || content.drawing.is_some() || content.paint.is_some();
+        let value = world.property(Target::Node(node, part), &[]).unwrap_or_default();
+        let Some(field) = node_record().field(part.name()).filter(|_| is_there && !value.is_null()) else { return };
+        section(ui, part.name(), true, |ui| {
+            let mut driven = driven_paths(world, |target| target == Target::Node(node, part));
+            let mut origin = place::of_field(world, node, part.name());
+            if part == Part::Material {
+                self.material_name(ui, world, origin.as_ref());
+                let named = world.material_name(node).and_then(|name| world.catalog().material_index(name).ok());
+                driven.extend(driven_paths(world, |target| Some(target) == named.map(Target::Material)));
+                driven.extend(self.driven.contains(&Field::Color).then(|| vec!["color".to_owned()]));
+                // A model's own material is written in no scene file.
+                origin = world.material_origin(node).or(origin.filter(|_| **world.material(node) == Material::default()));
+            }
+            self.remark_on(ui, origin.as_ref());
+            Form::new(&mut self.session.editing, origin, driven).whole(ui, field, &value);
+        });
+    }
+
+    fn material_name(&mut self, ui: &mut Ui, world: &World, origin: Option<&Origin>) {
+        let names: Vec<_> = world.catalog().material_names().collect();
+        let Some(origin) = origin.filter(|_| !names.is_empty()) else { return };
+        let chosen = world.material_name(self.node).unwrap_or("none");
+        let menu = |ui: &mut Ui| widgets::menu(ui, chosen, names.iter().copied());
+        if let Some(index) = ui.push_id("name", |ui| widgets::row(ui, "name", doc_of("material"), menu)).inner {
+            self.session.editing.set(origin, &json!(names[index]));
+        }
+    }
+}
+
+/// Read-outs, for a node whose parents make them differ from its own numbers.
+fn in_the_world(ui: &mut Ui, world: &World, node: NodeId) {
+    let matrix = world.world_matrix(node);
+    let mut rows = vec![("world position", matrix.translation)];
+    if world.world_from_parent(node).matrix3 != glam::DMat3::IDENTITY && matrix.matrix3.determinant() != 0.0 {
+        let (scale, rotation, _) = matrix.to_scale_rotation_translation();
+        rows.extend([("world rotation", crate::plan::euler_degrees(rotation)), ("world scale", scale)]);
+    }
+    for (name, value) in rows {
+        widgets::row(ui, RichText::new(name).weak(), "With all its parents' transforms.", |ui| {
+            widgets::readings(ui, value.to_array().map(Some).into_iter(), theme::FAINT_TEXT);
+        });
+    }
+}

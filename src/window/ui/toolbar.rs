@@ -1,0 +1,71 @@
+//! The bar at the top left: what to show, the handles' tool, and saving.
+
+use egui::{Button, RichText, Ui};
+
+use super::icons::Icon;
+use super::theme;
+use crate::window::actions::VIEW_MODES;
+use crate::window::handles::Tool;
+use crate::window::keys::{Action, Part};
+use crate::window::session::Session;
+
+pub fn show(ui: &mut Ui, session: &mut Session) {
+    ui.horizontal(|ui| {
+        ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+        ui.visuals_mut().widgets.inactive.weak_bg_fill = theme::CARD;
+        toggle(ui, session, "Nodes", Part::Tree);
+        ui.menu_button("View", |ui| view_menu(ui, session));
+        toggle(ui, session, "Help", Part::Help);
+        if session.selection.node().is_some() {
+            ui.separator();
+            for (icon, tool) in [(Icon::Move, Tool::Move), (Icon::Turn, Tool::Turn), (Icon::Scale, Tool::Scale)] {
+                icon_button(ui, session, icon, Action::Use(tool), session.tool == tool);
+            }
+        }
+        let (can_undo, can_redo) = (session.editing.can_undo(), session.editing.can_redo());
+        if can_undo || can_redo {
+            ui.separator();
+            ui.add_enabled_ui(can_undo, |ui| icon_button(ui, session, Icon::Undo, Action::Undo, false));
+            ui.add_enabled_ui(can_redo, |ui| icon_button(ui, session, Icon::Redo, Action::Redo, false));
+        }
+        if session.editing.is_dirty() {
+            let save = Button::new(RichText::new("Save changes").color(egui::Color32::WHITE)).fill(theme::ACCENT_FILL);
+            if ui.add(save).on_hover_text(Action::Save.tooltip()).clicked() {
+                session.perform(Action::Save);
+            }
+        }
+    });
+}
+
+pub fn icon_button(ui: &mut Ui, session: &mut Session, icon: Icon, action: Action, is_on: bool) {
+    if icon.button(ui, is_on).on_hover_text(action.tooltip()).clicked() {
+        session.perform(action);
+    }
+}
+
+fn toggle(ui: &mut Ui, session: &mut Session, name: &str, part: Part) {
+    let action = Action::Toggle(part);
+    if ui.selectable_label(session.shows(part), name).on_hover_text(action.tooltip()).clicked() {
+        session.perform(action);
+    }
+}
+
+fn view_menu(ui: &mut Ui, session: &mut Session) {
+    ui.set_min_width(230.0);
+    for (mode, name) in VIEW_MODES {
+        ui.selectable_value(&mut session.view_mode, mode, name);
+    }
+    let parts = [Part::Axes, Part::Lights, Part::Timings, Part::Output].map(Action::Toggle);
+    let camera = [Action::FrameSelection, Action::ResetView, Action::KeepView];
+    let window = [Action::Screenshot, Action::Fullscreen, Action::Toggle(Part::Interface)];
+    for group in [&parts[..], &camera, &window] {
+        ui.separator();
+        for &action in group {
+            let is_on = matches!(action, Action::Toggle(part) if part != Part::Interface && session.shows(part));
+            let (meaning, key) = action.meaning_and_key();
+            if ui.add(Button::selectable(is_on, meaning).shortcut_text(key)).clicked() {
+                session.perform(action);
+            }
+        }
+    }
+}

@@ -1,0 +1,185 @@
+//! The pieces that several cards are made of.
+
+use egui::{
+    Align, Align2, Area, CollapsingHeader, ComboBox, Context, DragValue, Frame, Id, Label, Layout, Rect, Response,
+    RichText, Sense, TextEdit, Ui, WidgetText, vec2,
+};
+
+use super::icons::Icon;
+use super::theme::{self, ROW_HEIGHT};
+use crate::format::{Color, MAX_MAGNITUDE};
+use crate::window::handles::power_of_ten_below;
+
+/// Controls line up at the right of a card, and labels get what is left.
+const CONTROL_WIDTH: f32 = 168.0;
+
+/// Floats a card in one corner of `room`, and returns what it covers. A `width` of 0 fits its content.
+pub fn card(
+    context: &Context,
+    name: &str,
+    frame: Frame,
+    corner: Align2,
+    room: Rect,
+    width: f32,
+    content: impl FnOnce(&mut Ui),
+) -> Rect {
+    let area = Area::new(Id::unique(name)).pivot(corner).fixed_pos(corner.pos_in_rect(&room)).constrain(false);
+    let inside = (vec2(width, room.height()) - frame.total_margin().sum()).max(vec2(0.0, ROW_HEIGHT));
+    let earlier = context.memory(|memory| memory.area_rect(Id::unique(name)));
+    let shown = area.fade_in(false).show(context, |ui| {
+        frame.show(ui, |ui| {
+            if width > 0.0 {
+                ui.set_width(inside.x);
+            }
+            ui.set_max_height(inside.y);
+            content(ui);
+        });
+    });
+    // A card is placed by the size that it had before.
+    if earlier.is_some_and(|earlier| (earlier.size() - shown.response.rect.size()).length() > 1.0) {
+        context.request_discard("a card changed size");
+    }
+    shown.response.rect
+}
+
+pub fn caption(ui: &mut Ui, text: &str) {
+    ui.label(caption_text(text));
+}
+
+fn caption_text(text: &str) -> RichText {
+    RichText::new(text.to_uppercase()).small().extra_letter_spacing(0.8).color(theme::FAINT_TEXT)
+}
+
+/// A part of a card that folds away. Says whether it is open.
+pub fn section(ui: &mut Ui, title: &str, starts_open: bool, content: impl FnOnce(&mut Ui)) -> bool {
+    let icon = |ui: &mut Ui, openness: f32, icon: &Response| {
+        (if openness > 0.5 { Icon::Open } else { Icon::Closed }).paint(ui.painter(), icon.rect.center(), theme::FAINT_TEXT);
+    };
+    let header = CollapsingHeader::new(caption_text(title)).id_salt(title).default_open(starts_open).icon(icon);
+    let shown = header.show_unindented(ui, |ui| {
+        content(ui);
+        ui.add_space(4.0);
+    });
+    shown.body_returned.is_some()
+}
+
+/// Text of a fixed width, cut short if need be.
+pub fn cell(ui: &mut Ui, width: f32, text: impl Into<WidgetText>) -> Response {
+    let cell = ui.allocate_ui_with_layout(vec2(width, ROW_HEIGHT), Layout::left_to_right(Align::Center), |ui| {
+        ui.set_min_width(width);
+        ui.add(Label::new(text).truncate())
+    });
+    cell.inner
+}
+
+/// A name, explained by `doc` on hover, beside its control.
+pub fn row<R>(ui: &mut Ui, name: impl Into<WidgetText>, doc: &str, control: impl FnOnce(&mut Ui) -> R) -> R {
+    let row = ui.horizontal(|ui| {
+        let label = cell(ui, (ui.available_width() - CONTROL_WIDTH - ui.spacing().item_spacing.x).max(0.0), name);
+        if !doc.is_empty() {
+            label.on_hover_text(doc.replace('`', ""));
+        }
+        control(ui)
+    });
+    row.inner
+}
+
+/// A remark in small print.
+pub fn remark(ui: &mut Ui, text: impl Into<String>) {
+    ui.add(Label::new(RichText::new(text).small().color(theme::WARNING)).wrap());
+}
+
+/// The width of each of `count` controls that share what is left of a row.
+pub fn share(ui: &Ui, count: usize) -> f32 {
+    let gap = ui.spacing().item_spacing.x;
+    ((ui.available_width() + gap) / count as f32 - gap).floor().max(1.0)
+}
+
+/// A number in about five digits.
+pub fn spell(number: f64) -> String {
+    let decimals = (4.0 - number.abs().log10().floor()).clamp(0.0, 6.0) as usize;
+    let rounded: f64 = format!("{number:.decimals$}").parse().unwrap_or(number);
+    (rounded + 0.0).to_string()
+}
+
+/// What a number field allows.
+#[derive(Clone, Copy, Default)]
+pub struct Range {
+    pub min: Option<f64>,
+    pub max: Option<f64>,
+    pub is_whole: bool,
+    /// What dragging by one point adds. Left out, it follows the range, or else the value.
+    pub speed: Option<f64>,
+}
+
+/// A number to drag or type. Returns it if it was changed.
+pub fn number(ui: &mut Ui, width: f32, value: f64, range: Range) -> Option<f64> {
+    let span = range.min.zip(range.max).map(|(min, max)| max - min).filter(|span| (1e-9..=1000.0).contains(span));
+    let speed = match (range.speed, span) {
+        (Some(speed), _) => speed,
+        _ if range.is_whole => 0.2,
+        (_, Some(span)) => span / 200.0,
+        _ => power_of_ten_below(value.abs().max(1.0)) / 50.0,
+    };
+    let mut edited = value;
+    let field = DragValue::new(&mut edited)
+        .speed(speed)
+        .range(range.min.unwrap_or(-MAX_MAGNITUDE)..=range.max.unwrap_or(MAX_MAGNITUDE))
+        .clamp_existing_to_range(false)
+        .custom_formatter(|number, _| spell(number))
+        .custom_parser(|text| text.trim().replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite()))
+        .clip_text(true);
+    let response = ui.add_sized([width, ROW_HEIGHT], field);
+    let edited = if range.is_whole { edited.round() } else { edited };
+    // Clicking into a field and out again gives back the digits that it showed, which is no change.
+    (response.changed() && edited != value && edited.to_string() != spell(value)).then_some(edited)
+}
+
+/// A row's worth of numbers. Returns the index and value of one that was changed.
+pub fn numbers(ui: &mut Ui, values: &[f64], range: Range) -> Option<(usize, f64)> {
+    let width = share(ui, values.len());
+    let changes = values.iter().enumerate().map(|(index, &value)| Some((index, number(ui, width, value, range)?)));
+    changes.fold(None, Option::or)
+}
+
+/// Numbers that are only to be read, in line with those that can be changed.
+pub fn readings(ui: &mut Ui, values: impl ExactSizeIterator<Item = Option<f64>>, color: egui::Color32) {
+    let width = share(ui, values.len());
+    for value in values {
+        let (rect, _) = ui.allocate_exact_size(vec2(width, ROW_HEIGHT), Sense::hover());
+        let text = value.map(|value| spell((value * 1e3).round() / 1e3)).unwrap_or_default();
+        let font = egui::TextStyle::Body.resolve(ui.style());
+        ui.painter_at(rect).text(rect.center(), Align2::CENTER_CENTER, text, font, color);
+    }
+}
+
+/// A swatch that opens a picker, and the colour as text. Returns it if it was changed.
+pub fn color(ui: &mut Ui, color: Color) -> Option<Color> {
+    let before = color.0.map(|channel| (channel * 255.0).round() as u8);
+    let mut picked = before;
+    let is_picked = ui.color_edit_button_srgba_unmultiplied(&mut picked).changed() && picked != before;
+    let typed = text(ui, &color.to_hex()).and_then(|typed| Color::parse(&typed).ok());
+    is_picked.then(|| Color(picked.map(|channel| f32::from(channel) / 255.0))).or(typed)
+}
+
+/// A line of text that fills the row. Returns what was typed once the field is left.
+pub fn text(ui: &mut Ui, value: &str) -> Option<String> {
+    let id = ui.scope_id().with("text");
+    let mut typed = ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| value.to_owned());
+    let response = ui.add_sized([share(ui, 1), ROW_HEIGHT], TextEdit::singleline(&mut typed).id(id));
+    if response.has_focus() {
+        ui.data_mut(|data| data.insert_temp(id, typed.clone()));
+    }
+    let is_cancelled = ui.input(|input| input.key_pressed(egui::Key::Escape));
+    (response.lost_focus() && !is_cancelled && typed != value).then_some(typed)
+}
+
+/// A menu that fills the row. Returns the index of an option other than `chosen`, if one was picked.
+pub fn menu<'a>(ui: &mut Ui, chosen: &str, options: impl Iterator<Item = &'a str>) -> Option<usize> {
+    let menu = ComboBox::from_id_salt("menu").selected_text(chosen).width(share(ui, 1)).height(420.0).truncate();
+    let picked = menu.show_ui(ui, |ui| {
+        let is_picked = |option: &str| ui.selectable_label(option == chosen, option).clicked() && option != chosen;
+        options.map(is_picked).enumerate().filter(|(_, is_picked)| *is_picked).last()
+    });
+    picked.inner.flatten().map(|(index, _)| index)
+}
