@@ -2,18 +2,17 @@
 
 use super::args::PlayArgs;
 use super::terminal::{self, ProblemLog};
-use super::{Outcome, examples, render};
+use super::{Outcome, render};
 use crate::player::Start;
-use crate::source::Sources;
 use crate::window::{Desktop, News, Settings, Unavailable};
 
 pub fn run(args: PlayArgs) -> Outcome {
-    let (sources, scene) = args.scene.clone().map_or_else(|| examples::open("windmill"), |path| (Sources::default(), path));
     let desktop = match Desktop::connect() {
         Ok(desktop) => desktop,
-        Err(Unavailable::NoDisplay) => return render::preview(sources, &scene, &args),
+        Err(Unavailable::NoDisplay) => return render::preview(&args),
         Err(Unavailable::Broken(problem)) => return Err(problem.into()),
     };
+    let (sources, scene) = args.sources_and_scene();
     let start = Start { sources, scene, options: (&args.options).into(), time: args.time, paused: args.paused };
     let settings = Settings {
         size: args.size,

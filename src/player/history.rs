@@ -33,12 +33,22 @@ impl History {
     }
 
     /// Records the input from `tick` on, in place of the future that was recorded.
-    pub fn record_input(&mut self, tick: u64, input: Input) {
+    pub fn record_input(&mut self, mut tick: u64, input: Input) {
+        while self.would_undo_press(tick, &input) {
+            tick += 1;
+        }
         if *self.input_at(tick) != input {
             self.inputs.split_off(&tick);
             self.inputs.insert(tick, input);
             self.bytes -= self.checkpoints.split_off(&tick).values().map(|(_, bytes)| bytes).sum::<usize>();
         }
+    }
+
+    /// Whether `input` lets go of something that goes down only at `tick`. The quickest tap lasts for one tick.
+    fn would_undo_press(&self, tick: u64, input: &Input) -> bool {
+        let (before, pressed) = (self.input_at(tick - 1), self.input_at(tick));
+        pressed.keys.iter().any(|key| !before.keys.contains(key) && !input.keys.contains(key))
+            || (0..3).any(|button| pressed.buttons[button] && !before.buttons[button] && !input.buttons[button])
     }
 
     pub fn drop_checkpoints(&mut self) {

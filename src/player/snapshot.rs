@@ -1,5 +1,6 @@
 //! What the player's thread shows of itself to a front end.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -40,6 +41,8 @@ pub struct Snapshot {
     /// How many times the watcher has reported files, even ones that an overlay hides.
     pub disk_changes: u64,
     pub reads_input: bool,
+    /// The keys and mouse buttons that scripts have asked about, which the window leaves to them.
+    pub inputs_asked: BTreeSet<String>,
     /// What scripts have printed since the last snapshot that was taken.
     pub prints: Vec<String>,
     pub timings: Timings,

@@ -64,7 +64,8 @@ impl Canvas {
             self.surface.configure(&self.gpu.device, &self.configuration);
         }
         let acquired = self.surface.get_current_texture();
-        self.is_configured = !matches!(acquired, CurrentSurfaceTexture::Suboptimal(_) | CurrentSurfaceTexture::Outdated);
+        self.is_configured =
+            !matches!(acquired, CurrentSurfaceTexture::Suboptimal(_) | CurrentSurfaceTexture::Outdated);
         self.is_lost = matches!(acquired, CurrentSurfaceTexture::Lost | CurrentSurfaceTexture::Validation);
         match acquired {
             CurrentSurfaceTexture::Success(texture) | CurrentSurfaceTexture::Suboptimal(texture) => Some(texture),

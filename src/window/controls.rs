@@ -37,10 +37,17 @@ pub struct Controls {
 
 enum Gesture {
     /// Not yet known to be a drag.
-    Click { start: Vec2 },
+    Click {
+        start: Vec2,
+    },
     Orbit,
     Pan,
-    Handle { start: Vec2, has_moved: bool, drag: Box<Drag>, written: Written },
+    Handle {
+        start: Vec2,
+        has_moved: bool,
+        drag: Box<Drag>,
+        written: Written,
+    },
 }
 
 impl Controls {
@@ -165,7 +172,9 @@ impl Controls {
                 let viewport = session.viewport();
                 session.orbit.pan(viewport.world_offset(orbit::focus(&viewport.view), -moved));
             }
-            Gesture::Handle { start, has_moved, written, .. } if !*has_moved && start.distance(pointer) > CLICK_SLOP => {
+            Gesture::Handle { start, has_moved, written, .. }
+                if !*has_moved && start.distance(pointer) > CLICK_SLOP =>
+            {
                 *has_moved = true;
                 let node = session.selection.node();
                 if let Some(reach) = node.and_then(|node| place::sharing(session.world(), node, &written.origin)) {

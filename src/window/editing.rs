@@ -41,7 +41,8 @@ struct Draft {
 
 impl Editing {
     pub fn new(live: Rc<Live>, opened: &Path, is_built_in: bool) -> Self {
-        let unsaveable = |what: &str, hint: &str| Diagnostic::error(format!("{what} has no file to save in")).hint(hint);
+        let unsaveable =
+            |what: &str, hint: &str| Diagnostic::error(format!("{what} has no file to save in")).hint(hint);
         let fileless = if is_built_in {
             Some(unsaveable("the built-in scene", "`pinwheel new DIR` starts a project of your own"))
         } else if MODEL_EXTENSIONS.contains(&source::extension(opened).as_str()) {
@@ -108,7 +109,9 @@ impl Editing {
     pub fn finish_step(&mut self) {
         if let Some(Draft { origin, in_file, value, .. }) = self.draft.take() {
             match (in_file, value) {
-                (ParamValue::Vector(old), ParamValue::Vector(new)) => self.set_numbers(&origin, old.dvec3(), new.dvec3()),
+                (ParamValue::Vector(old), ParamValue::Vector(new)) => {
+                    self.set_numbers(&origin, old.dvec3(), new.dvec3())
+                }
                 (_, value) => self.set(&origin, &json!(value)),
             }
         }
@@ -204,7 +207,8 @@ impl Editing {
         let before = self.edits.overlays();
         self.save_problems = self.edits.save();
         self.conflicts = self.edits.conflicts();
-        let written = before.into_iter().zip(self.edits.overlays()).filter(|(old, new)| old.1.is_some() && new.1.is_none());
+        let written =
+            before.into_iter().zip(self.edits.overlays()).filter(|(old, new)| old.1.is_some() && new.1.is_none());
         written.map(|((path, _), _)| path).collect()
     }
 

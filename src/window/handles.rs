@@ -198,7 +198,8 @@ impl Drag {
                 Vec3::AXES[axis] * distance / handles.world_from_parent.col(axis).length()
             }
             Handle::Centre => {
-                handles.world_from_parent.inverse() * handles.viewport.world_offset(handles.origin, pointer - self.start)
+                handles.world_from_parent.inverse()
+                    * handles.viewport.world_offset(handles.origin, pointer - self.start)
             }
         })
     }

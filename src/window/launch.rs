@@ -14,17 +14,20 @@ const HINT: &str = "set VISUAL to your editor's command, such as `code`, `zed`, 
 const TERMINAL_EDITORS: [&str; 8] = ["vi", "vim", "nvim", "nano", "hx", "helix", "micro", "kak"];
 
 pub fn open_in_editor(file: &Path, line: usize, column: usize) -> Result<(), Diagnostic> {
-    let failed = |reason: String| Diagnostic::error(format!("cannot open {}:{line}: {reason}", file.display())).hint(HINT);
+    let failed =
+        |reason: String| Diagnostic::error(format!("cannot open {}:{line}: {reason}", file.display())).hint(HINT);
     let setting = VARIABLES.iter().filter_map(|name| std::env::var(name).ok()).find(|value| !value.trim().is_empty());
     let setting = setting.ok_or_else(|| failed("no editor is set".to_owned()))?;
     // The whole setting may be a path with spaces in it.
-    let words: Vec<_> = if Path::new(&setting).is_file() { vec![&*setting] } else { setting.split_whitespace().collect() };
+    let words: Vec<_> =
+        if Path::new(&setting).is_file() { vec![&*setting] } else { setting.split_whitespace().collect() };
     let editor = Path::new(words[0]).file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
     if TERMINAL_EDITORS.contains(&editor.as_str()) && !std::io::stdin().is_terminal() {
         return Err(failed(format!("`{editor}` needs a terminal")));
     }
     // An absolute path cannot be mistaken for an option.
-    let file = file.canonicalize().and_then(|_| std::path::absolute(file)).map_err(|error| failed(error.to_string()))?;
+    let file =
+        file.canonicalize().and_then(|_| std::path::absolute(file)).map_err(|error| failed(error.to_string()))?;
     let mut child = Command::new(words[0])
         .args(&words[1..])
         .args(place_arguments(&editor, file.into(), line, column))

@@ -22,7 +22,8 @@ pub fn take(session: &mut Session, screen: &Screen, size: UVec2) {
 fn save(session: &Session, screen: &Screen, size: UVec2) -> Result<PathBuf, Diagnostic> {
     let mut offscreen = Offscreen::new(screen.gpu(), screen.settings().quality);
     offscreen.overlays.mode = session.view_mode;
-    let picture = offscreen.picture(&Frame { view: session.viewport().view, ..session.snapshot.frame.clone() }, size)?;
+    let picture =
+        offscreen.picture(&Frame { view: session.viewport().view, ..session.snapshot.frame.clone() }, size)?;
 
     let stem = session.path.file_stem().unwrap_or_default().to_string_lossy();
     let mut names = (1..).map(|number: u64| PathBuf::from(format!("{stem}-screenshot-{number}.png")));

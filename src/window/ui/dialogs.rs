@@ -45,7 +45,9 @@ pub fn unsaved_changes(context: &Context, session: &mut Session) {
             (Button::new("Discard").shortcut_text("D"), Answer::Discard),
             (Button::new("Cancel").shortcut_text("Esc"), Answer::Cancel),
         ];
-        ui.horizontal(|ui| answers.into_iter().filter_map(|(button, answer)| ui.add(button).clicked().then_some(answer)).last())
+        ui.horizontal(|ui| {
+            answers.into_iter().filter_map(|(button, answer)| ui.add(button).clicked().then_some(answer)).last()
+        })
     });
     if let Some(answer) = modal.inner.inner.or(modal.backdrop_response.clicked().then_some(Answer::Cancel)) {
         session.answer(answer);

@@ -53,7 +53,14 @@ impl<'a> Form<'a> {
         let name = name_of(&step);
         self.path.push(step);
         ui.push_id(&name, |ui| {
-            self.row(ui, &name, field.map_or("", |field| &field.doc), kind, field.is_some_and(Field::is_optional), value);
+            self.row(
+                ui,
+                &name,
+                field.map_or("", |field| &field.doc),
+                kind,
+                field.is_some_and(Field::is_optional),
+                value,
+            );
             if self.has_inner(kind, value) {
                 ui.indent("inner", |ui| self.inner(ui, kind, value));
             }

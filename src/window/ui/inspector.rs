@@ -123,7 +123,8 @@ impl Inspector<'_> {
     fn transform(&mut self, ui: &mut Ui, world: &World, transform: Transform) {
         let (name, written) = (place::field_name(transform), Written::find(world, self.node, transform));
         let mut value = place::vector_of(&world.blueprint(self.node).pose, transform);
-        let range = Range { speed: (transform == Transform::Rotation).then_some(DEGREES_PER_POINT), ..Range::default() };
+        let range =
+            Range { speed: (transform == Transform::Rotation).then_some(DEGREES_PER_POINT), ..Range::default() };
         widgets::row(ui, name, doc_of(name), |ui| {
             if written.is_none() {
                 ui.disable();
@@ -142,7 +143,8 @@ impl Inspector<'_> {
         let start = blueprint.pose_of_copy(copy.map_or(0, |(copy, _)| copy));
         let running = transform.channels().map(|channel| {
             let now = world.get(self.node, channel);
-            (self.driven.contains(&Field::Channel(channel)) || (now - channel.of(&start)).abs() > ROUNDING).then_some(now)
+            (self.driven.contains(&Field::Channel(channel)) || (now - channel.of(&start)).abs() > ROUNDING)
+                .then_some(now)
         });
         if running.iter().any(Option::is_some) {
             let name = RichText::new("    by script").color(theme::DRIVEN);
@@ -178,7 +180,8 @@ impl Inspector<'_> {
                 driven.extend(driven_paths(world, |target| Some(target) == named.map(Target::Material)));
                 driven.extend(self.driven.contains(&Field::Color).then(|| vec!["color".to_owned()]));
                 // A model's own material is written in no scene file.
-                origin = world.material_origin(node).or(origin.filter(|_| **world.material(node) == Material::default()));
+                origin =
+                    world.material_origin(node).or(origin.filter(|_| **world.material(node) == Material::default()));
             }
             self.remark_on(ui, origin.as_ref());
             Form::new(&mut self.session.editing, origin, driven).whole(ui, field, &value);

@@ -42,9 +42,10 @@ impl Panels {
         }
         if self.problems.follow(session) {
             let room = free.with_min_y(free.bottom() - window.height() * PROBLEMS_SHARE);
-            let strip = card(context, "problems", self.problems.frame(), Align2::LEFT_BOTTOM, room, room.width(), |ui| {
-                self.problems.show(ui, session);
-            });
+            let strip =
+                card(context, "problems", self.problems.frame(), Align2::LEFT_BOTTOM, room, room.width(), |ui| {
+                    self.problems.show(ui, session);
+                });
             free.max.y = strip.top() - GAP;
         }
         if has_interface {
@@ -62,9 +63,12 @@ impl Panels {
         let bar = card(context, "toolbar", theme::bar(), Align2::LEFT_TOP, free, 0.0, |ui| toolbar::show(ui, session));
         let width = context.content_rect().width();
         if width >= ROOMY_WIDTH / 2.0 {
-            let room = if bar.right() + GAP + SIDE_WIDTH > free.right() { free.with_min_y(bar.bottom() + GAP) } else { free };
+            let room =
+                if bar.right() + GAP + SIDE_WIDTH > free.right() { free.with_min_y(bar.bottom() + GAP) } else { free };
             let side = card(context, "side", theme::card(), Align2::RIGHT_TOP, room, SIDE_WIDTH, |ui| {
-                ScrollArea::vertical().auto_shrink([false, true]).show(ui, |ui| self.side(ui, session, width >= ROOMY_WIDTH));
+                ScrollArea::vertical()
+                    .auto_shrink([false, true])
+                    .show(ui, |ui| self.side(ui, session, width >= ROOMY_WIDTH));
             });
             free.max.x = side.left() - GAP;
         }
@@ -82,7 +86,9 @@ impl Panels {
         }
         if session.shows(Part::Output) {
             let width = free.width().min(readouts::OUTPUT_WIDTH);
-            card(context, "output", theme::card(), Align2::LEFT_BOTTOM, free, width, |ui| readouts::output(ui, session));
+            card(context, "output", theme::card(), Align2::LEFT_BOTTOM, free, width, |ui| {
+                readouts::output(ui, session)
+            });
         }
     }
 
@@ -96,7 +102,8 @@ impl Panels {
             None => drop(section(ui, "Scene", false, |ui| inspector::scene(ui, session))),
         }
         let has_scripts = !session.snapshot.timings.scripts.is_empty();
-        let is_inspecting = has_scripts && section(ui, "Script variables", false, |ui| readouts::variables(ui, session));
+        let is_inspecting =
+            has_scripts && section(ui, "Script variables", false, |ui| readouts::variables(ui, session));
         if std::mem::replace(&mut self.is_inspecting, is_inspecting) != is_inspecting {
             session.send(Command::Inspect(is_inspecting));
         }
@@ -121,7 +128,11 @@ fn guides(context: &Context, session: &Session) {
         let lit = session.dragged_handle.or_else(|| handles.at(pointer?));
         guides.handles(&handles, lit);
         if lit.is_some() {
-            context.set_cursor_icon(if session.dragged_handle.is_some() { CursorIcon::Grabbing } else { CursorIcon::Grab });
+            context.set_cursor_icon(if session.dragged_handle.is_some() {
+                CursorIcon::Grabbing
+            } else {
+                CursorIcon::Grab
+            });
         }
     }
 }

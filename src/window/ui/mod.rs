@@ -123,7 +123,8 @@ impl Interface {
         }
         let pixels_per_point = self.context.pixels_per_point();
         let meshes = self.context.tessellate(self.shapes.clone(), pixels_per_point);
-        let screen = egui_wgpu::ScreenDescriptor { size_in_pixels: [target.width(), target.height()], pixels_per_point };
+        let screen =
+            egui_wgpu::ScreenDescriptor { size_in_pixels: [target.width(), target.height()], pixels_per_point };
         let mut encoder = device.create_command_encoder(&Default::default());
         let uploads = self.painter.update_buffers(device, queue, &mut encoder, &meshes, &screen);
         let pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {

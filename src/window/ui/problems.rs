@@ -50,7 +50,10 @@ impl Problems {
                 ui.horizontal_wrapped(|ui| {
                     ui.colored_label(color_of(problem), if problem.is_error() { "Error" } else { "Warning" });
                     ui.colored_label(Color32::WHITE, &problem.message);
-                    if place.as_ref().is_some_and(|place| ui.link(place).on_hover_text(Action::OpenSource.tooltip()).clicked()) {
+                    if place
+                        .as_ref()
+                        .is_some_and(|place| ui.link(place).on_hover_text(Action::OpenSource.tooltip()).clicked())
+                    {
                         session.open_problem(problem);
                     }
                 });
@@ -94,7 +97,8 @@ fn quote(problem: &Diagnostic) -> Option<LayoutJob> {
     let after = line_from(range.start + fault.len(), source.text.len());
 
     let plain = TextFormat::simple(FontId::monospace(12.0), theme::TEXT);
-    let marked = TextFormat { color: color_of(problem), underline: Stroke::new(1.0, color_of(problem)), ..plain.clone() };
+    let marked =
+        TextFormat { color: color_of(problem), underline: Stroke::new(1.0, color_of(problem)), ..plain.clone() };
     let mut line = LayoutJob::default();
     line.append(&before, 12.0, plain.clone());
     line.append(if fault.is_empty() { "\u{a0}" } else { &fault }, 0.0, marked);

@@ -148,12 +148,14 @@ fn labels(painter: &Painter, track: &Track, markers: &[(String, f64)]) {
     };
     for (name, time) in markers {
         label(*time, name.clone(), theme::WARNING);
-        let corners = [(0.0, -5.5), (4.5, 0.0), (0.0, 5.5), (-4.5, 0.0)].map(|(x, y)| pos2(track.x(*time) + x, track.y + y));
+        let corners =
+            [(0.0, -5.5), (4.5, 0.0), (0.0, 5.5), (-4.5, 0.0)].map(|(x, y)| pos2(track.x(*time) + x, track.y + y));
         painter.add(Shape::convex_polygon(corners.into(), theme::WARNING, Stroke::new(1.0, theme::CARD)));
     }
     let least = track.length * f64::from(LEAST_LABEL_SPACING / track.span.span());
     let decade = power_of_ten_below(least);
-    let step = [1.0, 2.0, 5.0].map(|factor| factor * decade).into_iter().find(|&step| step >= least).unwrap_or(10.0 * decade);
+    let step =
+        [1.0, 2.0, 5.0].map(|factor| factor * decade).into_iter().find(|&step| step >= least).unwrap_or(10.0 * decade);
     for time in (0..=(track.length / step + 1e-6) as usize).map(|index| index as f64 * step) {
         label(time, widgets::spell(time), theme::FAINT_TEXT);
     }
@@ -178,7 +180,8 @@ fn speed(ui: &mut Ui, session: &mut Session) {
     let color = if now == 1.0 { theme::TEXT } else { theme::ACCENT };
     let button = ui.add_sized([SPEED_WIDTH, 24.0], Button::new(RichText::new(spell(now)).color(color)));
     egui::Popup::menu(&button.on_hover_text("Speed (- and +)")).width(SPEED_WIDTH).show(|ui| {
-        let picked = SPEEDS.into_iter().rev().filter(|&speed| ui.selectable_label(speed == now, spell(speed)).clicked());
+        let picked =
+            SPEEDS.into_iter().rev().filter(|&speed| ui.selectable_label(speed == now, spell(speed)).clicked());
         if let Some(speed) = picked.last() {
             session.set_speed(Some(speed));
         }
