@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::schema::{Field, Kind};
-use super::syntax::{Bracket, Form, Group, Item, Lexer, Span, TokenKind, Tree, Value, line_ending, quote};
+use super::syntax::{Bracket, Form, Group, Item, Lexer, Span, TokenKind, Tree, Value, line_ending, meaning, quote};
 use super::{Material, Step, explain};
 use crate::diagnostic::Diagnostic;
 
@@ -73,7 +73,9 @@ impl Slot {
                 None => unwritten.as_deref().and_then(|empty| empty.split('(').next()),
             };
             let content = slot.kind.content(variant)?;
+            let has_keys = content.record().is_some() || matches!(content, Kind::Table(_));
             slot = match step {
+                _ if has_keys != matches!(step, Step::Field(_)) => return None,
                 Step::Field(name) => Self {
                     kind: content.item(Some(name), 0)?,
                     field: content.record().and_then(|record| record.field(name)),
@@ -89,8 +91,13 @@ impl Slot {
         if ron == "None" && self.field.is_some_and(Field::is_optional) {
             return Ok(ron);
         }
-        let first = explain::mistakes(ron, &Tree::parse(ron), self.kind).into_iter().next();
-        first.map_or(Ok(ron), |mistake| Err(mistake.problem))
+        let tree = Tree::parse(ron);
+        // Anything after the value, even a comment, would spill into the text around it.
+        if meaning(&ron[tree.root.span.end..]).next().is_some() {
+            return Err(Diagnostic::error(format!("expected {}, found several values", self.kind)));
+        }
+        let first = explain::mistakes(ron, &tree, self.kind).into_iter().next();
+        first.map_or(Ok(&ron[tree.root.span]), |mistake| Err(mistake.problem))
     }
 
     /// Brackets that mean the same as leaving the value out, ready to take an item.

@@ -194,7 +194,7 @@ impl Item {
 }
 
 /// What a string literal says. Anything else is returned as it is written.
-fn unquote(literal: &str) -> Cow<'_, str> {
+pub fn unquote(literal: &str) -> Cow<'_, str> {
     match literal.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) {
         Some(plain) if !plain.contains('\\') => plain.into(),
         _ if literal.ends_with(['"', '#']) => ron::from_str::<String>(literal).map_or(literal.into(), Cow::Owned),
