@@ -171,12 +171,16 @@ impl<'t> Checker<'t> {
         let owner = value.name(self.text).unwrap_or(&record.name);
         let mut seen = HashSet::default();
         for item in value.items() {
+            if self.mistakes.len() >= MAX_MISTAKES {
+                break;
+            }
             let Some((span, name)) = item.key.clone().zip(item.key(self.text)) else {
                 self.nameless(item, record);
                 continue;
             };
             let Some(field) = record.field(&name) else {
-                self.note(span, wording::unknown_field(&name, owner, record, around));
+                let beside: Vec<_> = value.items().iter().filter_map(|other| other.value.name(self.text)).collect();
+                self.note(span, wording::unknown_field(&name, owner, record, around, &beside));
                 continue;
             };
             if self.source(&span) != name {

@@ -2,7 +2,7 @@
 
 use crate::diagnostic::{Diagnostic, closest};
 use crate::format::Color;
-use crate::format::schema::{Choice, Kind, Record, Variant};
+use crate::format::schema::{Choice, Field, Kind, Record, Variant};
 use crate::format::syntax::{Bracket, Form, Value, quote};
 
 pub const COLOR_EXAMPLES: &str = "write a colour as \"orange\", \"#ff8800\" or (1, 0.5, 0)";
@@ -61,22 +61,30 @@ pub fn quote_it(word: &str) -> String {
     format!("put it in double quotes: {}", quote(&shortened(word)))
 }
 
-pub fn unknown_field(name: &str, owner: &str, record: &Record, around: Option<&Record>) -> Diagnostic {
+/// `beside` has the variants that the struct's other fields are given.
+pub fn unknown_field(name: &str, owner: &str, record: &Record, around: Option<&Record>, beside: &[&str]) -> Diagnostic {
     let problem = Diagnostic::error(format!("`{owner}` has no field `{}`", shortened(name)));
-    let holds_it = |kind: &Kind| {
-        let mut variants = kind.choice()?.variants.iter();
-        variants.find(|variant| variant.record().is_some_and(|record| record.field(name).is_some()))
-    };
     if let Some(close) = meant(name, field_names(record)) {
         problem.hint(format!("did you mean `{close}`?"))
     } else if let Some(around) = around.filter(|around| around.field(name).is_some()) {
         problem.hint(format!("it is a field of the `{}` around it: move it outside these brackets", around.name))
-    } else if let Some((field, variant)) = record.fields.iter().find_map(|field| Some((field, holds_it(&field.kind)?)))
-    {
+    } else if let Some((field, variant)) = inner_holder(name, record, beside) {
         problem.hint(format!("it goes one level down, as in `{}: {}({name}: ..)`", field.name, variant.name))
     } else {
         problem.suggest(name, field_names(record))
     }
+}
+
+/// The variant one level down that has a field of this name: one that is written, or else one of the choice where most do.
+fn inner_holder<'r>(name: &str, record: &'r Record, written: &[&str]) -> Option<(&'r Field, &'static Variant)> {
+    let ranked =
+        record.fields.iter().filter_map(|field| Some((field, field.kind.choice()?))).flat_map(|(field, choice)| {
+            let holders =
+                choice.variants.iter().filter(|variant| variant.record().is_some_and(|r| r.field(name).is_some()));
+            let others = choice.variants.len() - holders.clone().count();
+            holders.map(move |variant| ((!written.contains(&variant.name.as_str()), others), (field, variant)))
+        });
+    ranked.min_by_key(|(rank, _)| *rank).map(|(_, holder)| holder)
 }
 
 pub fn unknown_variant(name: &str, choice: &Choice) -> Diagnostic {
