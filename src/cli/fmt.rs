@@ -9,7 +9,7 @@ use crate::source::Sources;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  pinwheel fmt scene.ron\n  pinwheel fmt --check scenes/*.ron")]
-pub struct Args {
+pub struct FmtArgs {
     /// The .ron files; one that does not parse is left as it is
     #[arg(required = true, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
     files: Vec<PathBuf>,
@@ -18,7 +18,7 @@ pub struct Args {
     check: bool,
 }
 
-pub fn run(args: Args) -> Outcome {
+pub fn run(args: FmtArgs) -> Outcome {
     let failures: Vec<_> = args.files.iter().filter_map(|path| format_file(path, args.check).err()).collect();
     if failures.is_empty() { Ok(()) } else { Err(failures.concat()) }
 }

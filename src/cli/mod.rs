@@ -5,8 +5,10 @@ mod bench;
 mod check;
 mod examples;
 mod export;
+mod fmt;
 mod inspect;
 mod interrupt;
+mod lsp;
 mod new;
 mod play;
 mod progress;
@@ -71,6 +73,10 @@ enum Command {
     Bench(bench::BenchArgs),
     /// Start a project, or copy an example
     New(new::NewArgs),
+    /// Tidy the layout of scene files, keeping their comments
+    Fmt(fmt::FmtArgs),
+    /// Run the language server for an editor
+    Lsp(lsp::LspArgs),
     /// Print a completion script for a shell
     #[command(
         after_help = "Example:\n  pinwheel completions bash > ~/.local/share/bash-completion/completions/pinwheel"
@@ -89,6 +95,8 @@ impl Command {
             Self::Inspect(args) => inspect::run(args),
             Self::Bench(args) => bench::run(args),
             Self::New(args) => new::run(args),
+            Self::Fmt(args) => fmt::run(args),
+            Self::Lsp(_) => lsp::run(),
             Self::Completions { shell } => print_completions(shell),
         }
     }

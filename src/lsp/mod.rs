@@ -1,1 +1,145 @@
-//! lsp
+//! The language server. Requests are answered from the text alone, at once; whole scenes are
+//! checked on another thread. It needs no GPU and writes no file.
+
+mod checks;
+mod document;
+mod scene;
+mod usage;
+mod workspace;
+
+use gen_lsp_types::{self as lsp, LspRequestMethod as Method, TextDocumentIdentifier, TextDocumentPositionParams};
+use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::json;
+
+use self::checks::Checks;
+use self::document::Document;
+use self::workspace::Workspace;
+use crate::diagnostic::Diagnostic;
+
+/// Serves one editor until it says to stop. Needs a stack of [`crate::format::STACK_BYTES`].
+pub fn serve(connection: Connection) -> Result<(), Diagnostic> {
+    let failed = |error| Diagnostic::error(format!("the conversation with the editor failed: {error}"));
+    let (id, client) = connection.initialize_start().map_err(failed)?;
+    let about = json!({"name": "pinwheel", "version": env!("CARGO_PKG_VERSION")});
+    connection.initialize_finish(id, json!({"capabilities": capabilities(), "serverInfo": about})).map_err(failed)?;
+
+    let sender = connection.sender.clone();
+    let workspace = Workspace::new(&client);
+    let checks = Checks::start(&workspace, move |notification| drop(sender.send(notification.into())))?;
+    let mut server = Server { workspace, checks };
+    for message in &connection.receiver {
+        match message {
+            Message::Request(request) if connection.handle_shutdown(&request).map_err(failed)? => return Ok(()),
+            Message::Request(request) => drop(connection.sender.send(server.answer(&request).into())),
+            Message::Notification(notification) => server.take_note(&notification),
+            Message::Response(_) => {}
+        }
+    }
+    Err(Diagnostic::error("the editor left without asking the language server to shut down"))
+}
+
+fn capabilities() -> serde_json::Value {
+    json!({
+        "textDocumentSync": {"openClose": true, "change": lsp::TextDocumentSyncKind::Incremental, "save": true},
+        "completionProvider": {"triggerCharacters": ["\"", "(", "/", ".", ":"]},
+        "hoverProvider": true,
+        "definitionProvider": true,
+        "documentSymbolProvider": true,
+        "colorProvider": true,
+        "documentFormattingProvider": true,
+    })
+}
+
+struct Server {
+    workspace: Workspace,
+    checks: Checks,
+}
+
+impl Server {
+    fn answer(&self, request: &Request) -> Response {
+        let scene = |id: TextDocumentIdentifier| self.workspace.get(&id.uri).filter(|file| file.extension() == "ron");
+        match Method::from(request.method.as_str()) {
+            Method::TextDocumentCompletion => reply(request, |at| self.complete(&at)),
+            Method::TextDocumentHover => reply(request, |at| self.hover(&at)),
+            Method::TextDocumentDefinition => reply(request, |at| self.definition(&at)),
+            Method::TextDocumentDocumentSymbol => {
+                reply(request, |asked: lsp::DocumentSymbolParams| scene(asked.text_document).map(scene::outline))
+            }
+            Method::TextDocumentDocumentColor => reply(request, |asked: lsp::DocumentColorParams| {
+                scene(asked.text_document).map(scene::colors).unwrap_or_default()
+            }),
+            Method::TextDocumentColorPresentation => reply(request, |asked: lsp::ColorPresentationParams| {
+                let spell = |document| scene::color_spellings(document, asked.range, asked.color);
+                scene(asked.text_document).map(spell).unwrap_or_default()
+            }),
+            Method::TextDocumentFormatting => {
+                reply(request, |asked: lsp::DocumentFormattingParams| scene::format(scene(asked.text_document)?))
+            }
+            _ => {
+                let message = format!("`{}` is not supported", request.method);
+                Response::new_err(request.id.clone(), ErrorCode::MethodNotFound as i32, message)
+            }
+        }
+    }
+
+    fn complete(&self, at: &TextDocumentPositionParams) -> Option<Vec<lsp::CompletionItem>> {
+        let (document, offset) = self.cursor(at)?;
+        match document.extension().as_str() {
+            "ron" => scene::complete(&self.workspace, document, offset),
+            _ => None,
+        }
+    }
+
+    fn hover(&self, at: &TextDocumentPositionParams) -> Option<lsp::Hover> {
+        let (document, offset) = self.cursor(at)?;
+        match document.extension().as_str() {
+            "ron" => scene::hover(&self.workspace, document, offset),
+            _ => None,
+        }
+    }
+
+    fn definition(&self, at: &TextDocumentPositionParams) -> Option<lsp::Location> {
+        let (document, offset) = self.cursor(at)?;
+        match document.extension().as_str() {
+            "ron" => scene::definition(&self.workspace, document, offset),
+            _ => None,
+        }
+    }
+
+    fn cursor(&self, at: &TextDocumentPositionParams) -> Option<(&Document, usize)> {
+        self.workspace.get(&at.text_document.uri).map(|document| (document, document.offset(at.position)))
+    }
+
+    fn take_note(&mut self, notification: &Notification) {
+        let changed = if let Some(opened) = read::<lsp::DidOpenTextDocumentNotification>(notification) {
+            self.workspace.open(opened.text_document)
+        } else if let Some(edited) = read::<lsp::DidChangeTextDocumentNotification>(notification) {
+            self.workspace.change(edited)
+        } else if let Some(closed) = read::<lsp::DidCloseTextDocumentNotification>(notification) {
+            self.workspace.close(&closed.text_document.uri)
+        } else if let Some(saved) = read::<lsp::DidSaveTextDocumentNotification>(notification) {
+            document::path_of(&saved.text_document.uri)
+        } else {
+            return;
+        };
+        self.checks.request(&self.workspace, changed);
+    }
+}
+
+fn reply<P: DeserializeOwned, R: Serialize>(request: &Request, answer: impl FnOnce(P) -> R) -> Response {
+    match P::deserialize(&request.params) {
+        Ok(asked) => Response::new_ok(request.id.clone(), answer(asked)),
+        Err(error) => Response::new_err(request.id.clone(), ErrorCode::InvalidParams as i32, error.to_string()),
+    }
+}
+
+/// The content, if the notification is a well-formed `N`.
+fn read<N: lsp::Notification>(notification: &Notification) -> Option<N::Params> {
+    (notification.method == N::METHOD.as_str()).then(|| serde_json::from_value(notification.params.clone()).ok())?
+}
+
+fn markdown(value: String) -> lsp::MarkupContent {
+    lsp::MarkupContent { kind: lsp::MarkupKind::Markdown, value }
+}

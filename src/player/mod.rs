@@ -27,6 +27,9 @@ use history::History;
 use params::Knobs;
 use run::{Cast, Moment};
 
+/// How much of a scene's time `check` plays.
+pub const CHECKED_SECONDS: f64 = 1.0;
+
 /// A script that prints without end keeps only its newest lines.
 const MAX_PRINTS: usize = 100_000;
 
@@ -192,6 +195,6 @@ impl Player {
 /// Every problem in a scene and all that it uses, and in the first second of its scripts.
 pub fn check(sources: Sources, scene: &Path, options: &Options) -> Vec<Diagnostic> {
     let mut player = Player::open(sources, scene, options);
-    player.seek(1.0);
+    player.seek(CHECKED_SECONDS);
     player.problems()
 }
