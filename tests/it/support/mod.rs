@@ -4,6 +4,7 @@ mod display;
 mod picture;
 mod process;
 mod project;
+mod text;
 
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
@@ -12,6 +13,7 @@ pub use display::*;
 pub use picture::*;
 pub use process::*;
 pub use project::*;
+pub use text::*;
 
 /// Long enough for a machine that is busy with other work. Only a failing test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(90);
