@@ -1,1 +1,7 @@
-//! language_server
+//! `pinwheel lsp`, through the protocol and through Neovim.
+
+mod client;
+mod completion;
+mod diagnostics;
+mod navigation;
+mod neovim;
