@@ -1,0 +1,127 @@
+//! Seeded damage to good files: nothing that reads them may panic or contradict the loader.
+//!
+//! `PINWHEEL_FUZZ_SECONDS=600 cargo test mutation` keeps each test going for that long.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use fastrand::Rng;
+use pinwheel::diagnostic::{Diagnostic, SourceText};
+use pinwheel::format::syntax::{Lexer, TokenKind, meaning};
+use pinwheel::format::{Origin, Step, Table, parse_scene, rewrite, scene_mistakes, tidy};
+use pinwheel::shader::{Builtins, Program, ProgramKey, Role};
+use pinwheel::source::Sources;
+
+use crate::support::{UNTIDY_SCENE, on_deep_stack};
+
+/// Pieces to insert, with `|` between them.
+const SCRAPS: &str = "(|)|[|]|{|}|,|:|\"|\\|//|/*|*/|\n|\r\n| |r#\"|#|'|“|é|🌬|\u{feff}|\u{2028}|\0|-|.|1e999|NaN|0|\
+    Some(|None|Arg(\"size\")|=|/* c */|// c\n|#include \"|#include \"noise.wgsl\"\n|../";
+
+fn mutated(original: &str, rng: &mut Rng) -> String {
+    let mut text = original.to_owned();
+    for _ in 0..rng.usize(1..4) {
+        let start = text.floor_char_boundary(rng.usize(..=text.len()));
+        let end = text.floor_char_boundary(start + rng.usize(..12));
+        match rng.u8(..20) {
+            0 => text.truncate(start),
+            1..5 => text.replace_range(start..end, ""),
+            5..8 => {
+                let (piece, place) = (text[start..end].to_owned(), rng.usize(..=text.len()));
+                text.insert_str(text.floor_char_boundary(place), &piece);
+            }
+            _ => text.insert_str(start, rng.choice(SCRAPS.split('|').collect::<Vec<_>>()).unwrap()),
+        }
+    }
+    text
+}
+
+/// Gives `test` one damaged copy of `original` after another.
+fn fuzz(original: &str, least_rounds: u64, test: impl Fn(&str, &mut Rng) + Sync) {
+    let seconds = std::env::var("PINWHEEL_FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
+    let end = Instant::now() + Duration::from_secs(seconds);
+    let rounds = on_deep_stack(|| {
+        let seeds = (0..).take_while(|&seed| seed < least_rounds || Instant::now() < end);
+        let round = |seed: &u64| {
+            let mut rng = Rng::with_seed(*seed);
+            let text = mutated(original, &mut rng);
+            let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| test(&text, &mut rng)));
+            assert!(outcome.is_ok(), "seed {seed} failed on:\n{text}");
+        };
+        seeds.inspect(round).count()
+    });
+    println!("{rounds} rounds");
+}
+
+fn assert_presentable(problems: &[Diagnostic]) {
+    assert!(!problems.is_empty());
+    for problem in problems {
+        assert!(problem.file().is_some() && problem.render(false).starts_with(['e', 'w']), "{problem:?}");
+    }
+}
+
+#[test]
+fn the_loader_and_the_explainer_agree() {
+    fuzz(UNTIDY_SCENE, 1500, |text, _| {
+        let source = SourceText::new("scene.ron", text);
+        match parse_scene(&source) {
+            Ok(_) => assert_eq!(super::rendered(&scene_mistakes(&source)), ""),
+            Err(problems) => assert_presentable(&problems),
+        }
+    });
+}
+
+#[test]
+fn the_formatter_keeps_meaning_and_comments() {
+    let comments = |text: &str| -> Vec<String> {
+        let comments = Lexer::new(text).filter(|token| token.kind == TokenKind::Comment);
+        comments.map(|comment| text[comment.span].trim_end().to_owned()).collect()
+    };
+    fuzz(UNTIDY_SCENE, 800, |text, _| {
+        let source = SourceText::new("scene.ron", text);
+        let Ok(tidied) = tidy(&source) else { return assert!(parse_scene(&source).is_err()) };
+        let after = SourceText::new("scene.ron", &tidied);
+        assert!(meaning(text).eq(meaning(&tidied)), "{tidied}");
+        assert_eq!(comments(text), comments(&tidied));
+        assert_eq!(parse_scene(&source).is_ok(), parse_scene(&after).is_ok());
+        assert_eq!(tidy(&after).unwrap(), tidied);
+    });
+}
+
+#[test]
+fn the_locator_and_the_rewriter_take_any_text() {
+    let fields =
+        ["nodes", "children", "camera", "position", "scale", "materials", "paint", "material", "color", "shape"];
+    fuzz(UNTIDY_SCENE, 1500, |text, rng| {
+        let source = SourceText::new("scene.ron", text);
+        let mut steps = vec![Step::from("nodes"), rng.usize(..3).into()];
+        steps.truncate(rng.usize(..8));
+        steps.extend(
+            (0..rng.usize(..3)).map(|_| if rng.u8(..4) == 0 { 1.into() } else { fields[rng.usize(..10)].into() }),
+        );
+        let origin = Origin { source: source.clone(), steps };
+        assert_presentable(&[origin.point(Diagnostic::error("here")), origin.point_at_key(Diagnostic::error("here"))]);
+        let edits =
+            [rewrite::set(&source.text, &origin.steps, "(1, 0, 0.5)"), rewrite::remove(&source.text, &origin.steps)];
+        for edited in edits.into_iter().flatten().filter(|_| parse_scene(&source).is_ok()) {
+            assert!(parse_scene(&SourceText::new("scene.ron", &edited)).is_ok(), "{:?} gave {edited}", origin.steps);
+        }
+    });
+}
+
+#[test]
+fn the_shader_include_step_takes_any_text() {
+    const MAIN: &str = "// Ünïcode.\n#include \"noise.wgsl\"\n  #include \"lib/../noise.wgsl\" // again\n\
+        /* #include \"absent.wgsl\" */\nfn shade(in: Fragment) -> vec4f {\n    return vec4f(grain(in.uv));\n}\n";
+    const NOISE: &str = "#include \"main.wgsl\"\nfn grain(p: vec2f) -> f32 { return fract(p.x); }\n";
+    let builtins = Builtins::load(&mut Sources::default(), Path::new("scene.ron")).unwrap();
+    let key = ProgramKey::new(Role::Material, "main.wgsl", &Table::default(), &Table::default());
+    fuzz(MAIN, 100, |text, rng| {
+        let mut sources = Sources::default();
+        sources.overlay("main.wgsl", text);
+        sources.overlay("noise.wgsl", if rng.bool() { NOISE.to_owned() } else { mutated(NOISE, rng) });
+        for problem in Program::load(&mut sources, &builtins, &key).err().unwrap_or_default() {
+            assert!(problem.render(false).starts_with(['e', 'w']));
+        }
+    });
+}
