@@ -2,14 +2,38 @@
 //!
 //! A picture is a pure function of the frame, the view and the size: caches only save time.
 
+mod bindings;
+mod cache;
+mod cascades;
+mod culling;
+mod effects;
+mod frame_uniform;
 mod gpu;
+mod inventory;
+mod layers;
+mod lighting;
+mod lights;
+mod materials;
+mod meshes;
 mod offscreen;
+mod painter;
+mod pipelines;
+mod recipe;
 mod region;
 mod renderer;
+mod resources;
+mod schedule;
+mod screen;
+mod shadows;
+mod sky;
+mod targets;
+mod textures;
+mod viewpoint;
 
 use std::sync::Arc;
 
 pub use gpu::Gpu;
+pub use lights::{MAX_LAMPS, MAX_SHADOW_LAMPS};
 pub use offscreen::{MAX_PICTURE_PIXELS, Offscreen, PendingPicture};
 pub use renderer::Renderer;
 

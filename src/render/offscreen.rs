@@ -77,6 +77,12 @@ impl Offscreen {
         }
         let mut picture = RgbaImage::new(size.x, size.y);
         let (side, margin) = self.tiling(frame, size);
+        if size.max_element() > side && frame.settings.bloom.is_some() {
+            // The glow reaches across tiles, so it is taken from a smaller drawing of the whole.
+            let smaller = (size.as_u64vec2() * u64::from(side) / u64::from(size.max_element())).as_uvec2();
+            let target = self.target(smaller.max(UVec2::ONE), frame.settings.color_space);
+            self.renderer.draw(frame, &frame.view, &target, &self.overlays);
+        }
         let mut last_tile = None;
         for tile in Region::tiles(size, side) {
             let readback = self.draw_tile(frame, tile, margin)?;

@@ -1,60 +1,159 @@
 //! The passes of a frame, in drawing order.
 
+use std::sync::Arc;
+
+use wgpu::{CommandEncoder, RenderPass, TextureView};
+
+use super::culling::{Selection, Sight};
+use super::frame_uniform::FrameUniform;
+use super::inventory::Inventory;
+use super::layers::Layers;
+use super::lighting::{LightMaps, Lighting};
+use super::lights::Lights;
+use super::painter::Painter;
+use super::recipe::{Blend, Output, USES_LIGHTING, Variant};
 use super::region::{Region, size_of_texture};
-use super::{Gpu, Overlays, Quality, Stats};
+use super::resources::Resources;
+use super::schedule::Schedule;
+use super::screen::Inputs;
+use super::shadows::Shadows;
+use super::sky::Backdrop;
+use super::targets::{Attachments, DEPTH_FORMAT, LIGHT_FORMAT, Target};
+use super::viewpoint::Viewpoint;
+use super::{Gpu, Overlays, Quality, Stats, effects};
 use crate::diagnostic::Diagnostic;
-use crate::format::ColorSpace;
+use crate::geometry::Bounds;
+use crate::shader::{Features as F, Root};
 use crate::world::{Frame, View};
 
 pub struct Renderer {
-    gpu: Gpu,
-    quality: Quality,
+    inventory: Inventory,
+    camera: Sight,
+    passes: Passes,
+    warning: Option<Diagnostic>,
     failure: Option<Diagnostic>,
+}
+
+/// What the passes keep from one frame to the next.
+struct Passes {
+    resources: Resources,
+    quality: Quality,
+    shadows: Shadows,
+    backdrop: Backdrop,
+    lighting: Option<Lighting>,
+    layers: Layers,
+    outlined: Option<Sight>,
+    /// That of the last whole picture, which its tiles share.
+    glow: Option<TextureView>,
+}
+
+/// One picture or tile being drawn.
+struct Shot<'a> {
+    schedule: &'a Schedule,
+    region: Region,
+    /// Sees the whole picture.
+    camera: Viewpoint,
+    focus_distance: f32,
+    sight: &'a Sight,
+    painter: Painter<'a>,
+    target: TextureView,
+    /// The depths of the opaque surfaces and of the outlined ones, where they are needed.
+    depth: Option<TextureView>,
+    outlined: Option<TextureView>,
 }
 
 impl Renderer {
     pub fn new(gpu: &Gpu, quality: Quality) -> Self {
-        Self { gpu: gpu.clone(), quality, failure: None }
+        let resources = Resources::new(gpu);
+        let (shadows, backdrop, lighting, layers, outlined, glow) = Default::default();
+        Self {
+            inventory: Inventory::default(),
+            camera: Sight::new(&resources),
+            passes: Passes { resources, quality, shadows, backdrop, lighting, layers, outlined, glow },
+            warning: None,
+            failure: None,
+        }
     }
 
     /// From now on, a saved shader is built on another thread while its last version goes on being
     /// drawn. `wake` is called, on that thread, when another frame should be drawn to show it.
-    pub fn build_in_background(&mut self, _wake: impl Fn() + Send + Sync + 'static) {}
+    pub fn build_in_background(&mut self, wake: impl Fn() + Send + Sync + 'static) {
+        self.passes.resources.pipelines.wake = Some(Arc::new(wake));
+    }
 
     /// Submits the frame. `target` is an 8-bit colour texture that lists its sRGB and plain view formats.
     pub fn draw(&mut self, frame: &Frame, view: &View, target: &wgpu::Texture, overlays: &Overlays) {
         self.draw_region(frame, view, target, overlays, Region::whole(size_of_texture(target)));
     }
 
-    pub(super) fn draw_region(&mut self, frame: &Frame, _: &View, target: &wgpu::Texture, _: &Overlays, _: Region) {
-        let space = frame.settings.color_space;
-        let format = match space {
-            ColorSpace::Linear => target.format().add_srgb_suffix(),
-            ColorSpace::Display => target.format().remove_srgb_suffix(),
+    /// The tiles of a picture with bloom must follow a drawing of the whole, which may be smaller.
+    pub(super) fn draw_region(
+        &mut self,
+        frame: &Frame,
+        view: &View,
+        target: &wgpu::Texture,
+        overlays: &Overlays,
+        region: Region,
+    ) {
+        let Self { inventory, camera: sight, passes, .. } = self;
+        let resources = &mut passes.resources;
+        resources.begin_frame(&frame.library);
+        let schedule = Schedule::new(resources, frame, view, passes.quality, overlays.mode, target.format());
+        inventory.update(resources, frame, passes.quality, overlays.mode);
+        let camera = Viewpoint::camera(view, region.picture, inventory.bounds.unwrap_or(Bounds::EMPTY));
+        let lights = Lights::new(frame, &camera);
+        resources
+            .frame
+            .write(&resources.gpu, bytemuck::bytes_of(&FrameUniform::new(frame, &camera, region, &lights.sun)));
+        sight.update(resources, frame, inventory, &camera.tile(region), Selection::Opaque);
+        passes.layers.update(resources, frame, inventory, &camera);
+
+        let painter = Painter {
+            frame,
+            inventory,
+            output: schedule.scene,
+            features: schedule.space,
+            mode: overlays.mode,
+            casts_shadows: false,
+            counts: true,
+            view: &sight.group,
+            lighting: None,
+            layer: None,
         };
-        let view = target.create_view(&wgpu::TextureViewDescriptor { format: Some(format), ..Default::default() });
-        let [r, g, b, _] = frame.settings.background.in_space(space).as_dvec4().to_array();
-        let color = match self.quality.transparent_background {
-            true => wgpu::Color::TRANSPARENT,
-            false => wgpu::Color { r, g, b, a: 1.0 },
+        let target =
+            target.create_view(&wgpu::TextureViewDescriptor { format: Some(schedule.format), ..Default::default() });
+        let focus_distance = view.focus_distance;
+        let mut shot = Shot {
+            schedule: &schedule,
+            region,
+            camera,
+            focus_distance,
+            sight,
+            painter,
+            target,
+            depth: None,
+            outlined: None,
         };
-        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-            color_attachments: &[Some(wgpu::RenderPassColorAttachment {
-                view: &view,
-                depth_slice: None,
-                resolve_target: None,
-                ops: wgpu::Operations { load: wgpu::LoadOp::Clear(color), store: wgpu::StoreOp::Store },
-            })],
-            ..Default::default()
-        });
-        self.gpu.queue.submit([encoder.finish()]);
-        self.failure = self.gpu.take_error();
+        let mut encoder = resources.gpu.device.create_command_encoder(&Default::default());
+        shot.depth = passes.draw_depth(&mut encoder, &shot);
+        shot.outlined = passes.draw_outlined(&mut encoder, &shot, &overlays.outlined);
+        passes.layers.peel(&mut passes.resources, &mut encoder, painter, region.size);
+        let (features, lighting) = passes.draw_lighting(&mut encoder, &shot, &lights);
+        let light =
+            passes.draw_scene(&mut encoder, &shot, Painter { features, lighting: lighting.as_ref(), ..painter });
+        passes.draw_effects(&mut encoder, &shot, light);
+
+        let resources = &mut passes.resources;
+        resources.gpu.queue.submit([encoder.finish()]);
+        resources.end_frame();
+        (self.warning, self.failure) = (lights.warning, resources.gpu.take_error());
     }
 
     /// What went wrong in the last frame.
     pub fn problems(&self) -> Vec<Diagnostic> {
-        self.failure.iter().cloned().collect()
+        let mut problems = self.passes.resources.pipelines.problems();
+        problems.extend(self.failure.iter().chain(&self.warning).cloned());
+        problems
     }
 
     /// Why the last frame could not be drawn at all.
@@ -64,10 +163,176 @@ impl Renderer {
 
     /// Whether the last frame used an older shader in place of one that is still being built.
     pub fn is_building(&self) -> bool {
-        false
+        self.passes.resources.pipelines.is_building()
     }
 
     pub fn stats(&self) -> Stats {
-        Stats::default()
+        self.passes.resources.stats
+    }
+}
+
+impl Passes {
+    fn draw_depth(&mut self, encoder: &mut CommandEncoder, shot: &Shot) -> Option<TextureView> {
+        let target = Target::new("opaque depth", shot.region.size, DEPTH_FORMAT);
+        let depth = shot.schedule.reads_depth().then(|| self.resources.targets.get(target))?;
+        let mut pass = Attachments::depth(&depth).begin(encoder, target.label);
+        shot.painter.depth_only().paint(&mut self.resources, &mut pass, &shot.sight.instances);
+        Some(depth)
+    }
+
+    fn draw_outlined(&mut self, encoder: &mut CommandEncoder, shot: &Shot, slots: &[u32]) -> Option<TextureView> {
+        self.outlined.take_if(|_| slots.is_empty());
+        let target = Target::new("outlined", shot.region.size, DEPTH_FORMAT);
+        let depth = (!slots.is_empty()).then(|| self.resources.targets.get(target))?;
+        let mut sorted = slots.to_vec();
+        sorted.sort_unstable();
+        let (sight, painter) = (self.outlined.get_or_insert_with(|| Sight::new(&self.resources)), shot.painter);
+        sight.update(
+            &mut self.resources,
+            painter.frame,
+            painter.inventory,
+            &shot.camera.tile(shot.region),
+            Selection::Slots(sorted.into()),
+        );
+        painter.depth_only().paint(
+            &mut self.resources,
+            &mut Attachments::depth(&depth).begin(encoder, target.label),
+            &sight.instances,
+        );
+        Some(depth)
+    }
+
+    /// Draws all that surfaces read, and gives the switches and the bind group for it.
+    fn draw_lighting(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        shot: &Shot,
+        lights: &Lights,
+    ) -> (F, Option<wgpu::BindGroup>) {
+        let (resources, schedule, Painter { frame, view, .. }) = (&mut self.resources, shot.schedule, shot.painter);
+        let shadows = self.shadows.draw(resources, encoder, shot.painter, lights, &shot.camera, shot.focus_distance);
+        self.backdrop.update(resources, encoder, frame, view, lights.sun.towards);
+        let environment = self.backdrop.environment.as_ref().filter(|_| frame.settings.sky_gives_light());
+        let depth = shot.depth.as_ref().filter(|_| schedule.occlusion);
+        let occlusion = depth.map(|depth| effects::occlusion(resources, encoder, view, schedule.space, depth));
+        let fog_follows_sky =
+            self.backdrop.is_visible && frame.settings.fog.as_ref().is_some_and(|fog| fog.color.is_none());
+        let backdrop = fog_follows_sky.then(|| {
+            let backdrop = resources.targets.get(Target::new("backdrop", shot.region.size, LIGHT_FORMAT));
+            let mut pass = Attachments::color(&backdrop).begin(encoder, "backdrop");
+            self.backdrop.paint(
+                resources,
+                &mut pass,
+                view,
+                schedule.space | F::FOG_BACKDROP,
+                Output::color(LIGHT_FORMAT),
+            );
+            backdrop
+        });
+
+        let maps =
+            F::ENVIRONMENT.when(environment.is_some()) | F::OCCLUSION.when(occlusion.is_some()) | shadows.features;
+        let fog = F::FOG.when(schedule.fog) | F::FOG_BACKDROP.when(fog_follows_sky);
+        let features = schedule.space | schedule.develop_early | lights.features | maps | fog;
+        let group = features.has(USES_LIGHTING).then(|| {
+            let maps = LightMaps {
+                shadows: &shadows,
+                environment,
+                occlusion: occlusion.as_ref(),
+                backdrop: backdrop.as_ref(),
+            };
+            let lighting = self.lighting.get_or_insert_with(|| Lighting::new(resources));
+            lighting.bind(resources, lights, &shot.camera, frame.settings.color_space, maps)
+        });
+        (features, group)
+    }
+
+    /// Gives the texture that holds the scene's light.
+    fn draw_scene(&mut self, encoder: &mut CommandEncoder, shot: &Shot, painter: Painter) -> TextureView {
+        let (schedule, settings) = (shot.schedule, &painter.frame.settings);
+        let light = match schedule.is_direct() {
+            true => shot.target.clone(),
+            false => self.resources.targets.get(Target::new("light", shot.region.size, LIGHT_FORMAT)),
+        };
+        let [r, g, b, _] = settings.background.in_space(settings.color_space).as_dvec4().to_array();
+        let is_transparent = self.quality.transparent_background;
+        let clear = if is_transparent { wgpu::Color::TRANSPARENT } else { wgpu::Color { r, g, b, a: 1.0 } };
+        let mut pass = self.begin(encoder, schedule.scene, &light, clear);
+        painter.paint(&mut self.resources, &mut pass, &shot.sight.instances);
+        if !is_transparent && (self.backdrop.is_visible || schedule.develop_early != F::NONE) {
+            self.backdrop.paint(
+                &mut self.resources,
+                &mut pass,
+                painter.view,
+                schedule.space | schedule.develop_early,
+                schedule.scene,
+            );
+        }
+        self.layers.paint(&mut self.resources, &mut pass, painter);
+        if schedule.is_direct() {
+            self.draw_over(&mut pass, shot, schedule.scene);
+        }
+        light
+    }
+
+    /// Bloom, then the user's passes. The last of them draws the finished picture.
+    fn draw_effects(&mut self, encoder: &mut CommandEncoder, shot: &Shot, mut picture: TextureView) {
+        let (schedule, view) = (shot.schedule, shot.painter.view);
+        if shot.region.size == shot.region.picture {
+            self.glow = schedule.bloom.then(|| effects::glow(&mut self.resources, encoder, view, &picture));
+        }
+        let develop = schedule.bloom.then_some((Root::Develop, schedule.develop_late | F::BLOOM, None));
+        let keeps_alpha = F::BLEND.when(self.quality.transparent_background);
+        let users = schedule.passes.iter().map(|finish| (Root::Pass, keeps_alpha, Some(&**finish)));
+        let stages: Vec<_> = develop.into_iter().chain(users).collect();
+        for (index, &(root, features, finish)) in stages.iter().enumerate() {
+            let is_last = index + 1 == stages.len();
+            let (output, next) = if is_last {
+                let samples = if self.layers.captions.draws.is_empty() { 1 } else { schedule.scene.samples };
+                (Output { samples, ..Output::color(schedule.format) }, shot.target.clone())
+            } else {
+                let target = Target { number: 1 - index % 2, ..Target::new("light", shot.region.size, LIGHT_FORMAT) };
+                (Output::color(LIGHT_FORMAT), self.resources.targets.get(target))
+            };
+            let mut pass = self.begin(encoder, output, &next, wgpu::Color::TRANSPARENT);
+            let inputs =
+                Inputs { glow: self.glow.as_ref(), depth: shot.depth.as_ref(), finish, ..Inputs::of(&picture) };
+            self.resources.cover(&mut pass, Some(view), Variant::new(root, schedule.space | features, output), inputs);
+            if is_last {
+                self.draw_over(&mut pass, shot, output);
+            }
+            picture = next;
+        }
+    }
+
+    /// What lies over the finished picture.
+    fn draw_over(&mut self, pass: &mut RenderPass, shot: &Shot, output: Output) {
+        if let Some(depth) = &shot.outlined {
+            let variant = Variant { blend: Blend::Over, ..Variant::new(Root::Outline, shot.schedule.space, output) };
+            self.resources.cover(
+                pass,
+                Some(shot.painter.view),
+                variant,
+                Inputs { depth: Some(depth), ..Inputs::default() },
+            );
+        }
+        Painter { output, ..shot.painter }.paint(&mut self.resources, pass, &self.layers.captions);
+    }
+
+    /// A pass whose colours end up in `picture`, through a multisampled texture if need be.
+    fn begin<'e>(
+        &mut self,
+        encoder: &'e mut CommandEncoder,
+        output: Output,
+        picture: &TextureView,
+        clear: wgpu::Color,
+    ) -> RenderPass<'e> {
+        let (size, samples) = (size_of_texture(picture.texture()), output.samples);
+        let mut target =
+            |label, format| self.resources.targets.get(Target { samples, ..Target::new(label, size, format) });
+        let multisampled = output.color.filter(|_| samples > 1).map(|format| target("samples", format));
+        let depth = output.has_depth.then(|| target("depth", DEPTH_FORMAT));
+        let (color, resolve) = (multisampled.as_ref().or(Some(picture)), multisampled.as_ref().map(|_| picture));
+        Attachments { color, clear: Some(clear), resolve, depth: depth.as_ref() }.begin(encoder, "picture")
     }
 }

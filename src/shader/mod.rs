@@ -1,26 +1,24 @@
 //! Users' WGSL, assembled with the built-in shaders and validated by naga. Never touches wgpu.
 
-use std::path::{Path, PathBuf};
+mod assemble;
+mod builtins;
+mod declarations;
+mod explain;
+mod features;
+mod program;
+mod runaway;
+mod syntax;
+mod tokens;
 
-use crate::diagnostic::Diagnostic;
+use std::path::PathBuf;
+
+pub use assemble::Assembly;
+pub use builtins::{Builtins, Root};
+pub use declarations::{MAX_TEXTURES, MAX_UNIFORMS};
+pub use features::Features;
+pub use program::{MAX_SOURCE_BYTES, Program};
+
 use crate::format::{Table, Texture, Uniform};
-use crate::source::Sources;
-
-/// The built-in shaders, with the replacements that lie beside or above a scene.
-#[derive(Debug, Default)]
-pub struct Builtins {
-    /// A hash of their text.
-    pub id: u64,
-    /// The files that stand in for compiled-in ones.
-    pub replacements: Vec<PathBuf>,
-}
-
-impl Builtins {
-    /// Asks `sources` for every place where a replacement could be, so that new ones are noticed.
-    pub fn load(_sources: &mut Sources, _scene: &Path) -> Result<Self, Vec<Diagnostic>> {
-        Ok(Self::default())
-    }
-}
 
 /// What a user's shader is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -54,19 +52,5 @@ impl ProgramKey {
             uniforms: uniforms.iter().map(|(name, uniform)| (name.clone(), floats(uniform))).collect(),
             textures: textures.keys().cloned().collect(),
         }
-    }
-}
-
-/// A user's shader that naga has accepted.
-#[derive(Debug)]
-pub struct Program {
-    /// What it was built for. After a bad save, this can differ from what the scene now declares.
-    pub key: ProgramKey,
-}
-
-impl Program {
-    /// A problem with no place is pointed by the caller at the text that named the file.
-    pub fn load(_sources: &mut Sources, _builtins: &Builtins, key: &ProgramKey) -> Result<Self, Vec<Diagnostic>> {
-        Ok(Self { key: key.clone() })
     }
 }

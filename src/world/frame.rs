@@ -138,6 +138,6 @@ impl Library {
 
     /// Whether a shader may change the picture with time alone.
     pub fn reads_time(&self) -> bool {
-        !self.programs.is_empty()
+        self.builtins.reads_time() || self.programs.values().any(|program| program.reads_time())
     }
 }

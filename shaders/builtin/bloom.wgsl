@@ -1,0 +1,22 @@
+// One step down or up a chain of ever smaller pictures (Bjørge, "Bandwidth-Efficient Rendering", 2015).
+
+#include "screen.wgsl"
+
+fn glow_at(uv: vec2f) -> vec3f {
+    let light = source_at(uv).rgb;
+#if THRESHOLD
+    // The cap keeps one very bright pixel from flickering across the picture.
+    let peak = clamp(max(light.r, max(light.g, light.b)), 1e-6, 6e4);
+    return clamp(light, vec3f(), vec3f(peak)) * clamp(peak - frame.bloom_threshold, 0.0, 64.0) / peak;
+#else
+    return light;
+#endif
+}
+
+@fragment
+fn bloom_fragment(spot: Spot) -> @location(0) vec4f {
+    let texel = 1.0 / vec2f(textureDimensions(source_texture));
+    let flipped = vec2f(texel.x, -texel.y);
+    let corners = glow_at(spot.uv + texel) + glow_at(spot.uv - texel) + glow_at(spot.uv + flipped) + glow_at(spot.uv - flipped);
+    return vec4f((corners + 4.0 * glow_at(spot.uv)) / 8.0, 0.0);
+}

@@ -1,0 +1,105 @@
+// What every shader knows about the moment being drawn. Mirrors `FrameUniform` in src/render/frame_uniform.rs.
+
+const PI = 3.14159265358979;
+
+struct Frame {
+    camera_position: vec3f,
+    time: f32,
+    camera_right: vec3f,
+    exposure: f32,
+    camera_up: vec3f,
+    sky_light: f32,
+    camera_forward: vec3f,
+    sky_levels: f32,
+    // Towards the first directional light.
+    sun_direction: vec3f,
+    haze: f32,
+    sun_color: vec3f,
+    sky_blur: f32,
+    sun_specular: vec3f,
+    bloom_threshold: f32,
+    ambient: vec3f,
+    bloom_strength: f32,
+    fog_color: vec3f,
+    fog_start: f32,
+    sky_top: vec3f,
+    fog_density: f32,
+    sky_horizon: vec3f,
+    occlusion_strength: f32,
+    sky_bottom: vec3f,
+    // 0 follows the distance from the camera.
+    occlusion_radius: f32,
+    // Of the whole picture, which can be drawn in tiles.
+    resolution: vec2f,
+    tile_origin: vec2f,
+    // Stored depth is (x * distance + y) / w, with 1 nearest.
+    depth_terms: vec2f,
+    // The cosine and sine of the panorama's turn.
+    sky_turn: vec2f,
+    tile_size: vec2f,
+    // In world units if orthographic, or else at a distance of 1.
+    pixel_size: f32,
+}
+
+@group(0) @binding(0) var<uniform> frame: Frame;
+
+// Positions are passed about as offsets from the camera, which keeps them precise far from the origin.
+fn offset_at(pixel: vec2f, ahead: f32) -> vec3f {
+    let across = (pixel + frame.tile_origin - 0.5 * frame.resolution) * frame.pixel_size;
+    let sideways = across.x * frame.camera_right - across.y * frame.camera_up;
+#if ORTHOGRAPHIC
+    return sideways + frame.camera_forward * ahead;
+#else
+    return (sideways + frame.camera_forward) * ahead;
+#endif
+}
+
+// The way that the camera looks through a pixel.
+fn ray_at(pixel: vec2f) -> vec3f {
+#if ORTHOGRAPHIC
+    return frame.camera_forward;
+#else
+    return normalize(offset_at(pixel, 1.0));
+#endif
+}
+
+// A direction in the panorama's own space.
+fn turned_with_sky(way: vec3f) -> vec3f {
+    let turn = frame.sky_turn;
+    return vec3f(turn.x * way.x - turn.y * way.z, way.y, turn.y * way.x + turn.x * way.z);
+}
+
+fn distance_ahead(stored_depth: f32) -> f32 {
+#if ORTHOGRAPHIC
+    return (stored_depth - frame.depth_terms.y) / frame.depth_terms.x;
+#else
+    return frame.depth_terms.y / max(stored_depth - frame.depth_terms.x, 1e-24);
+#endif
+}
+
+fn pixel_size_at(ahead: f32) -> f32 {
+#if ORTHOGRAPHIC
+    return frame.pixel_size;
+#else
+    return frame.pixel_size * ahead;
+#endif
+}
+
+// Linear light as the sRGB numbers that a screen is sent.
+fn to_display(linear: vec3f) -> vec3f {
+    return select(1.055 * pow(max(linear, vec3f(1e-6)), vec3f(1.0 / 2.4)) - 0.055, 12.92 * linear, linear <= vec3f(0.0031308));
+}
+
+// sRGB numbers from 0 to 1, as a colour picker shows them, as linear light.
+fn to_linear(display: vec3f) -> vec3f {
+    return select(pow((max(display, vec3f()) + 0.055) / 1.055, vec3f(2.4)), display / 12.92, display <= vec3f(0.04045));
+}
+
+// Linear light in the scene's `color_space`.
+fn to_scene_space(linear: vec3f) -> vec3f {
+#if DISPLAY
+    return to_display(linear);
+#else
+    return linear;
+#endif
+}

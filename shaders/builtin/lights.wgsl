@@ -1,0 +1,155 @@
+// The light that arrives at a point, for Phong and Pbr alike. Mirrors src/render/lights.rs.
+//
+// The sun, which is the first directional light, has a path of its own. All other lights are lamps.
+
+#if SUN_SHADOW || LAMP_SHADOWS
+#include "shadow.wgsl"
+#endif
+
+struct Receiver {
+    pixel: vec2f,
+    // From the camera.
+    offset: vec3f,
+    normal: vec3f,
+    view: vec3f,
+}
+
+// The light from one source.
+struct Beam {
+    towards_light: vec3f,
+    color: vec3f,
+    specular: vec3f,
+}
+
+struct Reflection {
+    diffuse: vec3f,
+    specular: vec3f,
+}
+
+fn sun_beam(at: Receiver) -> Beam {
+    var share = 1.0;
+#if SUN_SHADOW
+    share = cascaded_shadow(shadows.sun, at);
+#endif
+    return Beam(frame.sun_direction, frame.sun_color * share, frame.sun_specular * share);
+}
+
+#if LAMPS
+struct Lamp {
+    // From the camera. With `nearby` 0, the way to a directional light.
+    position: vec3f,
+    nearby: f32,
+    direction: vec3f,
+    inverse_range_squared: f32,
+    color: vec3f,
+    cone_scale: f32,
+    specular: vec3f,
+    cone_offset: f32,
+}
+
+const LAMP_CELLS = vec2u(32, 16);
+
+@group(2) @binding(0) var<uniform> lamps: array<Lamp, 256>;
+// For each cell of the picture, one bit for each lamp that reaches into it.
+@group(2) @binding(1) var<uniform> lamp_cells: array<vec4u, 1024>;
+
+// The lamps that are still to be added at a pixel.
+struct LampQueue {
+    low: vec4u,
+    high: vec4u,
+}
+
+fn lamps_at(pixel: vec2f) -> LampQueue {
+    let cell = min(vec2u((pixel + frame.tile_origin) / frame.resolution * vec2f(LAMP_CELLS)), LAMP_CELLS - 1u);
+    let index = 2u * (cell.y * LAMP_CELLS.x + cell.x);
+    return LampQueue(lamp_cells[index], lamp_cells[index + 1u]);
+}
+
+fn has_lamps(queue: LampQueue) -> bool {
+    return any((queue.low | queue.high) != vec4u());
+}
+
+fn take_lamp(queue: ptr<function, LampQueue>) -> u32 {
+    let in_low = any((*queue).low != vec4u());
+    let words = select((*queue).high, (*queue).low, in_low);
+    let word = select(select(select(3u, 2u, words.z != 0u), 1u, words.y != 0u), 0u, words.x != 0u);
+    let rest = select(words, words & (words - 1u), vec4u(0, 1, 2, 3) == vec4u(word));
+    (*queue).low = select((*queue).low, rest, in_low);
+    (*queue).high = select(rest, (*queue).high, in_low);
+    return select(128u, 0u, in_low) + 32u * word + firstTrailingBit(words[word]);
+}
+
+fn lamp_beam(index: u32, at: Receiver) -> Beam {
+    let lamp = lamps[index];
+    let to_lamp = lamp.position - at.offset * lamp.nearby;
+    let distance_squared = max(dot(to_lamp, to_lamp), 1e-20);
+    let towards_lamp = to_lamp * inverseSqrt(distance_squared);
+    let reach = saturate(1.0 - distance_squared * lamp.inverse_range_squared);
+    let cone = saturate(dot(-towards_lamp, lamp.direction) * lamp.cone_scale + lamp.cone_offset);
+    var share = reach * reach * cone * cone * (3.0 - 2.0 * cone);
+#if LAMP_SHADOWS
+    // Lamps that cast shadows come first.
+    if index < shadows.lamp_count && share > 0.0 {
+        share *= lamp_shadow(shadows.lamps[index], at, to_lamp);
+    }
+#endif
+    return Beam(towards_lamp, lamp.color * share, lamp.specular * share);
+}
+#endif
+
+// The sum of the material's `reflect_beam` over all lights.
+fn direct_light(finish: Finish, at: Receiver) -> Reflection {
+    var sum: Reflection;
+#if SUN
+    sum = reflect_beam(finish, at, sun_beam(at));
+#endif
+#if LAMPS
+    var queue = lamps_at(at.pixel);
+    while has_lamps(queue) {
+        let one = reflect_beam(finish, at, lamp_beam(take_lamp(&queue), at));
+        sum = Reflection(sum.diffuse + one.diffuse, sum.specular + one.specular);
+    }
+#endif
+    return sum;
+}
+
+#if ENVIRONMENT
+@group(2) @binding(6) var sky_reflections: texture_cube<f32>;
+@group(2) @binding(7) var sky_irradiance: texture_cube<f32>;
+@group(2) @binding(10) var sky_sampler: sampler;
+
+fn sky_light_from(map: texture_cube<f32>, way: vec3f, level: f32) -> vec3f {
+    return textureSampleLevel(map, sky_sampler, turned_with_sky(way), level).rgb * frame.sky_light;
+}
+#endif
+
+// Ambient and sky light on a matt surface.
+fn light_around(normal: vec3f) -> vec3f {
+#if ENVIRONMENT
+    return frame.ambient + sky_light_from(sky_irradiance, normal, 0.0);
+#else
+    return frame.ambient;
+#endif
+}
+
+// Ambient and sky light in a mirror, blurred by its roughness.
+fn light_along(way: vec3f, roughness: f32) -> vec3f {
+#if ENVIRONMENT
+    return frame.ambient + sky_light_from(sky_reflections, way, sqrt(roughness) * (frame.sky_levels - 1.0));
+#else
+    return frame.ambient;
+#endif
+}
+
+#if OCCLUSION
+@group(2) @binding(8) var screen_occlusion: texture_2d<f32>;
+#endif
+
+// The share of ambient and sky light that nearby surfaces let through.
+fn openness_at(pixel: vec2f) -> f32 {
+#if OCCLUSION
+    return textureLoad(screen_occlusion, vec2u(pixel), 0).r;
+#else
+    return 1.0;
+#endif
+}

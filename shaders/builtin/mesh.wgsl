@@ -1,0 +1,196 @@
+// Everything that a node draws. `#if` keeps only what one material, mesh and pass need.
+
+#include "frame.wgsl"
+#include "paint.wgsl"
+#include "vertex.wgsl"
+#if PHONG
+#include "phong.wgsl"
+#endif
+#if PBR || SURFACE && !DEPTH_ONLY
+#include "pbr.wgsl"
+#endif
+#if DEVELOP
+#include "tone.wgsl"
+#endif
+
+// What `shade` and `surface` are told about a point of a surface.
+struct Fragment {
+    position: vec3f,
+    normal: vec3f,
+    uv: vec2f,
+    color: vec4f,
+    // Towards the camera.
+    view: vec3f,
+    local_position: vec3f,
+    node_position: vec3f,
+    pixel: vec2f,
+    front: bool,
+}
+
+#if PEEL
+// The depths between which this pass draws see-through surfaces.
+@group(3) @binding(0) var nearer_layer: texture_2d<f32>;
+@group(3) @binding(1) var farther_layer: texture_2d<f32>;
+
+fn is_behind(layer: texture_2d<f32>, clip: vec4f) -> bool {
+    let texel = min(vec2u(clip.xy), textureDimensions(layer) - 1u);
+#if DEPTH_ONLY
+    let slack = 0.0;
+#else
+    // With antialiasing, a triangle is also shaded at pixel centres that belong to its neighbour.
+    let slack = 0.3 * fwidth(clip.z);
+#endif
+    return clip.z + slack < textureLoad(layer, texel, 0).r * 0.99998;
+}
+
+fn is_in_other_layer(clip: vec4f) -> bool {
+    return !is_behind(nearer_layer, clip) | is_behind(farther_layer, clip);
+}
+#endif
+
+#if FOG_BACKDROP
+@group(2) @binding(9) var sky_backdrop: texture_2d<f32>;
+#endif
+
+#if FOG
+fn fogged(color: vec3f, pixel: vec2f, offset: vec3f) -> vec3f {
+#if FOG_BACKDROP
+    let fog_color = textureLoad(sky_backdrop, vec2u(pixel), 0).rgb;
+#else
+    let fog_color = frame.fog_color;
+#endif
+    return mix(color, fog_color, saturate((length(offset) - frame.fog_start) * frame.fog_density));
+}
+#endif
+
+// The normal of the triangle itself, for surfaces that `displace` has bent.
+fn face_normal(in: Fragment) -> vec3f {
+    let normal = normalize(cross(dpdx(in.position), dpdy(in.position)));
+    return faceForward(normal, -in.view, normal);
+}
+
+fn describe_fragment(in: Varyings, front: bool, offset: vec3f, uvs: vec4f) -> Fragment {
+    var point: Fragment;
+#if DEPTH_ONLY && CUSTOM
+    point.position = in.position;
+#else
+    point.position = frame.camera_position + offset;
+#endif
+    point.view = -ray_at(in.clip.xy);
+    point.pixel = in.clip.xy + frame.tile_origin;
+    point.front = front;
+    point.uv = uvs.xy;
+#if NORMALS && !STROKE
+    point.normal = in.normal * inverseSqrt(max(dot(in.normal, in.normal), 1e-36));
+#else
+    point.normal = point.view;
+#endif
+#if FLIP_BACK
+    point.normal *= select(-1.0, 1.0, front);
+#endif
+#if VERTEX_COLORS || INSTANCE_COLORS || DISPLACE
+    point.color = in.color;
+#else
+    point.color = paint.color;
+#endif
+#if TEXTURE
+    point.color *= textureSample(base_map, base_map_sampler, mapped_uv(0, uvs));
+#endif
+#if LOCAL_POSITION
+    point.local_position = in.local_position;
+    point.node_position = in.node_position;
+#endif
+    return point;
+}
+
+fn material_color(point: Fragment, pixel: vec2f, offset: vec3f, uvs: vec4f) -> vec4f {
+    var color = point.color;
+#if SHADE
+    color = shade(point);
+#endif
+#if SURFACE
+    let look = surface(point, plain_surface(point.color, point.normal));
+    color = look.color;
+#endif
+#if PBR
+    let look = mapped_surface(point, offset, uvs);
+#endif
+#if PBR || SURFACE && !DEPTH_ONLY
+    color = vec4f(pbr_color(look, Receiver(pixel, offset, point.normal, point.view)), color.a);
+#endif
+#if PHONG
+    color = vec4f(phong_color(color.rgb, Receiver(pixel, offset, point.normal, point.view)), color.a);
+#endif
+#if SHOW_NORMALS
+    color = vec4f(point.normal * 0.5 + 0.5, 1.0);
+#endif
+#if SHOW_UVS
+    let square = vec2i(floor(point.uv * 8.0));
+    color = vec4f(vec3f(fract(point.uv), 0.25) * select(1.0, 0.8, ((square.x + square.y) & 1) == 1), 1.0);
+#endif
+#if SHOW_NORMALS || SHOW_UVS
+    color = vec4f(to_scene_space(to_linear(color.rgb)), 1.0);
+#endif
+    return color;
+}
+
+fn is_left_out(in: Varyings, alpha: f32) -> bool {
+    var left_out = false;
+#if CUTOUT
+    left_out |= alpha < paint.cutoff;
+#endif
+#if BLEND && DEPTH_ONLY && !PEEL
+    // A 2x2 ordered dither, which the shadow filter averages into a lighter shadow.
+    let corner = vec2u(in.clip.xy) & vec2u(1u);
+    left_out |= alpha < (f32(2u * (corner.x ^ corner.y) + corner.y) + 0.5) / 4.0;
+#endif
+#if PEEL
+    left_out |= (alpha < 0.002) | is_in_other_layer(in.clip);
+#endif
+#if STROKE && !BLEND
+    left_out |= is_outside_round_end(in);
+#endif
+    return left_out;
+}
+
+@fragment
+#if DEPTH_ONLY
+fn mesh_fragment(in: Varyings, @builtin(front_facing) front: bool) {
+#else
+fn mesh_fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+#endif
+#if PEEL && !UVS
+    // Leaving early spares the lighting, but would spoil the derivatives that textures need.
+    if is_in_other_layer(in.clip) {
+        discard;
+    }
+#endif
+    var uvs = vec4f();
+#if UVS || DISPLACE
+    uvs = in.uv.xyxy;
+#endif
+#if SECOND_UVS
+    uvs = vec4f(uvs.xy, in.second_uv);
+#endif
+    let offset = offset_at(in.clip.xy, distance_ahead(in.clip.z));
+    let color = material_color(describe_fragment(in, front, offset, uvs), in.clip.xy, offset, uvs);
+#if CUTOUT || PEEL || STROKE || DEPTH_ONLY
+    if is_left_out(in, color.a) {
+        discard;
+    }
+#endif
+#if !DEPTH_ONLY
+    var light = color.rgb;
+#if FOG
+    light = fogged(light, in.clip.xy, offset);
+#endif
+#if DEVELOP
+    light = developed(light);
+#endif
+#if BLEND
+    return vec4f(light, 1.0) * saturate(color.a);
+#else
+    return vec4f(light, 1.0);
+#endif
+#endif
+}

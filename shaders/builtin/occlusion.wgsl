@@ -1,0 +1,63 @@
+// Ambient occlusion from depth, after McGuire, Mara and Luebke, "Scalable Ambient Obscurance", 2012.
+
+#include "screen.wgsl"
+
+fn surface_at(pixel: vec2f) -> vec3f {
+    let center = floor(pixel) + 0.5;
+    return offset_at(center, distance_ahead(stored_depth_at(center)));
+}
+
+#if BLUR
+// The mean over the 4x4 block of sample patterns, within one surface.
+fn openness(pixel: vec2f) -> f32 {
+    let ahead = distance_ahead(stored_depth_at(pixel));
+    var sum = vec2f();
+    for (var index = 0u; index < 16u; index++) {
+        let near = pixel + vec2f(vec2u(index % 4u, index / 4u)) - 1.0;
+        let gap = abs(distance_ahead(stored_depth_at(near)) - ahead) / pixel_size_at(ahead);
+        let texel = vec2u(clamp(near, vec2f(), frame.tile_size - 1.0));
+        sum += vec2f(textureLoad(source_texture, texel, 0).r, 1.0) * saturate(2.0 - gap / 12.0);
+    }
+    return sum.x / sum.y;
+}
+#else
+const TAPS = 10u;
+
+// The shorter of the steps to both sides, which stays on the surface at its edge.
+fn surface_step(pixel: vec2f, center: vec3f, way: vec2f) -> vec3f {
+    let after = surface_at(pixel + way) - center;
+    let before = center - surface_at(pixel - way);
+    let at_border = any(pixel + way > frame.tile_size);
+    let use_after = any(pixel - way < vec2f()) || (!at_border && dot(after, after) < dot(before, before));
+    return select(before, after, use_after);
+}
+
+fn openness(pixel: vec2f) -> f32 {
+    let center = surface_at(pixel);
+    let normal = normalize(cross(surface_step(pixel, center, vec2f(0, 1)), surface_step(pixel, center, vec2f(1, 0))));
+    let pixel_size = pixel_size_at(dot(center, frame.camera_forward));
+    let wanted = select(0.06 * frame.resolution.y, frame.occlusion_radius / pixel_size, frame.occlusion_radius > 0.0);
+    let radius_pixels = min(wanted, 0.25 * frame.resolution.y);
+    let cell = vec2u(pixel + frame.tile_origin) % 4u;
+    let pattern = (f32((cell.x * 4u + cell.y) * 7u % 16u) + 0.5) / 16.0;
+    var hidden = 0.0;
+    for (var index = 0u; index < TAPS; index++) {
+        let turn = 2.399963 * f32(index) + 2.0 * PI * pattern;
+        let reach = 1.0 + radius_pixels * (f32(index) + fract(pattern * 4.0)) / f32(TAPS);
+        let near = clamp(pixel + reach * vec2f(cos(turn), sin(turn)), vec2f(0.5), frame.tile_size - 0.5);
+        let step = (surface_at(near) - center) / (radius_pixels * pixel_size);
+        let squared = dot(step, step);
+        let rise = dot(step, normal) * inverseSqrt(squared + 1e-6);
+        hidden += select(0.0, saturate(rise - 0.1) * (1.0 - squared / 4.0), squared < 4.0);
+    }
+    return exp(-3.0 * frame.occlusion_strength * hidden / f32(TAPS));
+}
+#endif
+
+@fragment
+fn occlusion_fragment(spot: Spot) -> @location(0) vec4f {
+    if stored_depth_at(spot.clip.xy) == 0.0 {
+        return vec4f(1.0);
+    }
+    return vec4f(openness(spot.clip.xy));
+}

@@ -1,0 +1,51 @@
+// A material's values. Mirrors `Paint` in src/render/materials.rs.
+
+// A texture's UV transform, by rows. `u.w` is 1 for the second UV set.
+struct Mapping {
+    u: vec4f,
+    v: vec4f,
+}
+
+struct Paint {
+    color: vec4f,
+    ambient: vec3f,
+    cutoff: f32,
+    diffuse: vec3f,
+    shininess: f32,
+    specular: vec3f,
+    metallic: f32,
+    emissive: vec3f,
+    roughness: f32,
+    // A caption's anchor, or a stroke's width in x.
+    placement: vec2f,
+    normal_strength: f32,
+    occlusion_strength: f32,
+    mappings: array<Mapping, 8>,
+}
+
+// What lights fall on.
+struct Surface {
+    color: vec4f,
+    normal: vec3f,
+    metallic: f32,
+    roughness: f32,
+    emissive: vec3f,
+    occlusion: f32,
+}
+
+@group(1) @binding(0) var<uniform> paint: Paint;
+#if TEXTURE
+@group(1) @binding(2) var base_map: texture_2d<f32>;
+@group(1) @binding(3) var base_map_sampler: sampler;
+#endif
+
+// `uvs` holds both UV sets.
+fn mapped_uv(slot: i32, uvs: vec4f) -> vec2f {
+    let mapping = paint.mappings[slot];
+    let uv = vec3f(select(uvs.xy, uvs.zw, mapping.u.w > 0.5), 1.0);
+    return vec2f(dot(mapping.u.xyz, uv), dot(mapping.v.xyz, uv));
+}
+
+fn plain_surface(color: vec4f, normal: vec3f) -> Surface {
+    return Surface(color, normal, paint.metallic, paint.roughness, paint.emissive, 1.0);
+}

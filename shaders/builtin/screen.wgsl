@@ -1,0 +1,52 @@
+// What passes over a whole texture share. Mirrors `Inputs` in src/render/screen.rs.
+
+#include "frame.wgsl"
+
+@group(2) @binding(0) var source_texture: texture_2d<f32>;
+@group(2) @binding(1) var source_sampler: sampler;
+@group(2) @binding(2) var glow_texture: texture_2d<f32>;
+@group(2) @binding(3) var depth_texture: texture_2d<f32>;
+@group(2) @binding(4) var blurred_sky: texture_cube<f32>;
+
+struct Spot {
+    @builtin(position) clip: vec4f,
+    // Across the texture being drawn, from its top left corner.
+    @location(0) uv: vec2f,
+    @location(1) @interpolate(flat, either) instance: u32,
+}
+
+// What a sky's or a pass's `shade` is told about a pixel.
+struct Pixel {
+    uv: vec2f,
+    pixel: vec2f,
+    direction: vec3f,
+    color: vec4f,
+    depth: f32,
+}
+
+// One triangle that covers everything, at the far end of the depth range.
+@vertex
+fn screen_vertex(@builtin(vertex_index) corner: u32, @builtin(instance_index) instance: u32) -> Spot {
+    let uv = vec2f(f32(corner & 1u), f32(corner >> 1u)) * 2.0;
+    return Spot(vec4f((uv - 0.5) * vec2f(2.0, -2.0), 0.0, 1.0), uv, instance);
+}
+
+fn describe_pixel(spot: Spot) -> Pixel {
+    let pixel = spot.clip.xy + frame.tile_origin;
+    return Pixel(pixel / frame.resolution, pixel, ray_at(spot.clip.xy), vec4f(), 0.0);
+}
+
+fn source_at(uv: vec2f) -> vec4f {
+    return textureSampleLevel(source_texture, source_sampler, uv, 0.0);
+}
+
+// 0 where nothing was drawn.
+fn stored_depth_at(pixel: vec2f) -> f32 {
+    let last = vec2f(textureDimensions(depth_texture) - 1u);
+    return textureLoad(depth_texture, vec2u(clamp(pixel, vec2f(), last)), 0).r;
+}
+
+// Textures hold colours multiplied by their alpha.
+fn with_straight_alpha(color: vec4f) -> vec4f {
+    return vec4f(color.rgb / max(color.a, 1e-4), color.a);
+}

@@ -1,0 +1,114 @@
+// Looking up shadow maps. Mirrors `Shadow` in src/render/shadows.rs.
+
+struct Shadow {
+    right: vec3f,
+    first_layer: u32,
+    up: vec3f,
+    layers: u32,
+    forward: vec3f,
+    // The tangent of half a map's opening. 0 for a directional light.
+    opening: f32,
+    // For each cascade of a directional light: its centre, and 1 over half its side.
+    centers_x: vec4f,
+    centers_y: vec4f,
+    scales: vec4f,
+    // Stored depth is (x * distance + y) / w, with 1 nearest.
+    depth_terms: vec2f,
+    texels: f32,
+}
+
+struct Shadows {
+    sun: Shadow,
+    lamps: array<Shadow, 8>,
+    lamp_count: u32,
+}
+
+@group(2) @binding(2) var<uniform> shadows: Shadows;
+@group(2) @binding(3) var cascade_maps: texture_depth_2d_array;
+@group(2) @binding(4) var lamp_maps: texture_depth_2d_array;
+@group(2) @binding(5) var shadow_sampler: sampler_comparison;
+
+// A tent filter over 4x4 texels from four bilinear taps (Castaño, "Shadow Mapping Summary", 2013).
+fn filtered_shadow(maps: texture_depth_2d_array, layer: u32, across: vec2f, depth: f32, texels: f32) -> f32 {
+    let texel = (across * vec2f(0.5, -0.5) + 0.5) * texels + 0.5;
+    let part = fract(texel);
+    let low_weight = 3.0 - 2.0 * part;
+    let high_weight = 1.0 + 2.0 * part;
+    let low = (floor(texel) - 1.5 + (2.0 - part) / low_weight) / texels;
+    let high = (floor(texel) + 0.5 + part / high_weight) / texels;
+    let taps = vec4f(
+        textureSampleCompareLevel(maps, shadow_sampler, low, layer, depth),
+        textureSampleCompareLevel(maps, shadow_sampler, vec2f(high.x, low.y), layer, depth),
+        textureSampleCompareLevel(maps, shadow_sampler, vec2f(low.x, high.y), layer, depth),
+        textureSampleCompareLevel(maps, shadow_sampler, high, layer, depth),
+    );
+    let row = vec2f(low_weight.x, high_weight.x);
+    return dot(taps, vec4f(row * low_weight.y, row * high_weight.y)) / 16.0;
+}
+
+// How far to step off a surface so that it does not shadow itself. Stepping r sin(slope) along the
+// normal clears a filter of radius r, and half a pixel more clears a coarser level of detail.
+fn clearance(at: Receiver, facing: f32, texel_size: f32) -> f32 {
+    let slope = sqrt(saturate(1.0 - facing * facing));
+    return texel_size * (0.4 + 2.2 * slope) + 0.5 * pixel_size_at(dot(at.offset, frame.camera_forward));
+}
+
+fn cascaded_shadow(shadow: Shadow, at: Receiver) -> f32 {
+    let axes = mat3x3f(shadow.right, shadow.up, shadow.forward);
+    let point = at.offset * axes;
+    let normal = at.normal * axes;
+    // Each cascade fades out towards its border, and the next takes over.
+    let from_center = max(abs(point.x - shadow.centers_x), abs(point.y - shadow.centers_y)) * shadow.scales;
+    let weights = select(vec4f(), saturate((0.97 - from_center) * 10.0), vec4u(0, 1, 2, 3) < vec4u(shadow.layers));
+    var cascade = select(select(select(select(4u, 3u, weights.w > 0.0), 2u, weights.z > 0.0), 1u, weights.y > 0.0), 0u, weights.x > 0.0);
+    var lit = 0.0;
+    var remaining = 1.0;
+    loop {
+        let index = min(cascade, 3u);
+        let scale = shadow.scales[index];
+        let lifted = point + normal * clearance(at, normal.z, 2.0 / (scale * shadow.texels));
+        let across = (lifted.xy - vec2f(shadow.centers_x[index], shadow.centers_y[index])) * scale;
+        let depth = saturate(shadow.depth_terms.x * lifted.z + shadow.depth_terms.y + 5e-7);
+        let share = remaining * weights[index];
+        lit += share * filtered_shadow(cascade_maps, shadow.first_layer + index, across, depth, shadow.texels);
+        remaining -= share;
+        cascade++;
+        continuing {
+            break if remaining <= 0.0 || cascade >= shadow.layers;
+        }
+    }
+    return lit + remaining;
+}
+
+// A point light has a map for each face of a cube: +X, -X, +Y, -Y, +Z, -Z.
+fn cube_face(way: vec3f) -> u32 {
+    let size = abs(way);
+    let axis = select(select(2u, 1u, size.y >= size.z), 0u, size.x >= max(size.y, size.z));
+    return 2u * axis + u32(way[axis] < 0.0);
+}
+
+fn cube_face_axes(face: u32) -> mat3x3f {
+    let axis = vec3f(vec3u(0, 1, 2) == vec3u(face / 2u));
+    let forward = axis * select(1.0, -1.0, face % 2u == 1u);
+    return mat3x3f(cross(forward, axis.zxy), axis.zxy, forward);
+}
+
+fn lamp_shadow(shadow: Shadow, at: Receiver, to_lamp: vec3f) -> f32 {
+#if LAMP_CASCADES
+    if shadow.opening == 0.0 {
+        return cascaded_shadow(shadow, at);
+    }
+#endif
+    let reach = length(to_lamp);
+    let texel_size = 2.0 * shadow.opening * reach / shadow.texels;
+    let lifted = at.normal * clearance(at, dot(at.normal, to_lamp) / reach, texel_size) - to_lamp;
+    var face = 0u;
+    var axes = mat3x3f(shadow.right, shadow.up, shadow.forward);
+    if shadow.layers > 1u {
+        face = cube_face(lifted);
+        axes = cube_face_axes(face);
+    }
+    let point = lifted * axes;
+    let across = point.xy / (point.z * shadow.opening);
+    return filtered_shadow(lamp_maps, shadow.first_layer + face, across, shadow.depth_terms.x + shadow.depth_terms.y / point.z, shadow.texels);
+}

@@ -1,0 +1,48 @@
+// What is seen behind everything.
+
+#include "screen.wgsl"
+#include "skies.wgsl"
+#if DEVELOP
+#include "tone.wgsl"
+#endif
+#if SHADE
+#include "paint.wgsl"
+#endif
+
+fn sky_color(spot: Spot) -> vec3f {
+    var in = describe_pixel(spot);
+#if ORTHOGRAPHIC
+    // Parallel rays would all see one colour, so the sky is seen as through a 45 degree lens.
+    in.direction = normalize(offset_at(spot.clip.xy, 1.2 * frame.pixel_size * frame.resolution.y));
+#endif
+    let way = in.direction;
+    var light = frame.sky_horizon;
+#if SHADE
+    in.color = vec4f(light, 1.0);
+    light = shade(in).rgb;
+#endif
+#if GRADIENT || DAYLIGHT
+    light = sky_radiance(way, 0.0);
+#endif
+#if DAYLIGHT && !FOG_BACKDROP
+    light += sun_disc(way);
+#endif
+#if PANORAMA
+    let turned = turned_with_sky(way);
+    if frame.sky_blur > 0.0 {
+        light = textureSampleLevel(blurred_sky, source_sampler, turned, sqrt(frame.sky_blur) * (frame.sky_levels - 1.0)).rgb;
+    } else {
+        light = sky_radiance(turned, 0.7 / (frame.resolution.y * frame.resolution.y));
+    }
+#endif
+    return light;
+}
+
+@fragment
+fn sky_fragment(spot: Spot) -> @location(0) vec4f {
+#if DEVELOP
+    return vec4f(developed(sky_color(spot)), 1.0);
+#else
+    return vec4f(sky_color(spot), 1.0);
+#endif
+}

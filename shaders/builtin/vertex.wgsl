@@ -1,0 +1,197 @@
+// From a mesh's vertices to the screen, or to a shadow map.
+
+// The camera or a light. Mirrors `ViewpointUniform` in src/render/viewpoint.rs.
+struct Viewpoint {
+    clip_from_offset: mat4x4f,
+    eye: vec3f,
+}
+
+@group(0) @binding(1) var<uniform> viewpoint: Viewpoint;
+
+// What `displace` changes, in the mesh's own space.
+struct Vertex {
+    position: vec3f,
+    normal: vec3f,
+    uv: vec2f,
+    color: vec4f,
+    // These two are in world space, and only for reading.
+    world_position: vec3f,
+    node_position: vec3f,
+}
+
+struct Attributes {
+    @location(0) position: vec3f,
+#if NORMALS
+    @location(1) normal: vec3f,
+#endif
+#if UVS
+    @location(2) uv: vec2f,
+#endif
+#if SECOND_UVS
+    @location(3) second_uv: vec2f,
+#endif
+#if VERTEX_COLORS
+    @location(4) color: vec4f,
+#endif
+    // The instance's matrix, by rows.
+    @location(5) row_x: vec4f,
+    @location(6) row_y: vec4f,
+    @location(7) row_z: vec4f,
+#if INSTANCE_COLORS
+    @location(8) instance_color: vec4f,
+#endif
+}
+
+// Each of these costs time for every triangle, so positions are worked back from depth instead.
+struct Varyings {
+    @builtin(position) @invariant clip: vec4f,
+#if NORMALS && !STROKE
+    @location(0) normal: vec3f,
+#endif
+#if UVS || DISPLACE
+    @location(1) uv: vec2f,
+#endif
+#if SECOND_UVS
+    @location(2) second_uv: vec2f,
+#endif
+#if VERTEX_COLORS || INSTANCE_COLORS || DISPLACE
+    @location(3) color: vec4f,
+#endif
+#if LOCAL_POSITION
+    @location(4) local_position: vec3f,
+    @location(5) @interpolate(flat, either) node_position: vec3f,
+#endif
+#if DEPTH_ONLY && CUSTOM
+    @location(6) position: vec3f,
+#endif
+#if STROKE
+    // Both ends of the segment, in pixels.
+    @location(7) @interpolate(flat, either) ends: vec4f,
+#endif
+}
+
+fn clip_at(offset: vec3f) -> vec4f {
+    return viewpoint.clip_from_offset * vec4f(offset, 1.0);
+}
+
+// A normal through the inverse transpose of the matrix with these rows.
+fn turned_normal(rows: mat3x3f, normal: vec3f) -> vec3f {
+    let cofactors = mat3x3f(cross(rows[1], rows[2]), cross(rows[2], rows[0]), cross(rows[0], rows[1]));
+    let volume = dot(rows[0], cofactors[0]);
+    return (normal * cofactors) / select(volume, 1.0, volume == 0.0);
+}
+
+#if STROKE
+fn stroke_radius() -> f32 {
+    return max(paint.placement.x * frame.resolution.y / 720.0, 1.0) / 2.0;
+}
+
+// One end of a segment, pulled back to just in front of the camera if it lies behind.
+fn visible_end(end: vec4f, other: vec4f) -> vec4f {
+    let nearest = 1e-4 * abs(other.w - end.w);
+    if end.w >= nearest || other.w <= nearest {
+        return end;
+    }
+    return mix(end, other, (nearest - end.w) / (other.w - end.w));
+}
+
+fn pixel_at(clip: vec4f) -> vec2f {
+    return (clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * frame.tile_size;
+}
+
+fn widen_stroke(out: ptr<function, Varyings>, other_end: vec4f, side: f32) {
+    let own = visible_end((*out).clip, other_end);
+    let other = visible_end(other_end, (*out).clip);
+    let span = pixel_at(other) - pixel_at(own);
+    let along = span / max(length(span), 1e-6);
+    var spread = vec2f(along.y, -along.x) * side;
+#if !BLEND
+    // Room for a round end, which closes the joint. See-through ends would overlap.
+    spread -= along;
+#endif
+    let shift = spread * stroke_radius() * vec2f(2.0, -2.0) / frame.tile_size * own.w;
+    // Lifted by its own width, so that a line drawn on a surface shows.
+    let lift = clip_at(-frame.camera_forward * pixel_size_at(own.w) * stroke_radius() * 4.0) - clip_at(vec3f());
+    let depth = (own.z + lift.z) / (own.w + lift.w);
+    (*out).clip = vec4f(own.xy + shift, select(own.z, depth * own.w, own.z <= own.w && depth <= 1.0), own.w);
+    (*out).ends = vec4f(pixel_at(own), pixel_at(other));
+}
+
+fn is_outside_round_end(in: Varyings) -> bool {
+    let span = in.ends.zw - in.ends.xy;
+    let share = dot(in.clip.xy - in.ends.xy, span) / max(dot(span, span), 1e-6);
+    let end = select(in.ends.xy, in.ends.zw, share > 0.5);
+    return (share < 0.0 || share > 1.0) && distance(in.clip.xy, end) > stroke_radius() + 0.25;
+}
+#endif
+
+fn read_vertex(in: Attributes, rows: mat3x3f) -> Vertex {
+    var point: Vertex;
+    point.position = in.position;
+    point.node_position = vec3f(in.row_x.w, in.row_y.w, in.row_z.w);
+    point.world_position = in.position * rows + point.node_position;
+#if NORMALS
+    point.normal = in.normal;
+#endif
+#if UVS
+    point.uv = in.uv;
+#endif
+#if INSTANCE_COLORS
+    point.color = in.instance_color;
+#else
+    point.color = paint.color;
+#endif
+#if VERTEX_COLORS
+    point.color *= vec4f(to_scene_space(in.color.rgb), in.color.a);
+#endif
+    return point;
+}
+
+@vertex
+fn mesh_vertex(in: Attributes) -> Varyings {
+    let rows = mat3x3f(in.row_x.xyz, in.row_y.xyz, in.row_z.xyz);
+    let origin = vec3f(in.row_x.w, in.row_y.w, in.row_z.w);
+    let given = read_vertex(in, rows);
+#if DISPLACE
+    let point = displace(given);
+#else
+    let point = given;
+#endif
+
+    var out: Varyings;
+#if LABEL
+    let columns = transpose(rows);
+    let sized = point.position * vec3f(length(columns[0]), length(columns[1]), length(columns[1]));
+    out.clip = clip_at(origin - viewpoint.eye + mat3x3f(frame.camera_right, frame.camera_up, -frame.camera_forward) * sized);
+#else
+    out.clip = clip_at(origin - viewpoint.eye + point.position * rows);
+#endif
+#if CAPTION
+    let pixel = paint.placement * frame.resolution + point.position.xy * vec2f(1.0, -1.0) * frame.resolution.y;
+    out.clip = vec4f(((pixel - frame.tile_origin) / frame.tile_size - 0.5) * vec2f(2.0, -2.0), 1.0, 1.0);
+#endif
+#if STROKE
+    widen_stroke(&out, clip_at(origin - viewpoint.eye + in.normal * rows), in.uv.x);
+#endif
+
+#if NORMALS && !STROKE
+    out.normal = turned_normal(rows, point.normal);
+#endif
+#if UVS || DISPLACE
+    out.uv = point.uv;
+#endif
+#if SECOND_UVS
+    out.second_uv = in.second_uv;
+#endif
+#if VERTEX_COLORS || INSTANCE_COLORS || DISPLACE
+    out.color = point.color;
+#endif
+#if LOCAL_POSITION
+    out.local_position = point.position;
+    out.node_position = origin;
+#endif
+#if DEPTH_ONLY && CUSTOM
+    out.position = origin + point.position * rows;
+#endif
+    return out;
+}

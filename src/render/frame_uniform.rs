@@ -1,0 +1,104 @@
+//! What every shader knows about the moment being drawn.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3};
+
+use super::lights::Sun;
+use super::region::Region;
+use super::sky::reflection_levels;
+use super::viewpoint::Viewpoint;
+use crate::format::{Color, Sky};
+use crate::world::Frame;
+
+/// Mirrors frame.wgsl.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+pub struct FrameUniform {
+    camera_position: Vec3,
+    time: f32,
+    camera_right: Vec3,
+    exposure: f32,
+    camera_up: Vec3,
+    sky_light: f32,
+    camera_forward: Vec3,
+    sky_levels: f32,
+    sun_direction: Vec3,
+    haze: f32,
+    sun_color: Vec3,
+    sky_blur: f32,
+    sun_specular: Vec3,
+    bloom_threshold: f32,
+    ambient: Vec3,
+    bloom_strength: f32,
+    fog_color: Vec3,
+    fog_start: f32,
+    sky_top: Vec3,
+    fog_density: f32,
+    sky_horizon: Vec3,
+    occlusion_strength: f32,
+    sky_bottom: Vec3,
+    occlusion_radius: f32,
+    resolution: Vec2,
+    tile_origin: Vec2,
+    depth_terms: Vec2,
+    sky_turn: Vec2,
+    tile_size: Vec2,
+    pixel_size: f32,
+    padding: f32,
+}
+
+impl FrameUniform {
+    pub fn new(frame: &Frame, camera: &Viewpoint, region: Region, sun: &Sun) -> Self {
+        let (settings, space) = (&*frame.settings, frame.settings.color_space);
+        let light = |color: Color| color.in_space(space).truncate();
+        let mut uniform = Self {
+            camera_position: camera.eye,
+            camera_right: camera.axis(0),
+            camera_up: camera.axis(1),
+            camera_forward: camera.axis(2),
+            time: frame.time as f32,
+            exposure: settings.exposure.f32(),
+            sun_direction: sun.towards,
+            sun_color: sun.color,
+            sun_specular: sun.specular,
+            ambient: settings.ambient_light().in_space(space),
+            sky_horizon: light(settings.background),
+            sky_turn: Vec2::X,
+            resolution: region.picture.as_vec2(),
+            tile_origin: region.origin.as_vec2(),
+            tile_size: region.size.as_vec2(),
+            depth_terms: camera.depth_terms(),
+            pixel_size: camera.pixel_size,
+            ..Self::default()
+        };
+        if let Some(fog) = &settings.fog {
+            uniform.fog_color = light(fog.color.unwrap_or(settings.background));
+            (uniform.fog_start, uniform.fog_density) =
+                (fog.start.f32(), 1.0 / (fog.end.f32() - fog.start.f32()).max(1e-20));
+        }
+        if let Some(bloom) = &settings.bloom {
+            (uniform.bloom_threshold, uniform.bloom_strength) = (bloom.threshold.f32(), bloom.strength.f32());
+        }
+        if let Some(occlusion) = &settings.ambient_occlusion {
+            uniform.occlusion_strength = occlusion.strength.f32();
+            uniform.occlusion_radius = occlusion.radius.map_or(0.0, |radius| radius.f32());
+        }
+        let Some(sky) = &settings.sky else { return uniform };
+        (uniform.sky_light, uniform.sky_levels) = (sky.light(), reflection_levels(sky) as f32);
+        match sky {
+            Sky::Gradient(gradient) => {
+                let colors = [gradient.top, gradient.horizon, gradient.bottom.unwrap_or(gradient.horizon)];
+                [uniform.sky_top, uniform.sky_horizon, uniform.sky_bottom] = colors.map(light);
+            }
+            Sky::Daylight(daylight) => {
+                (uniform.haze, uniform.sky_bottom) = (daylight.haze.f32(), daylight.ground.linear().truncate())
+            }
+            Sky::Panorama(panorama) => {
+                (uniform.sky_blur, uniform.sky_turn) =
+                    (panorama.blur.f32(), Vec2::from_angle(panorama.rotation.f32().to_radians()));
+            }
+            Sky::Shader(_) => {}
+        }
+        uniform
+    }
+}

@@ -1,0 +1,228 @@
+//! Materials as the device takes them: values, textures and the switches that they turn on.
+
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use glam::{Vec2, Vec3, Vec4, vec4};
+use wgpu::BindingResource;
+
+use super::bindings::TEXTURE_SLOTS;
+use super::recipe::texture_slots;
+use super::resources::Resources;
+use super::textures::Sampler;
+use crate::format::{Alpha, Color, ColorSpace, Material, Pbr, Sampling, ScreenShader, Shader, Texture, Uniform};
+use crate::geometry::Placement;
+use crate::shader::{Features as F, Program, ProgramKey, Role};
+use crate::world::{Frame, Library};
+
+/// Where a shader's own uniforms start in a material's buffer, aligned for every device.
+const UNIFORMS_OFFSET: usize = size_of::<Paint>().next_multiple_of(256);
+/// The colour of a surface whose shader has never loaded.
+const MISSING_SHADER: Color = Color::hex(0xff00ff);
+
+/// Mirrors paint.wgsl.
+#[repr(C)]
+#[derive(Clone, Copy, Default, Pod, Zeroable)]
+struct Paint {
+    color: Vec4,
+    ambient: Vec3,
+    cutoff: f32,
+    diffuse: Vec3,
+    shininess: f32,
+    specular: Vec3,
+    metallic: f32,
+    emissive: Vec3,
+    roughness: f32,
+    placement: Vec2,
+    normal_strength: f32,
+    occlusion_strength: f32,
+    mappings: [[Vec4; 2]; TEXTURE_SLOTS],
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub struct FinishKey {
+    material: Arc<Material>,
+    role: Role,
+    placement: [u32; 2],
+    space: ColorSpace,
+}
+
+/// A material, ready to bind.
+pub struct Finish {
+    pub group: wgpu::BindGroup,
+    /// Without those that the program turns on.
+    pub features: F,
+    pub program: Option<Arc<Program>>,
+    pub texture_slots: usize,
+    pub texture_has_alpha: bool,
+}
+
+impl Finish {
+    /// Whether the material or its shader turns on any of these.
+    pub fn has(&self, features: F) -> bool {
+        self.features.has(features) || self.program.iter().any(|program| program.features.has(features))
+    }
+}
+
+/// A texture slot: what is in it, the switch that reads it, and whether it holds colours.
+type Slot<'a> = (Option<&'a Texture>, F, bool);
+
+impl Resources {
+    pub fn finish(&mut self, frame: &Frame, material: &Arc<Material>, placement: Placement) -> Arc<Finish> {
+        let placement = match placement {
+            Placement::Stroke { width } => Vec2::new(width, 0.0),
+            Placement::Caption { anchor } => anchor,
+            Placement::Solid | Placement::Label => Vec2::ZERO,
+        };
+        self.finish_for(frame, material.clone(), Role::Material, placement)
+    }
+
+    /// `None` if its file has never loaded.
+    pub fn screen_finish(&mut self, frame: &Frame, shader: &ScreenShader, role: Role) -> Option<Arc<Finish>> {
+        let ScreenShader { path, uniforms, textures } = shader.clone();
+        let material = Material::Shader(Shader { path, uniforms, textures, ..Shader::default() });
+        Some(self.finish_for(frame, Arc::new(material), role, Vec2::ZERO)).filter(|finish| finish.program.is_some())
+    }
+
+    fn finish_for(&mut self, frame: &Frame, material: Arc<Material>, role: Role, placement: Vec2) -> Arc<Finish> {
+        let key = FinishKey {
+            material,
+            role,
+            placement: placement.to_array().map(f32::to_bits),
+            space: frame.settings.color_space,
+        };
+        if let Some(finish) = self.finishes.get(&key) {
+            return finish.clone();
+        }
+        let finish = Arc::new(self.make_finish(&key, &frame.library));
+        self.finishes.get_or_make(key, |_| finish).clone()
+    }
+
+    fn make_finish(&mut self, key: &FinishKey, library: &Library) -> Finish {
+        let (material, space) = (&*key.material, key.space);
+        let (mut paint, mut features) = paint(material, space);
+        paint.placement = key.placement.map(f32::from_bits).into();
+        let mut slots: Vec<Slot> = vec![(material.texture(), F::TEXTURE, true)];
+        let (mut program, mut uniforms) = (None, Vec::new());
+        match material {
+            Material::Pbr(pbr) => slots.extend(pbr_maps(pbr)),
+            Material::Shader(shader) => {
+                program = self
+                    .pipelines
+                    .program(&ProgramKey::new(key.role, &shader.path, &shader.uniforms, &shader.textures))
+                    .cloned();
+                // By name, since the program may be an older one that declares others.
+                for program in program.iter() {
+                    slots.extend(program.key.textures.iter().map(|name| (shader.textures.get(name), F::NONE, true)));
+                    uniforms
+                        .extend(program.key.uniforms.iter().map(|(name, _)| uniform(shader.uniforms.get(name), space)));
+                }
+                paint.color = if program.is_some() { paint.color } else { MISSING_SHADER.in_space(space) };
+            }
+            Material::Unlit(_) | Material::Phong(_) => {}
+        }
+
+        let picture = |slot: &Slot| slot.0.and_then(|texture| library.images.get(&texture.0.file));
+        let built_in =
+            slots.iter().rposition(|slot| slot.1 != F::NONE && picture(slot).is_some()).map_or(0, |last| last + 1);
+        slots.truncate(texture_slots(built_in, program.as_deref()));
+        let mut textures = Vec::new();
+        for (slot, mapping) in slots.iter().zip(&mut paint.mappings) {
+            let sampling = slot.0.map_or_else(Sampling::default, |texture| Sampling::clone(&texture.0));
+            *mapping = uv_mapping(&sampling);
+            features |= (slot.1 | F::UVS | F::SECOND_UVS.when(sampling.uv_set.0 == 1)).when(picture(slot).is_some());
+            let view = match picture(slot) {
+                Some(image) => self.texture(image, slot.2 && space == ColorSpace::Linear, sampling.mipmaps),
+                None => self.white(),
+            };
+            textures.push((view, self.sampler(Sampler::of(&sampling))));
+        }
+        let texture_has_alpha = slots.first().and_then(picture).is_some_and(|image| image.has_alpha);
+        Finish {
+            group: self.bind_material(&paint, &uniforms, &textures),
+            features,
+            program,
+            texture_slots: built_in,
+            texture_has_alpha,
+        }
+    }
+
+    fn bind_material(
+        &self,
+        paint: &Paint,
+        uniforms: &[Vec4],
+        textures: &[(wgpu::TextureView, wgpu::Sampler)],
+    ) -> wgpu::BindGroup {
+        let mut bytes = vec![0; UNIFORMS_OFFSET + size_of::<Vec4>() * uniforms.len().max(1)];
+        bytes[..size_of::<Paint>()].copy_from_slice(bytemuck::bytes_of(paint));
+        bytes[UNIFORMS_OFFSET..][..size_of_val(uniforms)].copy_from_slice(bytemuck::cast_slice(uniforms));
+        let buffer = self.gpu.filled_buffer("material", wgpu::BufferUsages::UNIFORM, &bytes);
+        let from = |offset| BindingResource::Buffer(wgpu::BufferBinding { buffer: &buffer, offset, size: None });
+        let pairs = textures
+            .iter()
+            .flat_map(|(view, sampler)| [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]);
+        let bound = [from(0), from(UNIFORMS_OFFSET as u64)].into_iter().chain(pairs);
+        self.gpu.bind_group(&self.layouts.materials[textures.len()], bound)
+    }
+}
+
+fn paint(material: &Material, space: ColorSpace) -> (Paint, F) {
+    let common = Paint { color: material.color().in_space(space), cutoff: material.cutoff(), ..Paint::default() };
+    let (paint, features) = match material {
+        Material::Unlit(_) => (common, F::NONE),
+        Material::Phong(phong) => {
+            let [ambient, diffuse, specular, emissive] =
+                [phong.ambient, phong.diffuse, phong.specular, phong.emissive].map(|tint| tint.in_space(space));
+            let features =
+                F::PHONG | F::TINTED_HIGHLIGHT.when(phong.tinted_highlight) | F::FLIP_BACK.when(phong.lit_back);
+            (
+                Paint { ambient, diffuse, specular, emissive, shininess: phong.shininess.f32(), ..common },
+                features | F::NORMALS,
+            )
+        }
+        Material::Pbr(pbr) => (physical(pbr, common, space), F::PBR | F::NORMALS | F::FLIP_BACK),
+        Material::Shader(_) => (physical(&Pbr::default(), common, space), F::NORMALS | F::UVS | F::FLIP_BACK),
+    };
+    (paint, features | F::CUTOUT.when(material.alpha() == Alpha::Cutout))
+}
+
+fn physical(pbr: &Pbr, common: Paint, space: ColorSpace) -> Paint {
+    Paint {
+        metallic: pbr.metallic.f32(),
+        roughness: pbr.roughness.f32(),
+        emissive: pbr.emissive.in_space(space) * pbr.emissive_strength.f32(),
+        normal_strength: pbr.normal_strength.f32(),
+        occlusion_strength: pbr.occlusion_strength.f32(),
+        ..common
+    }
+}
+
+fn pbr_maps(pbr: &Pbr) -> [Slot<'_>; 4] {
+    [
+        (pbr.emissive_texture.as_ref(), F::EMISSIVE_MAP, true),
+        (pbr.metallic_roughness_texture.as_ref(), F::METALLIC_ROUGHNESS_MAP, false),
+        (pbr.normal_texture.as_ref(), F::NORMAL_MAP, false),
+        (pbr.occlusion_texture.as_ref(), F::OCCLUSION_MAP, false),
+    ]
+}
+
+fn uniform(value: Option<&Uniform>, space: ColorSpace) -> Vec4 {
+    match value {
+        Some(Uniform::Number(number)) => Vec4::splat(number.f32()),
+        Some(Uniform::Vector(numbers)) => {
+            std::array::from_fn(|index| numbers.get(index).map_or(0.0, |number| number.f32())).into()
+        }
+        Some(Uniform::Color(color)) => color.in_space(space),
+        None => Vec4::ZERO,
+    }
+}
+
+/// As in glTF's `KHR_texture_transform`.
+fn uv_mapping(sampling: &Sampling) -> [Vec4; 2] {
+    let (sine, cosine) = sampling.rotation.f32().to_radians().sin_cos();
+    let (tiling, offset) = (sampling.tiling.vec2(), sampling.offset.vec2());
+    [
+        vec4(cosine * tiling.x, sine * tiling.y, offset.x, sampling.uv_set.0 as f32),
+        vec4(-sine * tiling.x, cosine * tiling.y, offset.y, 0.0),
+    ]
+}

@@ -1,0 +1,132 @@
+//! Meshes on the device, sent when they are first drawn.
+
+use std::ops::Range;
+use std::sync::{Arc, Weak};
+
+use bytemuck::cast_slice;
+use glam::Vec3;
+
+use super::Gpu;
+use super::cache::Cache;
+use crate::geometry::{Geometry, Mesh};
+use crate::shader::Features as F;
+
+/// Checkpoints keep old geometry alive that is no longer drawn.
+const MAX_IDLE_FRAMES: u32 = 600;
+/// Larger meshes are not worth eight more lists of indices.
+const MAX_OCTANT_TRIANGLES: usize = 1024;
+
+/// Which of a mesh's primitives are drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Part {
+    Triangles,
+    /// The triangles that can face a viewer in one octant of the mesh's space. Bits are set for negative axes.
+    Facing(u8),
+    Edges,
+}
+
+struct Indices {
+    buffer: wgpu::Buffer,
+    lists: Vec<Range<u32>>,
+}
+
+pub struct GpuMesh {
+    geometry: Weak<Geometry>,
+    /// Positions, normals, UVs, second UVs and colours.
+    pub streams: [Option<wgpu::Buffer>; 5],
+    /// For each kind of `Part`.
+    indices: [Option<Indices>; 3],
+}
+
+impl GpuMesh {
+    /// The switches of the streams that it lacks.
+    pub fn lacking(&self) -> F {
+        let switches = super::recipe::VERTEX_BUFFERS.iter().map(|(switch, ..)| *switch);
+        switches.zip(&self.streams).fold(F::NONE, |all, (switch, stream)| all | switch.when(stream.is_none()))
+    }
+
+    pub fn indices(&mut self, gpu: &Gpu, mesh: &Mesh, part: Part) -> (&wgpu::Buffer, Range<u32>) {
+        let (kind, list) = match part {
+            Part::Facing(octant) if mesh.triangles().len() <= MAX_OCTANT_TRIANGLES => (1, usize::from(octant)),
+            Part::Edges => (2, 0),
+            _ => (0, 0),
+        };
+        let indices = self.indices[kind].get_or_insert_with(|| match kind {
+            1 => Indices::new(gpu, &Vec::from_iter((0..8).map(|octant| facing(mesh, octant)))),
+            2 => Indices::new(gpu, &[edges(mesh)]),
+            _ => Indices::new(gpu, std::slice::from_ref(&mesh.indices)),
+        });
+        (&indices.buffer, indices.lists[list].clone())
+    }
+}
+
+impl Indices {
+    fn new(gpu: &Gpu, lists: &[Vec<u32>]) -> Self {
+        let mut end = 0;
+        let place = |list: &Vec<u32>| {
+            end += list.len() as u32;
+            end - list.len() as u32..end
+        };
+        let buffer = gpu.filled_buffer("indices", wgpu::BufferUsages::INDEX, cast_slice(&lists.concat()));
+        Self { buffer, lists: lists.iter().map(place).collect() }
+    }
+}
+
+/// Leaves out each triangle that has the origin and all three of the octant's edges behind it.
+fn facing(mesh: &Mesh, octant: u8) -> Vec<u32> {
+    let signs = Vec3::from_array([1, 2, 4].map(|bit| if octant & bit == 0 { 1.0 } else { -1.0 }));
+    let can_face = |triangle: &&[u32; 3]| {
+        let [a, b, c] = mesh.corners(**triangle);
+        let normal = (b - a).cross(c - a);
+        normal.dot(a) < 0.0 || (normal * signs).max_element() > 1e-5 * normal.length()
+    };
+    mesh.triangles().iter().filter(can_face).flatten().copied().collect()
+}
+
+fn edges(mesh: &Mesh) -> Vec<u32> {
+    let sides = mesh.triangles().iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]);
+    let mut edges: Vec<_> = sides.map(|(from, to)| [from.min(to), from.max(to)]).collect();
+    edges.sort_unstable();
+    edges.dedup();
+    edges.into_flattened()
+}
+
+#[derive(Default)]
+pub struct Meshes {
+    /// By geometry and level of detail.
+    cache: Cache<(u64, usize), GpuMesh>,
+    see_through: Cache<u64, bool>,
+}
+
+impl Meshes {
+    pub fn get(&mut self, gpu: &Gpu, geometry: &Arc<Geometry>, level: usize) -> &mut GpuMesh {
+        self.cache.get_or_make((geometry.id, level), |_| {
+            let Mesh { positions, normals, uvs, second_uvs, colors, .. } = &**geometry.mesh(level);
+            let streams: [&[u8]; 5] = [
+                cast_slice(positions),
+                cast_slice(normals),
+                cast_slice(uvs),
+                cast_slice(second_uvs),
+                cast_slice(colors),
+            ];
+            let send = |bytes: &[u8]| gpu.filled_buffer("vertices", wgpu::BufferUsages::VERTEX, bytes);
+            let streams = streams.map(|bytes| (!bytes.is_empty()).then(|| send(bytes)));
+            GpuMesh { geometry: Arc::downgrade(geometry), streams, indices: Default::default() }
+        })
+    }
+
+    pub fn has_see_through_colors(&mut self, geometry: &Geometry) -> bool {
+        *self.see_through.get_or_make(geometry.id, |_| {
+            geometry.mesh(geometry.level_errors().len() - 1).colors.iter().any(|color| color.w < 1.0)
+        })
+    }
+
+    pub fn sweep(&mut self) {
+        self.cache.sweep(|_, mesh, idle| idle < MAX_IDLE_FRAMES && mesh.geometry.strong_count() > 0);
+        self.see_through.drop_idle();
+    }
+
+    pub fn len(&self) -> usize {
+        self.cache.len()
+    }
+}

@@ -1,0 +1,145 @@
+//! The sky: as it is seen behind everything, and blurred into the cube maps that light the scene.
+
+use std::sync::Arc;
+
+use glam::Vec3;
+use wgpu::TextureView;
+
+use super::materials::Finish;
+use super::recipe::{Depth, Output, Variant};
+use super::resources::Resources;
+use super::screen::Inputs;
+use super::targets::{Attachments, LIGHT_FORMAT, Target, slice};
+use crate::format::{ColorSpace, Sky};
+use crate::shader::{Features as F, Role, Root};
+use crate::source::hash;
+use crate::world::Frame;
+
+/// The side of the cube for matt surfaces, and of the last level of the one for mirrors.
+const BLURRED_SIDE: u32 = 8;
+
+/// How many levels of roughness are kept. A computed sky has little detail to keep.
+pub fn reflection_levels(sky: &Sky) -> u32 {
+    if matches!(sky, Sky::Panorama(_)) { 6 } else { 4 }
+}
+
+pub struct Environment {
+    pub reflections: TextureView,
+    pub irradiance: TextureView,
+    /// A hash of all that they were drawn from.
+    source: u64,
+}
+
+/// The sky of one frame. With no kind, it is the plain background.
+#[derive(Default)]
+pub struct Backdrop {
+    kind: F,
+    /// Whether it is anything but the plain background.
+    pub is_visible: bool,
+    panorama: Option<TextureView>,
+    finish: Option<Arc<Finish>>,
+    pub environment: Option<Environment>,
+}
+
+impl Backdrop {
+    /// The cube maps are drawn again only if the sky has changed.
+    pub fn update(
+        &mut self,
+        resources: &mut Resources,
+        encoder: &mut wgpu::CommandEncoder,
+        frame: &Frame,
+        view: &wgpu::BindGroup,
+        sun: Vec3,
+    ) {
+        let earlier = std::mem::take(self).environment;
+        let Some(sky) = &frame.settings.sky else { return };
+        let mut is_blurred = false;
+        self.is_visible = true;
+        let content = match sky {
+            Sky::Gradient(gradient) => {
+                self.kind = F::GRADIENT;
+                hash((gradient.top, gradient.horizon, gradient.bottom))
+            }
+            Sky::Daylight(daylight) => {
+                self.kind = F::DAYLIGHT;
+                hash((daylight.haze, daylight.ground, sun.to_array().map(f32::to_bits)))
+            }
+            Sky::Panorama(panorama) => {
+                let Some(image) = frame.library.images.get(&panorama.file) else { return self.is_visible = false };
+                (self.kind, self.is_visible, is_blurred) = (F::PANORAMA, panorama.visible, panorama.blur.0 > 0.0);
+                self.panorama = Some(resources.texture(image, true, true));
+                image.id
+            }
+            Sky::Shader(shader) => {
+                self.finish = resources.screen_finish(frame, shader, Role::Sky);
+                return self.is_visible = self.finish.is_some();
+            }
+        };
+        if sky.light() > 0.0 || is_blurred {
+            let features = self.kind | F::DISPLAY.when(frame.settings.color_space == ColorSpace::Display);
+            let source = hash((content, features, resources.pipelines.builtins_id()));
+            let levels = reflection_levels(sky);
+            let cubes = [
+                Target::cube("reflections", BLURRED_SIDE << (levels - 1), levels),
+                Target::cube("irradiance", 2 * BLURRED_SIDE, 1),
+            ];
+            let [reflections, irradiance] = cubes.map(|cube| resources.targets.get(cube));
+            let environment = Environment { reflections, irradiance, source };
+            if earlier.is_none_or(|earlier| earlier.source != source) {
+                self.blur(resources, encoder, view, features, &environment);
+            }
+            self.environment = Some(environment);
+        }
+    }
+
+    fn blur(
+        &self,
+        resources: &mut Resources,
+        encoder: &mut wgpu::CommandEncoder,
+        view: &wgpu::BindGroup,
+        features: F,
+        into: &Environment,
+    ) {
+        let levels = 0..into.reflections.texture().mip_level_count();
+        let reflections = levels.map(|level| (&into.reflections, level, F::SHARP.when(level == 0)));
+        for (cube, level, way) in reflections.chain([(&into.irradiance, 0, F::IRRADIANCE)]) {
+            let variant = Variant::new(Root::Environment, features | way, Output::color(LIGHT_FORMAT));
+            for face in 0..6 {
+                let target = slice(cube, face, level);
+                let inputs = Inputs { instance: 6 * level + face, ..self.inputs() };
+                resources.cover(
+                    &mut Attachments::color(&target).begin(encoder, "environment"),
+                    Some(view),
+                    variant,
+                    inputs,
+                );
+            }
+        }
+    }
+
+    fn inputs(&self) -> Inputs<'_> {
+        Inputs {
+            source: self.panorama.as_ref(),
+            wraps_around: true,
+            finish: self.finish.as_deref(),
+            ..Inputs::default()
+        }
+    }
+
+    /// Fills the pixels that nothing has been drawn on.
+    pub fn paint(
+        &self,
+        resources: &mut Resources,
+        pass: &mut wgpu::RenderPass,
+        view: &wgpu::BindGroup,
+        features: F,
+        output: Output,
+    ) {
+        let variant = Variant {
+            depth: Depth::Test,
+            ..Variant::new(Root::Sky, features | self.kind.when(self.is_visible), output)
+        };
+        let blurred_sky = self.environment.as_ref().map(|environment| &environment.reflections);
+        resources.cover(pass, Some(view), variant, Inputs { blurred_sky, ..self.inputs() });
+    }
+}

@@ -1,0 +1,158 @@
+//! Pictures on the device, with their mipmaps, and the samplers that read them.
+
+use std::borrow::Cow;
+use std::sync::{Arc, LazyLock};
+
+use glam::UVec2;
+use half::f16;
+use wgpu::{AddressMode, FilterMode, MipmapFilterMode, TextureFormat, TextureView};
+
+use super::recipe::{Output, Variant};
+use super::resources::Resources;
+use super::screen::Inputs;
+use super::targets::{Attachments, LIGHT_FORMAT, Target, slice};
+use crate::asset::{Image, Pixels};
+use crate::format::{Filter, Sampling, Wrap};
+use crate::shader::{Features, Root};
+
+/// Stands in for a picture that a material does not have.
+static WHITE: LazyLock<Arc<Image>> = LazyLock::new(|| {
+    Arc::new(Image {
+        id: 0,
+        width: 1,
+        height: 1,
+        pixels: Pixels::Rgba8(vec![255; 4]),
+        has_alpha: false,
+        web_file: None,
+    })
+});
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TextureKey {
+    image: u64,
+    decodes_srgb: bool,
+    mipmaps: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Sampler {
+    Picture {
+        filter: Filter,
+        wrap: [Wrap; 2],
+    },
+    /// Trilinear, and clamped but for a panorama's seam.
+    Screen {
+        wraps_around: bool,
+    },
+    Shadow,
+}
+
+impl Sampler {
+    pub fn of(sampling: &Sampling) -> Self {
+        Self::Picture { filter: sampling.filter, wrap: [sampling.wrap, sampling.wrap_v.unwrap_or(sampling.wrap)] }
+    }
+
+    fn descriptor(self, anisotropy: u16) -> wgpu::SamplerDescriptor<'static> {
+        let bilinear = wgpu::SamplerDescriptor {
+            mag_filter: FilterMode::Linear,
+            min_filter: FilterMode::Linear,
+            ..Default::default()
+        };
+        let trilinear = wgpu::SamplerDescriptor { mipmap_filter: MipmapFilterMode::Linear, ..bilinear.clone() };
+        match self {
+            Self::Shadow => wgpu::SamplerDescriptor { compare: Some(wgpu::CompareFunction::GreaterEqual), ..bilinear },
+            Self::Screen { wraps_around: false } => trilinear,
+            Self::Screen { .. } => wgpu::SamplerDescriptor { address_mode_u: AddressMode::Repeat, ..trilinear },
+            Self::Picture { filter, wrap } => {
+                let [address_mode_u, address_mode_v] = wrap.map(|wrap| match wrap {
+                    Wrap::Repeat => AddressMode::Repeat,
+                    Wrap::Mirror => AddressMode::MirrorRepeat,
+                    Wrap::Clamp => AddressMode::ClampToEdge,
+                });
+                let filtered = match filter {
+                    Filter::Smooth => wgpu::SamplerDescriptor { anisotropy_clamp: anisotropy, ..trilinear },
+                    Filter::Bilinear => bilinear,
+                    Filter::Nearest => wgpu::SamplerDescriptor::default(),
+                };
+                wgpu::SamplerDescriptor { address_mode_u, address_mode_v, ..filtered }
+            }
+        }
+    }
+}
+
+impl Resources {
+    pub fn sampler(&mut self, sampler: Sampler) -> wgpu::Sampler {
+        // A processor takes many times as long over an anisotropic sample.
+        let anisotropy = if self.gpu.is_software() { 1 } else { 16 };
+        self.samplers
+            .entry(sampler)
+            .or_insert_with(|| self.gpu.device.create_sampler(&sampler.descriptor(anisotropy)))
+            .clone()
+    }
+
+    pub fn white(&mut self) -> TextureView {
+        self.texture(&WHITE, false, false)
+    }
+
+    pub fn texture(&mut self, image: &Arc<Image>, decodes_srgb: bool, mipmaps: bool) -> TextureView {
+        let key = TextureKey { image: image.id, decodes_srgb, mipmaps };
+        if let Some((view, owner)) = self.textures.get_mut(&key) {
+            // The same picture may have been loaded anew.
+            *owner = Arc::downgrade(image);
+            return view.clone();
+        }
+        let (size, bytes) = texels(image, self.gpu.device.limits().max_texture_dimension_2d);
+        let format = match image.pixels {
+            Pixels::Rgba32F(_) => LIGHT_FORMAT,
+            Pixels::Rgba8(_) if decodes_srgb => TextureFormat::Rgba8UnormSrgb,
+            Pixels::Rgba8(_) => TextureFormat::Rgba8Unorm,
+        };
+        let levels = if mipmaps { size.max_element().ilog2() + 1 } else { 1 };
+        let view =
+            Target { levels, ..Target::new("picture", size, format) }.create(&self.gpu, wgpu::TextureUsages::COPY_DST);
+        let bytes_per_row = Some((bytes.len() / size.y as usize) as u32);
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row, ..Default::default() };
+        self.gpu.queue.write_texture(view.texture().as_image_copy(), &bytes, layout, view.texture().size());
+        self.draw_mipmaps(&view);
+        self.textures.insert(key, (view.clone(), Arc::downgrade(image)));
+        view
+    }
+
+    fn draw_mipmaps(&mut self, whole: &TextureView) {
+        let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        let variant = Variant::new(Root::Mipmap, Features::NONE, Output::color(whole.texture().format()));
+        for level in 1..whole.texture().mip_level_count() {
+            let (larger, smaller) = (slice(whole, 0, level - 1), slice(whole, 0, level));
+            let mut pass = Attachments::color(&smaller).begin(&mut encoder, "mipmap");
+            self.cover(&mut pass, None, variant, Inputs::of(&larger));
+        }
+        self.gpu.queue.submit([encoder.finish()]);
+    }
+}
+
+/// A picture as the device takes it, shrunk if it is longer than `max_side`.
+fn texels(image: &Image, max_side: u32) -> (UVec2, Cow<'_, [u8]>) {
+    fn fitted<P: image::Pixel + 'static>(pixels: &[P::Subpixel], from: UVec2, to: UVec2) -> Cow<'_, [P::Subpixel]> {
+        match image::ImageBuffer::<P, _>::from_raw(from.x, from.y, pixels).filter(|_| from != to) {
+            Some(large) => image::imageops::resize(&large, to.x, to.y, image::imageops::Triangle).into_raw().into(),
+            None => pixels.into(),
+        }
+    }
+    let size = UVec2::new(image.width, image.height);
+    let fitting = size.min(UVec2::splat(max_side));
+    let bytes = match &image.pixels {
+        Pixels::Rgba8(bytes) => fitted::<image::Rgba<u8>>(bytes, size, fitting),
+        Pixels::Rgba32F(floats) => {
+            // Resizing would clamp floats to 1, so texels are picked instead.
+            let texels = floats.as_chunks::<4>().0;
+            let pick = |at: u32, from: u32, to: u32| at as usize * from as usize / to as usize;
+            let row = |y| {
+                (0..fitting.x)
+                    .map(move |x| texels[pick(y, size.y, fitting.y) * size.x as usize + pick(x, size.x, fitting.x)])
+            };
+            let half = |light: f32| f16::from_f32(light).to_ne_bytes();
+            (0..fitting.y).flat_map(row).flatten().flat_map(half).collect()
+        }
+    };
+    (fitting, bytes)
+}

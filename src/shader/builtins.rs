@@ -1,0 +1,151 @@
+//! The shaders that are compiled in, and the files that replace them live.
+
+use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
+
+use super::tokens::{reads_time, tokenize};
+use super::{Assembly, Features as F};
+use crate::diagnostic::{Diagnostic, SourceText};
+use crate::source::{Sources, hash};
+
+const FOLDER: &str = "shaders/builtin";
+
+macro_rules! compiled_in {
+    ($($name:literal)*) => {
+        [$((concat!($name, ".wgsl"), include_str!(concat!("../../shaders/builtin/", $name, ".wgsl")))),*]
+    };
+}
+
+static COMPILED_IN: LazyLock<Vec<(&str, SourceText)>> = LazyLock::new(|| {
+    let files = compiled_in!(
+        "bloom" "color" "develop" "distance" "environment" "frame" "lights" "mesh" "mipmap" "noise" "occlusion" "outline"
+        "paint" "pass" "pbr" "phong" "screen" "shadow" "skies" "sky" "tone" "vertex"
+    );
+    files.map(|(name, text)| (name, SourceText::new(Path::new(FOLDER).join(name), text))).into()
+});
+
+/// The built-in files that users' shaders can include.
+pub(super) const LIBRARY: [&str; 3] = ["color.wgsl", "distance.wgsl", "noise.wgsl"];
+
+/// A built-in file with entry points, from which a pipeline's shader is assembled.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Root {
+    Mesh,
+    Sky,
+    Environment,
+    Occlusion,
+    Bloom,
+    Develop,
+    Pass,
+    Outline,
+    Mipmap,
+}
+
+impl Root {
+    pub fn file_name(self) -> &'static str {
+        match self {
+            Self::Mesh => "mesh.wgsl",
+            Self::Sky => "sky.wgsl",
+            Self::Environment => "environment.wgsl",
+            Self::Occlusion => "occlusion.wgsl",
+            Self::Bloom => "bloom.wgsl",
+            Self::Develop => "develop.wgsl",
+            Self::Pass => "pass.wgsl",
+            Self::Outline => "outline.wgsl",
+            Self::Mipmap => "mipmap.wgsl",
+        }
+    }
+}
+
+/// The built-in shaders, with the replacements that lie beside or above a scene.
+#[derive(Debug, Default)]
+pub struct Builtins {
+    /// A hash of the replacements' text, or 0 if there are none.
+    pub id: u64,
+    /// The files that stand in for compiled-in ones and differ from them.
+    pub replacements: Vec<PathBuf>,
+    texts: Vec<(&'static str, SourceText)>,
+    reads_time: bool,
+}
+
+impl Builtins {
+    /// Asks `sources` for every place where a replacement could be, so that new ones are noticed.
+    pub fn load(sources: &mut Sources, scene: &Path) -> Result<Self, Vec<Diagnostic>> {
+        let scene = std::path::absolute(scene).unwrap_or_else(|_| scene.to_owned());
+        let beside = scene.parent().unwrap_or(&scene);
+        let beside = beside.canonicalize().unwrap_or_else(|_| beside.to_owned());
+        let mut builtins = Self::default();
+        for (name, original) in COMPILED_IN.iter() {
+            let mut places = beside.ancestors().map(|folder| folder.join(FOLDER).join(name));
+            let Some(path) = places.find(|path| sources.exists(path)) else { continue };
+            let text = sources.code(&path, "wgsl")?;
+            if !text.text.lines().eq(original.text.lines()) {
+                builtins.id = hash((builtins.id, name, &text.text));
+                builtins.replacements.push(path);
+                builtins.reads_time |= reads_time(&tokenize(&text.text));
+                builtins.texts.push((name, text));
+            }
+        }
+        if !builtins.texts.is_empty() {
+            builtins.validate()?;
+        }
+        Ok(builtins)
+    }
+
+    /// Has naga check enough variants to reach the branches of every file, or of every replaced one.
+    pub fn validate(&self) -> Result<(), Diagnostic> {
+        self.texts.iter().try_for_each(|(_, text)| super::syntax::check_size(text, 0))?;
+        for (root, features) in sample_variants() {
+            let assembly = Assembly::sample(self, root, features)?;
+            if self.texts.is_empty() || self.texts.iter().any(|(_, text)| assembly.includes(text)) {
+                assembly.validate(None)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Whether a replacement makes the picture change with time alone.
+    pub fn reads_time(&self) -> bool {
+        self.reads_time
+    }
+
+    pub(super) fn file(&self, name: &str) -> Option<&SourceText> {
+        self.texts.iter().chain(COMPILED_IN.iter()).find(|(known, _)| *known == name).map(|(_, text)| text)
+    }
+
+    pub(super) fn names() -> impl Iterator<Item = &'static str> {
+        COMPILED_IN.iter().map(|(name, _)| *name)
+    }
+}
+
+fn sample_variants() -> [(Root, F); 23] {
+    let lights = F::SUN | F::SUN_SHADOW | F::LAMPS | F::LAMP_SHADOWS | F::LAMP_CASCADES | F::ENVIRONMENT | F::OCCLUSION;
+    let maps = F::TEXTURE | F::EMISSIVE_MAP | F::METALLIC_ROUGHNESS_MAP | F::NORMAL_MAP | F::OCCLUSION_MAP;
+    let attributes = F::NORMALS | F::UVS | F::SECOND_UVS | F::VERTEX_COLORS | F::INSTANCE_COLORS;
+    let old_style = F::ORTHOGRAPHIC | F::DISPLAY | F::TINTED_HIGHLIGHT;
+    [
+        (Root::Mesh, F::PHONG | F::NORMALS | F::SUN),
+        (Root::Mesh, F::PBR | lights | maps | attributes | F::FOG | F::FOG_BACKDROP | F::BLEND | F::PEEL),
+        (Root::Mesh, F::PHONG | F::NORMALS | old_style | F::FLIP_BACK | F::FOG | F::CUTOUT | F::DEVELOP),
+        (Root::Mesh, F::STROKE | F::NORMALS | F::UVS | F::SHOW_UVS),
+        (Root::Mesh, F::LABEL | F::CAPTION | F::SHOW_NORMALS),
+        (Root::Mesh, F::DEPTH_ONLY | F::BLEND),
+        (Root::Mesh, F::CUSTOM | F::SURFACE | F::DISPLACE | F::LOCAL_POSITION | F::NORMALS),
+        (Root::Mesh, F::CUSTOM | F::SHADE | F::DEPTH_ONLY),
+        (Root::Sky, F::GRADIENT | F::DEVELOP | F::TONE_NEUTRAL),
+        (Root::Sky, F::DAYLIGHT | F::ORTHOGRAPHIC),
+        (Root::Sky, F::PANORAMA),
+        (Root::Sky, F::SHADE),
+        (Root::Environment, F::PANORAMA | F::SHARP),
+        (Root::Environment, F::GRADIENT),
+        (Root::Environment, F::DAYLIGHT | F::IRRADIANCE),
+        (Root::Occlusion, F::NONE),
+        (Root::Occlusion, F::BLUR),
+        (Root::Bloom, F::THRESHOLD),
+        (Root::Develop, F::BLOOM | F::TONE_ACES),
+        (Root::Develop, F::TONE_AGX),
+        (Root::Pass, F::SHADE),
+        (Root::Outline, F::NONE),
+        (Root::Mipmap, F::NONE),
+    ]
+}

@@ -1,0 +1,246 @@
+//! A user's shader: its files, the functions that it defines, and what it reads.
+
+use std::ops::Range;
+
+use foldhash::HashSet;
+
+use super::builtins::LIBRARY;
+use super::tokens::{Token, included_file, reads_time, tokenize};
+use super::{Assembly, Builtins, Features, ProgramKey, Role, Root, declarations, syntax};
+use crate::diagnostic::{Diagnostic, Place, SourceText, closest};
+use crate::source::{Sources, hash, resolve};
+
+/// The most text in a shader and its includes.
+pub const MAX_SOURCE_BYTES: usize = 1 << 20;
+const MAX_FILES: usize = 256;
+
+/// A function that the built-in shaders call.
+#[derive(Debug)]
+pub(super) struct Entry {
+    pub name: &'static str,
+    pub signature: &'static str,
+    example_result: &'static str,
+    pub feature: Features,
+    pub roots: &'static [Root],
+}
+
+pub(super) static ENTRIES: [Entry; 4] = [
+    Entry::new("shade", "(in: Fragment) -> vec4f", "in.color", Features::SHADE, &[Root::Mesh]),
+    Entry::new("surface", "(in: Fragment, base: Surface) -> Surface", "base", Features::SURFACE, &[Root::Mesh]),
+    Entry::new("displace", "(in: Vertex) -> Vertex", "in", Features::DISPLACE, &[Root::Mesh]),
+    Entry::new("shade", "(in: Pixel) -> vec4f", "in.color", Features::SHADE, &[Root::Sky, Root::Pass]),
+];
+
+impl Entry {
+    const fn new(
+        name: &'static str,
+        signature: &'static str,
+        example_result: &'static str,
+        feature: Features,
+        roots: &'static [Root],
+    ) -> Self {
+        Self { name, signature, example_result, feature, roots }
+    }
+
+    pub fn example(&self) -> String {
+        format!("fn {}{} {{ return {}; }}", self.name, self.signature, self.example_result)
+    }
+}
+
+/// Where the user defines an entry function.
+#[derive(Debug)]
+pub(super) struct Definition {
+    pub entry: &'static Entry,
+    file: SourceText,
+    name: Range<usize>,
+    /// Whether its types are spelt as in the entry's signature.
+    pub is_spelt_right: bool,
+}
+
+impl Definition {
+    pub fn point(&self, problem: Diagnostic) -> Diagnostic {
+        problem.at(&self.file, self.name.clone())
+    }
+}
+
+/// A user's shader that naga has accepted.
+#[derive(Debug)]
+pub struct Program {
+    /// What it was built for. After a bad save, this can differ from what the scene now declares.
+    pub key: ProgramKey,
+    /// A hash of its key and text.
+    pub id: u64,
+    /// What its text turns on in the built-in shaders.
+    pub features: Features,
+    /// The named file, then its includes.
+    pub(super) files: Vec<SourceText>,
+    pub(super) libraries: Vec<&'static str>,
+    pub(super) declarations: SourceText,
+    pub(super) definitions: Vec<Definition>,
+    /// Every word outside comments.
+    words: HashSet<String>,
+    reads_time: bool,
+}
+
+impl Program {
+    /// A problem with no place is pointed by the caller at the text that named the file.
+    pub fn load(sources: &mut Sources, builtins: &Builtins, key: &ProgramKey) -> Result<Self, Vec<Diagnostic>> {
+        let mut program = Self {
+            key: key.clone(),
+            id: 0,
+            features: Features::CUSTOM,
+            files: vec![sources.code(&key.path, "wgsl")?],
+            libraries: Vec::new(),
+            declarations: declarations::declare(key)?,
+            definitions: Vec::new(),
+            words: HashSet::default(),
+            reads_time: false,
+        };
+        program.read_files(sources)?;
+        program.id = hash((key, &program.libraries, program.files.iter().map(|file| &file.text).collect::<Vec<_>>()));
+        let reads_local = program.mentions("local_position") || program.mentions("node_position");
+        program.features |= Features::LOCAL_POSITION.when(reads_local);
+
+        program.check_an_entry_is_defined()?;
+        program.check_entries_do_not_clash()?;
+        let features = Features::NORMALS | Features::UVS;
+        Assembly::new(builtins, program.root(), features, Some(&program))?.validate(Some(&program))?;
+        Ok(program)
+    }
+
+    pub fn root(&self) -> Root {
+        match self.key.role {
+            Role::Material => Root::Mesh,
+            Role::Sky => Root::Sky,
+            Role::Pass => Root::Pass,
+        }
+    }
+
+    /// Whether its picture can change while nothing else does.
+    pub fn reads_time(&self) -> bool {
+        self.reads_time
+    }
+
+    pub fn reads_depth(&self) -> bool {
+        self.mentions("depth") || self.mentions("picture_depth")
+    }
+
+    /// Whether it can leave holes in a surface, which its shadow must then have too.
+    pub fn discards(&self) -> bool {
+        self.mentions("discard")
+    }
+
+    fn mentions(&self, word: &str) -> bool {
+        self.words.contains(word)
+    }
+
+    /// Points a problem with the whole shader at its first entry function.
+    pub fn point(&self, problem: Diagnostic) -> Diagnostic {
+        match self.definitions.first() {
+            Some(definition) => definition.point(problem),
+            None => problem.at(&self.files[0], 0..0),
+        }
+    }
+
+    fn read_files(&mut self, sources: &mut Sources) -> Result<(), Diagnostic> {
+        let (mut next, mut bytes) = (0, 0);
+        while let Some(file) = self.files.get(next).cloned() {
+            syntax::check_size(&file, bytes)?;
+            let tokens = tokenize(&file.text);
+            for directive in tokens.iter().filter(|token| token.text.starts_with('#')) {
+                self.include(sources, &file, directive.text).map_err(|problem| match *problem.place {
+                    Place::Nowhere => problem.at(&file, directive.range()),
+                    _ => problem,
+                })?;
+            }
+            syntax::check(&file, &tokens)?;
+            self.find_definitions(&file, &tokens);
+            self.reads_time |= reads_time(&tokens);
+            self.words.extend(tokens.iter().map(|token| token.text.to_owned()));
+            (next, bytes) = (next + 1, bytes + file.text.len());
+        }
+        Ok(())
+    }
+
+    /// A file beside the includer wins over the library's of the same name.
+    fn include(&mut self, sources: &mut Sources, includer: &SourceText, directive: &str) -> Result<(), Diagnostic> {
+        let written = included_file(directive).ok_or_else(|| {
+            let hint = "write `#include \"file.wgsl\"`; for a named value, `const NAME = 1.0;`";
+            Diagnostic::error("the only directive is `#include`, with a file name in quotes").hint(hint)
+        })?;
+        let path = resolve(&includer.path, written);
+        if self.files.iter().any(|file| *file.path == path) {
+            return Ok(());
+        }
+        if let Some(library) = LIBRARY.iter().find(|name| **name == written && !sources.exists(&path)) {
+            self.libraries.extend((!self.libraries.contains(library)).then_some(library));
+            return Ok(());
+        }
+        if self.files.len() == MAX_FILES {
+            return Err(Diagnostic::error(format!("a shader can include at most {MAX_FILES} files")));
+        }
+        let file = sources.code(&path, "wgsl").map_err(|problem| match closest(written, LIBRARY) {
+            Some(library) if !path.exists() => problem.hint(format!("did you mean the built-in `{library}`?")),
+            _ => problem,
+        })?;
+        // The same text under another name is the same file, through a link or in other letter case.
+        if self.files.iter().all(|known| known.text != file.text) {
+            self.files.push(file);
+        }
+        Ok(())
+    }
+
+    fn entries(&self) -> impl Iterator<Item = &'static Entry> + use<> {
+        let root = self.root();
+        ENTRIES.iter().filter(move |entry| entry.roots.contains(&root))
+    }
+
+    fn find_definitions(&mut self, file: &SourceText, tokens: &[Token]) {
+        for entry in self.entries() {
+            let Some(at) = tokens.windows(2).position(|pair| pair[0].text == "fn" && pair[1].text == entry.name) else {
+                continue;
+            };
+            let is_spelt_right = types_of(&tokens[at + 2..]) == types_of(&tokenize(entry.signature));
+            self.definitions.push(Definition {
+                entry,
+                file: file.clone(),
+                name: tokens[at + 1].range(),
+                is_spelt_right,
+            });
+            self.features |= entry.feature;
+        }
+    }
+
+    fn check_entries_do_not_clash(&self) -> Result<(), Diagnostic> {
+        match self.definitions.iter().find(|definition| definition.entry.feature == Features::SURFACE) {
+            Some(surface) if self.features.has(Features::SHADE) => {
+                let problem = Diagnostic::error("this shader defines both `shade` and `surface`");
+                Err(surface.point(problem.hint("keep `shade` for a final colour, or `surface` to be lit")))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn check_an_entry_is_defined(&self) -> Result<(), Diagnostic> {
+        if self.features.has(Features::SHADE | Features::SURFACE) {
+            return Ok(());
+        }
+        let wanted = || self.entries().filter(|entry| entry.feature != Features::DISPLACE);
+        let names: Vec<_> = wanted().map(|entry| format!("`{}`", entry.name)).collect();
+        let examples: Vec<_> = wanted().map(|entry| format!("`{}`", entry.example())).collect();
+        let problem = Diagnostic::error(format!("this shader defines no function named {}", names.join(" or ")));
+        let tokens = tokenize(&self.files[0].text);
+        let mut functions = tokens.windows(2).filter(|pair| pair[0].text == "fn").map(|pair| pair[1]);
+        Err(match functions.find_map(|name| Some((name, closest(name.text, wanted().map(|entry| entry.name))?))) {
+            Some((name, meant)) => problem.hint(format!("did you mean `{meant}`?")).at(&self.files[0], name.range()),
+            None => self.point(problem.hint(format!("add {}", examples.join(" or ")))),
+        })
+    }
+}
+
+/// A function's head, from its opening bracket, without the names of its parameters.
+fn types_of(head: &[Token]) -> String {
+    let head: Vec<&str> = head.iter().map(|token| token.text).take_while(|text| *text != "{").collect();
+    let unnamed = head.iter().enumerate().filter(|(index, _)| head.get(index + 1) != Some(&":"));
+    unnamed.map(|(_, text)| *text).collect::<String>().replace("vec4<f32>", "vec4f").replace(",)", ")")
+}
