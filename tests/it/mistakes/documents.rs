@@ -14,7 +14,7 @@ use pinwheel::player::{CHECKED_SECONDS, Options, Player};
 use pinwheel::source::{Sources, extension};
 
 use super::rendered;
-use crate::support::{on_deep_stack, repository};
+use crate::support::{Project, on_deep_stack, repository};
 
 #[test]
 fn the_scene_reference_is_current() {
@@ -119,4 +119,19 @@ fn every_example_in_the_manual_passes_check() {
     assert!(!pages.is_empty());
     let failures: Vec<_> = on_deep_stack(|| pages.iter().flat_map(|page| failures(page)).collect());
     assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn a_wrong_example_is_caught() {
+    let examples = [
+        "```ron\n(shape: Shpere())\n```",
+        "```ron\nnodes: [(material: \"none\")],\n```",
+        "```ron\n(name: \"a\")\n```\n```rhai\nscene[\"b\"].visible = false;\n```",
+        "```wgsl\nfn shade(in: Fragment) -> vec4f { return 1; }\n```",
+        "```rhai name=unused.rhai\n```",
+    ];
+    for example in examples {
+        let project = Project::new(&[("page.md", example)]);
+        assert_eq!(on_deep_stack(|| failures(&project.path("page.md"))).len(), 1, "{example}");
+    }
 }

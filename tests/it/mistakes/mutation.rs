@@ -30,6 +30,12 @@ fn mutated(original: &str, rng: &mut Rng) -> String {
                 let (piece, place) = (text[start..end].to_owned(), rng.usize(..=text.len()));
                 text.insert_str(text.floor_char_boundary(place), &piece);
             }
+            8..12 => {
+                // Another number still parses, and so reaches further.
+                let digit = text[start..].find(|c: char| c.is_ascii_digit()).map(|distance| start + distance);
+                let number = rng.choice(["0", "-1", "7", "0.5", "1e-15", "1e15"]).unwrap();
+                digit.into_iter().for_each(|digit| text.replace_range(digit..=digit, number));
+            }
             _ => text.insert_str(start, rng.choice(SCRAPS.split('|').collect::<Vec<_>>()).unwrap()),
         }
     }
@@ -67,6 +73,30 @@ fn the_loader_and_the_explainer_agree() {
         match parse_scene(&source) {
             Ok(_) => assert_eq!(super::rendered(&scene_mistakes(&source)), ""),
             Err(problems) => assert_presentable(&problems),
+        }
+    });
+}
+
+#[test]
+fn whatever_parses_can_be_planned_or_is_pointed_at() {
+    const SCENE: &str = r#"Scene(camera: "eye", include: ["parts.ron"], params: {"n": Integer(value: 2, max: 9)}, nodes: [
+        (name: "eye", camera: (near: 1, far: 20), look_at: (0, 0, 1), scale: (1, 0, 1), trail: (seconds: 0.1)),
+        (prefab: "cart", args: {"size": 2}, overrides: {"wheel[1]": (visible: false), "*/hub": (material: "oak")}),
+        (shape: Lathe(points: [(0, 0), (1, 1), (0, 2)], curved: true, segments: 4), repeat: Scatter(count: 2)),
+        (shape: Extrusion(points: [(0, 0), (4, 0), (0, 4)], holes: [[(1, 1), (2, 1), (1, 2)]])),
+        (shape: Mesh(positions: [(0, 0, 0), (1, 0, 0), (0, 1, 0)], indices: [0, 1, 2])),
+        (shape: HeightField(heights: [[0, 1], [1, 0]]), children: [(shape: Label(text: "a"))]),
+        (shape: Tube(points: [(0, 0, 0), (0, 1, 0), (0, 1, 1)], radii: [1, 0, 1], segments: 3, closed: true)),
+    ])"#;
+    const PARTS: &str = r#"Scene(materials: {"oak": Pbr()}, prefabs: {"cart": (args: {"size": 1}, children: [
+        (name: "wheel", repeat: Grid(count: (2, 1, 1)), children: [(name: "hub", scale: Arg("size"))]),
+    ])})"#;
+    assert_eq!(super::check([("scene.ron", SCENE), ("parts.ron", PARTS)], "scene.ron"), []);
+    fuzz(SCENE, 300, |text, rng| {
+        let (scene, parts) = if rng.u8(..4) == 0 { (SCENE, mutated(PARTS, rng)) } else { (text, PARTS.to_owned()) };
+        let problems = super::check([("scene.ron", scene), ("parts.ron", &parts)], "scene.ron");
+        if !problems.is_empty() {
+            assert_presentable(&problems);
         }
     });
 }
