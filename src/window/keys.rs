@@ -170,3 +170,20 @@ pub fn name(event: &KeyEvent) -> Option<String> {
         Key::Unidentified(_) | Key::Dead(_) => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[cfg(not(target_os = "macos"))]
+    fn the_manual_lists_every_key_and_no_key_has_two_meanings() {
+        let manual = include_str!("../../docs/window.md");
+        for Binding { keys, action, meaning } in bindings() {
+            let labels: Vec<_> = keys.iter().map(|key| format!("`{}`", label(key))).collect();
+            let row = format!("| {} | {meaning} |", labels.join(" or "));
+            assert!(manual.contains(&row), "docs/window.md lacks {row}");
+            assert!(keys.iter().all(|key| Action::of_key(key, false, false) == Some(*action)), "{row}");
+        }
+    }
+}

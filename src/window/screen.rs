@@ -1,5 +1,6 @@
 //! A window with a renderer: it draws the scene only when that would look different, and outlives its device.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
@@ -122,6 +123,14 @@ impl Screen {
     }
 
     pub fn present(&self, target: wgpu::SurfaceTexture) {
+        if self.is_lost() {
+            // A lost device can neither show nor discard the frame, and a surface that still holds one panics when
+            // it is dropped. wgpu lets go of a frame only while unwinding, which this does without a message.
+            return drop(catch_unwind(AssertUnwindSafe(move || {
+                let _released = target;
+                resume_unwind(Box::new(()))
+            })));
+        }
         self.window.pre_present_notify();
         self.gpu().queue.present(target);
     }

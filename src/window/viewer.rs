@@ -155,7 +155,7 @@ impl Viewer {
         let is_covered = self.interface.as_ref().is_some_and(Interface::shows_anything);
         let (frame, sight) = (&self.session.snapshot.frame, self.session.sight());
         let drew_scene = self.screen.draw(&target.texture, frame, &sight, is_covered);
-        if let Some(interface) = &mut self.interface {
+        if let Some(interface) = self.interface.as_mut().filter(|_| !self.screen.is_lost()) {
             interface.paint(self.screen.gpu(), &target.texture);
         }
         self.screen.present(target);

@@ -114,7 +114,7 @@ impl Session {
             reloads: self.reloads,
             disk_changes: self.disk_changes,
             reads_input: runtime.reads_input(),
-            inputs_asked: Default::default(),
+            inputs_asked: runtime.inputs_asked(),
             prints,
             timings: Timings { tick: scripts.iter().map(|(_, time)| *time).sum(), frame: outbox.frame_time, scripts },
             selected,

@@ -6,6 +6,7 @@ use egui::{Checkbox, RichText, Ui};
 use serde_json::{Map, Value as Json, json};
 
 use super::icons::Icon;
+use super::picker;
 use super::theme::{self, ROW_HEIGHT};
 use super::widgets::{self, Range};
 use crate::format::schema::{Choice, Field, Kind, Limits, Record, Variant};
@@ -109,7 +110,7 @@ impl<'a> Form<'a> {
             }
             (Kind::Color | Kind::Tint, _) | (Kind::Uniform, Json::String(_)) => {
                 let color = serde_json::from_value::<Color>(value.clone()).ok();
-                color.and_then(|color| widgets::color(ui, color)).map(|color| json!(color.to_hex()))
+                color.and_then(|color| picker::color(ui, color)).map(|color| json!(color.to_hex()))
             }
             (Kind::Tuple(_) | Kind::Uniform | Kind::Scale, _) if let Some(numbers) = numbers => {
                 let range = kind.item(None, 0).map(range_of).unwrap_or_default();

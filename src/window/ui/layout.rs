@@ -1,6 +1,6 @@
 //! Where each card goes. They hug the window's edges, and leave the middle to the picture.
 
-use egui::{Align2, Context, CursorIcon, LayerId, Rect, ScrollArea, Ui};
+use egui::{Align2, Context, CursorIcon, LayerId, Rect, Ui};
 
 use super::guides::Guides;
 use super::theme::{self, GAP};
@@ -11,7 +11,7 @@ use crate::window::keys::Part;
 use crate::window::session::Session;
 
 const TREE_WIDTH: f32 = 220.0;
-const SIDE_WIDTH: f32 = 292.0;
+const SIDE_WIDTH: f32 = 308.0;
 /// In a narrower window the side card starts folded, and in one half as wide it is left out.
 const ROOMY_WIDTH: f32 = 800.0;
 /// The share of the window's height that problems may cover.
@@ -65,10 +65,9 @@ impl Panels {
         if width >= ROOMY_WIDTH / 2.0 {
             let room =
                 if bar.right() + GAP + SIDE_WIDTH > free.right() { free.with_min_y(bar.bottom() + GAP) } else { free };
-            let side = card(context, "side", theme::card(), Align2::RIGHT_TOP, room, SIDE_WIDTH, |ui| {
-                ScrollArea::vertical()
-                    .auto_shrink([false, true])
-                    .show(ui, |ui| self.side(ui, session, width >= ROOMY_WIDTH));
+            let (frame, scroll) = theme::scrolling_card();
+            let side = card(context, "side", frame, Align2::RIGHT_TOP, room, SIDE_WIDTH, |ui| {
+                scroll.show(ui, |ui| self.side(ui, session, width >= ROOMY_WIDTH));
             });
             free.max.x = side.left() - GAP;
         }

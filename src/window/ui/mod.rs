@@ -8,6 +8,7 @@ mod icons;
 mod inspector;
 mod layout;
 mod params;
+mod picker;
 mod problems;
 mod readouts;
 mod theme;

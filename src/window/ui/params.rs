@@ -3,6 +3,7 @@
 use egui::{Checkbox, Slider, SliderClamping, Ui};
 
 use super::widgets::{self, Range};
+use super::{picker, theme};
 use crate::format::{Param, ParamValue, Real};
 use crate::window::handles::round_to;
 use crate::window::session::Session;
@@ -47,7 +48,7 @@ fn control(ui: &mut Ui, param: &Param, value: ParamValue) -> Option<ParamValue> 
         (_, ParamValue::Toggle(mut is_on)) => {
             ui.add(Checkbox::without_text(&mut is_on)).changed().then_some(ParamValue::Toggle(is_on))
         }
-        (_, ParamValue::Color(color)) => widgets::color(ui, color).map(ParamValue::Color),
+        (_, ParamValue::Color(color)) => picker::color(ui, color).map(ParamValue::Color),
         // A save has just changed its kind.
         _ => None,
     }
@@ -60,8 +61,11 @@ fn slider(ui: &mut Ui, value: f64, range: Range, step: Option<f64>) -> Option<f6
     };
     ui.spacing_mut().slider_width = ui.available_width() - NUMBER_WIDTH - ui.spacing().item_spacing.x;
     let mut slid = value;
-    let response = ui.add(Slider::new(&mut slid, min..=max).show_value(false).clamping(SliderClamping::Edits));
+    let rail = ui.scope(|ui| {
+        theme::style_slider(ui.visuals_mut());
+        ui.add(Slider::new(&mut slid, min..=max).show_value(false).clamping(SliderClamping::Edits))
+    });
     let slid = step.map_or(slid, |step| round_to(slid, step)).clamp(min, max);
     let typed = widgets::number(ui, NUMBER_WIDTH, value, range);
-    typed.or((response.changed() && slid != value).then_some(slid))
+    typed.or((rail.inner.changed() && slid != value).then_some(slid))
 }

@@ -37,9 +37,27 @@ pub fn card() -> Frame {
     Frame::new().fill(CARD).stroke(Stroke::new(1.0, LINE)).corner_radius(8).inner_margin(Margin::same(10))
 }
 
+/// A card and its scroll area, whose bar then runs in the margin and covers no control.
+pub fn scrolling_card() -> (Frame, egui::ScrollArea) {
+    let (frame, right) = (card(), card().inner_margin.right);
+    let scroll =
+        egui::ScrollArea::vertical().auto_shrink([false, true]).content_margin(Margin { right, ..Margin::ZERO });
+    (frame.inner_margin(Margin { right: 0, ..frame.inner_margin }), scroll)
+}
+
 /// A card of one row.
 pub fn bar() -> Frame {
     card().inner_margin(Margin::symmetric(6, 4))
+}
+
+/// Makes a slider look like the timeline. egui fills a handle like the rail, so a thick edge stands in for white.
+pub fn style_slider(visuals: &mut egui::Visuals) {
+    visuals.slider_trailing_fill = true;
+    visuals.selection.bg_fill = ACCENT;
+    visuals.handle_shape = egui::style::HandleShape::Rect { aspect_ratio: 0.5 };
+    for state in [&mut visuals.widgets.inactive, &mut visuals.widgets.hovered, &mut visuals.widgets.active] {
+        (state.bg_fill, state.fg_stroke.width) = (RAIL, 4.0);
+    }
 }
 
 fn set_sizes(style: &mut Style) {
@@ -55,6 +73,7 @@ fn set_sizes(style: &mut Style) {
     style.spacing.interact_size = vec2(36.0, ROW_HEIGHT);
     style.spacing.slider_rail_height = 4.0;
     style.spacing.indent = 14.0;
+    style.spacing.scroll.bar_width = 7.0;
     style.spacing.tooltip_width = 320.0;
     style.interaction.selectable_labels = false;
     // Whatever moves by itself would keep a paused window drawing.
@@ -74,8 +93,6 @@ fn set_colors(style: &mut Style) {
     visuals.window_fill = CARD;
     visuals.window_stroke = Stroke::new(1.0, LINE);
     visuals.popup_shadow = Shadow { offset: [0, 2], blur: 8, spread: 0, color: Color32::from_black_alpha(80) };
-    visuals.slider_trailing_fill = true;
-    visuals.handle_shape = egui::style::HandleShape::Rect { aspect_ratio: 0.45 };
     visuals.indent_has_left_vline = false;
 
     let widgets = &mut visuals.widgets;

@@ -7,7 +7,7 @@ use egui::{
 
 use super::icons::Icon;
 use super::theme::{self, ROW_HEIGHT};
-use crate::format::{Color, MAX_MAGNITUDE};
+use crate::format::MAX_MAGNITUDE;
 use crate::window::handles::power_of_ten_below;
 
 /// Controls line up at the right of a card, and labels get what is left.
@@ -157,20 +157,11 @@ pub fn readings(ui: &mut Ui, values: impl ExactSizeIterator<Item = Option<f64>>,
     }
 }
 
-/// A swatch that opens a picker, and the colour as text. Returns it if it was changed.
-pub fn color(ui: &mut Ui, color: Color) -> Option<Color> {
-    let before = color.0.map(|channel| (channel * 255.0).round() as u8);
-    let mut picked = before;
-    let is_picked = ui.color_edit_button_srgba_unmultiplied(&mut picked).changed() && picked != before;
-    let typed = text(ui, &color.to_hex()).and_then(|typed| Color::parse(&typed).ok());
-    is_picked.then(|| Color(picked.map(|channel| f32::from(channel) / 255.0))).or(typed)
-}
-
 /// A line of text that fills the row. Returns what was typed once the field is left.
 pub fn text(ui: &mut Ui, value: &str) -> Option<String> {
     let id = ui.scope_id().with("text");
     let mut typed = ui.data_mut(|data| data.remove_temp::<String>(id)).unwrap_or_else(|| value.to_owned());
-    let response = ui.add_sized([share(ui, 1), ROW_HEIGHT], TextEdit::singleline(&mut typed).id(id));
+    let response = ui.add_sized([share(ui, 1), ROW_HEIGHT], TextEdit::singleline(&mut typed).id(id).hint_text("none"));
     if response.has_focus() {
         ui.data_mut(|data| data.insert_temp(id, typed.clone()));
     }

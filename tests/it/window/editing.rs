@@ -1,0 +1,236 @@
+//! Picking, handles and the panel, and what they write into the files.
+
+use std::os::unix::fs::PermissionsExt;
+
+use glam::{IVec2, ivec2};
+
+use super::{ERROR, LIME, MAGENTA, RED, Window, pixel, scene};
+use crate::support::{Display, Project, eventually};
+
+/// The X arrow's colour, which shows that a node is selected.
+const ARROW: [u8; 3] = [0xf2, 0x55, 0x5a];
+const WARNING: [u8; 3] = [0xf2, 0xc0, 0x5c];
+/// The width of a prefab's box in the inspector.
+const SIZE_FIELD: IVec2 = ivec2(638, 271);
+/// A column through the first button of a conflict.
+const KEEP_MINE_X: i32 = 480;
+/// From a node to a point on its X arrow.
+const ON_ARROW: IVec2 = ivec2(60, 0);
+
+const CUBES: &str = r#"nodes: [
+        // Comments, spacing and the spelling of numbers all stay.
+        (name: "cube", shape: Box(size: (2, 2, 2)),  position: (-4.0, 1.50, 0e0), material: Unlit(color: "red")),
+        (name: "plain", shape: Box(), material: Unlit(color: "lime")), /* à droite */
+    ],"#;
+
+impl Window {
+    /// Clicks a node a little below and left of its middle, and waits for its handles.
+    #[track_caller]
+    fn select(&self, centre: IVec2) {
+        self.click(centre + ivec2(-15, 15));
+        self.wait_for(centre + ON_ARROW, ARROW);
+    }
+
+    fn drag_along_x(&self, centre: IVec2, units: f32) {
+        self.drag(1, centre + ON_ARROW, centre + ON_ARROW + pixel(units, 0.0) - pixel(0.0, 0.0));
+    }
+
+    /// Moves the red cube of `CUBES` one unit to the right.
+    fn with_moved_cube(project: Project) -> Self {
+        let window = Self::open(project, &[]);
+        window.select(pixel(-4.0, 1.5));
+        window.drag_along_x(pixel(-4.0, 1.5), 1.0);
+        window.wait_for_thing(RED, pixel(-3.0, 1.5));
+        window.wait_for_title("*scene.ron - pinwheel");
+        window
+    }
+}
+
+#[test]
+fn a_drag_shows_at_once_and_saving_changes_one_number() {
+    let original = format!("\u{feff}{}", scene(CUBES).replace('\n', "\r\n"));
+    let window = Window::with_moved_cube(Project::with_scene(&original));
+    assert_eq!(window.project.read("scene.ron"), original);
+    let moved = original.replace("-4.0", "-3");
+    window.save_expecting("scene.ron", &moved);
+    window.wait_for_title("scene.ron - pinwheel");
+
+    window.key("ctrl+z");
+    window.wait_for_thing(RED, pixel(-4.0, 1.5));
+    window.save_expecting("scene.ron", &original);
+    window.key("ctrl+shift+z");
+    window.wait_for_thing(RED, pixel(-3.0, 1.5));
+    window.save_expecting("scene.ron", &moved);
+}
+
+#[test]
+fn handles_turn_and_scale_and_add_the_missing_fields() {
+    let original = scene(CUBES);
+    let window = Window::open(Project::with_scene(&original), &[]);
+    let centre = pixel(0.0, 0.0);
+    window.select(centre);
+    window.key("3");
+    window.drag(1, centre + ivec2(40, 0), centre + ivec2(80, 0));
+    window.wait_for_size(LIME, ivec2(100, 50));
+    window.key("2");
+    window.drag(1, centre + ivec2(59, -59), centre + ivec2(-59, -59));
+    window.key("Escape");
+    window.wait_for_size(LIME, ivec2(50, 100));
+    let added = r#"Unlit(color: "lime"), scale: (2, 1, 1), rotation: (0, 0, 90))"#;
+    window.save_expecting("scene.ron", &original.replace(r#"Unlit(color: "lime"))"#, added));
+}
+
+#[test]
+fn the_inspector_writes_into_the_prefab_in_its_own_file() {
+    let parts = "Scene(prefabs: {\"block\": (shape: Box(size: (1, 1, 1)), material: Unlit(color: \"red\"))})";
+    let uses = r#"include: ["parts.ron"], nodes: [
+        (prefab: "block", position: (-4, 2, 0)),
+        (prefab: "block", position: (-4, -2, 0), material: Unlit(color: "lime")),
+    ],"#;
+    let window = Window::open(Project::new(&[("scene.ron", &scene(uses)), ("parts.ron", parts)]), &[]);
+    window.select(pixel(-4.0, 2.0));
+    // The remark that this changes every copy.
+    window.wait_until_shown(WARNING, true);
+    window.fill(SIZE_FIELD, "3");
+    window.wait_for_size(LIME, ivec2(150, 50));
+    window.save_expecting("parts.ron", &parts.replace("(1, 1, 1)", "(3, 1, 1)"));
+    assert_eq!(window.project.read("scene.ron"), scene(uses));
+}
+
+/// A point in the control of the parameter in this row, from 0 at its left to 168.
+fn param(row: i32, x: i32) -> IVec2 {
+    ivec2(611 + x, 55 + 24 * row)
+}
+
+#[test]
+fn each_kind_of_parameter_gets_a_control_that_writes_its_value() {
+    let fields = r#"params: {
+        "x": Number(value: -5, min: -6, max: -1), // Left of the panel.
+        "tall": Toggle(),
+        "side": Choice(options: ["up", "down"]),
+        "tint": Color(value: "red"),
+        "size": Vector(value: (1.0, 1.0, 1.0)),
+    },
+    nodes: [(name: "cube", shape: Box(), material: Unlit())], scripts: ["a.rhai"],"#;
+    let script = r#"fn tick(t, dt) {
+        let cube = scene["cube"];
+        cube.position = vec3(params.x, if params.side == "up" { 1 } else { -1 }, 0);
+        cube.scale = vec3(params.size.x, if params.tall { 3 } else { 1 }, 1);
+        cube.color = params.tint;
+    }"#;
+    let original = scene(fields);
+    let window = Window::open(Project::new(&[("scene.ron", &original), ("a.rhai", script)]), &[]);
+    window.wait_for_thing(RED, pixel(-5.0, 1.0));
+    window.drag(1, param(0, 30), param(0, 160));
+    window.wait_for_thing(RED, pixel(-1.0, 1.0));
+    window.click(param(1, 8));
+    window.wait_for_size(RED, ivec2(50, 150));
+    window.click(param(2, 40));
+    window.click(param(4, 40) + ivec2(0, 4));
+    window.wait_for_thing(RED, pixel(-1.0, -1.0));
+    window.fill(param(3, 120), "magenta");
+    window.fill(param(4, 20), "2");
+    window.key("Tab");
+    window.wait_for_size(MAGENTA, ivec2(100, 150));
+
+    let changes = [
+        ("value: -5", "value: -1"),
+        ("Toggle()", "Toggle(value: true)"),
+        ("Choice(", "Choice(value: \"down\", "),
+        ("\"red\"", "\"#ff00ff\""),
+        ("(1.0, 1.0, 1.0)", "(2, 1.0, 1.0)"),
+    ];
+    window.save_expecting("scene.ron", &changes.iter().fold(original, |text, (old, new)| text.replace(old, new)));
+    // The file's value wins again as soon as it is edited, even over a change that is not saved yet.
+    window.key("Tab");
+    window.fill(param(0, 140), "-2");
+    window.key("Tab");
+    window.wait_for_thing(MAGENTA, pixel(-2.0, -1.0));
+    window.project.edit("scene.ron", "value: -1", "value: -4");
+    window.wait_for_thing(MAGENTA, pixel(-4.0, -1.0));
+}
+
+#[test]
+fn a_kept_view_becomes_the_camera() {
+    let original = scene(CUBES);
+    let window = Window::open(Project::with_scene(&original), &[]);
+    window.drag(3, pixel(0.0, 3.0), pixel(1.0, 1.0));
+    window.key("k");
+    let camera = "position: (-1, 2, 20), look_at: (-1, 2, 0)";
+    window.save_expecting("scene.ron", &original.replace("position: (0, 0, 20), look_at: (0, 0, 0)", camera));
+    window.project.edit("scene.ron", "lime", "magenta");
+    window.wait_for_thing(MAGENTA, pixel(1.0, -2.0));
+}
+
+#[test]
+fn an_editors_save_is_merged_and_a_clash_waits_for_a_choice() {
+    let window = Window::with_moved_cube(Project::with_scene(&scene(CUBES)));
+    window.project.edit("scene.ron", "nodes: [", "nodes: [(name: \"first\"),");
+    window.project.edit("scene.ron", "\"red\"", "\"magenta\"");
+    window.wait_for_thing(MAGENTA, pixel(-3.0, 1.5));
+
+    window.project.edit("scene.ron", "-4.0", "-6");
+    let theirs = window.project.read("scene.ron");
+    window.wait_for_strip(WARNING);
+    window.key("ctrl+s");
+    window.player.wait_for_stderr("your editor has changed `nodes[1].position[0]` too");
+    assert_eq!(window.project.read("scene.ron"), theirs);
+
+    window.click(ivec2(KEEP_MINE_X, window.wait_for_strip(ERROR) + 20));
+    window.save_expecting("scene.ron", &theirs.replace("-6", "-3"));
+}
+
+#[test]
+fn quitting_asks_first_and_a_failed_save_keeps_the_change() {
+    let original = scene(CUBES);
+    let window = Window::with_moved_cube(Project::with_scene(&original));
+    let set_mode = |mode| std::fs::set_permissions(window.project.path("scene.ron"), PermissionsExt::from_mode(mode));
+    window.key("q");
+    // The question dims the picture.
+    window.wait_until_shown(RED, false);
+    window.key("Escape");
+    window.wait_for_thing(RED, pixel(-3.0, 1.5));
+
+    set_mode(0o444).unwrap();
+    window.key("q Return");
+    window.player.wait_for_stderr("it is read-only");
+    window.wait_for_thing(RED, pixel(-3.0, 1.5));
+    assert_eq!(window.project.read("scene.ron"), original);
+
+    set_mode(0o640).unwrap();
+    window.key("q Return");
+    window.player.finish().succeeded();
+    assert_eq!(window.project.read("scene.ron"), original.replace("-4.0", "-3"));
+    assert_eq!(window.project.path("scene.ron").metadata().unwrap().permissions().mode() & 0o777, 0o640);
+}
+
+#[test]
+fn discarding_leaves_the_file_alone() {
+    let window = Window::with_moved_cube(Project::with_scene(&scene(CUBES)));
+    window.key("q d");
+    window.player.finish().succeeded();
+    assert_eq!(window.project.read("scene.ron"), scene(CUBES));
+}
+
+#[test]
+fn search_finds_one_node_of_many_and_keys_frame_it_and_open_its_line() {
+    let nodes = r#"nodes: [
+        (name: "hay", repeat: Grid(count: (100, 10, 100))),
+        (name: "quiet needle", shape: Box(), position: (90, 40, 0), material: Unlit(color: "red")),
+    ],"#;
+    let project = Project::new(&[("scene.ron", &scene(nodes)), ("my editor", "#!/bin/sh\necho \"$@\" > opened")]);
+    std::fs::set_permissions(project.path("my editor"), PermissionsExt::from_mode(0o755)).unwrap();
+    let display = Display::start(800, 500);
+    let mut command = project.command(&["scene.ron", "--size", "800x500"]);
+    let player = display.start_program(command.env("PINWHEEL_EDITOR", project.path("my editor")));
+    let window = Window::of(player, display, project);
+    // Typed into the search, Q does not quit.
+    window.display.xdotool(&["type", "/QUIET n"]);
+    window.key("Return f e");
+    window.wait_for(pixel(-1.0, -1.0), RED);
+    let expected = format!("+6 {}\n", window.project.path("scene.ron").display());
+    eventually(|| match std::fs::read_to_string(window.project.path("opened")) {
+        Ok(arguments) if arguments == expected => Ok(()),
+        other => Err(format!("the editor to get {expected}, but: {other:?}")),
+    });
+}
