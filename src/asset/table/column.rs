@@ -2,50 +2,115 @@
 
 use serde_json::Value;
 
-/// How a locale writes numbers.
-#[derive(Clone, Copy)]
-struct Notation {
-    decimal: char,
-    thousands: Option<char>,
+use crate::diagnostic::Diagnostic;
+
+/// What spreadsheets and statistics programs write for no value.
+const NO_VALUE: [&str; 7] = ["", "-", "na", "n/a", "nan", "null", "none"];
+/// What locales put between thousands, besides the point or comma that is not their decimal mark.
+const GROUP_MARKS: [char; 5] = [' ', '\u{a0}', '\u{202f}', '\'', '’'];
+
+/// A problem in a column, and the index of the row at fault.
+pub(super) type CellError = (Diagnostic, usize);
+
+/// The cells of one column, and their values if the decimal mark is a point and if it is a comma.
+pub(super) struct Column<'a> {
+    cells: Vec<&'a str>,
+    with_point: Option<Vec<Value>>,
+    with_comma: Option<Vec<Value>>,
 }
 
-const PLAIN: Notation = Notation { decimal: '.', thousands: None };
-const ENGLISH: Notation = Notation { decimal: '.', thousands: Some(',') };
-const CONTINENTAL: Notation = Notation { decimal: ',', thousands: Some('.') };
+impl<'a> Column<'a> {
+    pub fn new(cells: Vec<&'a str>) -> Self {
+        Self { with_point: numbers(&cells, '.'), with_comma: numbers(&cells, ','), cells }
+    }
 
-/// Integers, floats or booleans if every filled cell is one, with null for the empty cells; otherwise text.
-pub(super) fn typed(cells: &[&str], delimiter: char) -> Vec<Value> {
-    // Spreadsheets separate cells with commas only where the comma is not the decimal mark.
-    let notations = if delimiter == ',' { [PLAIN, ENGLISH, CONTINENTAL] } else { [PLAIN, CONTINENTAL, ENGLISH] };
-    (notations.into_iter().find_map(|notation| numbers(cells, notation)))
-        .or_else(|| parse_all(cells, |cell| cell.to_ascii_lowercase().parse().ok().map(Value::Bool)))
-        .unwrap_or_else(|| cells.iter().map(|&cell| cell.into()).collect())
+    /// The table's decimal mark, if this column shows it.
+    pub fn decimal_mark(&self) -> Option<char> {
+        match (&self.with_point, &self.with_comma) {
+            (Some(_), None) => Some('.'),
+            (None, Some(_)) => Some(','),
+            _ => None,
+        }
+    }
+
+    /// Integers, floats or booleans if every filled cell is one, with null for the empty cells; otherwise text.
+    pub fn typed(self, decimal_mark: Option<char>, delimiter: char) -> Result<Vec<Value>, CellError> {
+        let (with_point, with_comma) = match (self.with_point, self.with_comma) {
+            (Some(with_point), Some(with_comma)) => (with_point, with_comma),
+            (Some(values), None) | (None, Some(values)) => return Ok(values),
+            (None, None) => return not_numbers(&self.cells),
+        };
+        let Some(row) = self.cells.iter().position(|cell| cell.contains(['.', ','])) else { return Ok(with_point) };
+        // Spreadsheets separate cells with commas where the decimal mark is a point, and with semicolons elsewhere.
+        let by_custom = match (delimiter, self.cells[row].contains(',')) {
+            (',', _) | ('\t', false) => Some('.'),
+            (';', true) => Some(','),
+            _ => None,
+        };
+        match decimal_mark.or(by_custom) {
+            Some(',') => Ok(with_comma),
+            Some(_) => Ok(with_point),
+            None => {
+                let problem = Diagnostic::error("the mark in a number could be a decimal mark or one for thousands");
+                Err((problem.hint("write 1234 with no mark, or 1.2340 with four decimals"), row))
+            }
+        }
+    }
+}
+
+fn not_numbers(cells: &[&str]) -> Result<Vec<Value>, CellError> {
+    // One slip would turn a column of measurements into text. Whole numbers may well be labels.
+    for mark in ['.', ','] {
+        let mut strays = (0..cells.len()).filter(|&row| !is_blank(cells[row]) && float(cells[row], mark).is_none());
+        if let (Some(row), None) = (strays.next(), strays.next())
+            && cells.iter().filter(|cell| cell.contains(mark) && float(cell, mark).is_some()).count() >= 3
+        {
+            let problem = Diagnostic::error("a cell is not a number, though all the others are");
+            return Err((problem.hint("correct it or leave it empty; units belong in the heading"), row));
+        }
+    }
+    let booleans = parse_all(cells, |cell| cell.to_ascii_lowercase().parse().ok().map(Value::Bool));
+    Ok(booleans.unwrap_or_else(|| cells.iter().map(|&cell| cell.into()).collect()))
+}
+
+fn is_blank(cell: &str) -> bool {
+    let is_spreadsheet_error = cell.starts_with('#') && (cell.ends_with(['!', '?']) || cell == "#N/A");
+    is_spreadsheet_error || NO_VALUE.iter().any(|word| cell.eq_ignore_ascii_case(word))
 }
 
 fn parse_all(cells: &[&str], parse: impl Fn(&str) -> Option<Value>) -> Option<Vec<Value>> {
-    let values: Vec<_> = cells
-        .iter()
-        .map(|cell| if cell.is_empty() { Some(Value::Null) } else { parse(cell) })
-        .collect::<Option<_>>()?;
-    values.iter().any(|value| !value.is_null()).then_some(values)
+    let values = cells.iter().map(|cell| if is_blank(cell) { Some(Value::Null) } else { parse(cell) });
+    values.collect::<Option<Vec<_>>>().filter(|values| values.iter().any(|value| !value.is_null()))
 }
 
-fn numbers(cells: &[&str], notation: Notation) -> Option<Vec<Value>> {
-    if cells.iter().any(|cell| cell.contains([notation.decimal, 'e', 'E'])) {
-        parse_all(cells, |cell| serde_json::Number::from_f64(plain(cell, notation)?.parse().ok()?).map(Value::Number))
+fn numbers(cells: &[&str], decimal_mark: char) -> Option<Vec<Value>> {
+    if cells.iter().any(|cell| cell.contains([decimal_mark, 'e', 'E']) && !is_blank(cell)) {
+        parse_all(cells, |cell| float(cell, decimal_mark))
     } else {
-        parse_all(cells, |cell| plain(cell, notation)?.parse::<i64>().ok().map(Value::from))
+        parse_all(cells, |cell| plain(cell, decimal_mark)?.parse::<i64>().ok().map(Value::from))
     }
+}
+
+fn float(cell: &str, decimal_mark: char) -> Option<Value> {
+    serde_json::Number::from_f64(plain(cell, decimal_mark)?.parse().ok()?).map(Value::Number)
 }
 
 /// The cell as Rust writes numbers, unless its leading zeros or its grouping say that it is not one.
-fn plain(cell: &str, notation: Notation) -> Option<String> {
-    if let [b'0', b'0'..=b'9', ..] = cell.trim_start_matches(['-', '+']).as_bytes() {
+fn plain(cell: &str, decimal_mark: char) -> Option<String> {
+    let digits = cell.strip_prefix(['-', '−', '+']).unwrap_or(cell);
+    let (whole, fraction) = digits.split_once(decimal_mark).unwrap_or((digits, ""));
+    let mut groups = whole.split(|c| matches!(c, '.' | ',') || GROUP_MARKS.contains(&c));
+    let leading = groups.next()?;
+    if leading.starts_with('0') && whole.len() > 1 && !whole.contains(['e', 'E']) {
         return None;
     }
-    let (whole, fraction) = cell.split_at(cell.find(notation.decimal).unwrap_or(cell.len()));
-    let groups: Vec<_> = whole.split(|c| Some(c) == notation.thousands).collect();
-    let leading = groups[0].trim_start_matches(['-', '+']);
-    let is_grouped = (1..=3).contains(&leading.len()) && leading != "0" && groups[1..].iter().all(|g| g.len() == 3);
-    (groups.len() == 1 || is_grouped).then(|| groups.concat() + fraction.replacen(notation.decimal, ".", 1).as_str())
+    let mut plain = String::from(if cell.starts_with(['-', '−']) { "-" } else { "" });
+    plain.push_str(leading);
+    for group in groups {
+        ((1..=3).contains(&leading.len()) && group.len() == 3).then(|| plain.push_str(group))?;
+    }
+    if whole.len() < digits.len() {
+        plain.extend([".", fraction]);
+    }
+    Some(plain)
 }

@@ -4,22 +4,25 @@ use csv::{ReaderBuilder, StringRecord, Trim};
 use indexmap::IndexMap;
 use serde_json::{Map, Value};
 
-use super::{MAX_TABLE_VALUES, column, too_many_values};
+use super::column::Column;
+use super::{MAX_TABLE_VALUES, too_many_values};
 use crate::asset::text::LineError;
 use crate::diagnostic::Diagnostic;
 use crate::source::MAX_TEXT_BYTES;
 
 /// In rising order of preference, since a heading is likelier to hold a comma than a tab.
 const DELIMITERS: [char; 3] = [',', ';', '\t'];
+const MAX_TITLE_LINES: usize = 30;
+const ONE_LINE: &str = "one line names every column; an empty row sets a title apart from it";
 
 pub(super) fn parse(text: &str) -> Result<Value, LineError> {
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    let (delimiter, text) = split_delimiter(&text);
-    let text = tidy_quotes(text, delimiter)?;
+    let (delimiter, text) = find_table(&text);
+    let text = tidy_quotes(&text, delimiter)?;
     let rows = read_rows(&text, delimiter)?;
     let Some((headings, rows)) = rows.split_first() else {
         let problem = Diagnostic::error("this table is empty");
-        return Err(problem.hint("its first line names the columns").into());
+        return Err(problem.hint(ONE_LINE).into());
     };
     let on_row = |problem, row| LineError::new(problem, line_of(row, &text));
 
@@ -27,7 +30,7 @@ pub(super) fn parse(text: &str) -> Result<Value, LineError> {
     if let Some(row) = rows.iter().find(|row| row.len() < named || named_width(row) > headings.len()) {
         let problem = format!("this row has {} cells, but there are {} columns", row.len(), headings.len());
         let hint = format!("put a cell that holds {delimiter:?} in double quotes, and keep the place of an empty one");
-        return Err(on_row(Diagnostic::error(problem).hint(hint), row));
+        return Err(on_row(Diagnostic::error(problem).hint(if named == 1 { ONE_LINE } else { &hint }), row));
     }
 
     // Every row gets its own copy of the headings.
@@ -36,34 +39,73 @@ pub(super) fn parse(text: &str) -> Result<Value, LineError> {
         return Err(on_row(problem.hint("shorten them"), headings));
     }
 
-    let mut columns = IndexMap::new();
+    let mut unread = IndexMap::new();
     for (index, heading) in headings.iter().enumerate() {
         let cells: Vec<_> = rows.iter().map(|row| row.get(index).unwrap_or_default()).collect();
-        if heading.is_empty() && cells.iter().all(|cell| cell.is_empty()) {
-            continue;
-        }
-        let name = if heading.is_empty() { format!("column_{}", index + 1) } else { heading.to_owned() };
-        if let Some((first, _)) = columns.insert(name, (index, column::typed(&cells, delimiter).into_iter())) {
+        let name = match heading {
+            "" if cells.iter().all(|cell| cell.is_empty()) => continue,
+            // R and pandas leave the column of row numbers unnamed.
+            "" if index == 0 => "index",
+            "" => {
+                return Err(on_row(
+                    Diagnostic::error(format!("column {} has no name", index + 1)).hint(ONE_LINE),
+                    headings,
+                ));
+            }
+            name => name,
+        };
+        if let Some((first, _)) = unread.insert(name, (index, Column::new(cells))) {
             let problem = Diagnostic::error(format!("columns {} and {} have the same name", first + 1, index + 1));
             return Err(on_row(problem.hint("rename one of them"), headings));
         }
     }
+    let decimal_mark = unread.values().find_map(|(_, column)| column.decimal_mark());
+    let mut columns = Vec::new();
+    for (name, (index, column)) in unread {
+        let values = column.typed(decimal_mark, delimiter).map_err(|(problem, row)| {
+            on_row(
+                Diagnostic { message: format!("in column {}, {}", index + 1, problem.message), ..problem },
+                &rows[row],
+            )
+        })?;
+        columns.push((name, values.into_iter()));
+    }
     let mut next_row = || -> Map<_, _> {
-        columns.iter_mut().map(|(name, (_, values))| (name.clone(), values.next().unwrap_or_default())).collect()
+        columns.iter_mut().map(|(name, values)| ((*name).to_owned(), values.next().unwrap_or_default())).collect()
     };
     Ok(rows.iter().map(|_| Value::Object(next_row())).collect())
 }
 
-/// The delimiter that a `sep=;` line declares or the headings use, and the text without that declaration.
-fn split_delimiter(text: &str) -> (char, &str) {
+/// The delimiter, and the text with blank lines in place of what stands above the headings: a
+/// `sep=;` line, or a title that an empty row sets apart.
+fn find_table(text: &str) -> (char, String) {
+    let lines: Vec<_> = text.split_inclusive('\n').take(MAX_TITLE_LINES).collect();
+    let from_line = |line: usize| {
+        let above: usize = lines[..line].iter().map(|line| line.len()).sum();
+        ["\n".repeat(line).as_str(), &text[above..]].concat()
+    };
     if let [b's', b'e', b'p', b'=', delimiter @ ..0x80, b'\n', ..] = *text.as_bytes() {
-        return (char::from(delimiter), &text["sep=;".len()..]);
+        return (char::from(delimiter), from_line(1));
     }
-    let unquoted: String = text.trim_start().split('"').step_by(2).collect();
-    let headings = unquoted.lines().next().unwrap_or_default();
-    let used = DELIMITERS.into_iter().filter(|&delimiter| headings.contains(delimiter));
-    // In a table of one column, a comma is a decimal comma.
-    (used.max_by_key(|&delimiter| headings.matches(delimiter).count()).unwrap_or(';'), text)
+    let shapes: Vec<_> = lines.iter().map(|line| shape(line)).collect();
+    let filled = |line: usize| shapes.get(line).map_or(0, |&(filled, _)| filled);
+    let first = (0..lines.len()).find(|&line| filled(line) > 0).unwrap_or(0);
+    let after_gap = (first + 1..lines.len()).find(|&line| filled(line - 1) == 0 && filled(line) > 0);
+    let has_words = |line: &usize| lines.get(*line).is_some_and(|line| line.contains(char::is_alphabetic));
+    // A title takes one cell, and a detail such as `Exported,today` two.
+    let is_below_title = |&line: &usize| (first..line).all(|above| filled(above) < filled(line).min(3));
+    let start = after_gap.filter(is_below_title).filter(has_words).unwrap_or(first);
+    // In a table of one column, a comma among digits is a decimal comma.
+    let telling = std::iter::once(start).chain(Some(start + 1).filter(has_words));
+    (telling.filter_map(|line| shapes.get(line)?.1).next().unwrap_or('\t'), from_line(start))
+}
+
+/// How many of a line's cells are filled, and the delimiter that it uses most.
+fn shape(line: &str) -> (usize, Option<char>) {
+    let unquoted = Vec::from_iter(line.split('"').step_by(2)).join("_");
+    let used = DELIMITERS.into_iter().filter(|&delimiter| unquoted.contains(delimiter));
+    let delimiter = used.max_by_key(|&delimiter| unquoted.matches(delimiter).count());
+    (unquoted.split(|c| Some(c) == delimiter).filter(|cell| !cell.trim().is_empty()).count(), delimiter)
 }
 
 /// Drops the padding before an opening quote, which would make it an ordinary character, and refuses
