@@ -23,6 +23,20 @@ pub fn repository(path: impl AsRef<Path>) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// Every scene under `scenes/`, in order. What is in a `parts` folder is only for including.
+pub fn shipped_scenes() -> Vec<PathBuf> {
+    fn scenes_under(path: PathBuf) -> Vec<PathBuf> {
+        match path.read_dir() {
+            Ok(_) if path.ends_with("parts") => Vec::new(),
+            Ok(entries) => entries.flat_map(|entry| scenes_under(entry.unwrap().path())).collect(),
+            Err(_) => Vec::from_iter(path.extension().is_some_and(|extension| extension == "ron").then_some(path)),
+        }
+    }
+    let mut scenes = scenes_under(repository("scenes"));
+    scenes.sort();
+    scenes
+}
+
 /// A path among the third-party test files, whose folder `PINWHEEL_SHARED` names.
 pub fn shared(path: impl AsRef<Path>) -> PathBuf {
     let folder = std::env::var_os("PINWHEEL_SHARED").expect("PINWHEEL_SHARED names the folder of shared test files");
@@ -35,6 +49,18 @@ pub fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
         let thread = std::thread::Builder::new().stack_size(pinwheel::format::STACK_BYTES);
         thread.spawn_scoped(scope, work).unwrap().join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
     })
+}
+
+/// Runs `round` with one seed after another: `least_rounds` of them, and on for `PINWHEEL_FUZZ_SECONDS`.
+pub fn fuzz_seeds(least_rounds: u64, round: impl Fn(&mut fastrand::Rng) + Sync) {
+    let seconds = std::env::var("PINWHEEL_FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
+    let end = Instant::now() + Duration::from_secs(seconds);
+    let try_seed = |&seed: &u64| {
+        let round = std::panic::AssertUnwindSafe(|| round(&mut fastrand::Rng::with_seed(seed)));
+        assert!(std::panic::catch_unwind(round).is_ok(), "seed {seed} failed");
+    };
+    let seeds = (0..).take_while(|&seed| seed < least_rounds || Instant::now() < end);
+    println!("{} rounds", on_deep_stack(|| seeds.inspect(try_seed).count()));
 }
 
 /// Tries until `attempt` succeeds. If it never does, the test fails with its last complaint.

@@ -1,0 +1,84 @@
+//! Decoding pictures.
+
+use std::path::Path;
+
+use image::ImageFormat;
+use pinwheel::asset::{Image, Pixels, load_image};
+use pinwheel::diagnostic::Diagnostic;
+
+use super::samples::picture;
+use super::sources_of;
+
+pub const FORMATS: [ImageFormat; 5] =
+    [ImageFormat::Png, ImageFormat::Jpeg, ImageFormat::WebP, ImageFormat::Hdr, ImageFormat::OpenExr];
+
+/// The name says PNG whatever the content is, as downloads often do.
+pub fn load(content: &[u8]) -> Result<Image, Diagnostic> {
+    load_image(&mut sources_of(&[("a.png", content)]), Path::new("a.png"))
+}
+
+/// Each channel rounded to 0 or 1.
+fn pixel(image: &Image, x: u32, y: u32) -> [u8; 4] {
+    let start = 4 * (y * image.width + x) as usize;
+    std::array::from_fn(|channel| match &image.pixels {
+        Pixels::Rgba8(channels) => channels[start + channel] / 128,
+        Pixels::Rgba32F(channels) => channels[start + channel].round() as u8,
+    })
+}
+
+fn png(width: u32, height: u32, kind: (png::ColorType, png::BitDepth), data: &[u8]) -> Vec<u8> {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, width, height);
+    encoder.set_color(kind.0);
+    encoder.set_depth(kind.1);
+    let mut writer = encoder.write_header().unwrap();
+    if writer.write_image_data(data).is_err() {
+        writer.write_chunk(png::chunk::IDAT, data).unwrap();
+    }
+    drop(writer);
+    file
+}
+
+#[test]
+fn every_format_is_told_by_its_content() {
+    for format in FORMATS {
+        let image = load(&picture(format)).unwrap();
+        assert_eq!((image.width, image.height, image.has_alpha), (32, 16, false), "{format:?}");
+        assert_eq!([pixel(&image, 2, 2), pixel(&image, 30, 2)], [[1, 0, 0, 1], [0, 0, 1, 1]], "{format:?}");
+    }
+}
+
+#[test]
+fn sixteen_bit_grey_with_alpha() {
+    let image = load(&png(1, 1, (png::ColorType::GrayscaleAlpha, png::BitDepth::Sixteen), &[255, 255, 0, 9])).unwrap();
+    assert_eq!((pixel(&image, 0, 0), image.has_alpha), ([1, 1, 1, 0], true));
+}
+
+#[test]
+fn a_photo_is_turned_upright() {
+    // EXIF orientation 6: turn a quarter clockwise, which brings the left side to the top.
+    let exif = b"\xff\xe1\0\x22Exif\0\0MM\0*\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0";
+    let plain = picture(ImageFormat::Jpeg);
+    let image = load(&[&plain[..2], exif, &plain[2..]].concat()).unwrap();
+    assert_eq!((image.width, image.height), (16, 32));
+    assert_eq!([pixel(&image, 2, 2), pixel(&image, 2, 30)], [[1, 0, 0, 1], [0, 0, 1, 1]]);
+}
+
+#[test]
+fn a_half_written_picture_is_an_error() {
+    for format in FORMATS {
+        let whole = picture(format);
+        for length in [0, 1, whole.len() / 2, whole.len() * 3 / 4] {
+            let problem = load(&whole[..length]).map(|_| (format, length)).unwrap_err();
+            assert_eq!(problem.file(), Some(Path::new("a.png")));
+        }
+    }
+}
+
+#[test]
+fn a_picture_that_claims_to_be_enormous_is_refused() {
+    for side in [16_000, 1 << 30] {
+        let claim = png(side, side, (png::ColorType::Grayscale, png::BitDepth::One), &[0; 8]);
+        assert_eq!(load(&claim).unwrap_err().message, "this image is too large");
+    }
+}

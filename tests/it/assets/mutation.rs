@@ -1,0 +1,129 @@
+//! Seeded damage to good files: each loads or is refused, and what loads is safe to play.
+//!
+//! `PINWHEEL_FUZZ_SECONDS=600 cargo test assets::mutation` keeps each test going for that long.
+
+use std::path::Path;
+
+use fastrand::Rng;
+use pinwheel::asset::Pixels;
+use pinwheel::player::{Options, Player};
+use serde_json::{Value, json};
+
+use super::samples::*;
+use super::{Files, images, sources_of, tables};
+use crate::support::fuzz_seeds;
+
+/// Pieces to insert, with `|` between them.
+const SCRAPS: &str = "0|-1|9|4294967295|99999999999999999999|1e38|1e999|nan|-|.|,|;|/|\"|\\|\n|\r| |\t|[|]|{|(|é|\0|\
+    \nf 1 2 3 4 2 1\n|\nl 1 2\n|\np 1\n|\nvn 0 0 0\n|\nmap_Kd -s |\nelement edge 1\n|\nproperty list int float texcoord\n";
+
+fn mutated(original: &[u8], rng: &mut Rng) -> Vec<u8> {
+    let mut bytes = original.to_vec();
+    for _ in 0..rng.usize(1..4) {
+        let start = rng.usize(..=bytes.len());
+        let end = bytes.len().min(start + rng.usize(..5));
+        let extreme = rng.choice([0, 1, u32::MAX, 1 << 31, f32::INFINITY.to_bits(), f32::MAX.to_bits()]).unwrap();
+        match rng.u8(..20) {
+            0 => bytes.truncate(start),
+            1..3 => drop(bytes.drain(start..end)),
+            3..8 => bytes[start..end].fill_with(|| rng.u8(..)),
+            8..12 => bytes[start..end].copy_from_slice(&extreme.to_le_bytes()[..end - start]),
+            _ => drop(bytes.splice(start..end, rng.choice(Vec::from_iter(SCRAPS.split('|'))).unwrap().bytes())),
+        }
+    }
+    bytes
+}
+
+/// Changes one value somewhere in a tree, which damage to its text would seldom leave readable.
+fn mutate_tree(value: &mut Value, rng: &mut Rng) {
+    let children: Vec<_> = match value {
+        Value::Array(items) if rng.u8(..12) > 0 => items.iter_mut().collect(),
+        Value::Object(fields) if rng.u8(..12) > 0 => fields.values_mut().collect(),
+        Value::Object(fields) if !fields.is_empty() => {
+            let name = rng.choice(Vec::from_iter(fields.keys().cloned())).unwrap();
+            return drop(fields.remove(&name));
+        }
+        Value::Array(items) => {
+            items.extend(rng.choice(items.clone()));
+            return items.truncate(rng.usize(..=2 * items.len()));
+        }
+        Value::String(_) => {
+            let words = ["", "VEC2", "VEC4", "SCALAR", "MAT3", "STEP", "CUBICSPLINE", "weights", "scale", "point"];
+            return *value = json!(rng.choice(words));
+        }
+        _ => {
+            let numbers = [json!(rng.u8(..12)), json!(rng.u32(5120..5127)), json!(u32::MAX), json!(-1e30), json!(1e39)];
+            return *value = numbers[rng.usize(..10).saturating_sub(5)].clone();
+        }
+    };
+    rng.choice(children).into_iter().for_each(|child| mutate_tree(child, rng));
+}
+
+fn assert_safe_to_play(files: Files) {
+    let mut player = Player::open(sources_of(files), Path::new(files[0].0), &Options::default());
+    player.seek(0.305);
+    player.problems().iter().for_each(|problem| assert!(problem.file().is_some(), "{problem}"));
+    for batch in player.frame().batches {
+        let mesh = batch.geometry.mesh(0);
+        let count = mesh.positions.len();
+        assert!(mesh.indices.len().is_multiple_of(3) && mesh.indices.iter().all(|&index| (index as usize) < count));
+        assert!(mesh.normals.len() == count && mesh.normals.iter().all(|normal| normal.is_finite()));
+        assert!([mesh.uvs.len(), mesh.second_uvs.len(), mesh.colors.len()].iter().all(|own| [0, count].contains(own)));
+    }
+}
+
+#[test]
+fn meshes() {
+    let files = [
+        ("a.obj", OBJ.into()),
+        ("a.stl", text_stl().into()),
+        ("a.stl", binary_stl()),
+        ("a.ply", text_ply().into()),
+        ("a.ply", binary_ply("big", f32::to_be_bytes)),
+        ("a.json", json_mesh().into()),
+        ("a.glb", Gltf::arm().glb()),
+    ];
+    fuzz_seeds(400, |rng| {
+        let (name, file) = rng.choice(&files).unwrap();
+        assert_safe_to_play(&[(name, &mutated(file, rng)), ("paint.mtl", &mutated(MTL.as_bytes(), rng))]);
+    });
+}
+
+#[test]
+fn gltf() {
+    let originals = [Gltf::arm(), Gltf::furnished()];
+    fuzz_seeds(400, |rng| {
+        let mut gltf = rng.choice(&originals).unwrap().clone();
+        gltf.primitive()["mode"] = rng.choice([0, 1, 2, 3, 4, 4, 4, 4, 4, 4, 5, 6]).into();
+        (0..rng.usize(1..3)).for_each(|_| mutate_tree(&mut gltf.json, rng));
+        if rng.u8(..4) == 0 {
+            gltf.buffer = mutated(&gltf.buffer, rng);
+        }
+        assert_safe_to_play(&[("a.glb", &gltf.glb())]);
+    });
+}
+
+#[test]
+fn pictures() {
+    let files = images::FORMATS.map(picture);
+    fuzz_seeds(1000, |rng| {
+        let Ok(image) = images::load(&mutated(rng.choice(&files).unwrap(), rng)) else { return };
+        let length = match &image.pixels {
+            Pixels::Rgba8(channels) => channels.len(),
+            Pixels::Rgba32F(channels) => channels.iter().filter(|channel| channel.is_finite()).count(),
+        };
+        assert!(length > 0 && length == 4 * (image.width * image.height) as usize);
+    });
+}
+
+#[test]
+fn data() {
+    let files =
+        [("a.csv", tables::CSV.into()), ("a.ron", tables::RON.into()), ("a.json", tables::planets().to_string())];
+    fuzz_seeds(3000, |rng| {
+        let (name, text) = rng.choice(&files).unwrap();
+        let file =
+            tables::load(name, mutated(text.as_bytes(), rng)).err().map(|problem| problem.file().map(Path::to_owned));
+        assert!(file.is_none_or(|file| file == Some(name.into())));
+    });
+}
