@@ -3,7 +3,6 @@
 //! `PINWHEEL_FUZZ_SECONDS=600 cargo test mutation` keeps each test going for that long.
 
 use std::path::Path;
-use std::time::{Duration, Instant};
 
 use fastrand::Rng;
 use pinwheel::diagnostic::{Diagnostic, SourceText};
@@ -12,7 +11,7 @@ use pinwheel::format::{Origin, Step, Table, parse_scene, rewrite, scene_mistakes
 use pinwheel::shader::{Builtins, Program, ProgramKey, Role};
 use pinwheel::source::Sources;
 
-use crate::support::{UNTIDY_SCENE, on_deep_stack};
+use crate::support::{UNTIDY_SCENE, fuzz_seeds};
 
 /// Pieces to insert, with `|` between them.
 const SCRAPS: &str = "(|)|[|]|{|}|,|:|\"|\\|//|/*|*/|\n|\r\n| |r#\"|#|'|“|é|🌬|\u{feff}|\u{2028}|\0|-|.|1e999|NaN|0|\
@@ -44,19 +43,11 @@ fn mutated(original: &str, rng: &mut Rng) -> String {
 
 /// Gives `test` one damaged copy of `original` after another.
 fn fuzz(original: &str, least_rounds: u64, test: impl Fn(&str, &mut Rng) + Sync) {
-    let seconds = std::env::var("PINWHEEL_FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
-    let end = Instant::now() + Duration::from_secs(seconds);
-    let rounds = on_deep_stack(|| {
-        let seeds = (0..).take_while(|&seed| seed < least_rounds || Instant::now() < end);
-        let round = |seed: &u64| {
-            let mut rng = Rng::with_seed(*seed);
-            let text = mutated(original, &mut rng);
-            let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| test(&text, &mut rng)));
-            assert!(outcome.is_ok(), "seed {seed} failed on:\n{text}");
-        };
-        seeds.inspect(round).count()
+    fuzz_seeds(least_rounds, |rng| {
+        let text = mutated(original, rng);
+        let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| test(&text, rng)));
+        assert!(outcome.is_ok(), "it failed on:\n{text}");
     });
-    println!("{rounds} rounds");
 }
 
 fn assert_presentable(problems: &[Diagnostic]) {
