@@ -12,7 +12,7 @@ use crate::source::MAX_TEXT_BYTES;
 
 /// In rising order of preference, since a heading is likelier to hold a comma than a tab.
 const DELIMITERS: [char; 3] = [',', ';', '\t'];
-const MAX_TITLE_LINES: usize = 30;
+const MAX_TITLE_LINES: usize = 1000;
 const ONE_LINE: &str = "one line names every column; an empty row sets a title apart from it";
 
 pub(super) fn parse(text: &str) -> Result<Value, LineError> {
@@ -77,7 +77,7 @@ pub(super) fn parse(text: &str) -> Result<Value, LineError> {
 }
 
 /// The delimiter, and the text with blank lines in place of what stands above the headings: a
-/// `sep=;` line, or a title that an empty row sets apart.
+/// `sep=;` line, comments, or a title that an empty row sets apart.
 fn find_table(text: &str) -> (char, String) {
     let lines: Vec<_> = text.split_inclusive('\n').take(MAX_TITLE_LINES).collect();
     let from_line = |line: usize| {
@@ -89,9 +89,13 @@ fn find_table(text: &str) -> (char, String) {
     }
     let shapes: Vec<_> = lines.iter().map(|line| shape(line)).collect();
     let filled = |line: usize| shapes.get(line).map_or(0, |&(filled, _)| filled);
-    let first = (0..lines.len()).find(|&line| filled(line) > 0).unwrap_or(0);
-    let after_gap = (first + 1..lines.len()).find(|&line| filled(line - 1) == 0 && filled(line) > 0);
     let has_words = |line: &usize| lines.get(*line).is_some_and(|line| line.contains(char::is_alphabetic));
+    let first = (0..lines.len()).find(|&line| filled(line) > 0).unwrap_or(0);
+    // With only numbers below it, a line that starts with `#` holds the headings.
+    let is_comment = |line: usize| lines[line].starts_with("# ") || lines[line].trim_end() == "#";
+    let after_comments = (first..lines.len()).find(|&line| filled(line) > 0 && !is_comment(line));
+    let first = after_comments.filter(has_words).unwrap_or(first);
+    let after_gap = (first + 1..lines.len()).find(|&line| filled(line - 1) == 0 && filled(line) > 0);
     // A title takes one cell, and a detail such as `Exported,today` two.
     let is_below_title = |&line: &usize| (first..line).all(|above| filled(above) < filled(line).min(3));
     let start = after_gap.filter(is_below_title).filter(has_words).unwrap_or(first);

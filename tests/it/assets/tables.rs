@@ -50,6 +50,7 @@ fn tables_as_spreadsheets_save_them_and_people_type_them() {
         format!("name\tradius\tmoons\trings\rVénus\t6051.8\t0\tfalse\r{saturn}\t5.8232E+04\t146\ttrue\r"),
         format!("name, radius, moons, rings\n\nVénus , \"6,051.8\", 0, false\n  {saturn}, \"58,232\", 146, true"),
         format!("Planets, by size\n\nname;radius;moons;rings\nVénus;6\u{a0}051,8;0;false\n{saturn};58 232;146;true"),
+        format!("# Exported: today\n#\n# Columns: a, b\n{CSV}"),
         format!("Planets,,,\nExported,today,,\n,,,\n{CSV}"),
         format!("name,radius,moons,rings,,\nVénus,6051.8,0,false,,\n,,,,,\n{saturn},58232,146,true,,\n,,,,,\n"),
     ] {
