@@ -32,6 +32,15 @@ use problems::Problems;
 /// A file with one of these extensions can be opened as if it were a scene.
 pub const MODEL_EXTENSIONS: [&str; 6] = ["glb", "gltf", "obj", "stl", "ply", "json"];
 
+/// The scene that such a file is shown in. Pale and dark models both stand out against its grey.
+const MODEL_STUDIO: &str = r##"Scene(
+    sky: Gradient(top: "#d4d8e0", horizon: "#6a707c", bottom: "#2c3038", light: 1),
+    nodes: [
+        (name: "model", model: FILE),
+        (name: "key", light: Directional(), position: (-1, 3, 2.5), look_at: (0, 0, 0)),
+    ],
+)"##;
+
 /// One consistent version of everything that a scene uses. What did not change is shared with the last one.
 #[derive(Clone)]
 pub struct Project {
@@ -68,8 +77,7 @@ impl Loader {
         if MODEL_EXTENSIONS.contains(&source::extension(&scene).as_str()) {
             let name = ron::to_string(&scene.file_name().unwrap_or_default().to_string_lossy()).unwrap_or_default();
             scene.add_extension("ron");
-            sources
-                .overlay(&scene, format!("Scene(nodes: [(name: \"model\", model: {name})], sky: Gradient(light: 1))"));
+            sources.overlay(&scene, MODEL_STUDIO.replace("FILE", &name));
         }
         Self {
             sources,
@@ -163,7 +171,9 @@ impl Loader {
         let mut tables = IndexMap::new();
         for (name, path, origin) in stage.plan.tables() {
             let loaded = self.tables.get(sources, &path, |sources| Ok(Arc::new(asset::load_table(sources, &path)?)));
-            tables.extend(problems.take(loaded, Some(&origin)).map(|table| (name.clone(), table)));
+            // With no rows in place of a table that has never loaded, scripts do not report its name as misspelt.
+            let table = problems.take(loaded, Some(&origin)).unwrap_or_else(|| Arc::new(serde_json::json!([])));
+            tables.insert(name.clone(), table);
         }
         Project { stage, library, scripts, tables, is_loaded, problems }
     }
