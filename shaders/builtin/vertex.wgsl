@@ -40,6 +40,33 @@ struct Attributes {
 #if INSTANCE_COLORS
     @location(8) instance_color: vec4f,
 #endif
+#if SKIN
+    @location(9) joints: vec4u,
+    @location(10) weights: vec4f,
+#endif
+}
+
+#if SKIN
+// The rows of every joint's matrix, 512 joints to a line. Mirrors src/render/joints.rs.
+@group(0) @binding(2) var joint_rows: texture_2d<f32>;
+
+fn joint_matrix(joint: u32) -> mat3x4f {
+    let at = vec2u(3u * (joint % 512u), joint / 512u);
+    let row_y = textureLoad(joint_rows, at + vec2u(1u, 0u), 0);
+    return mat3x4f(textureLoad(joint_rows, at, 0), row_y, textureLoad(joint_rows, at + vec2u(2u, 0u), 0));
+}
+#endif
+
+// The rows of the matrix from the mesh to the world.
+fn placing(in: Attributes) -> mat3x4f {
+#if SKIN
+    // In place of its own first number, the instance's matrix says where its joints start.
+    let joints = in.joints + u32(in.row_x.x);
+    return joint_matrix(joints.x) * in.weights.x + joint_matrix(joints.y) * in.weights.y
+        + joint_matrix(joints.z) * in.weights.z + joint_matrix(joints.w) * in.weights.w;
+#else
+    return mat3x4f(in.row_x, in.row_y, in.row_z);
+#endif
 }
 
 // Each of these costs time for every triangle, so positions are worked back from depth instead.
@@ -125,11 +152,11 @@ fn is_outside_round_end(in: Varyings) -> bool {
 }
 #endif
 
-fn read_vertex(in: Attributes, rows: mat3x3f) -> Vertex {
+fn read_vertex(in: Attributes, rows: mat3x3f, origin: vec3f) -> Vertex {
     var point: Vertex;
     point.position = in.position;
     point.node_position = vec3f(in.row_x.w, in.row_y.w, in.row_z.w);
-    point.world_position = in.position * rows + point.node_position;
+    point.world_position = in.position * rows + origin;
 #if NORMALS
     point.normal = in.normal;
 #endif
@@ -149,9 +176,10 @@ fn read_vertex(in: Attributes, rows: mat3x3f) -> Vertex {
 
 @vertex
 fn mesh_vertex(in: Attributes) -> Varyings {
-    let rows = mat3x3f(in.row_x.xyz, in.row_y.xyz, in.row_z.xyz);
-    let origin = vec3f(in.row_x.w, in.row_y.w, in.row_z.w);
-    let given = read_vertex(in, rows);
+    let placed = placing(in);
+    let rows = mat3x3f(placed[0].xyz, placed[1].xyz, placed[2].xyz);
+    let origin = vec3f(placed[0].w, placed[1].w, placed[2].w);
+    let given = read_vertex(in, rows, origin);
 #if DISPLACE
     let point = displace(given);
 #else
@@ -188,7 +216,7 @@ fn mesh_vertex(in: Attributes) -> Varyings {
 #endif
 #if LOCAL_POSITION
     out.local_position = point.position;
-    out.node_position = origin;
+    out.node_position = given.node_position;
 #endif
 #if DEPTH_ONLY && CUSTOM
     out.position = origin + point.position * rows;

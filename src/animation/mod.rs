@@ -3,13 +3,14 @@
 mod bend;
 mod keys;
 
-use glam::{Affine3A, DQuat, DVec3};
+use glam::{DQuat, DVec3};
 use indexmap::IndexSet;
+
+pub use bend::{morphed, skinned, skinned_bounds};
 
 use crate::asset::{BentNode, Clip, Model, Property, Track};
 use crate::diagnostic::Diagnostic;
 use crate::format::Animation;
-use crate::geometry::Geometry;
 
 /// What the playing clips do to one of a model's nodes. What they leave alone is `None`.
 #[derive(Clone, Copy, Debug)]
@@ -42,7 +43,9 @@ pub fn check(model: &Model, animation: &Animation) -> Result<(), (&'static str, 
         problem.hint(format!("it has no {kind}s at all")).suggest(name, choices)
     };
     for (field, name) in [("clip", &animation.clip), ("blend_clip", &animation.blend_clip)] {
-        if let Some(name) = name.as_deref().filter(|name| !name.is_empty() && find_clip(model, name).is_none()) {
+        if let Some(name) =
+            name.as_deref().filter(|name| !["", "*"].contains(name) && find_clips(model, name).is_empty())
+        {
             return Err((field, missing("clip", name, clip_names(model).collect())));
         }
     }
@@ -58,7 +61,7 @@ pub fn check(model: &Model, animation: &Animation) -> Result<(), (&'static str, 
 /// With no clip playing there are no poses, which leaves the nodes to the scene and its scripts.
 pub fn sample(model: &Model, animation: &Animation, time: f64) -> Vec<NodePose> {
     let playback = Playback::new(model, animation, time);
-    if playback.clips.iter().all(Option::is_none) {
+    if playback.clips.iter().all(|clips| clips.is_empty()) {
         return Vec::new();
     }
     let pose = |&(node, [moves, turns, scales]): &(usize, [bool; 3])| {
@@ -90,28 +93,6 @@ pub fn morph_weights(model: &Model, animation: &Animation, time: f64, bent: &Ben
     weights
 }
 
-/// The geometry of each skinned or morphed node, in that node's own space.
-pub fn deform(
-    model: &Model,
-    animation: &Animation,
-    time: f64,
-    world_from_node: &dyn Fn(usize) -> Affine3A,
-) -> Vec<(usize, Geometry)> {
-    let deform = |bent: &BentNode| {
-        let mut mesh = crate::geometry::Mesh::clone(model.nodes[bent.node].primitive.as_ref()?.geometry.mesh(0));
-        bend::morph(&mut mesh, &bent.bending.targets, &morph_weights(model, animation, time, bent));
-        if let Some(skin) = bent.skin {
-            let node_from_world = Some(world_from_node(bent.node).inverse()).filter(Affine3A::is_finite)?;
-            let joints = model.rig.skins[skin].joints.iter();
-            let matrices =
-                joints.map(|&(joint, joint_from_mesh)| node_from_world * world_from_node(joint) * joint_from_mesh);
-            bend::skin(&mut mesh, &bent.bending.influences, &matrices.collect::<Vec<_>>());
-        }
-        Some((bent.node, Geometry::from_mesh(mesh)))
-    };
-    model.rig.bent.iter().filter_map(deform).collect()
-}
-
 /// The place in `names` of a name, or of `#0`, `#1`, ...
 fn find<'a>(mut names: impl ExactSizeIterator<Item = &'a Option<String>>, wanted: &str) -> Option<usize> {
     let count = names.len();
@@ -119,8 +100,14 @@ fn find<'a>(mut names: impl ExactSizeIterator<Item = &'a Option<String>>, wanted
     names.position(|name| name.as_deref() == Some(wanted)).or_else(numbered)
 }
 
-fn find_clip<'a>(model: &'a Model, name: &str) -> Option<&'a Clip> {
-    find(model.rig.clips.iter().map(|clip| &clip.name), name).map(|index| &model.rig.clips[index])
+/// The clip of a name, or all of them for `*`.
+fn find_clips<'a>(model: &'a Model, name: &str) -> &'a [Clip] {
+    let clips = &model.rig.clips;
+    match find(clips.iter().map(|clip| &clip.name), name) {
+        _ if name == "*" => clips,
+        Some(index) => &clips[index..=index],
+        None => &[],
+    }
 }
 
 fn target_names(bent: &BentNode) -> impl ExactSizeIterator<Item = &Option<String>> {
@@ -129,22 +116,29 @@ fn target_names(bent: &BentNode) -> impl ExactSizeIterator<Item = &Option<String
 
 /// The clips that play at one moment.
 struct Playback<'a> {
-    /// The main clip and the one mixed in, each with its own time.
-    clips: [Option<(&'a Clip, f64)>; 2],
+    /// The main clips and those mixed in.
+    clips: [&'a [Clip]; 2],
     /// The second's share.
     blend: f64,
+    time: f64,
+    looped: bool,
 }
 
 impl<'a> Playback<'a> {
     fn new(model: &'a Model, animation: &Animation, scene_time: f64) -> Self {
-        let time = animation.time.0 + animation.speed.0 * scene_time;
-        let timed = |clip: &'a Clip| {
-            (clip, if animation.looped && clip.seconds > 0.0 { time.rem_euclid(clip.seconds) } else { time })
-        };
-        let main = animation.clip.as_ref().map_or(model.rig.clips.first(), |name| find_clip(model, name));
-        let second = animation.blend_clip.as_ref().and_then(|name| find_clip(model, name));
-        let blend = if animation.blend_clip.is_some() { animation.blend.0 } else { 0.0 };
-        Self { clips: [main.map(timed), second.map(timed)], blend }
+        let first = model.rig.clips.get(..1).unwrap_or_default();
+        let main = animation.clip.as_ref().map_or(first, |name| find_clips(model, name));
+        let second = animation.blend_clip.as_ref().map(|name| find_clips(model, name));
+        Self {
+            clips: [main, second.unwrap_or_default()],
+            blend: second.map_or(0.0, |_| animation.blend.0),
+            time: animation.time.0 + animation.speed.0 * scene_time,
+            looped: animation.looped,
+        }
+    }
+
+    fn time_in(&self, clip: &Clip) -> f64 {
+        if self.looped && clip.seconds > 0.0 { self.time.rem_euclid(clip.seconds) } else { self.time }
     }
 
     /// A property's value. A clip that has no track for it contributes `rest`.
@@ -155,8 +149,9 @@ impl<'a> Playback<'a> {
         read: impl Fn(&Track, f64) -> T,
         mix: impl Fn(T, T, f64) -> T,
     ) -> T {
-        let value = |playing: Option<(&Clip, f64)>| {
-            playing.and_then(|(clip, time)| Some(read(clip.tracks.get(&key)?, time))).unwrap_or_else(|| rest.clone())
+        let value = |clips: &[Clip]| {
+            let played = clips.iter().find_map(|clip| Some(read(clip.tracks.get(&key)?, self.time_in(clip))));
+            played.unwrap_or_else(|| rest.clone())
         };
         let main = value(self.clips[0]);
         if self.blend > 0.0 { mix(main, value(self.clips[1]), self.blend) } else { main }

@@ -158,7 +158,7 @@ choice! {
 record! {
     /// How a model's clips play. The clip's own time is `time + speed * t`.
     Animation {
-        /// The clip's name, or `#0`, `#1`, ... Left out, the first; `""` for none.
+        /// The clip's name, or `#0`, `#1`, ... Left out, the first; `""` for none, and `"*"` for all at once.
         clip: Option<String> = None,
         /// Where in the clip it is at scene time 0, in seconds. With `speed: 0`, this seeks.
         time: Real = Real(0.0),

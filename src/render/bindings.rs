@@ -10,7 +10,7 @@ use crate::shader::MAX_TEXTURES;
 pub const TEXTURE_SLOTS: usize = 1 + MAX_TEXTURES;
 
 pub struct Layouts {
-    /// Group 0: the frame and the viewpoint.
+    /// Group 0: the frame, the viewpoint and the joints.
     pub view: wgpu::BindGroupLayout,
     /// Group 1, by the number of texture slots.
     pub materials: [wgpu::BindGroupLayout; TEXTURE_SLOTS + 1],
@@ -29,6 +29,7 @@ const COMPARISON: BindingType = BindingType::Sampler(wgpu::SamplerBindingType::C
 const PICTURE: BindingType = texture(TextureSampleType::Float { filterable: true }, Dimension::D2);
 const CUBE: BindingType = texture(TextureSampleType::Float { filterable: true }, Dimension::Cube);
 const DEPTHS: BindingType = texture(TextureSampleType::Float { filterable: false }, Dimension::D2);
+const JOINTS: BindingType = DEPTHS;
 const SHADOWS: BindingType = texture(TextureSampleType::Depth, Dimension::D2Array);
 
 const fn texture(sample_type: TextureSampleType, view_dimension: Dimension) -> BindingType {
@@ -37,8 +38,11 @@ const fn texture(sample_type: TextureSampleType, view_dimension: Dimension) -> B
 
 impl Layouts {
     pub fn new(device: &wgpu::Device) -> Self {
-        let layout = |label, visibility, types: &[BindingType]| {
-            let entry = |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+        let layout = |label: &str, visibility, types: &[BindingType]| {
+            // The fragment stage has no texture to spare for the joints.
+            let stages = |ty| if label == "view" && ty == JOINTS { wgpu::ShaderStages::VERTEX } else { visibility };
+            let entry =
+                |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility: stages(ty), ty, count: None };
             let entries: Vec<_> = (0..).zip(types).map(entry).collect();
             device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries })
         };
@@ -46,7 +50,7 @@ impl Layouts {
         let material = |slots| [vec![UNIFORM; 2], [PICTURE, SAMPLER].repeat(slots)].concat();
         let lighting = [UNIFORM, UNIFORM, UNIFORM, SHADOWS, SHADOWS, COMPARISON, CUBE, CUBE, PICTURE, PICTURE, SAMPLER];
         Self {
-            view: layout("view", both, &[UNIFORM; 2]),
+            view: layout("view", both, &[UNIFORM, UNIFORM, JOINTS]),
             materials: std::array::from_fn(|slots| layout("material", both, &material(slots))),
             lighting: layout("lighting", fragment, &lighting),
             screen: layout("screen", fragment, &[PICTURE, SAMPLER, PICTURE, DEPTHS, CUBE]),

@@ -37,6 +37,7 @@ impl Floor {
                 || (center.y >= top && center.clamp(bounds.min, bounds.max).with_y(center.y) == center)
         };
         let is_floor = is_plain
+            && frame.batches[run.batch].skin.is_none()
             && 8.0 * half_size.y <= half_size.x.min(half_size.z)
             && inventory.solids().all(|(.., item)| is_on_top(item));
         is_floor.then_some(Self { slot, height: bounds.max.y })

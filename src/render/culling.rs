@@ -114,6 +114,8 @@ pub struct Sight {
     pub group: wgpu::BindGroup,
     pub instances: Instances,
     uniform: UniformBuffer,
+    /// The one in `group`.
+    joints: wgpu::TextureView,
     /// One for each run of the inventory.
     seen: Vec<Seen>,
     sorted_for: Option<(Viewpoint, Selection)>,
@@ -122,8 +124,10 @@ pub struct Sight {
 impl Sight {
     pub fn new(resources: &Resources) -> Self {
         let uniform = UniformBuffer::new(&resources.gpu, "viewpoint", size_of::<ViewpointUniform>());
-        let group = resources.gpu.bind_group(&resources.layouts.view, [resources.frame.binding(), uniform.binding()]);
-        Self { group, instances: Instances::default(), uniform, seen: Vec::new(), sorted_for: None }
+        let joints = resources.joints.view.clone();
+        let bindings = [resources.frame.binding(), uniform.binding(), wgpu::BindingResource::TextureView(&joints)];
+        let group = resources.gpu.bind_group(&resources.layouts.view, bindings);
+        Self { group, instances: Instances::default(), uniform, joints, seen: Vec::new(), sorted_for: None }
     }
 
     pub fn update(
@@ -134,6 +138,9 @@ impl Sight {
         viewpoint: &Viewpoint,
         selection: Selection,
     ) {
+        if self.joints != resources.joints.view {
+            *self = Self::new(resources);
+        }
         self.uniform.write(&resources.gpu, bytemuck::bytes_of(&viewpoint.uniform()));
         let wanted = (*viewpoint, selection);
         let has_moved = self.sorted_for.as_ref() != Some(&wanted);
@@ -179,9 +186,9 @@ impl Sight {
                 continue;
             };
             for (seen, run) in neighbors {
-                let (indices, slots) = (|| seen.order.iter().map(|&index| usize::from(index)), run.slots());
+                let indices = || seen.order.iter().map(|&index| usize::from(index));
                 rows.clear();
-                indices().for_each(|index| rows.extend_from_slice(&frame.world_from_mesh(slots[index])));
+                indices().for_each(|index| rows.extend_from_slice(&run.rows(frame, index)));
                 rows.extend(indices().map_while(|index| run.colors.get(index)).map(Vec4::to_array));
                 let (at, bytes) = ((seen.place.start - start) as usize, bytemuck::cast_slice(&rows));
                 staging.slice(at..at + bytes.len()).copy_from_slice(bytes);

@@ -7,13 +7,14 @@ use foldhash::HashMap;
 use glam::{Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
+use super::joints::instance_rows;
 use super::materials::Finish;
 use super::resources::Resources;
 use super::{Quality, ViewMode};
 use crate::format::{Alpha, ColorSpace};
 use crate::geometry::{Bounds, Geometry, Placement};
 use crate::shader::Features as F;
-use crate::world::{Batch, CHUNK, Column, Frame, Matrix, Variation, affine};
+use crate::world::{Batch, CHUNK, Column, Frame, Matrix, SkinPose, Variation, affine};
 
 /// The most instances that are culled, sorted and sent as one.
 const RUN_LENGTH: usize = 4096;
@@ -76,6 +77,11 @@ impl Run {
         &self.list[self.range.clone()]
     }
 
+    #[inline]
+    pub fn rows(&self, frame: &Frame, index: usize) -> Matrix {
+        instance_rows(frame, &frame.batches[self.batch], self.range.start + index)
+    }
+
     pub fn is_see_through(&self, index: usize) -> bool {
         self.traits.see_through.unwrap_or_else(|| self.color(index).w < 1.0)
     }
@@ -90,7 +96,23 @@ impl Run {
         self.colors = if own().any(|color| color.is_some()) { colors.collect() } else { Vec::new() };
     }
 
+    fn measure_skinned(&mut self, frame: &Frame, poses: &[SkinPose]) {
+        let poses = &poses[self.range.clone()];
+        let item = |(pose, &slot): (&SkinPose, &u32)| Item {
+            center: pose.bounds.center(),
+            radius: pose.bounds.half_size().length(),
+            stretch: 1.0,
+            mirrored: affine(&frame.matrices[slot as usize]).matrix3.determinant() < 0.0,
+        };
+        self.items = poses.iter().zip(self.slots()).map(item).collect();
+        let boxes = poses.iter().map(|pose| pose.bounds).filter(|bounds| bounds.center().is_finite());
+        self.bounds = boxes.fold(Bounds::EMPTY, Bounds::union);
+    }
+
     fn measure(&mut self, frame: &Frame) {
+        if let Some(skin) = &frame.batches[self.batch].skin {
+            return self.measure_skinned(frame, &skin.poses);
+        }
         let geometry = &frame.batches[self.batch].geometry;
         let (center, half_size) = extent(geometry, self.traits);
         let error_axes = Vec3A::from(geometry.error_axes());
@@ -149,6 +171,7 @@ impl Inventory {
             self.runs.drain(..).map(|run| (key(&run.list, run.range.start, run.geometry), run)).collect();
         // For each run: whether it has moved, and whether its colours may have changed.
         let mut changes = Vec::new();
+        let joints_moved = resources.joints.send(&resources.gpu, &frame.joints);
         for (index, (batch, look)) in frame.batches.iter().zip(&self.looks).enumerate() {
             let count = if batch.geometry.bounds.is_empty() { 0 } else { batch.slots.len() };
             for start in (0..count).step_by(RUN_LENGTH) {
@@ -158,8 +181,9 @@ impl Inventory {
                 let mut run = kept.unwrap_or_else(|| new_run(batch, start..count.min(start + RUN_LENGTH), look.traits));
                 let varied = run.items.is_empty()
                     || run.chunks.iter().any(|&chunk| !frame.variations.is_same_chunk(&self.variations, chunk));
-                let moved =
-                    varied || run.chunks.iter().any(|&chunk| !frame.matrices.is_same_chunk(&self.matrices, chunk));
+                let moved = varied
+                    || (joints_moved && batch.skin.is_some())
+                    || run.chunks.iter().any(|&chunk| !frame.matrices.is_same_chunk(&self.matrices, chunk));
                 if moved {
                     self.versions += 1;
                     run.version = self.versions;
@@ -225,7 +249,7 @@ fn new_run(batch: &Batch, range: Range<usize>, traits: Traits) -> Run {
 }
 
 fn look(resources: &mut Resources, frame: &Frame, batch: &Batch, quality: Quality, mode: ViewMode) -> Look {
-    let Batch { geometry, material, slots } = batch;
+    let Batch { geometry, material, slots, .. } = batch;
     let (placement, space) = (geometry.placement, frame.settings.color_space);
     let finish = resources.finish(frame, material, placement);
     let (solid, displaced) = (placement == Placement::Solid, finish.has(F::DISPLACE));

@@ -130,7 +130,7 @@ fn peels_needed(frame: &Frame, inventory: &Inventory, entries: &[Entry]) -> usiz
         let (geometry, traits) = (&frame.batches[entry.run.batch].geometry, entry.run.traits);
         match traits.placement {
             Placement::Label | Placement::Stroke { .. } => 1,
-            _ if !traits.bounded => MAX_PEELS + 1,
+            _ if !traits.bounded || frame.batches[entry.run.batch].skin.is_some() => MAX_PEELS + 1,
             _ if geometry.bounds.half_size().min_element() == 0.0 => 1,
             _ if geometry.convex => 1 + usize::from(inventory.looks[entry.run.batch].two_sided),
             _ => MAX_PEELS + 1,
@@ -165,8 +165,7 @@ fn send(instances: &mut Instances, resources: &mut Resources, frame: &Frame, ent
             has_colors.then_some(entries.len() as u32),
         ));
     }
-    let matrices =
-        entries.iter().flat_map(|entry| frame.world_from_mesh(entry.run.slots()[entry.index]).map(Vec4::from));
+    let matrices = entries.iter().flat_map(|entry| entry.run.rows(frame, entry.index).map(Vec4::from));
     let rows: Vec<Vec4> = matrices.chain(entries.iter().map(|entry| entry.run.color(entry.index))).collect();
     let bytes: &[u8] = bytemuck::cast_slice(&rows);
     instances.reserve(&resources.gpu, bytes.len() as u64);

@@ -8,6 +8,7 @@ use glam::Vec3;
 
 use super::Gpu;
 use super::cache::Cache;
+use crate::asset::Bending;
 use crate::geometry::{Geometry, Mesh};
 use crate::shader::Features as F;
 
@@ -95,6 +96,8 @@ fn edges(mesh: &Mesh) -> Vec<u32> {
 pub struct Meshes {
     /// By geometry and level of detail.
     cache: Cache<(u64, usize), GpuMesh>,
+    /// By the address of a skin's weights.
+    influences: Cache<usize, (wgpu::Buffer, Weak<Bending>)>,
     see_through: Cache<u64, bool>,
 }
 
@@ -115,6 +118,11 @@ impl Meshes {
         })
     }
 
+    pub fn influences(&mut self, gpu: &Gpu, bending: &Arc<Bending>) -> wgpu::Buffer {
+        let send = || gpu.filled_buffer("influences", wgpu::BufferUsages::VERTEX, cast_slice(&bending.influences));
+        self.influences.get_or_make(Arc::as_ptr(bending).addr(), |_| (send(), Arc::downgrade(bending))).0.clone()
+    }
+
     pub fn has_see_through_colors(&mut self, geometry: &Geometry) -> bool {
         *self.see_through.get_or_make(geometry.id, |_| {
             geometry.mesh(geometry.level_errors().len() - 1).colors.iter().any(|color| color.w < 1.0)
@@ -123,6 +131,7 @@ impl Meshes {
 
     pub fn sweep(&mut self) {
         self.cache.sweep(|_, mesh, idle| idle < MAX_IDLE_FRAMES && mesh.geometry.strong_count() > 0);
+        self.influences.sweep(|_, (_, bending), idle| idle < MAX_IDLE_FRAMES && bending.strong_count() > 0);
         self.see_through.drop_idle();
     }
 

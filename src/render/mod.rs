@@ -10,6 +10,7 @@ mod effects;
 mod frame_uniform;
 mod gpu;
 mod inventory;
+mod joints;
 mod layers;
 mod lighting;
 mod lights;

@@ -109,9 +109,11 @@ impl Painter<'_> {
             if geometry.mesh(level).indices.is_empty() {
                 continue;
             }
+            let skin = self.frame.batches[draw.batch].skin.as_ref();
+            let influences = skin.map(|skin| resources.meshes.influences(&resources.gpu, &skin.bending));
             let mesh = resources.meshes.get(&resources.gpu, geometry, level);
             let (mut variant, uses_program) = self.variant(look, draw, geometry.closed);
-            variant.features = variant.features - mesh.lacking();
+            variant.features = (variant.features - mesh.lacking()) | F::SKIN.when(skin.is_some());
             let Some(pipeline) =
                 resources.pipelines.get(variant, look.finish.program.as_ref().filter(|_| uses_program))
             else {
@@ -127,6 +129,7 @@ impl Painter<'_> {
 
             let streams = mesh.streams.iter().map(|stream| stream.as_ref().map(|stream| stream.slice(..)));
             let sources = streams.chain([Some(draw.matrices), draw.colors].map(|start| Some(buffer.slice(start?..))));
+            let sources = sources.chain([influences.as_ref().map(|buffer| buffer.slice(..))]);
             let used = sources.zip(VERTEX_BUFFERS).filter(|(_, (switch, ..))| variant.features.has_all(*switch));
             for (slot, source) in (0..).zip(used.filter_map(|(source, _)| source)) {
                 pass.set_vertex_buffer(slot, source);

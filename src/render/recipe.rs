@@ -119,8 +119,8 @@ const fn attribute(shader_location: u32, format: VertexFormat, offset: u64) -> w
 
 /// The vertex buffers in the order that they are bound, each with the switch that asks for it.
 /// The first five are a mesh's streams.
-pub const VERTEX_BUFFERS: [(F, VertexStepMode, &[wgpu::VertexAttribute]); 7] = {
-    use VertexFormat::{Float32x2, Float32x3, Float32x4};
+pub const VERTEX_BUFFERS: [(F, VertexStepMode, &[wgpu::VertexAttribute]); 8] = {
+    use VertexFormat::{Float32x2, Float32x3, Float32x4, Uint16x4};
     use VertexStepMode::{Instance, Vertex};
     [
         (F::NONE, Vertex, &[attribute(0, Float32x3, 0)]),
@@ -130,6 +130,7 @@ pub const VERTEX_BUFFERS: [(F, VertexStepMode, &[wgpu::VertexAttribute]); 7] = {
         (F::VERTEX_COLORS, Vertex, &[attribute(4, Float32x4, 0)]),
         (F::NONE, Instance, &[attribute(5, Float32x4, 0), attribute(6, Float32x4, 16), attribute(7, Float32x4, 32)]),
         (F::INSTANCE_COLORS, Instance, &[attribute(8, Float32x4, 0)]),
+        (F::SKIN, Vertex, &[attribute(9, Uint16x4, 0), attribute(10, Float32x4, 8)]),
     ]
 };
 

@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use super::bindings::{Layouts, UniformBuffer};
 use super::cache::Cache;
 use super::frame_uniform::FrameUniform;
+use super::joints::Joints;
 use super::materials::{Finish, FinishKey};
 use super::meshes::Meshes;
 use super::pipelines::Pipelines;
@@ -22,6 +23,7 @@ pub struct Resources {
     pub frame: UniformBuffer,
     pub pipelines: Pipelines,
     pub meshes: Meshes,
+    pub joints: Joints,
     /// Each lives as long as its picture.
     pub textures: HashMap<TextureKey, (wgpu::TextureView, Weak<Image>)>,
     pub samplers: HashMap<Sampler, wgpu::Sampler>,
@@ -41,6 +43,7 @@ impl Resources {
             pipelines: Pipelines::new(gpu, layouts.clone()),
             layouts,
             meshes: Meshes::default(),
+            joints: Joints::new(gpu),
             textures: HashMap::default(),
             samplers: HashMap::default(),
             finishes: Cache::default(),

@@ -61,6 +61,8 @@ features! {
     SECOND_UVS,
     VERTEX_COLORS,
     INSTANCE_COLORS,
+    /// Joints place the vertices.
+    SKIN,
     STROKE,
     LABEL,
     CAPTION,

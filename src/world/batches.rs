@@ -67,6 +67,7 @@ impl Batches {
             geometry: geometry.clone(),
             material: world.material_of(paint).clone(),
             slots: slots.clone(),
+            skin: None,
         };
         self.groups.iter().map(batch).collect()
     }

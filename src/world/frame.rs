@@ -6,9 +6,10 @@ use foldhash::HashMap;
 use glam::{Affine3A, Vec3};
 
 use super::Column;
-use crate::asset::Image;
+use crate::animation;
+use crate::asset::{Bending, Image};
 use crate::format::{Color, Lens, Light, Material, Settings};
-use crate::geometry::Geometry;
+use crate::geometry::{Bounds, Geometry, Mesh, Placement};
 use crate::shader::{Builtins, Program, ProgramKey};
 
 /// Cheap to clone. Whatever has not changed since the last frame is the same allocation.
@@ -28,6 +29,8 @@ pub struct Frame {
     pub matrices: Column<Matrix>,
     /// By slot: how each node's instance differs from the rest of its batch.
     pub variations: Column<Variation>,
+    /// For the joints of all skins: the matrix from a mesh as it was bound, to the world.
+    pub joints: Arc<Vec<Affine3A>>,
     pub library: Arc<Library>,
 }
 
@@ -44,6 +47,33 @@ impl Frame {
     pub fn world_from_mesh(&self, slot: u32) -> Matrix {
         let size = self.variations[slot as usize].size;
         self.matrices[slot as usize].map(|[x, y, z, w]| [x * size.x, y * size.y, z * size.z, w])
+    }
+
+    /// A box in the world around one of a batch's instances.
+    pub fn instance_bounds(&self, batch: &Batch, instance: usize) -> Bounds {
+        match &batch.skin {
+            Some(skin) => skin.poses[instance].bounds,
+            None => batch.geometry.bounds.transformed(&affine(&self.world_from_mesh(batch.slots[instance]))),
+        }
+    }
+
+    /// The box around the chosen slots, less any captions.
+    pub fn bounds(&self, is_chosen: impl Fn(u32) -> bool) -> Bounds {
+        let batches =
+            self.batches.iter().filter(|batch| !matches!(batch.geometry.placement, Placement::Caption { .. }));
+        let instances = batches.flat_map(|batch| (0..batch.slots.len()).map(move |instance| (batch, instance)));
+        let chosen = instances.filter(|&(batch, instance)| is_chosen(batch.slots[instance]));
+        chosen.map(|(batch, instance)| self.instance_bounds(batch, instance)).fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    /// An instance as it stands, with any skin applied to its positions, and the matrix from that to the world.
+    pub fn posed(&self, batch: &Batch, instance: usize) -> (Arc<Geometry>, Affine3A) {
+        let Some(skin) = &batch.skin else {
+            return (batch.geometry.clone(), affine(&self.world_from_mesh(batch.slots[instance])));
+        };
+        let (mesh, joints) = (batch.geometry.mesh(0), &self.joints[skin.poses[instance].first_joint as usize..]);
+        let positions = animation::skinned(&mesh.positions, &skin.bending, joints);
+        (Arc::new(Geometry::from_mesh(Mesh { positions, ..Mesh::clone(mesh) })), Affine3A::IDENTITY)
     }
 }
 
@@ -68,6 +98,23 @@ pub struct Batch {
     pub material: Arc<Material>,
     /// Indices into `Frame::matrices` and `Frame::variations`.
     pub slots: Arc<[u32]>,
+    /// If set, joints place the vertices, and the slots' matrices do not.
+    pub skin: Option<Skin>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Skin {
+    pub bending: Arc<Bending>,
+    /// One for each slot.
+    pub poses: Arc<[SkinPose]>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct SkinPose {
+    /// Where its joints start in `Frame::joints`.
+    pub first_joint: u32,
+    /// In the world.
+    pub bounds: Bounds,
 }
 
 #[derive(Clone, Debug)]

@@ -2,6 +2,7 @@
 
 mod appearance;
 mod batches;
+mod bending;
 mod blend;
 mod build;
 mod camera;

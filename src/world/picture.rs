@@ -6,6 +6,7 @@ use foldhash::HashSet;
 use glam::{Vec3, Vec3A};
 
 use super::batches::Batches;
+use super::bending::Morphs;
 use super::matrices::Matrices;
 use super::{Batch, Column, Frame, Library, Matrix, NodeId, PlacedLight, Variation, World, affine};
 use crate::format::{Material, Unlit};
@@ -15,6 +16,7 @@ use crate::geometry::{Bounds, Placement};
 pub(super) struct Derived {
     matrices: Matrices,
     batches: Batches,
+    morphs: Morphs,
 }
 
 const IDENTITY: Matrix = [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0]];
@@ -33,7 +35,7 @@ impl World {
 
     /// The nodes as they stand, before skins bend them and without trails.
     fn rigid_frame(&self) -> Frame {
-        let Derived { matrices, batches } = &mut *self.derived();
+        let Derived { matrices, batches, .. } = &mut *self.derived();
         matrices.update(self);
         batches.update(self);
         let matrices = matrices.world_from_node.clone();
@@ -59,25 +61,7 @@ impl World {
 
     fn bent_frame(&self, time: f64) -> Frame {
         let mut frame = self.rigid_frame();
-        let mut bent: foldhash::HashMap<_, _> = self.deformed(time, &frame.matrices).into_iter().collect();
-        if bent.is_empty() {
-            return frame;
-        }
-        for batch in std::mem::take(&mut frame.batches) {
-            let (moving, rigid): (Vec<u32>, Vec<u32>) = batch.slots.iter().partition(|slot| bent.contains_key(slot));
-            frame.batches.extend(moving.iter().filter_map(|&slot| {
-                Some(Batch {
-                    geometry: Arc::new(bent.remove(&slot)?),
-                    material: batch.material.clone(),
-                    slots: [slot].into(),
-                })
-            }));
-            if moving.is_empty() {
-                frame.batches.push(batch);
-            } else if !rigid.is_empty() {
-                frame.batches.push(Batch { slots: rigid.into(), ..batch });
-            }
-        }
+        self.bend(&mut frame, time, &mut self.derived().morphs);
         frame
     }
 
@@ -91,8 +75,12 @@ impl World {
             let slots: Arc<[u32]> = [frame.matrices.len() as u32].into();
             frame.matrices.push(IDENTITY);
             frame.variations.push(Variation::default());
-            let batch =
-                |geometry| Batch { geometry: Arc::new(geometry), material: UNLIT.clone(), slots: slots.clone() };
+            let batch = |geometry| Batch {
+                geometry: Arc::new(geometry),
+                material: UNLIT.clone(),
+                slots: slots.clone(),
+                skin: None,
+            };
             frame.batches.extend(trails.into_iter().map(batch));
         }
         frame
@@ -119,15 +107,7 @@ impl World {
     /// The box around what a node and its descendants show, or around all that is shown.
     pub fn bounds(&self, top: Option<NodeId>) -> Bounds {
         let within: Option<HashSet<u32>> = top.map(|top| self.subtree(top).map(NodeId::slot).collect());
-        let frame = self.bent_frame(self.tick_time());
-        let mut bounds = Bounds::EMPTY;
-        for batch in frame.batches.iter().filter(|batch| !matches!(batch.geometry.placement, Placement::Caption { .. }))
-        {
-            for &slot in batch.slots.iter().filter(|slot| within.as_ref().is_none_or(|within| within.contains(slot))) {
-                bounds = bounds.union(batch.geometry.bounds.transformed(&affine(&frame.world_from_mesh(slot))));
-            }
-        }
-        bounds
+        self.bent_frame(self.tick_time()).bounds(|slot| within.as_ref().is_none_or(|within| within.contains(&slot)))
     }
 
     /// The shown solid that a world ray hits first, and how far along `direction` it does.
@@ -135,16 +115,15 @@ impl World {
         let frame = self.bent_frame(self.tick_time());
         let mut nearest: Option<(u32, f32)> = None;
         for batch in frame.batches.iter().filter(|batch| batch.geometry.placement == Placement::Solid) {
-            for &slot in batch.slots.iter() {
-                let world_from_mesh = affine(&frame.world_from_mesh(slot));
-                let bounds = batch.geometry.bounds.transformed(&world_from_mesh);
+            for (instance, &slot) in batch.slots.iter().enumerate() {
+                let bounds = frame.instance_bounds(batch, instance);
                 let off_ray = (bounds.center() - origin).reject_from(direction);
                 if off_ray.length_squared() > bounds.half_size().length_squared() {
                     continue;
                 }
+                let (geometry, world_from_mesh) = frame.posed(batch, instance);
                 let mesh_from_world = world_from_mesh.inverse();
-                let hit = batch
-                    .geometry
+                let hit = geometry
                     .hit(mesh_from_world.transform_point3(origin), mesh_from_world.transform_vector3(direction));
                 if let Some(distance) =
                     hit.filter(|&distance| distance < nearest.map_or(f32::INFINITY, |(_, nearest)| nearest))

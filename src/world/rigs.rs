@@ -1,15 +1,21 @@
 //! The models in the world that have clips, skins or morph targets.
 
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
+use glam::DVec3;
 use rayon::prelude::*;
 
-use super::{Column, Matrix, NodeId, TICKS_PER_SECOND, Transform, World, affine};
+use super::{NodeId, TICKS_PER_SECOND, Transform, World};
 use crate::animation;
 use crate::asset::Model;
 use crate::format::Animation;
-use crate::geometry::Geometry;
 use crate::plan::euler_degrees;
+
+/// With fewer models than this, threads cost more than they save.
+const PARALLEL_MODELS: usize = 64;
+
+/// A node, and its position, rotation and scale where a clip sets them.
+type Posed = (NodeId, [Option<DVec3>; 3]);
 
 /// One copy of such a model.
 #[derive(Clone, Copy)]
@@ -33,40 +39,36 @@ impl World {
     }
 
     pub(super) fn play_clips(&mut self) {
-        self.rigs.clone().keys().for_each(|&slot| self.play_clip(slot));
+        let slots = Vec::from_iter(self.rigs.keys().copied());
+        let poses: Vec<_> = if slots.len() < PARALLEL_MODELS {
+            slots.iter().map(|&slot| self.sample(slot)).collect()
+        } else {
+            slots.par_iter().map(|&slot| self.sample(slot)).collect()
+        };
+        poses.into_iter().for_each(|poses| self.take_poses(poses));
     }
 
     /// Poses the model that a slot places, as its clips have it in this tick.
     pub(super) fn play_clip(&mut self, slot: u32) {
-        let Some((rigged, tick)) = self.rigged_at(slot).zip(self.tick) else { return };
-        let poses = animation::sample(rigged.model, rigged.animation, tick as f64 / TICKS_PER_SECOND);
-        let nodes = self.rigs[&slot].clone();
-        for pose in poses {
-            let node = Some(nodes[pose.node]).filter(|&node| self.contains(node));
-            let values = [pose.position, pose.rotation.map(euler_degrees), pose.scale];
+        self.take_poses(self.sample(slot));
+    }
+
+    fn sample(&self, slot: u32) -> Vec<Posed> {
+        let Some((Rigged { model, animation, nodes }, tick)) = self.rigged_at(slot).zip(self.tick) else {
+            return Vec::new();
+        };
+        let poses = animation::sample(model, animation, tick as f64 / TICKS_PER_SECOND).into_iter();
+        poses.map(|pose| (nodes[pose.node], [pose.position, pose.rotation.map(euler_degrees), pose.scale])).collect()
+    }
+
+    fn take_poses(&mut self, poses: Vec<Posed>) {
+        for (node, values) in poses {
             for (transform, value) in Transform::ALL.into_iter().zip(values) {
-                let Some((node, value)) = node.zip(value) else { continue };
+                let Some(value) = value.filter(|_| self.contains(node)) else { continue };
                 for (channel, number) in transform.channels().into_iter().zip(value.to_array()) {
                     self.channels[channel.index()].set(node.index(), number);
                 }
             }
-        }
-    }
-
-    /// The slots that skins and morph targets bend, each with its geometry at `time`.
-    pub(super) fn deformed(&self, time: f64, matrices: &Column<Matrix>) -> Vec<(u32, Geometry)> {
-        let deform = |(&slot, _): (&u32, &Arc<[NodeId]>)| {
-            let Rigged { model, animation, nodes } =
-                self.rigged_at(slot).filter(|_| self.is_shown(self.tree.id(slot)))?;
-            let bent = animation::deform(model, animation, time, &|index| affine(&matrices[nodes[index].index()]));
-            let living = bent.into_iter().filter(|(index, _)| self.contains(nodes[*index]));
-            Some(living.map(|(index, geometry)| (nodes[index].slot(), geometry)).collect::<Vec<_>>())
-        };
-        // Starting the thread pool costs more than one model does.
-        if self.rigs.len() > 4 {
-            self.rigs.par_iter().filter_map(deform).flatten().collect()
-        } else {
-            self.rigs.iter().filter_map(deform).flatten().collect()
         }
     }
 }

@@ -5,6 +5,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use glam::{Affine3A, Vec3};
 
+use crate::geometry::Bounds;
+
 #[derive(Debug, Default)]
 pub struct Rig {
     pub clips: Vec<Clip>,
@@ -70,15 +72,19 @@ pub struct BentNode {
 /// How each vertex of a primitive's mesh is bent.
 #[derive(Debug, Default)]
 pub struct Bending {
-    /// Sets of four joints, each with one entry for each vertex. A vertex's weights add up to 1 over all sets.
-    pub influences: Vec<Vec<Influence>>,
+    /// One for each vertex, or empty.
+    pub influences: Vec<Influence>,
+    /// For each joint up to the last that is used, the box around the vertices that it moves.
+    pub joint_bounds: Vec<Bounds>,
     pub targets: Vec<MorphTarget>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct Influence {
     /// Indices into `Skin::joints`. One with no weight is 0.
     pub joints: [u16; 4],
+    /// They add up to 1.
     pub weights: [f32; 4],
 }
 

@@ -84,10 +84,10 @@ fn triangles(document: &mut Document, mesh: &Mesh, bending: Option<&Bending>, is
         "TEXCOORD_1": vectors(document, &mesh.second_uvs),
         "COLOR_0": colors(document, mesh),
     });
-    for (set, influences) in bending.filter(|_| is_skinned).iter().flat_map(|bending| &bending.influences).enumerate() {
+    if let Some(Bending { influences, .. }) = bending.filter(|_| is_skinned) {
         let (joints, weights): (Vec<_>, Vec<_>) = influences.iter().map(|each| (each.joints, each.weights)).unzip();
-        attributes[format!("JOINTS_{set}")] = document.accessor(joints.as_flattened(), 4, Some(Usage::Vertices)).into();
-        attributes[format!("WEIGHTS_{set}")] = json!(vectors(document, &weights));
+        attributes["JOINTS_0"] = document.accessor(joints.as_flattened(), 4, Some(Usage::Vertices)).into();
+        attributes["WEIGHTS_0"] = json!(vectors(document, &weights));
     }
 
     // Players expect every target to have the same attributes.

@@ -16,7 +16,7 @@ use super::mesh::Meshes;
 use super::recording::{Bend, Look, Recorded, Recording};
 use crate::diagnostic::Diagnostic;
 use crate::geometry::{Bounds, Geometry, Placement};
-use crate::world::{Frame, affine};
+use crate::world::Frame;
 
 /// Shapes get a mesh of their own size until those hold this many triangles. The rest scale a shared mesh.
 const MAX_SIZED_TRIANGLES: usize = 250_000;
@@ -52,7 +52,7 @@ pub(super) fn build(recording: Recording, timeline: Timeline, first: &Frame) -> 
         sized_triangles: 0,
         carriers: Vec::new(),
         recorded_count: nodes.len(),
-        bounds: bounds_of(first),
+        bounds: first.bounds(|_| true),
     };
     let (mut roots, mut children) = (Vec::new(), vec![Vec::new(); nodes.len()]);
     for (index, node) in nodes.iter().enumerate() {
@@ -72,13 +72,6 @@ pub(super) fn build(recording: Recording, timeline: Timeline, first: &Frame) -> 
     document.push(List::Scenes, json!({"nodes": roots}));
     clip.finish(&mut document);
     document.check_size().map(|()| (document, losses))
-}
-
-fn bounds_of(frame: &Frame) -> Bounds {
-    let solids = frame.batches.iter().filter(|batch| batch.geometry.placement == Placement::Solid);
-    let instances = solids.flat_map(|batch| batch.slots.iter().map(|&slot| (batch.geometry.bounds, slot)));
-    let boxes = instances.map(|(bounds, slot)| bounds.transformed(&affine(&frame.world_from_mesh(slot))));
-    boxes.fold(Bounds::EMPTY, Bounds::union)
 }
 
 impl Builder<'_> {

@@ -67,6 +67,7 @@ fn a_scene_chooses_seeks_and_blends() {
     assert_near(arm_at(r#"clip: "lift""#, 0.5)[2], [0.0, 2.0, 0.0]);
     assert_near(arm_at(r##"clip: "#1", speed: -1"##, 0.5)[2], [0.0, 4.0, 0.0]);
     assert_near(arm_at(r#"clip: """#, 0.5)[2], Vec3::Y);
+    assert_near(arm_at(r#"clip: "*""#, 1.5)[2], bent_by(45.0) + Vec3::Y * 3.0);
     assert_near(arm_at("time: 0.25, speed: 0", 7.0)[2], bent_by(22.5));
     assert_near(arm_at("looped: false", 7.5)[2], bent_by(90.0));
     assert_near(arm_at(r#"blend_clip: "lift", blend: 0.25"#, 0.5)[2], bent_by(0.75 * 45.0) + Vec3::Y * 0.25);

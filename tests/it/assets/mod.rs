@@ -10,6 +10,7 @@ mod mutation;
 mod public;
 mod samples;
 mod scenes;
+mod skins;
 mod tables;
 mod web;
 
@@ -76,14 +77,18 @@ fn triangle_count(model: &Model) -> usize {
 /// The world position of every corner of every triangle that is drawn, in order of their nodes.
 fn drawn_corners(player: &mut Player) -> Vec<Vec3> {
     let frame = player.frame();
-    let mut drawn: Vec<_> =
-        frame.batches.iter().flat_map(|batch| batch.slots.iter().map(|&slot| (slot, batch.geometry.mesh(0)))).collect();
+    let mut drawn = Vec::new();
+    for batch in &frame.batches {
+        for (instance, &slot) in batch.slots.iter().enumerate() {
+            let (geometry, matrix) = frame.posed(batch, instance);
+            let mesh = geometry.mesh(0);
+            drawn.extend(
+                mesh.indices.iter().map(|&index| (slot, matrix.transform_point3(mesh.positions[index as usize]))),
+            );
+        }
+    }
     drawn.sort_by_key(|&(slot, _)| slot);
-    let corners = drawn.into_iter().flat_map(|(slot, mesh)| {
-        let matrix = pinwheel::world::affine(&frame.world_from_mesh(slot));
-        mesh.indices.iter().map(move |&index| matrix.transform_point3(mesh.positions[index as usize]))
-    });
-    corners.collect()
+    drawn.into_iter().map(|(_, corner)| corner).collect()
 }
 
 #[track_caller]

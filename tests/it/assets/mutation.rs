@@ -10,7 +10,7 @@ use pinwheel::player::{Options, Player};
 use serde_json::{Value, json};
 
 use super::samples::*;
-use super::{Files, images, sources_of, tables};
+use super::{Files, drawn_corners, images, sources_of, tables};
 use crate::support::fuzz_seeds;
 
 /// Pieces to insert, with `|` between them.
@@ -63,6 +63,7 @@ fn assert_safe_to_play(files: Files) {
     let mut player = Player::open(sources_of(files), Path::new(files[0].0), &Options::default());
     player.seek(0.305);
     player.problems().iter().for_each(|problem| assert!(problem.file().is_some(), "{problem}"));
+    drawn_corners(&mut player);
     for batch in player.frame().batches {
         let mesh = batch.geometry.mesh(0);
         let count = mesh.positions.len();

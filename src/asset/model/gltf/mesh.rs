@@ -13,14 +13,12 @@ use super::document::known;
 use crate::asset::model::surface::{self, Topology};
 use crate::asset::model::{Bending, Influence, MorphTarget, Primitive, damaged, polygon};
 use crate::diagnostic::Diagnostic;
-use crate::geometry::Mesh;
+use crate::geometry::{Bounds, Mesh};
 
 /// One primitive of a mesh, shared by all nodes that draw it.
 pub(super) struct Part {
     pub primitive: Primitive,
     pub bending: Arc<Bending>,
-    /// How many joints a skin needs for it.
-    pub joints_used: usize,
 }
 
 type Source = json::mesh::Primitive;
@@ -63,18 +61,18 @@ impl Importer<'_, '_> {
         if topology == Topology::Triangles && mesh.normals.is_empty() {
             // glTF asks for flat faces here.
             surface::check(&mesh, 3)?;
-            let lists = 2 * bending.influences.len() + bending.targets.len();
+            let lists = 2 * bending.influences.len().min(1) + bending.targets.len();
             self.loader.budget.spend::<Vec3>(mesh.indices.len().saturating_mul(lists))?;
             bending = unshared(&bending, &mesh.indices);
             mesh = surface::unshared(&mesh, &mut self.loader.budget)?;
             surface::set_face_normals(&mut mesh);
         }
 
-        let joints = bending.influences.iter().flatten().flat_map(|influence| influence.joints);
-        let joints_used = joints.max().map_or(0, |last| usize::from(last) + 1);
+        bending.joint_bounds = joint_bounds(&bending.influences, &mesh.positions);
+        self.loader.budget.spend::<Bounds>(bending.joint_bounds.len())?;
         let geometry = surface::geometry(mesh, topology, &mut self.loader.budget)?;
         let material = source.material.map(|material| self.material(material)).transpose()?;
-        Ok(Some(Part { primitive: Primitive { geometry, material }, bending: Arc::new(bending), joints_used }))
+        Ok(Some(Part { primitive: Primitive { geometry, material }, bending: Arc::new(bending) }))
     }
 
     fn vertices(&mut self, source: &Source) -> Result<Mesh, Diagnostic> {
@@ -129,16 +127,21 @@ impl Importer<'_, '_> {
         target_names: &[String],
         vertex_count: usize,
     ) -> Result<Bending, Diagnostic> {
-        let mut bending = Bending::default();
+        let mut sets = Vec::new();
         let set = |set| attribute(source, Semantic::Joints(set)).zip(attribute(source, Semantic::Weights(set)));
         for (joints, weights) in (0..).map_while(set) {
-            let (joints, weights) = (self.components::<u32>(joints, 4)?, self.vectors::<[f32; 4]>(weights)?);
-            if joints.len() != 4 * vertex_count || weights.len() != vertex_count {
+            let (joints, weights) = (self.components::<u32>(joints, 4)?, self.components::<f32>(weights, 4)?);
+            if joints.len() != 4 * vertex_count || weights.len() != joints.len() {
                 return Err(damaged("a mesh's joints and weights are not as many as its positions"));
             }
-            bending.influences.push(joints.as_chunks().0.iter().zip(weights).map(influence).collect());
+            sets.push((joints, weights));
         }
-        normalize_weights(&mut bending.influences, vertex_count);
+        if sets.len() > 1 {
+            self.loader.warn(Diagnostic::warning("each vertex follows only its four strongest joints"));
+        }
+        let skinned_vertices = if sets.is_empty() { 0 } else { vertex_count };
+        let influences = (0..skinned_vertices).map(|vertex| influence(&sets, vertex)).collect();
+        let mut bending = Bending { influences, ..Bending::default() };
 
         for (index, target) in source.targets.iter().flatten().enumerate() {
             let (positions, normals) = (self.optional(target.positions)?, self.optional(target.normals)?);
@@ -156,24 +159,34 @@ impl Importer<'_, '_> {
     }
 }
 
-fn influence((joints, weights): (&[u32; 4], [f32; 4])) -> Influence {
-    let weights = weights.map(|weight| surface::finite(weight).max(0.0) as f32);
-    let joint = |slot: usize| if weights[slot] > 0.0 { joints[slot].try_into().unwrap_or(u16::MAX) } else { 0 };
-    Influence { joints: std::array::from_fn(joint), weights }
-}
-
-/// A vertex with no weight follows the first joint.
-fn normalize_weights(sets: &mut [Vec<Influence>], vertex_count: usize) {
-    for vertex in 0..vertex_count {
-        let total: f32 = sets.iter().flat_map(|set| set[vertex].weights).sum();
-        if total > 0.0 {
-            sets.iter_mut().flat_map(|set| &mut set[vertex].weights).for_each(|weight| *weight /= total);
-        } else if let Some(first) = sets.first_mut() {
-            first[vertex].weights[0] = 1.0;
-        } else {
-            return;
+/// A vertex's four strongest joints, from sets of four joints and weights to a vertex. With none, it follows the first.
+fn influence(sets: &[(Vec<u32>, Vec<f32>)], vertex: usize) -> Influence {
+    let mut strongest = [(0, 0.0); 4];
+    for (joints, weights) in sets {
+        for (&joint, &weight) in joints[4 * vertex..][..4].iter().zip(&weights[4 * vertex..]) {
+            let weight = surface::finite(weight) as f32;
+            if let Some(rank) = strongest.iter().position(|&(_, held)| weight > held) {
+                strongest[rank..].rotate_right(1);
+                strongest[rank] = (joint.try_into().unwrap_or(u16::MAX), weight);
+            }
         }
     }
+    let total: f32 = strongest.iter().map(|(_, weight)| weight).sum();
+    let weights = if total > 0.0 { strongest.map(|(_, weight)| weight / total) } else { [1.0, 0.0, 0.0, 0.0] };
+    Influence { joints: strongest.map(|(joint, _)| joint), weights }
+}
+
+fn joint_bounds(influences: &[Influence], positions: &[Vec3]) -> Vec<Bounds> {
+    let mut boxes = Vec::new();
+    for (influence, &position) in influences.iter().zip(positions) {
+        for (joint, _) in
+            influence.joints.map(usize::from).into_iter().zip(influence.weights).filter(|&(_, weight)| weight > 0.0)
+        {
+            boxes.resize(boxes.len().max(joint + 1), Bounds::EMPTY);
+            boxes[joint] = boxes[joint].union(Bounds::around([position]));
+        }
+    }
+    boxes
 }
 
 fn unshared(bending: &Bending, indices: &[u32]) -> Bending {
@@ -183,7 +196,8 @@ fn unshared(bending: &Bending, indices: &[u32]) -> Bending {
         normals: Vec::new(),
     };
     Bending {
-        influences: bending.influences.iter().map(|set| surface::pick(set, indices)).collect(),
+        influences: surface::pick(&bending.influences, indices),
+        joint_bounds: Vec::new(),
         targets: bending.targets.iter().map(target).collect(),
     }
 }

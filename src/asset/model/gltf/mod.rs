@@ -93,13 +93,16 @@ impl<'a> Importer<'a, '_> {
 
         for (part, drawn) in parts.iter().zip(drawn) {
             let skin = skin.filter(|_| !part.bending.influences.is_empty());
-            if skin.is_some_and(|skin| self.loader.model.rig.skins[skin].joints.len() < part.joints_used) {
+            if skin.is_some_and(|skin| self.loader.model.rig.skins[skin].joints.len() < part.bending.joint_bounds.len())
+            {
                 return Err(damaged("a vertex follows a joint that its skin does not have"));
             }
             let targets = part.bending.targets.len();
             if skin.is_some() || targets > 0 {
-                // Each bent node gets a mesh of its own in every frame.
-                self.loader.budget.spend::<[Vec3; 3]>(part.primitive.geometry.mesh(0).positions.len() + targets)?;
+                // Each such node has its own joints, and may have a mesh of its own, in every frame.
+                let morphed = if targets > 0 { part.primitive.geometry.mesh(0).positions.len() + targets } else { 0 };
+                let joints = skin.map_or(0, |skin| self.loader.model.rig.skins[skin].joints.len());
+                self.loader.budget.spend::<[Vec3; 4]>(morphed + joints)?;
                 let written = weights.into_iter().flatten().map(|&weight| super::surface::finite(weight) as f32);
                 let rest_weights = written.chain(std::iter::repeat(0.0)).take(targets).collect();
                 let bent =
