@@ -33,8 +33,10 @@ pub fn quaternion(degrees: DVec3) -> DQuat {
 
 /// The inverse of `quaternion`.
 pub fn euler_degrees(rotation: DQuat) -> DVec3 {
-    let (y, x, z) = rotation.normalize().to_euler(EulerRot::YXZ);
-    DVec3::new(x, y, z).map(f64::to_degrees)
+    let (_, x, z) = rotation.normalize().to_euler(EulerRot::YXZ);
+    // Where X is a right angle, Y and Z are each rounding noise. Taking Y from what Z leaves keeps their sum true.
+    let side = rotation * DQuat::from_rotation_z(-z) * DVec3::X;
+    DVec3::new(x, (0.0 - side.z).atan2(side.x), z).map(f64::to_degrees)
 }
 
 /// The rotation that turns -Z along `direction` with Y kept up.
