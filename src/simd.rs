@@ -43,14 +43,24 @@ pub fn sin_cos(radians: f64) -> (f64, f64) {
 /// The part of [`sin_cos`] that vectorises, for angles up to [`NEAR_ZERO_RADIANS`].
 #[inline(always)]
 pub fn sin_cos_near_zero(radians: f64) -> (f64, f64) {
-    let rounded = radians * FRAC_2_PI + ROUNDER;
-    let quarters = rounded - ROUNDER;
-    let x = radians - quarters * QUARTER_TURN[0] - quarters * QUARTER_TURN[1] - quarters * QUARTER_TURN[2];
+    sin_cos_of_reduced(radians, reduced(radians))
+}
+
+/// The first half of [`sin_cos_near_zero`]: what is left of an angle after the nearest quarter turn.
+#[inline(always)]
+pub fn reduced(radians: f64) -> f64 {
+    let quarters = radians * FRAC_2_PI + ROUNDER - ROUNDER;
+    radians - quarters * QUARTER_TURN[0] - quarters * QUARTER_TURN[1] - quarters * QUARTER_TURN[2]
+}
+
+/// The second half, where `x` is the reduced angle.
+#[inline(always)]
+pub fn sin_cos_of_reduced(radians: f64, x: f64) -> (f64, f64) {
     let square = x * x;
     let sine = x + x * square * polynomial(square, SINE);
     let cosine = 1.0 + square * (square * polynomial(square, COSINE) - 0.5);
 
-    let quadrant = rounded.to_bits();
+    let quadrant = (radians * FRAC_2_PI + ROUNDER).to_bits();
     let (sine, cosine) = if quadrant & 1 == 0 { (sine, cosine) } else { (cosine, sine) };
     let signed = |value: f64, quadrant: u64| f64::from_bits(value.to_bits() ^ ((quadrant & 2) << 62));
     (signed(sine, quadrant), signed(cosine, quadrant.wrapping_add(1)))
@@ -77,7 +87,9 @@ pub fn sin_cos_degrees(degrees: f64) -> (f32, f32) {
     (signed(sine, quadrant), signed(cosine, quadrant.wrapping_add(1)))
 }
 
+/// In Estrin's order, whose steps wait less for each other than Horner's.
 #[inline(always)]
 fn polynomial(x: f64, [a, b, c, d, e, f]: [f64; 6]) -> f64 {
-    a + x * (b + x * (c + x * (d + x * (e + x * f))))
+    let square = x * x;
+    (a + x * b) + square * ((c + x * d) + square * (e + x * f))
 }

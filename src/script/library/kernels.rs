@@ -42,8 +42,22 @@ kernels! {
     floor(x): 1 = x.floor();
     // The plain formula can miss `to` by a rounding error.
     lerp(from, to, amount): 3 = if amount == 1.0 { to } else { from + (to - from) * amount };
-    sin_near_zero(radians): 1 = simd::sin_cos_near_zero(radians).0;
-    cos_near_zero(radians): 1 = simd::sin_cos_near_zero(radians).1;
+    reduce(radians): 1 = simd::reduced(radians);
+}
+
+// As a loop of their own these take a third less time, since the processor overlaps more short steps than long ones.
+vectorised! {
+    fn finish_sines(radians: &[f64], reduced: &mut [f64]) {
+        for (x, &radians) in reduced.iter_mut().zip(radians) {
+            *x = simd::sin_cos_of_reduced(radians, *x).0;
+        }
+    }
+
+    fn finish_cosines(radians: &[f64], reduced: &mut [f64]) {
+        for (x, &radians) in reduced.iter_mut().zip(radians) {
+            *x = simd::sin_cos_of_reduced(radians, *x).1;
+        }
+    }
 }
 
 vectorised! {
@@ -59,12 +73,14 @@ pub fn all_finite(values: &[f64]) -> bool {
 }
 
 pub fn sin([radians]: [&[f64]; 1], out: &mut [f64]) {
-    sin_near_zero([radians], out);
+    reduce([radians], out);
+    finish_sines(radians, out);
     redo_far_angles(radians, out, f64::sin);
 }
 
 pub fn cos([radians]: [&[f64]; 1], out: &mut [f64]) {
-    cos_near_zero([radians], out);
+    reduce([radians], out);
+    finish_cosines(radians, out);
     redo_far_angles(radians, out, f64::cos);
 }
 

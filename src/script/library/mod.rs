@@ -12,6 +12,7 @@ mod each;
 mod easing;
 mod failure;
 mod formula;
+mod grid;
 mod kernels;
 mod neighbors;
 mod noise;

@@ -1,16 +1,16 @@
-//! Which points lie near which, found on a hashed grid, and sums over those neighbours.
+//! Which points lie near which, found on a grid, and sums over those neighbours.
 
 use std::ops::Range;
 use std::rc::Rc;
 
-use foldhash::HashMap;
-use glam::{DVec3, I64Vec3};
+use glam::DVec3;
 use rhai::Dynamic;
 
-use super::columns::len;
+use super::columns::{checked_len, len};
+use super::grid::{Grid, Member};
 use super::reductions::by_component;
 use super::selection::checked_row;
-use super::{Column, Each, Element, Outcome, Topic, Value, all_finite, fail, fail_with, number, work};
+use super::{Column, Each, Element, MAX_COLUMN_LEN, Outcome, Topic, Value, all_finite, fail, fail_with, number, work};
 
 /// The most neighbours that all points together may have.
 const MAX_PAIRS: usize = 1 << 25;
@@ -18,6 +18,8 @@ const MAX_PAIRS: usize = 1 << 25;
 const UNITS_PER_POINT: usize = 8;
 /// How many pairs are tested, or summed, for one work unit.
 const PAIRS_PER_UNIT: usize = 16;
+/// The bits of a rank that hold the row.
+const ROW_BITS: u64 = MAX_COLUMN_LEN.next_power_of_two() as u64 - 1;
 
 #[derive(Clone, PartialEq)]
 pub struct Neighbors(Rc<Lists>);
@@ -66,7 +68,7 @@ pub fn register(api: &mut Topic) {
 impl Neighbors {
     fn find(points: Dynamic, radius: &Dynamic, most: usize) -> Outcome<Self> {
         let points = Value::read(points)?;
-        work::charge((UNITS_PER_POINT * len(&points)?) as u64)?;
+        work::charge((UNITS_PER_POINT * checked_len(len(&points)? as i64)?) as u64)?;
         let radius = number(radius)?;
         if !(radius > 0.0 && radius.is_finite()) {
             return Err(fail(format!("the radius must be above 0, found {radius}")));
@@ -102,8 +104,11 @@ impl Neighbors {
     }
 
     fn nearest(self) -> Outcome<Dynamic> {
-        let nearest = self
-            .per_point(|row, others| others.iter().copied().min_by(self.0.by_distance_from(row)).map_or(-1, i64::from));
+        let points = &self.0.points;
+        let nearest = self.per_point(|row, others| {
+            let ranks = others.iter().map(|&other| rank(points[row].distance_squared(points[other as usize]), other));
+            ranks.min().map_or(-1, |rank| i64::from(row_of(rank)))
+        });
         Value::Integers(nearest?).into_dynamic()
     }
 
@@ -136,28 +141,22 @@ impl Neighbors {
 }
 
 impl Lists {
-    fn by_distance_from(&self, row: usize) -> impl Fn(&u32, &u32) -> std::cmp::Ordering {
-        let distance = move |other: u32| self.points[row].distance_squared(self.points[other as usize]);
-        move |&a, &b| distance(a).total_cmp(&distance(b)).then(a.cmp(&b))
-    }
-
     fn fill(&mut self, most: usize) -> Outcome<()> {
         let grid = Grid::new(&self.points, self.radius);
-        let (mut candidates, mut found) = (Vec::new(), Vec::new());
-        for cell in grid.entries.chunk_by(|a, b| a.cell == b.cell) {
+        let (mut candidates, mut room) = (Vec::new(), Vec::new());
+        for (members, runs) in grid.neighborhoods() {
             candidates.clear();
-            candidates.extend(grid.around(cell[0].cell).map(|entry| (entry.row, self.points[entry.row as usize])));
-            work::charge_loop(cell.len() * candidates.len(), PAIRS_PER_UNIT)?;
-            for entry in cell {
-                self.keep_near(entry.row, &candidates, &mut found);
+            runs.iter().for_each(|run| candidates.extend_from_slice(run));
+            work::charge_loop(members.len() * candidates.len(), PAIRS_PER_UNIT)?;
+            room.resize(room.len().max(candidates.len()), 0);
+            for member in members {
+                let mut found = keep_near(member, self.radius, &candidates, &mut room);
                 if found.len() > most {
                     work::charge_loop(found.len(), work::PLAIN_PER_UNIT)?;
-                    found.select_nth_unstable_by(most, self.by_distance_from(entry.row as usize));
-                    found.truncate(most);
-                    found.sort_unstable();
+                    found = lowest(found, most);
                 }
-                self.spans[entry.row as usize] = self.rows.len()..self.rows.len() + found.len();
-                self.rows.extend_from_slice(&found);
+                self.spans[member.1 as usize] = self.rows.len()..self.rows.len() + found.len();
+                self.rows.extend(found.iter().copied().map(row_of));
                 if self.rows.len() > MAX_PAIRS {
                     let hint = "use a smaller radius, or keep the nearest few: `neighbors(points, radius, 10)`";
                     return Err(fail_with(format!("these points have more than {MAX_PAIRS} neighbours in all"), hint));
@@ -166,45 +165,43 @@ impl Lists {
         }
         Ok(())
     }
+}
 
-    /// Has no branch on the distance, which the processor could not predict.
-    fn keep_near(&self, row: u32, candidates: &[(u32, DVec3)], found: &mut Vec<u32>) {
-        let (point, limit) = (self.points[row as usize], self.radius * self.radius);
-        found.resize(candidates.len(), 0);
-        let mut count = 0;
-        for &(other, other_point) in candidates {
-            found[count] = other;
-            count += usize::from((point.distance_squared(other_point) <= limit) & (other != row));
+/// Orders neighbours by distance, to eight digits, and then by row, which takes the place of the other digits.
+fn rank(distance_squared: f64, row: u32) -> u64 {
+    distance_squared.to_bits() & !ROW_BITS | u64::from(row)
+}
+
+fn row_of(rank: u64) -> u32 {
+    (rank & ROW_BITS) as u32
+}
+
+/// The lowest `most` of more ranks than that, in order, so that sums over them are always rounded alike.
+fn lowest(ranks: &mut [u64], most: usize) -> &mut [u64] {
+    /// Up to here, passing each rank along all the best so far beats a selection, which has branches.
+    const FEW: usize = 16;
+    if most > FEW {
+        let kept = ranks.select_nth_unstable(most).0;
+        kept.sort_unstable();
+        return kept;
+    }
+    let mut best = [u64::MAX; FEW];
+    for mut rank in ranks.iter().copied() {
+        for kept in &mut best[..most] {
+            (*kept, rank) = (rank.min(*kept), rank.max(*kept));
         }
-        found.truncate(count);
     }
+    ranks[..most].copy_from_slice(&best[..most]);
+    &mut ranks[..most]
 }
 
-/// Points sorted into cubes as wide as the radius, so that neighbours are in adjacent cubes.
-struct Grid {
-    entries: Vec<Entry>,
-    cells: HashMap<I64Vec3, Range<usize>>,
-}
-
-struct Entry {
-    cell: I64Vec3,
-    row: u32,
-}
-
-impl Grid {
-    fn new(points: &[DVec3], width: f64) -> Self {
-        let entry = |(row, point): (u32, &DVec3)| Entry { cell: (*point / width).floor().as_i64vec3(), row };
-        let mut entries: Vec<_> = (0..).zip(points).map(entry).collect();
-        entries.sort_unstable_by_key(|entry| (entry.cell.to_array(), entry.row));
-        let mut cells = HashMap::default();
-        for (index, entry) in entries.iter().enumerate() {
-            cells.entry(entry.cell).or_insert(index..index).end += 1;
-        }
-        Self { entries, cells }
+/// The ranks of the candidates within `radius`. Has no branch on the distance, which the processor could not predict.
+fn keep_near<'a>(&(point, row): &Member, radius: f64, candidates: &[Member], room: &'a mut [u64]) -> &'a mut [u64] {
+    let mut count = 0;
+    for &(other_point, other) in candidates {
+        let distance_squared = point.distance_squared(other_point);
+        room[count] = rank(distance_squared, other);
+        count += usize::from((distance_squared <= radius * radius) & (other != row));
     }
-
-    fn around(&self, cell: I64Vec3) -> impl Iterator<Item = &Entry> {
-        let adjacent = (0..27).map(move |n| cell.wrapping_add(I64Vec3::new(n / 9, n / 3 % 3, n % 3) - 1));
-        adjacent.filter_map(|cell| self.cells.get(&cell)).flat_map(|span| &self.entries[span.clone()])
-    }
+    &mut room[..count]
 }

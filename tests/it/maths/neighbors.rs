@@ -6,7 +6,7 @@ const POINTS: &str = "let i = column(0..120); let p = 3 * vec3(sin(i * i), sin(7
 
 #[test]
 fn neighbours_are_those_that_a_double_loop_finds() {
-    for (radius, most) in [(0.7, 1000), (2.0, 1000), (2.0, 3), (50.0, 1000)] {
+    for (radius, most) in [(0.7, 1000), (2.0, 1000), (2.0, 3), (4.0, 20), (50.0, 1000)] {
         let worst = number(&format!(
             "{POINTS}
             let near = neighbors(p, {radius}, {most});
@@ -39,6 +39,8 @@ fn awkward_points() {
         ("neighbors([vec3(1e300), vec3(-1e300), vec3(1e300)], 1e-9).count", "[1, 0, 1]"),
         ("neighbors([vec3(), vec3(1, 0, 0)], 1).nearest", "[1, 0]"),
         ("neighbors(column(0, vec3()), 1).count", "[]"),
+        ("neighbors([vec3(-1e-20, 0, 0), vec3(1, 0, 0)], 1).count", "[1, 1]"),
+        ("neighbors([vec3(), vec3(2e-6), vec3(1e-6)], 1e9, 1).nearest", "[2, 2, 0]"),
     ]);
     assert_fails(&[
         ("neighbors([vec3()], 0)", "radius must be above 0"),
