@@ -84,7 +84,7 @@ impl Cast {
         let failures = moment.runtime.problems();
         for path in project.stage.plan.catalog.needs.scripts.keys() {
             let Some(script) = project.scripts.get(path) else { continue };
-            let mut found = lint(script, &environment, params, &moment.world);
+            let mut found = lint(script, &environment, &project.stage.plan.file.scene.params, &project.stage.world);
             let earlier = playing
                 .and_then(|cast| cast.environment.scripts.get(path))
                 .filter(|earlier| !Rc::ptr_eq(earlier, script));

@@ -21,6 +21,7 @@ pub struct Script {
     pub ast: AST,
     /// Each file that it imports, by the path as written.
     pub imports: Vec<(String, Rc<Script>)>,
+    pub(super) names: Rc<Names>,
     /// Empty in a script that is only imported.
     pub(super) program: Program,
 }
@@ -40,28 +41,24 @@ pub fn compile(engine: &Engine, sources: &mut Sources, path: &Path) -> Result<Rc
     let compiled = compiler.file(source, String::new());
     compiler.problems.extend(compiled.as_ref().and_then(|_| compiler.program.check_tick()));
     match compiled {
-        Some((script, _)) if compiler.problems.is_empty() => {
-            Ok(Rc::new(Script { program: compiler.program, ..script }))
-        }
+        Some(script) if compiler.problems.is_empty() => Ok(Rc::new(Script { program: compiler.program, ..script })),
         _ => Err(compiler.problems),
     }
 }
-
-type Imported = (Rc<Script>, Rc<Names>);
 
 struct Compiler<'a> {
     engine: &'a Engine,
     sources: &'a mut Sources,
     program: Program,
     /// `None` for a file that has a problem.
-    imported: HashMap<PathBuf, Option<Imported>>,
+    imported: HashMap<PathBuf, Option<Rc<Script>>>,
     /// The files whose imports are being read, outermost first.
     importing: Vec<PathBuf>,
     problems: Vec<Diagnostic>,
 }
 
 impl Compiler<'_> {
-    fn file(&mut self, source: SourceText, suffix: String) -> Option<(Script, Rc<Names>)> {
+    fn file(&mut self, source: SourceText, suffix: String) -> Option<Script> {
         let parsed = self.engine.compile(&source.text);
         let ast = parsed.map_err(|error| self.problems.push(lint::parse_problem(&source, &error))).ok()?;
         let mut names = Names::of(&ast, suffix, &mut self.program.slot_count);
@@ -71,7 +68,7 @@ impl Compiler<'_> {
         self.importing.pop();
         let (imports, names) = (imports.into_iter().collect::<Option<_>>()?, Rc::new(names));
         self.problems.extend(self.program.link(&source, &ast, names.clone()));
-        Some((Script { source, ast, imports, program: Program::default() }, names))
+        Some(Script { source, ast, imports, names, program: Program::default() })
     }
 
     fn import(
@@ -85,20 +82,18 @@ impl Compiler<'_> {
             let problem = Diagnostic::error("the file to import must be written out");
             return self.refuse(problem.hint("write `import \"file.rhai\" as name;`"), from, path.start_position());
         };
-        let has_extension = !source::extension(Path::new(written.as_str())).is_empty();
-        let path =
-            source::resolve(&from.path, &if has_extension { written.to_string() } else { format!("{written}.rhai") });
+        let path = import_path(&from.path, written);
         if !self.imported.contains_key(&path) {
             let source = match self.check_nesting(&path).and_then(|()| self.sources.code(&path, "rhai")) {
                 Ok(source) => source,
                 Err(problem) => return self.refuse(problem, from, *position),
             };
             let compiled = self.file(source, format!("_{:x}", source::hash(&path)));
-            self.imported.insert(path.clone(), compiled.map(|(script, names)| (Rc::new(script), names)));
+            self.imported.insert(path.clone(), compiled.map(Rc::new));
         }
-        let (script, module) = self.imported[&path].clone()?;
-        let earlier = names.imports.insert(alias.name.clone(), module.clone());
-        if !alias.name.is_empty() && earlier.is_some_and(|earlier| !Rc::ptr_eq(&earlier, &module)) {
+        let script = self.imported[&path].clone()?;
+        let earlier = names.imports.insert(alias.name.clone(), script.names.clone());
+        if !alias.name.is_empty() && earlier.is_some_and(|earlier| !Rc::ptr_eq(&earlier, &script.names)) {
             let problem = Diagnostic::error(format!("two files are imported as `{}`", alias.name));
             return self.refuse(problem.hint("give each a name of its own"), from, alias.pos);
         }
@@ -123,6 +118,12 @@ impl Compiler<'_> {
         self.problems.push(if problem.file().is_some() { problem } else { at(problem, source, position) });
         None
     }
+}
+
+/// The file that an `import` in the file `importer` names. Its extension may be left out.
+pub fn import_path(importer: &Path, written: &str) -> PathBuf {
+    let has_extension = !source::extension(Path::new(written)).is_empty();
+    source::resolve(importer, &if has_extension { written.to_owned() } else { format!("{written}.rhai") })
 }
 
 /// The path and the name of each `import`, wherever it stands, in the order written.

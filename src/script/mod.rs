@@ -13,6 +13,7 @@ mod journal;
 pub mod library;
 mod link;
 mod lint;
+pub mod reference;
 mod runtime;
 mod session;
 mod values;
@@ -25,11 +26,11 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 use indexmap::IndexMap;
 
-pub use api::check_key;
-pub use compile::Script;
+pub use api::{check_key, key_names};
+pub use compile::{Script, import_path};
 pub use globals::GLOBALS;
 pub use host::Host;
-pub use lint::lint;
+pub use lint::{code_characters, is_word_character, lint, string_len};
 pub use runtime::Runtime;
 
 use crate::format::ParamValue;

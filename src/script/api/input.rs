@@ -25,13 +25,18 @@ const NAMED_KEYS: [&str; 30] = [
     "insert", "home", "end", "pageup", "pagedown", "f1", "f2", "f3", "f4", "f5", "f6", "f7", "f8", "f9", "f10", "f11", "f12",
 ];
 
+/// The keys and buttons that are not named by their one character.
+pub fn key_names() -> impl Iterator<Item = &'static str> {
+    BUTTONS.into_iter().chain(NAMED_KEYS)
+}
+
 /// A key's name as `Input` has it. Capitals make no difference.
 pub fn check_key(name: &str) -> Result<String, Diagnostic> {
     let name = if name == " " { "space".to_owned() } else { name.to_lowercase() };
-    if name.chars().count() == 1 || BUTTONS.contains(&name.as_str()) || NAMED_KEYS.contains(&name.as_str()) {
+    if name.chars().count() == 1 || key_names().any(|known| known == name) {
         return Ok(name);
     }
-    Err(Diagnostic::error(format!("there is no key `{name}`")).suggest(&name, BUTTONS.iter().chain(&NAMED_KEYS)))
+    Err(Diagnostic::error(format!("there is no key `{name}`")).suggest(&name, key_names()))
 }
 
 pub fn register(api: &mut Topic) {

@@ -19,7 +19,7 @@ use std::rc::Rc;
 use rhai::{Dynamic, Engine, NativeCallContext, RhaiFunc};
 
 pub use handles::{GroupHandle, NodeHandle, follow_nodes, same_handle};
-pub use input::{InputHandle, check_key};
+pub use input::{InputHandle, check_key, key_names};
 pub use json::from_table;
 pub use scene::{ParamsHandle, SceneHandle};
 pub use transform::is_in_range;
@@ -143,7 +143,7 @@ fn is_unchanged(current: &Dynamic, value: &Dynamic) -> bool {
     library::same_value(current, value).or_else(same_handle).unwrap_or_else(same_plain)
 }
 
-fn way_to_change(property: &str) -> &'static str {
+pub fn way_to_change(property: &str) -> &'static str {
     match property {
         "world_position" => "set `position`: for a node with a parent, to `node.parent.to_local(point)`",
         "world_rotation" | "forward" | "up" | "right" => "set `rotation`, or call `look_at` or `rotate`",

@@ -82,7 +82,7 @@ pub fn register(api: &mut Topic) {
     let exists = Rc::new(|node: &mut Dynamic| Ok(NodeHandle::read(node).is_ok().into()));
     Receiver::NODE.read_only(api, "exists", "bool", "`false` once it has been removed.", exists);
     let description = "The copy number of the node of that name at or above it.";
-    method_of_both(api, "index_in(name: string)", ["int", "Integers"], description, |nodes, [name]| {
+    method_of_both(api, "index_in(name: ancestor_name)", ["int", "Integers"], description, |nodes, [name]| {
         index_in(nodes, &text(name, "a name")?)
     });
 }

@@ -23,7 +23,7 @@ pub struct Closure {
 impl Closure {
     pub fn new(pointer: FnPtr, file: ImmutableString, definition: &ScriptFuncDef) -> Self {
         let mut fingerprint = Fingerprint(0);
-        fingerprint.block(&mut body_of(definition));
+        fingerprint.block(&mut body_of(definition).clone());
         Self { pointer, file, parameters: definition.params.to_vec(), code: fingerprint.0 }
     }
 

@@ -75,7 +75,7 @@ impl Program {
         }
         self.tick = None;
         for function in &names.functions {
-            let mut block = body_of(function);
+            let mut block = body_of(function).clone();
             resolver.block(&mut block);
             let body = guard::around_body(Expr::Stmt(block.into()), &key);
             if function.name == "tick" && function.this_type.is_none() {
@@ -125,9 +125,9 @@ impl Program {
     }
 }
 
-fn body_of(function: &ScriptFuncDef) -> StmtBlock {
+pub fn body_of(function: &ScriptFuncDef) -> &StmtBlock {
     let ScriptFuncPayload::Statements(block) = &function.body;
-    block.clone()
+    block
 }
 
 fn block_of(statement: Stmt) -> Expr {

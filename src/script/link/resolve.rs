@@ -10,6 +10,7 @@ use super::{Closure, block_of, constant_expression, guard};
 use crate::diagnostic::{Diagnostic, SourceText};
 use crate::script::failure::at;
 use crate::script::globals;
+use crate::script::library::CONSTANTS;
 
 /// Rhai's methods that run script code while they hold their receiver.
 const CALLING_METHODS: [&str; 14] = [
@@ -105,6 +106,10 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    fn is_library_constant(&self, name: &ImmutableString) -> bool {
+        CONSTANTS.iter().any(|(constant, ..)| name == constant) && !self.names.variables.contains(name)
+    }
+
     fn function_pointer(&self, name: &str, position: Position) -> Option<Expr> {
         let linked_name = self.names.linked_name(name);
         let is_renamed = self.names.has_function(name) && linked_name != name;
@@ -160,8 +165,13 @@ impl Visitor for Resolver<'_> {
                 *statement = Stmt::Expr(guard::around_loop(block_of(statement.take()), self.file).into());
             }
             Stmt::Share(captured) => {
+                // Rhai can read `PI` but not capture it, since it is in no scope.
+                captured.retain(|(variable, index)| index.is_some() || !self.is_library_constant(&variable.name));
                 for (variable, index) in captured.iter_mut() {
                     *index = index.or_else(|| self.global_index(&variable.name));
+                }
+                if captured.is_empty() {
+                    *statement = Stmt::Noop(Position::NONE);
                 }
             }
             _ => {}

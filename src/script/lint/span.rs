@@ -16,7 +16,7 @@ pub fn is_word_character(character: char) -> bool {
     character.is_alphanumeric() || character == '_'
 }
 
-fn token_len(text: &str) -> usize {
+pub fn token_len(text: &str) -> usize {
     let line = text.lines().next().unwrap_or_default();
     let run = |belongs: fn(char) -> bool| line.find(|character| !belongs(character)).unwrap_or(line.len());
     let is_operator = |character| "+-*/%=<>!&|^".contains(character);

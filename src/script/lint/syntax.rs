@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rhai::{LexError, ParseError, ParseErrorType as Kind};
 
-use super::span::{code_characters, is_word_character, span_at};
+use super::span::{code_characters, is_word_character, span_at, token_len};
 use crate::diagnostic::{Diagnostic, SourceText};
 
 pub fn parse_problem(source: &SourceText, error: &ParseError) -> Diagnostic {
@@ -25,6 +25,8 @@ struct Site<'a> {
     line_start: usize,
     /// The rest of the line, from the error on.
     after: &'a str,
+    /// The first token of that. Rhai places something missing at the end of the token before.
+    next: Range<usize>,
 }
 
 impl<'a> Site<'a> {
@@ -32,8 +34,14 @@ impl<'a> Site<'a> {
         let start = text[..span.start].rfind('\n').map_or(0, |newline| newline + 1);
         let indented = text[start..].lines().next().unwrap_or_default();
         let line_start = start + indented.len() - indented.trim_start().len();
-        let after = text[span.start..].lines().next().unwrap_or_default().trim();
-        Self { text, span, line: indented.trim(), line_start, after }
+        let rest = text[span.start..].lines().next().unwrap_or_default();
+        let next = span.start + rest.len() - rest.trim_start().len();
+        let next = next..next + token_len(rest.trim_start());
+        Self { text, span, line: indented.trim(), line_start, after: rest.trim(), next }
+    }
+
+    fn previous_word(&self) -> &str {
+        self.text[..self.span.start].rsplit(|character| !is_word_character(character)).next().unwrap_or_default()
     }
 
     fn first_word(&self) -> &str {
@@ -62,14 +70,42 @@ fn habit(kind: &Kind, site: &Site) -> Found {
     }
     let next_word = site.after.split(|character| !is_word_character(character)).next().unwrap_or_default();
     let is_missing = |token: &str| matches!(kind, Kind::MissingToken(missing, _) if missing == token);
-    let found = if word == "for" && site.line.contains(';') && site.line[3..].trim_start().starts_with('(') {
+    let head = site.line[word.len()..].trim_start().strip_prefix('(').and_then(|rest| rest.split(')').next());
+    let follows_value = site.text[site.line_start.min(site.span.start)..site.span.start].contains(['=', '{']);
+    let found = if word == "for"
+        && head.is_some_and(|head| [";", " of ", " in "].iter().any(|mark| head.contains(mark)))
+    {
         problem("a `for` loop in Rhai runs over a range or an array", "write `for i in 0..10 { .. }`")
     } else if site.line.starts_with("let mut ") {
         problem("Rhai has no `mut`", "leave it out: every `let` can be changed")
-    } else if matches!(word, "let" | "const" | "fn") && site.after.starts_with(':') && !is_missing("{") {
+    } else if matches!(word, "let" | "const" | "fn")
+        && site.after.starts_with(':')
+        && !is_missing("{")
+        && !follows_value
+    {
         problem("Rhai has no type annotations", "write the name alone")
-    } else if matches!(next_word, "and" | "or" | "not") {
-        problem(format!("`{next_word}` is not an operator in Rhai"), "write `&&` for and, `||` for or, and `!` for not")
+    } else if let Some(word) = [next_word, site.previous_word()].iter().find(|word| ["and", "or", "not"].contains(word))
+    {
+        problem(format!("`{word}` is not an operator in Rhai"), "write `&&` for and, `||` for or, and `!` for not")
+    } else if site.previous_word() == "lambda" || site.line.contains("function(") || site.line.contains("function (") {
+        problem("this is not how Rhai writes a function as a value", "write `|x| x + 1`")
+    } else if site.previous_word() == "f" && site.after.starts_with('"') {
+        problem("Rhai has no f-strings", "write the string in backticks, with each value in `${..}`")
+    } else if site.after.strip_prefix('#').is_some_and(|rest| rest.starts_with(|next: char| next.is_ascii_hexdigit())) {
+        problem(
+            "a `#` is not expected here",
+            "a colour goes in quotes, as in `\"#ff8800\"`, and a comment starts with `//`",
+        )
+    } else if next_word == "case" {
+        problem("a `switch` in Rhai has no `case`", "write `switch value { 1 => .., _ => .. }`")
+    } else if is_missing(";") && site.after.starts_with([')', ']']) {
+        problem("this bracket closes nothing", "remove it, or add the opening one")
+    } else if is_missing(";")
+        && site.previous_word().ends_with(|last: char| last.is_ascii_digit())
+        && site.next.start == site.span.start
+        && !next_word.is_empty()
+    {
+        problem("a name cannot follow a number", "write the `*`, as in `2 * PI`; numbers take no suffix")
     } else if site.after.starts_with("=>") && site.line.contains('(') {
         problem("`=>` does not make a function in Rhai", "write `|x| x + 1`")
     } else if is_missing(")") && site.after.starts_with(',') {
@@ -79,13 +115,14 @@ fn habit(kind: &Kind, site: &Site) -> Found {
     } else if site.after.starts_with('.') && site.after[1..].starts_with(|next: char| next.is_ascii_digit()) {
         problem("a number cannot start with a point", "write `0.5`, not `.5`")
     } else {
-        return foreign_symbol(site.after).map(|found| (found, site.span.clone()));
+        return foreign_symbol(site.after).map(|found| (found, site.next.clone()));
     };
-    Some((found, site.span.clone()))
+    Some((found, site.next.clone()))
 }
 
 fn foreign_symbol(text: &str) -> Option<Diagnostic> {
-    const SYMBOLS: [(&str, &str); 7] = [
+    const SYMBOLS: [(&str, &str); 8] = [
+        ("...", "a range is `0..10`, or `0..=10` with its end"),
         ("++", "write `x += 1`"),
         ("--", "write `x -= 1`; a comment starts with `//`"),
         ("===", "write `==`"),
@@ -103,7 +140,9 @@ fn unclosed(kind: &Kind, site: &Site) -> Found {
     let is_at_end = site.text[site.span.start..].trim().is_empty();
     let is_unindented_function = *kind == Kind::WrongFnDefinition && site.text[..site.line_start].ends_with('\n');
     let ends_early = matches!(kind, Kind::MissingToken(token, _) if token == "}" || token == ";");
-    if !(is_unindented_function || is_at_end && (ends_early || *kind == Kind::UnexpectedEOF)) {
+    let lacks_comma = matches!(kind, Kind::MissingToken(token, _) if token == ",");
+    let ends_statement = lacks_comma && site.after.starts_with(';');
+    if !(is_unindented_function || ends_statement || is_at_end && (ends_early || *kind == Kind::UnexpectedEOF)) {
         return None;
     }
     let (offset, bracket) = *open_brackets(&site.text[..site.span.start]).last()?;
@@ -173,7 +212,7 @@ fn reworded(kind: &Kind, site: &Site) -> Diagnostic {
         Kind::DuplicatedProperty(name) => problem(format!("`{name}` is in this map twice"), "remove one"),
         Kind::UnexpectedEOF => problem("the script ends in the middle of a statement", "finish the last line"),
         Kind::VariableExpected | Kind::PropertyExpected | Kind::FnMissingName if is_keyword(site) => {
-            reserved(&site.text[site.span.clone()])
+            reserved(&site.text[site.next.clone()])
         }
         Kind::ExprTooDeep => problem("this is nested too deep", "split it up with variables and functions"),
         other => {

@@ -3,6 +3,7 @@
 mod columns;
 mod motion;
 mod neighbors;
+mod reference;
 mod trigonometry;
 mod values;
 

@@ -14,16 +14,12 @@ use pinwheel::player::{CHECKED_SECONDS, Options, Player};
 use pinwheel::source::{Sources, extension};
 
 use super::rendered;
-use crate::support::{Project, on_deep_stack, repository};
+use crate::support::{Project, assert_is_current, on_deep_stack, repository};
 
 #[test]
 fn the_scene_reference_is_current() {
-    let (path, page) = (repository("docs/scene-reference.md"), pinwheel::format::reference());
-    if std::env::var_os("PINWHEEL_BLESS").is_some() {
-        std::fs::write(&path, &page).unwrap();
-    }
-    let committed = std::fs::read_to_string(path).unwrap().replace("\r\n", "\n");
-    assert!(committed == page, "the page is stale: run `PINWHEEL_BLESS=1 cargo test scene_reference`");
+    let page = pinwheel::format::reference();
+    assert_is_current("docs/scene-reference.md", &page);
     assert!(!page.contains("|  |\n"), "a field or a variant has no doc comment");
 }
 

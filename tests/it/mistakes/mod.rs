@@ -5,6 +5,7 @@ mod limits;
 mod mutation;
 mod ordinary_files;
 mod prefab_arguments;
+mod right_scripts;
 mod suite;
 
 use std::path::Path;

@@ -43,6 +43,16 @@ pub fn shared(path: impl AsRef<Path>) -> PathBuf {
     repository(folder).join(path)
 }
 
+/// Checks a generated page against the committed one, which `PINWHEEL_BLESS` rewrites first.
+#[track_caller]
+pub fn assert_is_current(path: &str, page: &str) {
+    if std::env::var_os("PINWHEEL_BLESS").is_some() {
+        std::fs::write(repository(path), page).unwrap();
+    }
+    let committed = std::fs::read_to_string(repository(path)).unwrap().replace("\r\n", "\n");
+    assert!(committed == page, "{path} is stale: run `PINWHEEL_BLESS=1 cargo test reference_is_current`");
+}
+
 /// Runs `work` with the stack that loading and playing a scene need.
 pub fn on_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     std::thread::scope(|scope| {
