@@ -4,6 +4,7 @@
 mod checks;
 mod document;
 mod scene;
+mod script;
 mod usage;
 mod workspace;
 
@@ -88,6 +89,7 @@ impl Server {
         let (document, offset) = self.cursor(at)?;
         match document.extension().as_str() {
             "ron" => scene::complete(&self.workspace, document, offset),
+            "rhai" => script::complete(&self.workspace, document, offset),
             _ => None,
         }
     }
@@ -96,6 +98,7 @@ impl Server {
         let (document, offset) = self.cursor(at)?;
         match document.extension().as_str() {
             "ron" => scene::hover(&self.workspace, document, offset),
+            "rhai" => script::hover(&self.workspace, document, offset),
             _ => None,
         }
     }
@@ -104,6 +107,7 @@ impl Server {
         let (document, offset) = self.cursor(at)?;
         match document.extension().as_str() {
             "ron" => scene::definition(&self.workspace, document, offset),
+            "rhai" => script::definition(&self.workspace, document, offset),
             _ => None,
         }
     }

@@ -10,9 +10,6 @@ use crate::lsp::document::Document;
 use crate::lsp::markdown;
 use crate::lsp::workspace::Workspace;
 
-/// The most lines of a definition that are shown.
-const MAX_LINES: usize = 12;
-
 pub fn hover(workspace: &Workspace, document: &Document, offset: usize) -> Option<Hover> {
     let tree = Tree::shared(&document.source.text);
     let cursor = Cursor::at(document.text(), &tree, offset).filter(|cursor| !cursor.word.is_empty())?;
@@ -23,8 +20,7 @@ pub fn hover(workspace: &Workspace, document: &Document, offset: usize) -> Optio
 fn about_name(workspace: &Workspace, document: &Document, cursor: &Cursor) -> Option<String> {
     let name = cursor.string()?;
     let defined = names::defined(workspace, document, cursor).into_iter().find(|defined| defined.name == name)?;
-    let lines: Vec<_> = defined.source.text[defined.value_span].lines().take(MAX_LINES).collect();
-    Some(format!("```ron\n{}\n```", lines.join("\n")))
+    Some(defined.quoted())
 }
 
 fn about_word(cursor: &Cursor) -> Option<String> {

@@ -4,7 +4,7 @@ mod colors;
 mod complete;
 mod cursor;
 mod hover;
-mod names;
+pub mod names;
 mod outline;
 
 use gen_lsp_types::{Location, TextEdit};

@@ -18,6 +18,15 @@ pub struct Defined {
     pub value_span: Span,
 }
 
+impl Defined {
+    /// The start of its value, as a Markdown code block.
+    pub fn quoted(&self) -> String {
+        const MAX_LINES: usize = 12;
+        let lines: Vec<_> = self.source.text[self.value_span.clone()].lines().take(MAX_LINES).collect();
+        format!("```{}\n{}\n```", extension(&self.source.path), lines.join("\n"))
+    }
+}
+
 /// The kinds of file that the string under the cursor may name.
 pub fn file_extensions(cursor: &Cursor) -> &'static [&'static str] {
     const PICTURES: &[&str] = &["png", "jpg", "jpeg", "webp", "hdr", "exr"];
@@ -95,7 +104,7 @@ fn inside_prefab(cursor: &Cursor, table: &str, prefabs: Vec<Defined>) -> Option<
 }
 
 /// The scene, then each one that it includes.
-fn with_includes(workspace: &Workspace, scene: &SourceText) -> Vec<SourceText> {
+pub fn with_includes(workspace: &Workspace, scene: &SourceText) -> Vec<SourceText> {
     let mut scenes = IndexMap::from([(scene.path.to_path_buf(), scene.clone())]);
     let mut visited = 0;
     while let Some((_, scene)) = scenes.get_index(visited) {
@@ -134,7 +143,7 @@ fn params_of_scripts(workspace: &Workspace, scene: &SourceText) -> Vec<Defined> 
     read
 }
 
-fn entries(source: &SourceText, table: Option<&Value>) -> Vec<Defined> {
+pub fn entries(source: &SourceText, table: Option<&Value>) -> Vec<Defined> {
     let entries = table.into_iter().flat_map(Value::items).filter_map(|entry| {
         let (name, name_span) = (entry.key(&source.text)?.into_owned(), entry.key.clone()?);
         Some(Defined { name, source: source.clone(), name_span, value_span: entry.value.span.clone() })
@@ -143,7 +152,7 @@ fn entries(source: &SourceText, table: Option<&Value>) -> Vec<Defined> {
 }
 
 /// The named nodes in a list, at any depth, that are wanted.
-fn nodes(source: &SourceText, list: Option<&Value>, is_wanted: &dyn Fn(&Value) -> bool) -> Vec<Defined> {
+pub fn nodes(source: &SourceText, list: Option<&Value>, is_wanted: &dyn Fn(&Value) -> bool) -> Vec<Defined> {
     let mut found = Vec::new();
     for node in list.into_iter().flat_map(Value::items).map(|item| &item.value) {
         let name = node.field(&source.text, "name").filter(|_| is_wanted(node));
@@ -153,7 +162,7 @@ fn nodes(source: &SourceText, list: Option<&Value>, is_wanted: &dyn Fn(&Value) -
     found
 }
 
-fn named(source: &SourceText, name: &Value, value: &Value) -> Option<Defined> {
+pub fn named(source: &SourceText, name: &Value, value: &Value) -> Option<Defined> {
     let (name_span, value_span) = (name.span.clone(), value.span.clone());
     Some(Defined { name: name.string(&source.text)?.into_owned(), source: source.clone(), name_span, value_span })
 }

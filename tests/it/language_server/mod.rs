@@ -5,3 +5,4 @@ mod completion;
 mod diagnostics;
 mod navigation;
 mod neovim;
+mod scripts;

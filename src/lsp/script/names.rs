@@ -1,0 +1,153 @@
+//! The names that a script can use from its scenes and its imports. They come from the text, so a broken scene has them too.
+
+use std::path::Path;
+
+use super::cursor::{Cursor, Spot};
+use super::declarations::{Declarations, Role};
+use super::tokens::Tokens;
+use crate::diagnostic::SourceText;
+use crate::format::schema::Kind;
+use crate::format::syntax::{Tree, Value};
+use crate::lsp::scene::names::{Defined, entries, named, nodes, with_includes};
+use crate::lsp::usage::Usage;
+use crate::lsp::workspace::Workspace;
+use crate::script::library::Easing;
+use crate::script::reference::Type;
+use crate::script::{import_path, key_names};
+
+/// The most scenes whose names are offered to one script.
+const MAX_SCENES: usize = 4;
+
+/// A set of names that are not part of the language.
+#[derive(Clone, Copy)]
+pub enum Table<'t> {
+    Nodes,
+    Params,
+    Data,
+    Materials,
+    Prefabs,
+    Uniforms,
+    /// Those of the `Choice` parameter of this name.
+    Options(&'t str),
+    Keys,
+    Easings,
+}
+
+impl Table<'_> {
+    /// The names that follow a dot on a value of this type, if the user makes them up.
+    pub fn of_entries(owner: Type) -> Option<Self> {
+        Some(match owner {
+            Type::Params => Self::Params,
+            Type::Data => Self::Data,
+            Type::Materials => Self::Materials,
+            Type::Fields(Kind::Table(entry)) if **entry == Kind::Uniform => Self::Uniforms,
+            _ => return None,
+        })
+    }
+
+    pub fn built_in(self) -> Vec<&'static str> {
+        match self {
+            Self::Keys => key_names().collect(),
+            Self::Easings => Easing::names().collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Those that the scenes which use `script` define.
+    pub fn defined(self, workspace: &Workspace, script: &Path) -> Vec<Defined> {
+        let scenes = Usage::new(workspace).scenes_using(script);
+        let scenes = scenes.iter().take(MAX_SCENES).filter_map(|scene| workspace.read(scene));
+        scenes.flat_map(|scene| with_includes(workspace, &scene)).flat_map(|scene| self.in_scene(&scene)).collect()
+    }
+
+    fn in_scene(self, scene: &SourceText) -> Vec<Defined> {
+        let tree = Tree::shared(&scene.text);
+        let field = |name| tree.root.field(&scene.text, name);
+        match self {
+            Self::Nodes => ["nodes", "prefabs"].iter().flat_map(|list| nodes(scene, field(list), &|_| true)).collect(),
+            Self::Params => entries(scene, field("params")),
+            Self::Data => entries(scene, field("data")),
+            Self::Materials => entries(scene, field("materials")),
+            Self::Prefabs => entries(scene, field("prefabs")),
+            Self::Uniforms => uniforms(scene, &tree.root),
+            Self::Options(param) => {
+                let options =
+                    field("params").and_then(|params| params.field(&scene.text, param)?.field(&scene.text, "options"));
+                let options = options.into_iter().flat_map(Value::items);
+                options.filter_map(|option| named(scene, &option.value, &option.value)).collect()
+            }
+            Self::Keys | Self::Easings => Vec::new(),
+        }
+    }
+}
+
+fn uniforms(scene: &SourceText, value: &Value) -> Vec<Defined> {
+    let mut found = entries(scene, value.field(&scene.text, "uniforms"));
+    found.extend(value.items().iter().flat_map(|item| uniforms(scene, &item.value)));
+    found
+}
+
+/// Where the name at the cursor is defined in a scene.
+pub fn in_scene(workspace: &Workspace, script: &Path, cursor: &Cursor) -> Option<Defined> {
+    let table = match cursor.spot {
+        Spot::Member(owner) => Table::of_entries(owner)?,
+        Spot::Quoted(table) => table,
+        _ => return None,
+    };
+    let mut all = table.defined(workspace, script);
+    if matches!(table, Table::Nodes) {
+        // A node that a script adds is named after its prefab.
+        all.extend(Table::Prefabs.defined(workspace, script));
+    }
+    // Of several nodes of one name, the one inside those that the path names, or inside the node that runs the script.
+    let path = &cursor.tokens.text[cursor.tokens.spans.get(cursor.index)?.start..cursor.word.start];
+    let above: Vec<_> =
+        path.trim_start_matches(['"', '`']).split('/').filter_map(|segment| segment.split('[').next()).collect();
+    let file_name = format!("{}\"", script.file_name()?.to_string_lossy());
+    let is_own = cursor.tokens.before(cursor.index, 2) == "node";
+    let is_wanted = |outer: &&Defined| {
+        above.contains(&outer.name.as_str())
+            || is_own && outer.source.text[outer.value_span.clone()].contains(&file_name)
+    };
+    let wanted: Vec<_> = all.iter().filter(is_wanted).collect();
+    let holders = |inner: &Defined| {
+        let holds = |outer: &&&Defined| {
+            outer.source.path == inner.source.path && outer.value_span.contains(&inner.value_span.start)
+        };
+        wanted.iter().filter(holds).count()
+    };
+    let best = (0..all.len())
+        .rev()
+        .filter(|&index| all[index].name == cursor.word())
+        .max_by_key(|&index| holders(&all[index]));
+    best.map(|index| all.swap_remove(index))
+}
+
+/// The file that is imported under an alias.
+pub fn imported_file(workspace: &Workspace, script: &Path, tokens: &Tokens, alias: &str) -> Option<SourceText> {
+    let keyword = (0..tokens.spans.len()).find(|&index| tokens.get(index) == "as" && tokens.get(index + 1) == alias)?;
+    workspace.read(&import_path(script, tokens.string(keyword.checked_sub(1)?)?))
+}
+
+/// The functions and constants that a file offers to those that import it.
+pub fn exports(source: &SourceText) -> Vec<Defined> {
+    let tokens = Tokens::new(&source.text, 0);
+    let declarations = Declarations::new(&tokens);
+    let offered = declarations.all.iter().filter(|declared| match (declared.role, tokens.before(declared.name, 2)) {
+        (Role::Function, before) => before != "private",
+        (_, before) => before == "export",
+    });
+    offered.map(|declared| declared_at(source, &tokens, declared.name)).collect()
+}
+
+/// A declaration, whose value is its line and the comments just above that.
+pub fn declared_at(source: &SourceText, tokens: &Tokens, name: usize) -> Defined {
+    let (text, name_span) = (&*source.text, tokens.spans[name].clone());
+    let line_start = text[..name_span.start].rfind('\n').map_or(0, |newline| newline + 1);
+    let comments =
+        text[..line_start].split_inclusive('\n').rev().take_while(|line| line.trim_start().starts_with("//"));
+    let start = line_start - comments.map(str::len).sum::<usize>();
+    let line = text[line_start..].lines().next().unwrap_or_default();
+    let value_span = start..line_start + line.trim_end().trim_end_matches('{').len();
+    Defined { name: tokens.get(name).to_owned(), source: source.clone(), name_span, value_span }
+}
