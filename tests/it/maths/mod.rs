@@ -1,6 +1,7 @@
 //! The script library, run on a bare engine with no world.
 
 mod columns;
+mod flock;
 mod motion;
 mod neighbors;
 mod reference;
