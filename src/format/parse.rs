@@ -30,9 +30,15 @@ pub fn from_ron<T: DeserializeOwned>(text: &str) -> SpannedResult<T> {
     ron::Options::default().with_default_extension(extensions).with_recursion_limit(4 * MAX_DEPTH + 64).from_str(text)
 }
 
+/// Reads text from a file, so that its strings say the same whichever system saved it.
+pub(super) fn from_file<T: DeserializeOwned>(text: &str) -> SpannedResult<T> {
+    let text = with_forward_slashes(text);
+    if text.contains('\r') { from_ron(&text.replace("\r\n", "\n")) } else { from_ron(&text) }
+}
+
 /// The scene, or all that is wrong with it. Needs a stack of [`STACK_BYTES`].
 pub fn parse_scene(source: &SourceText) -> Result<Scene, Vec<Diagnostic>> {
-    from_ron(&with_forward_slashes(&source.text)).map_err(|error| {
+    from_file(&source.text).map_err(|error| {
         let mistakes = scene_mistakes(source);
         if mistakes.is_empty() { unexplained(source, &error).into() } else { mistakes }
     })
@@ -41,7 +47,8 @@ pub fn parse_scene(source: &SourceText) -> Result<Scene, Vec<Diagnostic>> {
 /// What is wrong with the text of a scene, without loading it.
 pub fn scene_mistakes(source: &SourceText) -> Vec<Diagnostic> {
     let text = with_forward_slashes(&source.text);
-    let mistakes = explain::mistakes(&text, &Tree::parse(&text), Kind::scene());
+    let tree = if matches!(text, Cow::Borrowed(_)) { Tree::shared(&source.text) } else { Tree::parse(&text).into() };
+    let mistakes = explain::mistakes(&text, &tree, Kind::scene());
     mistakes.iter().map(|mistake| mistake.in_source(source)).collect()
 }
 

@@ -3,7 +3,7 @@
 
 use serde::de::IgnoredAny;
 
-use super::parse::{from_ron, unexplained, with_forward_slashes};
+use super::parse::{from_file, unexplained};
 use super::syntax::{Bracket, Group, Item, Lexer, Span, TokenKind, Tree, Value, line_ending};
 use crate::diagnostic::{Diagnostic, SourceText};
 
@@ -12,18 +12,19 @@ const INDENT: usize = 4;
 
 /// The formatted text of any RON file. Needs a stack of [`super::STACK_BYTES`].
 pub fn tidy(source: &SourceText) -> Result<String, Vec<Diagnostic>> {
-    let mistakes = Tree::parse(&source.text).mistakes;
+    let Tree { mut root, mistakes, .. } = Tree::parse(&source.text);
     if !mistakes.is_empty() {
         return Err(mistakes.iter().map(|mistake| mistake.in_source(source)).collect());
     }
-    from_ron::<IgnoredAny>(&with_forward_slashes(&source.text)).map_err(|error| unexplained(source, &error))?;
+    from_file::<IgnoredAny>(&source.text).map_err(|error| unexplained(source, &error))?;
     // Joining two lines can make one that needs wrapping. After the first pass breaks are only added, so this ends.
     let mut text = source.text.to_string();
     loop {
-        let tidied = Printer::file(&text, line_ending(&source.text));
+        let tidied = Printer::file(&text, root, line_ending(&source.text));
         if tidied == text {
             return Ok(text);
         }
+        root = Tree::parse(&tidied).root;
         text = tidied;
     }
 }
@@ -38,8 +39,7 @@ struct Printer<'t> {
 }
 
 impl<'t> Printer<'t> {
-    fn file(text: &'t str, newline: &'t str) -> String {
-        let root = Tree::parse(text).root;
+    fn file(text: &'t str, root: Value, newline: &'t str) -> String {
         let mut printer = Self { text, newline, out: String::new(), column: 0, line_is_closed: false };
         let breaks = printer.comments(0..root.span.start, 0);
         printer.new_line(breaks, 0);
@@ -50,10 +50,8 @@ impl<'t> Printer<'t> {
 
     fn write(&mut self, piece: &str) {
         self.out.push_str(piece);
-        self.column = match piece.rsplit_once('\n') {
-            Some((_, last_line)) => last_line.chars().count(),
-            None => self.column + piece.chars().count(),
-        };
+        self.column =
+            piece.chars().fold(self.column, |column, character| if character == '\n' { 0 } else { column + 1 });
     }
 
     /// Starts a line, after a blank one if the source had several `breaks`.
@@ -67,6 +65,9 @@ impl<'t> Printer<'t> {
 
     /// Copies the comments in a gap between values, and counts the line breaks after the last.
     fn comments(&mut self, gap: Span, indent: usize) -> usize {
+        if matches!(&self.text[gap.clone()], "" | " " | ", ") {
+            return 0;
+        }
         let mut end = gap.start;
         let tokens = Lexer::from_offset(&self.text[..gap.end], gap.start);
         for comment in tokens.filter(|token| token.kind == TokenKind::Comment) {
@@ -93,6 +94,10 @@ impl<'t> Printer<'t> {
 
     /// Whether the text's first line fits on this line, with a space and a comma. A list may count only up to its bracket.
     fn fits(&self, span: Span, lists_can_break: bool) -> bool {
+        // Each byte takes a column at most, and one more if a space is put after it.
+        if self.column + 2 + 2 * span.len() <= WIDTH {
+            return true;
+        }
         let (mut column, mut end) = (self.column + 2, span.start);
         for token in Lexer::from_offset(&self.text[..span.end], span.start) {
             if self.text[end..token.span.start].contains('\n') || column > WIDTH {

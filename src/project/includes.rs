@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::memo::Memo;
 use super::problems::Problems;
 use crate::diagnostic::Diagnostic;
-use crate::format::{Origin, parse_scene};
+use crate::format::{Origin, parse_scene, reparse_scene};
 use crate::plan::SceneFile;
 use crate::source::{self, Sources};
 
@@ -35,9 +35,11 @@ impl Includes<'_> {
     }
 
     fn visit(&mut self, path: PathBuf, named_at: Option<&Origin>, open: &mut Vec<PathBuf>, files: &mut SceneFiles) {
+        let earlier = self.parsed.last_good(&path);
         let loaded = self.parsed.get(self.sources, &path, |sources| {
             let source = sources.code(&path, "ron")?;
-            Ok(Arc::new(SceneFile { scene: parse_scene(&source)?, source }))
+            let patched = earlier.and_then(|earlier| reparse_scene(&earlier.scene, &earlier.source.text, &source.text));
+            Ok(Arc::new(SceneFile { scene: patched.map_or_else(|| parse_scene(&source), Ok)?, source }))
         });
         let newest = self.problems.take(loaded, named_at);
         let Some(file) = self.held_back.get(&path).cloned().or(newest) else { return };

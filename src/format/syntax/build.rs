@@ -13,10 +13,15 @@ pub fn tree(text: &str) -> Tree {
     if plain.brackets_match {
         return plain;
     }
+    drop(plain);
     // Brackets alone show that one is missing, but only the layout shows which.
     let surplus = surplus_of_closers(text);
     let guess = |by_indentation| Builder::new(text, Some(Repair { surplus, by_indentation })).tree();
-    let (indented, counted) = (guess(true), guess(false));
+    let indented = guess(true);
+    if !indented.brackets_match && indented.mistakes.len() == 1 {
+        return indented;
+    }
+    let counted = guess(false);
     let indentation_helps = !indented.brackets_match && indented.mistakes.len() <= counted.mistakes.len();
     if indentation_helps { indented } else { counted }
 }
@@ -97,12 +102,11 @@ impl<'t> Builder<'t> {
                 break token;
             }
         };
-        let after_newline = self.text[self.seen_end..token.span.start].rsplit_once('\n');
-        if let Some((_, indent)) = after_newline {
-            self.line_indent = indent.len();
-        }
+        let gap = &self.text.as_bytes()[self.seen_end..token.span.start];
+        let indent = gap.iter().rev().position(|&byte| byte == b'\n');
+        self.line_indent = indent.unwrap_or(self.line_indent);
         self.seen_end = token.span.end;
-        Some(Placed { token, line_indent: self.line_indent, starts_line: after_newline.is_some() })
+        Some(Placed { token, line_indent: self.line_indent, starts_line: indent.is_some() })
     }
 
     fn kinds(&self) -> [Option<TokenKind>; 2] {

@@ -131,7 +131,12 @@ fn scan(rest: &str, first: char) -> Scanned {
 }
 
 fn run(text: &str, belongs: impl Fn(char) -> bool) -> usize {
-    text.find(|c| !belongs(c)).unwrap_or(text.len())
+    // Nearly all text is ASCII, which needs no decoding.
+    let ascii = text.bytes().take_while(|&byte| byte.is_ascii() && belongs(byte.into())).count();
+    match text.as_bytes().get(ascii) {
+        Some(next) if !next.is_ascii() => text[ascii..].find(|c| !belongs(c)).map_or(text.len(), |end| ascii + end),
+        _ => ascii,
+    }
 }
 
 fn line_length(text: &str) -> usize {

@@ -9,7 +9,7 @@ mod lex;
 use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 pub use lex::{Bracket, Lexer, Token, TokenKind};
 
@@ -87,18 +87,20 @@ impl Tree {
     /// Remembers the last few trees, so that many questions about one text cost one parse.
     pub fn shared(text: &Arc<str>) -> Arc<Self> {
         const KEPT: usize = 4;
-        static RECENT: Mutex<VecDeque<(Arc<str>, Arc<Tree>)>> = Mutex::new(VecDeque::new());
-        let recent = || RECENT.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, tree)) = recent().iter().find(|(known, _)| Arc::ptr_eq(known, text)) {
-            return tree.clone();
-        }
-        let tree = Arc::new(Self::parse(text));
-        let mut recent = recent();
-        // Nobody can ask again about a text that only this list holds.
-        recent.retain(|(known, _)| Arc::strong_count(known) > 1);
-        recent.truncate(KEPT - 1);
-        recent.push_front((text.clone(), tree.clone()));
-        tree
+        type Entry = (Arc<str>, Arc<OnceLock<Arc<Tree>>>);
+        static RECENT: Mutex<VecDeque<Entry>> = Mutex::new(VecDeque::new());
+        let mut recent = RECENT.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = recent.iter().find(|(known, _)| Arc::ptr_eq(known, text) || known == text);
+        let tree = known.map(|(_, tree)| tree.clone()).unwrap_or_else(|| {
+            // A text that only this list holds will hardly be asked about again.
+            recent.retain(|(known, _)| Arc::strong_count(known) > 1);
+            recent.truncate(KEPT - 1);
+            recent.push_front((text.clone(), Arc::default()));
+            recent[0].1.clone()
+        });
+        // Another thread waits only if it wants this very tree.
+        drop(recent);
+        tree.get_or_init(|| Arc::new(Self::parse(text))).clone()
     }
 }
 

@@ -7,7 +7,7 @@ use std::path::Path;
 use fastrand::Rng;
 use pinwheel::diagnostic::{Diagnostic, SourceText};
 use pinwheel::format::syntax::{Lexer, TokenKind, meaning};
-use pinwheel::format::{Origin, Step, Table, parse_scene, rewrite, scene_mistakes, tidy};
+use pinwheel::format::{Origin, Step, Table, parse_scene, reparse_scene, rewrite, scene_mistakes, tidy};
 use pinwheel::shader::{Builtins, Program, ProgramKey, Role};
 use pinwheel::source::Sources;
 
@@ -66,6 +66,23 @@ fn the_loader_and_the_explainer_agree() {
             Err(problems) => assert_presentable(&problems),
         }
     });
+}
+
+#[test]
+fn parsing_only_the_changed_part_equals_parsing_it_all() {
+    let original = UNTIDY_SCENE.split_once('\n').unwrap().1;
+    let scene = super::parse(original).unwrap();
+    let in_parts = |text: &str| reparse_scene(&scene, original, text).map(|scene| serde_json::json!(scene));
+    let whole =
+        |text: &str| parse_scene(&SourceText::new("scene.ron", text)).ok().map(|scene| serde_json::json!(scene));
+    for (old, new) in [("fov: 45", "fov: 5"), ("radius: 2", "radius: 2.5"), ("\"blade", "\"é"), ("the end", "")] {
+        let text = original.replace(old, new);
+        assert_eq!(in_parts(&text), Some(whole(&text).unwrap()), "{new}");
+    }
+    for (old, new) in [("nodes: [", "// nodes: ["), ("size\": 1}", "size\": 1})//"), ("nodes: [", "scripts: [")] {
+        assert_eq!(in_parts(&original.replace(old, new)), None, "{new}");
+    }
+    fuzz(original, 1500, |text, _| assert!(in_parts(text).is_none_or(|scene| Some(scene) == whole(text))));
 }
 
 #[test]

@@ -69,3 +69,9 @@ fn escapes_outside_paths_keep_their_meaning() {
     let strings = [&node.name, &node.model, &node.script].map(|string| string.as_deref().unwrap());
     assert_eq!(strings, ["a\tb", "café.glb", "new/turn.rhai"]);
 }
+
+#[test]
+fn a_string_of_several_lines_is_the_same_with_either_line_end() {
+    let text = "Scene(nodes: [(shape: Label(text: \"one\ntwo\")), (shape: Label(text: r\"one\ntwo\"))])";
+    assert_eq!(super::parse(&text.replace('\n', "\r\n")), super::parse(text));
+}
