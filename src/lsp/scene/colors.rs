@@ -2,6 +2,7 @@
 
 use gen_lsp_types::{self as lsp, ColorInformation, ColorPresentation};
 
+use super::MAX_LISTED;
 use super::cursor::Typed;
 use crate::format::schema::Kind;
 use crate::format::syntax::{Form, Tree, quote};
@@ -16,6 +17,9 @@ pub fn colors(document: &Document) -> Vec<ColorInformation> {
 }
 
 fn collect(document: &Document, typed: Typed, swatches: &mut Vec<ColorInformation>) {
+    if swatches.len() == MAX_LISTED {
+        return;
+    }
     let (text, span) = (document.text(), typed.value.span.clone());
     let may_be_color = match typed.kind {
         Kind::Color | Kind::Tint => true,

@@ -20,6 +20,9 @@ use crate::format::syntax::Tree;
 use crate::format::tidy;
 use crate::source::resolve;
 
+/// The most nodes in an outline, and the most swatches. Editors ask for both after every keystroke.
+const MAX_LISTED: usize = 5_000;
+
 /// Where the name under the cursor is defined, or the file that it names.
 pub fn definition(workspace: &Workspace, document: &Document, offset: usize) -> Option<Location> {
     let tree = Tree::shared(&document.source.text);
