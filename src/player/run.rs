@@ -72,6 +72,7 @@ impl Cast {
                 data: project.tables.clone(),
                 catalog: plan.catalog.clone(),
                 seed: plan.file.scene.seed,
+                markers: plan.file.scene.markers.clone(),
             });
             let mut world = project.stage.world.clone();
             let runtime = Runtime::start(environment.clone(), params, &mut world);

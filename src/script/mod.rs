@@ -33,7 +33,7 @@ pub use host::Host;
 pub use lint::{code_characters, is_word_character, lint, string_len};
 pub use runtime::Runtime;
 
-use crate::format::ParamValue;
+use crate::format::{Amount, ParamValue, Table};
 use crate::plan::Catalog;
 
 /// All that a run's scripts are given, besides the world, the parameters and the input.
@@ -44,6 +44,7 @@ pub struct Environment {
     pub data: IndexMap<String, Arc<serde_json::Value>>,
     pub catalog: Arc<Catalog>,
     pub seed: u64,
+    pub markers: Table<Amount>,
 }
 
 pub type Params = IndexMap<String, ParamValue>;

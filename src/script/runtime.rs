@@ -67,7 +67,9 @@ impl Runtime {
     pub fn start(environment: Rc<Environment>, params: &Arc<Params>, world: &mut World) -> Self {
         let tables = environment.data.iter().map(|(name, table)| (name.into(), api::from_table(table)));
         let data = globals::constant(Dynamic::from_map(tables.collect()));
-        let (instances, ledger, exchange) = Default::default();
+        let markers = environment.markers.iter().map(|(name, time)| (name.into(), time.0.into()));
+        let exchange = Exchange { markers: Rc::new(markers.collect()), ..Exchange::default() };
+        let (instances, ledger) = Default::default();
         let mut runtime =
             Self { environment, instances, scripted_stamp: None, ledger, data, exchange, has_ticked: false };
         let paths = runtime.environment.scene_scripts.clone();

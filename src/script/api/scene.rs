@@ -27,6 +27,8 @@ pub fn register(api: &mut Topic) {
     let scene = Receiver::SCENE;
     let time = Rc::new(|_: &mut Dynamic| Ok(session::with(|session| session.exchange.time).into()));
     scene.read_only(api, "time", "number", "The `t` of this tick, for functions that are not given it.", time);
+    let markers = Rc::new(|_: &mut Dynamic| Ok(session::with(|session| Map::clone(&session.exchange.markers)).into()));
+    scene.read_only(api, "markers", "map", "The time of each of the scene's `markers`, by its name.", markers);
     let roots = Rc::new(|_: &mut Dynamic| Ok(session::read(|world| GroupHandle::wrap(world.children(None)))));
     scene.read_only(api, "children", "Group", "The nodes at the top of the hierarchy.", roots);
     let description = "The camera in use. Set it to a camera node, or the name of one, to cut to that.";
@@ -94,7 +96,7 @@ fn setting_names() -> Vec<String> {
 }
 
 pub fn property_names() -> impl Iterator<Item = String> {
-    ["time", "children", "camera", "materials"].map(String::from).into_iter().chain(setting_names())
+    ["time", "markers", "children", "camera", "materials"].map(String::from).into_iter().chain(setting_names())
 }
 
 fn set_camera(camera: &Dynamic) -> Outcome<()> {
