@@ -5,6 +5,7 @@ mod commands;
 mod edit_sequences;
 mod hierarchy;
 mod layers;
+mod lesson;
 mod matrices;
 mod saves;
 mod seeking;
