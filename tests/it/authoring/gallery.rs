@@ -1,0 +1,86 @@
+//! Scenes, their pictures and docs/gallery.md go one to one. `PINWHEEL_BLESS=1` draws the pictures again.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use image::DynamicImage;
+use image::codecs::jpeg::JpegEncoder;
+use rayon::prelude::*;
+
+use super::likeness::Likeness;
+use super::render;
+use crate::support::{pinwheel, repository, run};
+
+/// Leaves room for another driver's edges, mipmaps and rounding.
+const SAME_PICTURE: Likeness = Likeness { mean_error: 3.0, bad_share: 0.1, overlap: 0.0 };
+
+/// `[![what](PICTURE "--time T")](SCENE)`
+struct Entry {
+    picture: PathBuf,
+    arguments: String,
+    scene: PathBuf,
+}
+
+fn entries() -> Vec<Entry> {
+    let entry = |text: &str| {
+        let (picture, rest) = text.split_once("](")?.1.split_once(" \"")?;
+        let (arguments, rest) = rest.split_once("\")](../")?;
+        let scene = repository(rest.split_once(')')?.0);
+        Some(Entry { picture: repository("docs").join(picture), arguments: arguments.to_owned(), scene })
+    };
+    let page = std::fs::read_to_string(repository("docs/gallery.md")).unwrap();
+    page.split("[![").skip(1).map(|text| entry(text).unwrap_or_else(|| panic!("not an entry: {text}"))).collect()
+}
+
+fn files_under(folder: &Path) -> BTreeSet<PathBuf> {
+    let paths = folder.read_dir().unwrap().map(|entry| entry.unwrap().path());
+    paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { [path].into() }).collect()
+}
+
+/// Files in a folder named `parts` are only for including.
+fn scenes() -> BTreeSet<PathBuf> {
+    let is_scene =
+        |path: &PathBuf| path.extension().is_some_and(|it| it == "ron") && !path.parent().unwrap().ends_with("parts");
+    files_under(&repository("scenes")).into_iter().filter(is_scene).collect()
+}
+
+#[track_caller]
+fn assert_lists_each_once(listed: Vec<PathBuf>, files: BTreeSet<PathBuf>) {
+    let distinct = BTreeSet::from_iter(listed.iter().cloned());
+    let unmatched: Vec<_> = distinct.symmetric_difference(&files).collect();
+    assert!(unmatched.is_empty(), "either in docs/gallery.md or on disk, but not both: {unmatched:#?}");
+    assert_eq!(listed.len(), files.len(), "docs/gallery.md lists a file twice");
+}
+
+#[test]
+fn every_scene_and_every_picture_is_in_the_gallery_once() {
+    let (listed_scenes, listed_pictures) = entries().into_iter().map(|entry| (entry.scene, entry.picture)).unzip();
+    assert_lists_each_once(listed_scenes, scenes());
+    assert_lists_each_once(listed_pictures, files_under(&repository("docs/images/gallery")));
+}
+
+#[test]
+fn every_scene_is_clean_and_formatted() {
+    let problems = run(pinwheel(&["check", "--json"]).args(scenes())).succeeded().json();
+    assert_eq!(problems["diagnostics"], serde_json::json!([]));
+    run(pinwheel(&["fmt", "--check"]).args(scenes())).succeeded();
+}
+
+/// Says what is wrong if a scene no longer draws its picture in the docs.
+pub fn stale_picture(scene: &Path, arguments: &str, picture: &Path) -> Option<String> {
+    let drawn = DynamicImage::from(render(scene, &Vec::from_iter(arguments.split(' ').chain(["--size=400x250"]))));
+    let mut jpeg = Vec::new();
+    JpegEncoder::new_with_quality(&mut jpeg, 92).encode_image(&drawn.into_rgb8()).unwrap();
+    if std::env::var_os("PINWHEEL_BLESS").is_some() {
+        std::fs::write(picture, &jpeg).unwrap();
+    }
+    let complaint = SAME_PICTURE.complaint(picture, &image::load_from_memory(&jpeg).unwrap().into_rgba8())?;
+    Some(format!("{complaint}; if it is right, run this test with PINWHEEL_BLESS=1"))
+}
+
+#[test]
+fn every_scene_draws_its_picture() {
+    let complaint = |entry: &Entry| stale_picture(&entry.scene, &entry.arguments, &entry.picture);
+    let complaints: Vec<_> = entries().par_iter().filter_map(complaint).collect();
+    assert!(complaints.is_empty(), "{}", complaints.join("\n"));
+}
