@@ -76,12 +76,12 @@ impl Controls {
             WindowEvent::MouseInput { state, button, .. } if !state.is_pressed() => self.release(session, *button),
             WindowEvent::MouseInput { button, .. } if !is_taken => self.press(session, *button),
             WindowEvent::MouseWheel { delta, .. } if !is_taken => {
-                session.orbit.zoom(ZOOM_PER_LINE.powf(match delta {
+                session.zoom(ZOOM_PER_LINE.powf(match delta {
                     MouseScrollDelta::LineDelta(_, lines) => *lines,
                     MouseScrollDelta::PixelDelta(pixels) => (pixels.y / pixels_per_point) as f32 / POINTS_PER_LINE,
                 }));
             }
-            WindowEvent::PinchGesture { delta, .. } if delta.is_finite() => session.orbit.zoom((-*delta as f32).exp()),
+            WindowEvent::PinchGesture { delta, .. } if delta.is_finite() => session.zoom((-*delta as f32).exp()),
             _ => {}
         }
     }
@@ -163,12 +163,14 @@ impl Controls {
         let Some((_, gesture)) = &mut self.gesture else { return };
         match gesture {
             Gesture::Click { start } if start.distance(pointer) > CLICK_SLOP => {
+                session.aim_orbit();
                 session.orbit.turn(&session.snapshot.frame.view, pointer - *start);
                 *gesture = Gesture::Orbit;
             }
             Gesture::Click { .. } => {}
             Gesture::Orbit => session.orbit.turn(&session.snapshot.frame.view, moved),
             Gesture::Pan => {
+                session.aim_orbit();
                 let viewport = session.viewport();
                 session.orbit.pan(viewport.world_offset(orbit::focus(&viewport.view), -moved));
             }

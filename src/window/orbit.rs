@@ -6,6 +6,7 @@ use std::f32::consts::FRAC_PI_2;
 use glam::{Affine3A, Quat, Vec2, Vec3};
 
 use crate::format::Positive;
+use crate::geometry::Bounds;
 use crate::world::View;
 
 const RADIANS_PER_POINT: f32 = 0.006;
@@ -26,11 +27,13 @@ pub struct Orbit {
     zoom: f32,
     /// Moves the focus, in world space.
     pan: Vec3,
+    /// In place of the camera's own, where that does not reach the scene.
+    focus_distance: Option<f32>,
 }
 
 impl Default for Orbit {
     fn default() -> Self {
-        Self { yaw_radians: 0.0, pitch_radians: 0.0, zoom: 1.0, pan: Vec3::ZERO }
+        Self { yaw_radians: 0.0, pitch_radians: 0.0, zoom: 1.0, pan: Vec3::ZERO, focus_distance: None }
     }
 }
 
@@ -39,12 +42,25 @@ impl Orbit {
         *self == Self::default()
     }
 
+    /// A camera that looks at a point outside the scene only gives a direction, so the orbit goes on to the scene.
+    pub fn aim(&mut self, camera: &View, scene: Bounds) {
+        let from_eye = scene.center() - Vec3::from(camera.world_from_camera.translation);
+        let depth = -from_eye.dot(camera.world_from_camera.z_axis.into());
+        let misses = !scene.is_empty() && focus(camera).distance(scene.center()) > scene.half_size().length();
+        self.focus_distance = (misses && depth > camera.focus_distance).then_some(depth);
+    }
+
+    fn aimed(&self, camera: &View) -> View {
+        View { focus_distance: self.focus_distance.unwrap_or(camera.focus_distance), ..*camera }
+    }
+
     /// The view that the window shows when the scene's is `camera`.
     pub fn apply(&self, camera: &View) -> View {
         // Untouched, the window equals an export to the last bit.
         if self.is_at_rest() {
             return *camera;
         }
+        let camera = &self.aimed(camera);
         let own_turn = Quat::from_mat3a(&camera.world_from_camera.matrix3);
         let turn = Quat::from_rotation_y(self.yaw_radians) * own_turn * Quat::from_rotation_x(self.pitch_radians);
         let focus_distance = camera.focus_distance * self.zoom;
@@ -73,6 +89,7 @@ impl Orbit {
 
     /// Centres on a ball and fills the picture with it. A ball of no size is only centred.
     pub fn frame(&mut self, camera: &View, aspect: f32, centre: Vec3, radius: f32) {
+        let camera = &self.aimed(camera);
         self.pan = centre - focus(camera);
         if radius > 0.0 {
             let half_extent = camera.half_height(aspect) * aspect.min(1.0);

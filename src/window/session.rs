@@ -174,6 +174,19 @@ impl Session {
         self.shown.contains(&part) && (part == Part::Help || self.shown.contains(&Part::Interface))
     }
 
+    /// Call it before the mouse moves the view.
+    pub fn aim_orbit(&mut self) {
+        if self.orbit.is_at_rest() {
+            self.orbit.aim(&self.snapshot.frame.view, self.snapshot.world.bounds(None));
+        }
+    }
+
+    /// Below 1 moves closer.
+    pub fn zoom(&mut self, factor: f32) {
+        self.aim_orbit();
+        self.orbit.zoom(factor);
+    }
+
     pub fn viewport(&self) -> Viewport {
         Viewport { view: self.orbit.apply(&self.snapshot.frame.view), size: self.size }
     }

@@ -62,6 +62,16 @@ fn the_mouse_orbits_pans_and_zooms_and_a_save_keeps_the_view() {
 }
 
 #[test]
+fn a_camera_that_only_gives_a_direction_still_orbits_the_scene() {
+    let project = cubes();
+    project.edit("scene.ron", "look_at: (0, 0, 0)", "look_at: (0, 0, 19)");
+    let window = Window::open(project, &["--no-ui"]);
+    window.drag(1, ivec2(100, 100), ivec2(100 + 262, 100));
+    // The cubes reach from z = 1 to z = -4.5.
+    window.wait_for_thing(RED, pixel(1.75, 0.0));
+}
+
+#[test]
 fn the_picture_follows_the_size_of_the_window_and_survives_hiding() {
     let window = Window::open(cubes(), &[]);
     let id = &window.id;
