@@ -1,8 +1,9 @@
-//! The event loop. The scene loads on the player's thread while this one opens the window and the device.
+//! The event loop. The scene loads and the device opens on other threads while this one makes the window.
 
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
+use std::thread::JoinHandle;
 
 use winit::application::ApplicationHandler;
 use winit::dpi::{LogicalSize, PhysicalSize, Size};
@@ -15,6 +16,7 @@ use super::viewer::Viewer;
 use super::{Desktop, News, Screen, Settings};
 use crate::diagnostic::Diagnostic;
 use crate::player::{Live, Start};
+use crate::render::Gpu;
 
 const USUAL_SIZE: LogicalSize<u32> = LogicalSize::new(1280, 720);
 
@@ -24,6 +26,7 @@ struct App<'a> {
     live: Rc<Live>,
     proxy: EventLoopProxy<()>,
     tell: &'a mut dyn FnMut(News),
+    opening_gpu: Option<JoinHandle<Option<Gpu>>>,
     /// Until the scene has loaded. The viewer then takes it.
     waiting_screen: Option<Screen>,
     viewer: Option<Viewer>,
@@ -33,10 +36,22 @@ struct App<'a> {
 impl Desktop {
     /// Plays a scene until its window is closed.
     pub fn play(self, start: Start, settings: Settings, tell: &mut dyn FnMut(News)) -> Result<(), Diagnostic> {
-        let (scene, proxy) = (start.scene.clone(), self.0.create_proxy());
+        let (scene, proxy) = (start.scene.clone(), self.event_loop.create_proxy());
         let live = Rc::new(Live::spawn(start, waker(&proxy))?);
-        let mut app = App { settings, scene, live, proxy, tell, waiting_screen: None, viewer: None, failure: None };
-        self.0.run_app(&mut app).map_err(|error| Diagnostic::error(format!("the display has gone: {error}")))?;
+        let mut app = App {
+            settings,
+            scene,
+            live,
+            proxy,
+            tell,
+            opening_gpu: self.opening_gpu,
+            waiting_screen: None,
+            viewer: None,
+            failure: None,
+        };
+        self.event_loop
+            .run_app(&mut app)
+            .map_err(|error| Diagnostic::error(format!("the display has gone: {error}")))?;
         app.failure.map_or(Ok(()), Err)
     }
 }
@@ -48,12 +63,19 @@ fn waker(proxy: &EventLoopProxy<()>) -> impl Fn() + Send + Sync + 'static {
 }
 
 impl App<'_> {
-    fn open_screen(&self, event_loop: &ActiveEventLoop) -> Result<Screen, Diagnostic> {
+    fn open_screen(&mut self, event_loop: &ActiveEventLoop) -> Result<Screen, Diagnostic> {
         let size = self.settings.size.map_or(Size::from(USUAL_SIZE), |size| PhysicalSize::new(size.x, size.y).into());
         let attributes = Window::default_attributes().with_title("Loading - pinwheel").with_inner_size(size);
         let window = event_loop.create_window(attributes);
         let window = window.map_err(|error| Diagnostic::error(format!("cannot open a window: {error}")))?;
-        Screen::open(Arc::new(window), event_loop.owned_display_handle(), self.settings, Arc::new(waker(&self.proxy)))
+        let gpu = self.opening_gpu.take().and_then(|opening| opening.join().ok()?);
+        Screen::open(
+            Arc::new(window),
+            event_loop.owned_display_handle(),
+            gpu,
+            self.settings,
+            Arc::new(waker(&self.proxy)),
+        )
     }
 }
 

@@ -3,6 +3,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
 
 use glam::UVec2;
 use winit::event_loop::OwnedDisplayHandle;
@@ -14,6 +15,8 @@ use crate::diagnostic::Diagnostic;
 use crate::format::ColorSpace;
 use crate::render::{Gpu, Overlays, Renderer};
 use crate::world::{Frame, View};
+
+const SOFTWARE_FRAME: Duration = Duration::from_micros(16_667);
 
 /// All that tells one picture in the window from another.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -39,14 +42,20 @@ pub struct Screen {
 }
 
 impl Screen {
-    /// `wake` is called from another thread when `is_behind` has become true by itself.
+    /// `opened` is used if it can show this window. `wake` is called from another thread when `is_behind` has become true by itself.
     pub fn open(
         window: Arc<Window>,
         display: OwnedDisplayHandle,
+        opened: Option<Gpu>,
         settings: Settings,
         wake: Arc<dyn Fn() + Send + Sync>,
     ) -> Result<Self, Diagnostic> {
-        let (gpu, surface) = Gpu::for_surface(display.clone(), window.clone())?;
+        // OpenGL must know the display from the start.
+        let suited = opened.filter(|gpu| gpu.adapter.get_info().backend != wgpu::Backend::Gl).and_then(|gpu| {
+            let surface = gpu.instance.create_surface(window.clone()).ok()?;
+            gpu.adapter.is_surface_supported(&surface).then_some((gpu, surface))
+        });
+        let (gpu, surface) = suited.map_or_else(|| Gpu::for_surface(display.clone(), window.clone()), Ok)?;
         let mut renderer = Renderer::new(&gpu, settings.quality);
         let has_new_shader = Arc::new(AtomicBool::new(false));
         let (built, wake_when_built) = (has_new_shader.clone(), wake.clone());
@@ -74,6 +83,11 @@ impl Screen {
         &self.settings
     }
 
+    /// The least time from one frame to the next. A software driver never waits for the display by itself.
+    pub fn frame_interval(&self) -> Duration {
+        if self.settings.vsync && self.gpu().is_software() { SOFTWARE_FRAME } else { Duration::ZERO }
+    }
+
     pub fn format(&self) -> wgpu::TextureFormat {
         self.canvas.format()
     }
@@ -84,7 +98,7 @@ impl Screen {
     }
 
     pub fn rebuild(&mut self) -> Result<(), Diagnostic> {
-        *self = Self::open(self.window.clone(), self.display.clone(), self.settings, self.wake.clone())?;
+        *self = Self::open(self.window.clone(), self.display.clone(), None, self.settings, self.wake.clone())?;
         Ok(())
     }
 

@@ -205,6 +205,16 @@ impl Session {
         Handles::new(self.tool, self.viewport(), parent, pose.position.as_vec3(), pose.rotation.as_vec3())
     }
 
+    /// Whether time means anything in this scene.
+    pub fn has_timeline(&self) -> bool {
+        let Snapshot { scene, world, frame, .. } = &self.snapshot;
+        scene.duration.is_some()
+            || !scene.markers.is_empty()
+            || !world.catalog().needs.scripts.is_empty()
+            || world.moves_by_itself()
+            || frame.library.reads_time()
+    }
+
     pub fn title(&self) -> String {
         let mark = if self.editing.has_changes_to_lose() { "*" } else { "" };
         format!("{mark}{} - pinwheel", file_name(&self.path))

@@ -1,8 +1,11 @@
 //! Connects to the desktop, or says what the machine lacks.
 
+use std::thread::JoinHandle;
+
 use winit::event_loop::EventLoop;
 
 use crate::diagnostic::Diagnostic;
+use crate::render::Gpu;
 
 /// Why no window can be opened.
 #[derive(Debug)]
@@ -13,14 +16,19 @@ pub enum Unavailable {
 }
 
 /// The connection to the desktop. A process can make one, on its main thread.
-pub struct Desktop(pub(super) EventLoop<()>);
+pub struct Desktop {
+    pub(super) event_loop: EventLoop<()>,
+    /// Loading the drivers is the longest part of starting, so it does not wait for the window.
+    pub(super) opening_gpu: Option<JoinHandle<Option<Gpu>>>,
+}
 
 impl Desktop {
     pub fn connect() -> Result<Self, Unavailable> {
         if cfg!(all(unix, not(target_os = "macos"))) {
             check_libraries()?;
         }
-        EventLoop::new().map(Self).map_err(|_| Unavailable::NoDisplay)
+        let opening_gpu = std::thread::Builder::new().name("device".into()).spawn(|| Gpu::headless().ok()).ok();
+        Ok(Self { event_loop: EventLoop::new().map_err(|_| Unavailable::NoDisplay)?, opening_gpu })
     }
 }
 

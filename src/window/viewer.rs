@@ -34,8 +34,9 @@ pub struct Viewer {
     minimised_checked_at: Instant,
     /// Whether anything has happened since the last `update`.
     is_stale: bool,
-    /// Set from a frame that failed until one is drawn.
-    retry_at: Option<Instant>,
+    /// Whether the last frame failed, so that another is due whatever has changed.
+    owes_frame: bool,
+    earliest_frame: Instant,
     rebuilt_at: Option<Instant>,
 }
 
@@ -53,7 +54,8 @@ impl Viewer {
             is_hidden: false,
             minimised_checked_at: Instant::now(),
             is_stale: true,
-            retry_at: None,
+            owes_frame: false,
+            earliest_frame: Instant::now(),
             rebuilt_at: None,
         }
     }
@@ -93,14 +95,14 @@ impl Viewer {
         if self.session.follow_player() || self.is_stale || next_update(self).is_some_and(|due| due <= now) {
             self.update();
         }
-        let retry_at = self.retry_at.filter(|&due| due > now);
-        let is_behind = self.retry_at.is_some()
+        let is_behind = self.owes_frame
             || self.screen.is_behind(&self.session.sight())
             || self.interface.as_ref().is_some_and(Interface::is_behind);
-        if is_behind && retry_at.is_none() && self.is_in_sight() {
+        let mut next_frame = (is_behind && self.is_in_sight()).then_some(self.earliest_frame);
+        if next_frame.take_if(|due| *due <= now).is_some() {
             self.screen.window().request_redraw();
         }
-        next_update(self).into_iter().chain(retry_at).min()
+        next_update(self).into_iter().chain(next_frame).min()
     }
 
     fn is_in_sight(&mut self) -> bool {
@@ -143,7 +145,7 @@ impl Viewer {
             self.rebuild();
         }
         let Some(target) = self.screen.acquire(self.size) else {
-            self.retry_at = Some(Instant::now() + RETRY_FRAME);
+            (self.owes_frame, self.earliest_frame) = (true, Instant::now() + RETRY_FRAME);
             return;
         };
         // That may have waited for the display, and a save may have come meanwhile.
@@ -159,7 +161,7 @@ impl Viewer {
             interface.paint(self.screen.gpu(), &target.texture);
         }
         self.screen.present(target);
-        self.retry_at = self.screen.is_lost().then(Instant::now);
+        (self.owes_frame, self.earliest_frame) = (self.screen.is_lost(), started + self.screen.frame_interval());
         if drew_scene {
             self.is_stale |= self.session.note_drawn(self.screen.renderer(), started.elapsed());
         }

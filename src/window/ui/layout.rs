@@ -35,6 +35,8 @@ impl Panels {
         let has_interface = session.shows(Part::Interface);
         if has_interface {
             guides(context, session);
+        }
+        if has_interface && session.has_timeline() {
             let bar = card(context, "timeline", theme::bar(), Align2::LEFT_BOTTOM, free, free.width(), |ui| {
                 self.timeline.show(ui, session);
             });

@@ -51,7 +51,8 @@ impl ApplicationHandler for Survivor {
         let window = Arc::new(event_loop.create_window(attributes).unwrap());
         let settings =
             Settings { size: None, vsync: false, is_bare: true, is_built_in: false, quality: Quality::default() };
-        let mut screen = Screen::open(window, event_loop.owned_display_handle(), settings, Arc::new(|| ())).unwrap();
+        let mut screen =
+            Screen::open(window, event_loop.owned_display_handle(), None, settings, Arc::new(|| ())).unwrap();
         assert!(screen.acquire(UVec2::new(64, 0)).is_none() && !screen.is_lost());
 
         // Once between frames, and once in the middle of one.

@@ -102,7 +102,9 @@ fn at_double_scale_the_interface_doubles_and_the_pointer_still_hits() {
 
 #[test]
 fn a_problem_stays_along_the_edge_and_in_the_terminal_until_it_is_fixed() {
-    let window = Window::open(cubes(), &[]);
+    let project = cubes();
+    project.edit("scene.ron", "nodes:", "duration: 5, nodes:");
+    let window = Window::open(project, &[]);
     window.project.edit("scene.ron", "Box()", "Boxx()");
     window.player.wait_for_stderr("did you mean `Box");
     let top = window.wait_for_strip(ERROR);
@@ -118,14 +120,14 @@ fn a_problem_stays_along_the_edge_and_in_the_terminal_until_it_is_fixed() {
 
 #[test]
 fn a_still_or_paused_scene_rests() {
-    let window = Window::open(cubes(), &["--no-ui", "--no-vsync"]);
+    let window = Window::open(cubes(), &["--no-vsync"]);
     window.wait_for_rest(1);
     window.project.write("a.rhai", r#"fn tick(t, dt) { scene["near"].rotation.z = 90 * t; print("turning"); }"#);
     window.project.edit("scene.ron", "nodes:", "scripts: [\"a.rhai\"], nodes:");
     window.player.wait_for_stderr("turning");
-    window.key("Tab space n t p");
-    window.click(pixel(0.0, 0.5));
-    window.wait_until_shown(CARD, true);
+    window.key("space n t p");
+    window.click(pixel(0.0, -0.5));
+    window.wait_for(ivec2(486, 400), CARD);
     window.wait_for_rest(1);
 }
 
