@@ -36,7 +36,11 @@ fn collect(root: &Path, folder: &'static Dir, files: &mut Vec<ExampleFile>) {
 fn scenes() -> impl Iterator<Item = (String, PathBuf)> {
     let is_scene = |path: &PathBuf| extension(path) == "ron" && !path.iter().any(|folder| folder == "parts");
     let scenes = files().into_iter().map(|(path, _)| path).filter(is_scene);
-    scenes.filter_map(|path| Some((path.file_stem()?.to_str()?.to_owned(), path)))
+    scenes.filter_map(|path| {
+        // One of the classics is a windmill too.
+        let prefix = if path.starts_with("scenes/classics") { "classic-" } else { "" };
+        Some((format!("{prefix}{}", path.file_stem()?.to_str()?), path))
+    })
 }
 
 pub fn names() -> Vec<String> {
