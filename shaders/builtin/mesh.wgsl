@@ -131,7 +131,7 @@ fn material_color(point: Fragment, pixel: vec2f, offset: vec3f, uvs: vec4f) -> v
 #if SHOW_NORMALS || SHOW_UVS
     color = vec4f(to_scene_space(to_linear(color.rgb)), 1.0);
 #endif
-    return color;
+    return unless_cut_short(color);
 }
 
 fn is_left_out(in: Varyings, alpha: f32) -> bool {

@@ -49,3 +49,24 @@ fn mapped_uv(slot: i32, uvs: vec4f) -> vec2f {
 fn plain_surface(color: vec4f, normal: vec3f) -> Surface {
     return Surface(color, normal, paint.metallic, paint.roughness, paint.emissive, 1.0);
 }
+
+#if COUNT_TURNS
+// For one pixel or vertex, in all of a user's loops together. Nothing else could stop an endless one.
+const MAX_TURNS = 50000u;
+
+var<private> turns_taken: u32;
+
+fn is_out_of_turns() -> bool {
+    turns_taken++;
+    return turns_taken > MAX_TURNS;
+}
+#endif
+
+// Magenta if a user's loop was cut short.
+fn unless_cut_short(color: vec4f) -> vec4f {
+#if COUNT_TURNS
+    return select(color, vec4f(1.0, 0.0, 1.0, 1.0), turns_taken > MAX_TURNS);
+#else
+    return color;
+#endif
+}

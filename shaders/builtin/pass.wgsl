@@ -19,7 +19,7 @@ fn pass_fragment(spot: Spot) -> @location(0) vec4f {
     var in = describe_pixel(spot);
     in.color = with_straight_alpha(textureLoad(source_texture, vec2u(spot.clip.xy), 0));
     in.depth = picture_depth(in.uv);
-    let color = shade(in);
+    let color = unless_cut_short(shade(in));
 #if BLEND
     return vec4f(color.rgb, 1.0) * saturate(color.a);
 #else

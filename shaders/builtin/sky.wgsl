@@ -19,7 +19,7 @@ fn sky_color(spot: Spot) -> vec3f {
     var light = frame.sky_horizon;
 #if SHADE
     in.color = vec4f(light, 1.0);
-    light = shade(in).rgb;
+    light = unless_cut_short(shade(in)).rgb;
 #endif
 #if GRADIENT || DAYLIGHT
     light = sky_radiance(way, 0.0);

@@ -137,7 +137,8 @@ pub const VERTEX_BUFFERS: [(F, VertexStepMode, &[wgpu::VertexAttribute]); 8] = {
 impl Recipe {
     pub fn build(&self, device: &wgpu::Device, layouts: &Layouts) -> Built {
         let program = self.program.as_deref();
-        let assembly = Assembly::new(&self.builtins, self.variant.root, self.variant.features, program)?;
+        let features = self.variant.features | F::COUNT_TURNS.when(program.is_some_and(Program::has_loops));
+        let assembly = Assembly::new(&self.builtins, self.variant.root, features, program)?;
         let filters = [wgpu::ErrorFilter::OutOfMemory, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::Validation];
         let scopes = filters.map(|filter| device.push_error_scope(filter));
         let pipeline = self.create(device, layouts, &assembly.text);

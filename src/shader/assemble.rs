@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::builtins::LIBRARY;
 use super::program::ENTRIES;
-use super::tokens::{Token, called_names, declared_names, included_file, tokenize};
+use super::tokens::{LOOP_WORDS, Token, called_names, declared_names, included_file, tokenize};
 use super::{Builtins, Features, Program, Root};
 use crate::diagnostic::{Diagnostic, SourceText};
 
@@ -45,7 +45,7 @@ impl Assembly {
         let clashes = clashing_names(&tokens, &tokenize(&built_in.text));
         let mut assembly = Self::default();
         for (file, tokens) in files().zip(&tokens) {
-            assembly.add_user_file(file, tokens, &clashes);
+            assembly.add_user_file(file, tokens, &clashes, features.has(Features::COUNT_TURNS));
         }
         assembly.user_bytes = assembly.text.len();
         for piece in built_in.pieces {
@@ -128,8 +128,8 @@ impl Assembly {
         }
     }
 
-    fn add_user_file(&mut self, file: &SourceText, tokens: &[Token], clashes: &HashSet<&str>) {
-        let mut copied = 0;
+    fn add_user_file(&mut self, file: &SourceText, tokens: &[Token], clashes: &HashSet<&str>, counts_turns: bool) {
+        let (mut copied, mut is_in_loop_head) = (0, false);
         for token in tokens {
             if token.text.starts_with('#') {
                 self.add(file, copied..token.start);
@@ -137,6 +137,12 @@ impl Assembly {
             } else if clashes.contains(token.text) {
                 self.add(file, copied..token.range().end);
                 self.text += OWN_SUFFIX;
+                copied = token.range().end;
+            } else if LOOP_WORDS.contains(&token.text) {
+                is_in_loop_head = counts_turns;
+            } else if token.text == "{" && std::mem::take(&mut is_in_loop_head) {
+                self.add(file, copied..token.range().end);
+                self.text += "if is_out_of_turns() { break; }";
                 copied = token.range().end;
             }
         }

@@ -144,7 +144,7 @@ fn sample_variants() -> [(Root, F); 23] {
         (Root::Bloom, F::THRESHOLD),
         (Root::Develop, F::BLOOM | F::TONE_ACES),
         (Root::Develop, F::TONE_AGX),
-        (Root::Pass, F::SHADE),
+        (Root::Pass, F::SHADE | F::COUNT_TURNS),
         (Root::Outline, F::NONE),
         (Root::Mipmap, F::NONE),
     ]

@@ -74,6 +74,8 @@ features! {
     DISPLACE,
     /// The user's shader reads `local_position` or `node_position`.
     LOCAL_POSITION,
+    /// The user's loops count their turns, so that none can run for ever.
+    COUNT_TURNS,
 
     DEPTH_ONLY,
     /// Only one layer of see-through surfaces is drawn.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 use super::builtins::LIBRARY;
-use super::tokens::{Token, included_file, reads_time, tokenize};
+use super::tokens::{LOOP_WORDS, Token, included_file, reads_time, tokenize};
 use super::{Assembly, Builtins, Features, ProgramKey, Role, Root, declarations, syntax};
 use crate::diagnostic::{Diagnostic, Place, SourceText, closest};
 use crate::source::{Sources, hash, resolve};
@@ -128,6 +128,10 @@ impl Program {
     /// Whether it can leave holes in a surface, which its shadow must then have too.
     pub fn discards(&self) -> bool {
         self.mentions("discard")
+    }
+
+    pub fn has_loops(&self) -> bool {
+        LOOP_WORDS.iter().any(|word| self.mentions(word))
     }
 
     fn mentions(&self, word: &str) -> bool {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+pub const LOOP_WORDS: [&str; 3] = ["for", "while", "loop"];
+
 /// A word, a number, a whole `#` line, an unclosed `/*`, or any other single character.
 #[derive(Clone, Copy, Debug)]
 pub struct Token<'a> {

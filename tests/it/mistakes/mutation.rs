@@ -8,7 +8,7 @@ use fastrand::Rng;
 use pinwheel::diagnostic::{Diagnostic, SourceText};
 use pinwheel::format::syntax::{Lexer, TokenKind, meaning};
 use pinwheel::format::{Origin, Step, Table, parse_scene, reparse_scene, rewrite, scene_mistakes, tidy};
-use pinwheel::shader::{Builtins, Program, ProgramKey, Role};
+use pinwheel::shader::{Assembly, Builtins, Features, Program, ProgramKey, Role, Root};
 use pinwheel::source::Sources;
 
 use crate::support::{UNTIDY_SCENE, fuzz_seeds};
@@ -160,6 +160,30 @@ fn the_shader_include_step_takes_any_text() {
         sources.overlay("noise.wgsl", if rng.bool() { NOISE.to_owned() } else { mutated(NOISE, rng) });
         for problem in Program::load(&mut sources, &builtins, &key).err().unwrap_or_default() {
             assert!(problem.render(false).starts_with(['e', 'w']));
+        }
+    });
+}
+
+#[test]
+fn a_damaged_shader_is_refused_at_its_own_text_or_builds_in_every_pass() {
+    const SHADER: &str = "#include \"noise.wgsl\"\nconst PI = 3.0;\nstruct Wave { size: f32, way: vec2<f32> }\n\
+        fn height(p: vec3f) -> f32 {\n    var sum = 0.0;\n    for (var i = 0; i < 3; i++) { sum += noise(p * f32(i)); }\n\
+        while sum > PI { sum -= Wave(1.0, p.xy).size; }\n    return sum;\n}\n\
+        fn displace(in: Vertex) -> Vertex { var out = in; out.position.y += height(in.position); return out; }\n\
+        fn surface(in: Fragment, base: Surface) -> Surface {\n    if in.uv.x > frame.time { discard; }\n    return base;\n}\n";
+    let builtins = Builtins::default();
+    let key = ProgramKey::new(Role::Material, "main.wgsl", &Table::default(), &Table::default());
+    fuzz(SHADER, 150, |text, _| {
+        let mut sources = Sources::default();
+        sources.overlay("main.wgsl", text);
+        match Program::load(&mut sources, &builtins, &key) {
+            Err(problems) => assert!(problems.iter().all(|problem| problem.file() == Some(&key.path)), "{problems:?}"),
+            Ok(program) => {
+                for pass in [Features::DEPTH_ONLY, Features::SUN | Features::SUN_SHADOW | Features::LAMPS] {
+                    let assembly = Assembly::new(&builtins, Root::Mesh, pass | Features::COUNT_TURNS, Some(&program));
+                    assembly.and_then(|assembly| assembly.validate(Some(&program))).unwrap();
+                }
+            }
         }
     });
 }
