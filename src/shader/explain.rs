@@ -7,7 +7,7 @@ use naga::valid::{Capabilities, ValidationFlags, Validator};
 
 use super::assemble::OWN_SUFFIX;
 use super::builtins::LIBRARY;
-use super::tokens::{called_names, declared_names, is_word_character, tokenize};
+use super::tokens::{declared_names, is_word_character, tokenize};
 use super::{Assembly, Builtins, Features, Program, Role, runaway};
 use crate::diagnostic::{Diagnostic, closest, suggestion};
 
@@ -32,6 +32,12 @@ const FOREIGN_NAMES: &[(&str, &str)] = &[
     ("iResolution", "frame.resolution"),
     ("gl_FragCoord", "in.pixel"),
 ];
+
+/// WGSL's own functions and types that shaders often name.
+const WGSL_NAMES: &str = "abs acos all any asin atan atan2 ceil clamp cos cross degrees distance dot dpdx dpdy exp exp2 \
+    floor fract fwidth inverseSqrt length log log2 max min mix normalize pow radians reflect refract round saturate \
+    select sign sin smoothstep sqrt step tan tanh textureDimensions textureLoad textureSample transpose trunc \
+    f32 i32 u32 vec2f vec3f vec4f mat2x2f mat3x3f mat4x4f";
 
 /// What naga said, and the ranges of the assembly that it is about, the most telling first.
 struct Finding {
@@ -130,7 +136,7 @@ impl Assembly {
         let locals = tokens.windows(2).filter(|pair| matches!(pair[0].text, "let" | "var")).map(|pair| pair[1]);
         let own_locals = locals.filter(|local| program.is_none() || local.start < self.user_bytes);
         let declared = own_locals.chain(declared_names(&tokens)).map(|token| token.text);
-        let known = declared.chain(called_names(&tokens)).chain(["in", "base"]).filter(|known| *known != name);
+        let known = WGSL_NAMES.split(' ').chain(declared).chain(["in", "base"]).filter(|known| *known != name);
         closest(name, known).map(|meant| format!("did you mean `{}`?", meant.trim_end_matches(OWN_SUFFIX)))
     }
 

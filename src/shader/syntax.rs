@@ -17,7 +17,10 @@ pub fn check_size(file: &SourceText, bytes_before: usize) -> Result<(), Diagnost
 }
 
 pub fn check(file: &SourceText, tokens: &[Token]) -> Result<(), Diagnostic> {
-    let first_problem = forbidden_word(tokens).or_else(|| unbalanced_bracket(tokens)).or_else(|| long_chain(tokens));
+    let first_problem = forbidden_word(tokens)
+        .or_else(|| unbalanced_bracket(tokens))
+        .or_else(|| unfinished_end(tokens))
+        .or_else(|| long_chain(tokens));
     first_problem.map_or(Ok(()), |(token, problem)| Err(problem.at(file, token.range())))
 }
 
@@ -68,6 +71,16 @@ fn unbalanced_bracket<'a>(tokens: &[Token<'a>]) -> Option<(Token<'a>, Diagnostic
         }
     }
     open.pop().map(unclosed)
+}
+
+/// It would run on into the next file.
+fn unfinished_end<'a>(tokens: &[Token<'a>]) -> Option<(Token<'a>, Diagnostic)> {
+    let last =
+        tokens.iter().rfind(|token| !token.text.starts_with('#')).filter(|last| !matches!(last.text, ";" | "}"))?;
+    Some((
+        *last,
+        Diagnostic::error("the file ends in the middle of a declaration").hint("finish it, with `;` or `{ .. }`"),
+    ))
 }
 
 fn long_chain<'a>(tokens: &[Token<'a>]) -> Option<(Token<'a>, Diagnostic)> {
