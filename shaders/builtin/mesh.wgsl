@@ -49,13 +49,14 @@ fn is_in_other_layer(clip: vec4f) -> bool {
 #endif
 
 #if FOG_BACKDROP
+// The sky at half size.
 @group(2) @binding(9) var sky_backdrop: texture_2d<f32>;
 #endif
 
 #if FOG
 fn fogged(color: vec3f, pixel: vec2f, offset: vec3f) -> vec3f {
 #if FOG_BACKDROP
-    let fog_color = textureLoad(sky_backdrop, vec2u(pixel), 0).rgb;
+    let fog_color = textureLoad(sky_backdrop, vec2u(pixel) / 2u, 0).rgb;
 #else
     let fog_color = frame.fog_color;
 #endif

@@ -16,7 +16,7 @@ fn picture_depth(uv: vec2f) -> f32 {
 
 @fragment
 fn pass_fragment(spot: Spot) -> @location(0) vec4f {
-    var in = describe_pixel(spot);
+    var in = describe_pixel(spot.clip.xy);
     in.color = with_straight_alpha(textureLoad(source_texture, vec2u(spot.clip.xy), 0));
     in.depth = picture_depth(in.uv);
     let color = unless_cut_short(shade(in));

@@ -31,9 +31,9 @@ fn screen_vertex(@builtin(vertex_index) corner: u32, @builtin(instance_index) in
     return Spot(vec4f((uv - 0.5) * vec2f(2.0, -2.0), 0.0, 1.0), uv, instance);
 }
 
-fn describe_pixel(spot: Spot) -> Pixel {
-    let pixel = spot.clip.xy + frame.tile_origin;
-    return Pixel(pixel / frame.resolution, pixel, ray_at(spot.clip.xy), vec4f(), 0.0);
+fn describe_pixel(in_tile: vec2f) -> Pixel {
+    let pixel = in_tile + frame.tile_origin;
+    return Pixel(pixel / frame.resolution, pixel, ray_at(in_tile), vec4f(), 0.0);
 }
 
 fn source_at(uv: vec2f) -> vec4f {

@@ -65,11 +65,13 @@ fn cascaded_shadow(shadow: Shadow, at: Receiver) -> f32 {
     var remaining = 1.0;
     loop {
         let index = min(cascade, 3u);
-        let scale = shadow.scales[index];
+        // Indexing a vector by a variable would put it in memory.
+        let pick = vec4f(vec4u(0, 1, 2, 3) == vec4u(index));
+        let scale = dot(shadow.scales, pick);
         let lifted = point + normal * clearance(at, normal.z, 2.0 / (scale * shadow.texels));
-        let across = (lifted.xy - vec2f(shadow.centers_x[index], shadow.centers_y[index])) * scale;
+        let across = (lifted.xy - vec2f(dot(shadow.centers_x, pick), dot(shadow.centers_y, pick))) * scale;
         let depth = saturate(shadow.depth_terms.x * lifted.z + shadow.depth_terms.y + 5e-7);
-        let share = remaining * weights[index];
+        let share = remaining * dot(weights, pick);
         lit += share * filtered_shadow(cascade_maps, shadow.first_layer + index, across, depth, shadow.texels);
         remaining -= share;
         cascade++;

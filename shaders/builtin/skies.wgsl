@@ -20,6 +20,12 @@ fn sunlight_through_air() -> vec3f {
     return exp(-vec3f(0.012, 0.055, 0.14) * (air_mass(frame.sun_direction.y) - 1.0) * (0.7 + frame.haze));
 }
 
+// Close to exp(-x), for much less work.
+fn falloff(x: f32) -> f32 {
+    let root = 1.0 / (1.0 + x * (0.5 + 0.15 * x));
+    return root * root;
+}
+
 // A sketch of single scattering, tuned to look right without tone mapping.
 fn sky_radiance(way: vec3f, solid_angle: f32) -> vec3f {
     let sun = frame.sun_direction;
@@ -29,13 +35,15 @@ fn sky_radiance(way: vec3f, solid_angle: f32) -> vec3f {
 
     let thickness = vec3f(0.06, 0.19, 0.62) + frame.haze * vec3f(0.3, 0.28, 0.2);
     let scattered = 1.0 - exp(-thickness * pow(air_mass(way.y), 0.85));
-    let low = exp(-5.0 * max(way.y, 0.0));
-    let tint = mix(vec3f(0.8, 0.88, 0.98), sunlight * 1.15, low * (0.25 + 0.75 * towards_sun * towards_sun) * (1.0 - sunlight.b));
-    let halo = sunlight * (0.1 + 0.35 * frame.haze) * (pow(towards_sun, 24.0) + 1.5 * pow(towards_sun, 400.0));
-    let air = (scattered * tint + halo) * day + vec3f(0.002, 0.004, 0.012);
+    let low = 1.0 / (1.0 + 14.0 * way.y * way.y);
+    let reddened = low * (0.25 + 0.75 * towards_sun * towards_sun) * (1.0 - sunlight.b * sunlight.b);
+    let glow = mix(scattered * vec3f(0.8, 0.88, 0.98), scattered.g * sunlight * vec3f(1.3, 1.05, 0.9), reddened);
+    let aside = max(1.0 - towards_sun, 0.0);
+    let halo = sunlight * (0.1 + 0.35 * frame.haze) * (falloff(24.0 * aside) + 1.5 * falloff(400.0 * aside));
+    let air = (glow + halo) * day + vec3f(0.002, 0.004, 0.012);
 
     let land = frame.sky_bottom * (0.02 + day * (0.4 + 0.6 * saturate(sun.y)));
-    return to_scene_space(mix(land, air, exp(14.0 * min(way.y, 0.0))));
+    return to_scene_space(mix(land, air, falloff(-14.0 * min(way.y, 0.0))));
 }
 
 fn sun_disc(way: vec3f) -> vec3f {

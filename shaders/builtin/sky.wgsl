@@ -10,10 +10,16 @@
 #endif
 
 fn sky_color(spot: Spot) -> vec3f {
-    var in = describe_pixel(spot);
+#if FOG_BACKDROP
+    // Fog reads the sky at half size.
+    let pixel = 2.0 * spot.clip.xy;
+#else
+    let pixel = spot.clip.xy;
+#endif
+    var in = describe_pixel(pixel);
 #if ORTHOGRAPHIC
     // Parallel rays would all see one colour, so the sky is seen as through a 45 degree lens.
-    in.direction = normalize(offset_at(spot.clip.xy, 1.2 * frame.pixel_size * frame.resolution.y));
+    in.direction = normalize(offset_at(pixel, 1.2 * frame.pixel_size * frame.resolution.y));
 #endif
     let way = in.direction;
     var light = frame.sky_horizon;

@@ -15,7 +15,17 @@ const MAX_CASCADES: usize = 4;
 const GROWTH: f32 = 4.0;
 /// The share of a map that lies inside its fading border. See shadow.wgsl.
 const USABLE_SHARE: f32 = 0.86;
-pub const CASCADE_TEXELS: u32 = 2048;
+/// The least size of a texel, in pixels at the nearest caster. Finer ones would make edges hard.
+const LEAST_TEXEL_PIXELS: f32 = 0.8;
+
+/// Whose view the shadows serve.
+#[derive(Clone, Copy)]
+pub struct Viewer {
+    /// Sees the whole picture.
+    pub camera: Viewpoint,
+    pub focus_distance: f32,
+    pub picture_height: u32,
+}
 
 /// The largest solid, if it is a level slab that everything else stands on. From above, it shadows nothing.
 #[derive(Clone, Copy)]
@@ -47,11 +57,12 @@ impl Floor {
 /// From the finest to the coarsest, all with one range of depth. Empty if nothing casts a shadow.
 pub fn cascades(
     inventory: &Inventory,
-    camera: &Viewpoint,
-    focus_distance: f32,
+    viewer: Viewer,
     direction: Vec3,
     floor: Option<u32>,
+    side: u32,
 ) -> Vec<Viewpoint> {
+    let (camera, focus_distance) = (&viewer.camera, viewer.focus_distance);
     let up = direction.any_orthonormal_vector();
     let axes = view_from_offset(direction.cross(up), up, direction);
     let light = Viewpoint { view_from_offset: axes, orthographic: true, ..*camera };
@@ -67,12 +78,14 @@ pub fn cascades(
     if casters.is_empty() {
         return Vec::new();
     }
-    let slack = casters.half_size().z;
-    let light = Viewpoint { near: casters.min.z - slack, far: casters.max.z + slack, ..light };
+    let step = step_up(casters.half_size().z);
+    let (near, far) = (((casters.min.z / step).floor() - 1.0) * step, ((casters.max.z / step).ceil() + 1.0) * step);
     let (all_min, all_max) = (casters.min.truncate(), casters.max.truncate());
 
     // A speck that passes the lens must not draw all the detail to itself.
-    let mut reach = 2.0 * nearest.max(focus_distance.min(farthest) / 64.0).log2().ceil().exp2();
+    let nearest = step_up(nearest.max(focus_distance.min(farthest) / 64.0));
+    let light = Viewpoint { near, far, pixel_size: LEAST_TEXEL_PIXELS * camera.pixel_size_at(nearest), ..light };
+    let mut reach = 2.0 * nearest;
     let mut cascades = Vec::new();
     for step in 0..MAX_CASCADES {
         let is_last = step + 1 == MAX_CASCADES;
@@ -81,12 +94,12 @@ pub fn cascades(
             false => ball_around_view(camera, reach),
         };
         if is_last || 2.0 * radius >= (all_max - all_min).max_element() || (!camera.orthographic && reach >= farthest) {
-            cascades.push(covering(&light, all_min, all_max));
+            cascades.push(covering(&light, all_min, all_max, side));
             break;
         }
         let center = light.to_view(camera.eye + camera.axis(2) * ahead).truncate();
         let (min, max) = (all_min.max(center - radius), all_max.min(center + radius));
-        cascades.extend(min.cmplt(max).all().then(|| covering(&light, min, max)));
+        cascades.extend(min.cmplt(max).all().then(|| covering(&light, min, max, side)));
         reach *= GROWTH;
     }
     cascades
@@ -99,10 +112,15 @@ fn ball_around_view(camera: &Viewpoint, reach: f32) -> (f32, f32) {
     (ahead, ahead.max(reach * slope))
 }
 
-fn covering(light: &Viewpoint, min: Vec2, max: Vec2) -> Viewpoint {
-    let needed = (max - min).max_element() / 2.0 / USABLE_SHARE;
-    let half_side = ((2.0 * needed.log2()).ceil() / 2.0).exp2();
-    let pixel_size = 2.0 * half_side / CASCADE_TEXELS as f32;
+/// The next power of the square root of 2.
+fn step_up(length: f32) -> f32 {
+    ((2.0 * length.log2()).ceil() / 2.0).exp2()
+}
+
+/// A map over a rectangle, with texels no finer than the light's own pixels.
+fn covering(light: &Viewpoint, min: Vec2, max: Vec2, side: u32) -> Viewpoint {
+    let pixel_size = step_up(((max - min).max_element() / USABLE_SHARE / side as f32).max(light.pixel_size));
+    let half_side = pixel_size * side as f32 / 2.0;
     let eye = (light.view_from_offset.as_dmat3() * light.eye.as_dvec3()).truncate();
     let texels = ((eye + ((min + max) / 2.0).as_dvec2()) / f64::from(pixel_size)).round();
     let center = (texels * f64::from(pixel_size) - eye).as_vec2();

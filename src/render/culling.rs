@@ -13,8 +13,8 @@ use super::viewpoint::{Viewpoint, ViewpointUniform};
 use crate::geometry::Placement;
 use crate::world::{Frame, Matrix, affine};
 
-/// How far a level of detail may stray from full detail, in pixels.
-const MAX_ERROR_PIXELS: f32 = 0.25;
+/// How far a level of detail may stray from full detail, in pixels. More shows on a field of thin rods.
+const MAX_ERROR_PIXELS: f32 = 0.11;
 
 /// Which instances a viewpoint draws.
 #[derive(Clone, Debug, PartialEq)]

@@ -61,13 +61,17 @@ impl Gpu {
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|error| Diagnostic { message: format!("cannot open {}: {error}", info.name), ..no_driver() })?;
 
+        let software = info.device_type == wgpu::DeviceType::Cpu;
+        if software {
+            super::process::keep_freed_pages();
+        }
         let health = Arc::<Health>::default();
         let (on_error, on_loss) = (health.clone(), health.clone());
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
             on_error.error.lock().unwrap().get_or_insert_with(|| error.to_string());
         }));
         device.set_device_lost_callback(move |_, _| on_loss.lost.store(true, Ordering::Relaxed));
-        Ok(Self { instance, adapter, device, queue, software: info.device_type == wgpu::DeviceType::Cpu, health })
+        Ok(Self { instance, adapter, device, queue, software, health })
     }
 
     /// Once lost, it stays lost: open another, and make a new renderer for it.

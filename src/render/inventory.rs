@@ -253,8 +253,7 @@ fn look(resources: &mut Resources, frame: &Frame, batch: &Batch, quality: Qualit
     let (placement, space) = (geometry.placement, frame.settings.color_space);
     let finish = resources.finish(frame, material, placement);
     let (solid, displaced) = (placement == Placement::Solid, finish.has(F::DISPLACE));
-    let has_holes = finish.has(F::CUTOUT) || finish.program.iter().any(|program| program.discards());
-    let two_sided = !solid || material.two_sided().unwrap_or(!geometry.closed || has_holes);
+    let two_sided = !solid || material.two_sided().unwrap_or(!geometry.closed || finish.has_holes());
     let see_through = match material.alpha() {
         _ if solid && mode != ViewMode::Shaded => Some(false),
         Alpha::Opaque | Alpha::Cutout => Some(false),

@@ -58,6 +58,11 @@ pub struct Finish {
 }
 
 impl Finish {
+    /// Whether it can leave parts of a surface out.
+    pub fn has_holes(&self) -> bool {
+        self.features.has(F::CUTOUT) || self.program.iter().any(|program| program.discards())
+    }
+
     /// Whether the material or its shader turns on any of these.
     pub fn has(&self, features: F) -> bool {
         self.features.has(features) || self.program.iter().any(|program| program.features.has(features))

@@ -6,6 +6,7 @@ mod bindings;
 mod cache;
 mod cascades;
 mod culling;
+mod damage;
 mod effects;
 mod frame_uniform;
 mod gpu;
@@ -19,6 +20,7 @@ mod meshes;
 mod offscreen;
 mod painter;
 mod pipelines;
+mod process;
 mod recipe;
 mod region;
 mod renderer;
@@ -36,6 +38,7 @@ use std::sync::Arc;
 pub use gpu::Gpu;
 pub use lights::{MAX_LAMPS, MAX_SHADOW_LAMPS};
 pub use offscreen::{MAX_PICTURE_PIXELS, Offscreen, PendingPicture};
+pub use process::quiet_device_chooser;
 pub use renderer::Renderer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

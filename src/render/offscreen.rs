@@ -65,7 +65,11 @@ impl Offscreen {
     /// The frame through its own view, with straight alpha. A lost device is replaced.
     pub fn picture(&mut self, frame: &Frame, size: UVec2) -> Result<RgbaImage, Diagnostic> {
         let attempt = |this: &mut Self| this.begin(frame, size).and_then(|pending| this.finish(pending));
-        attempt(self).or_else(|problem| if self.gpu.is_lost() { attempt(self) } else { Err(problem) })
+        attempt(self).or_else(|problem| {
+            // A loss is only told once the device has been waited for.
+            self.gpu.wait();
+            if self.gpu.is_lost() { attempt(self) } else { Err(problem) }
+        })
     }
 
     /// Starts drawing. Several pictures can be pending at once.

@@ -162,8 +162,7 @@ impl Painter<'_> {
 
         let mut uses_program = true;
         let features = if self.output.color.is_none() {
-            let has_holes = own.has(F::CUTOUT | F::BLEND) || finish.program.iter().any(|program| program.discards());
-            uses_program = has_holes || finish.has(F::DISPLACE);
+            uses_program = blends || finish.has_holes() || finish.has(F::DISPLACE);
             let shading = SHADING | (F::NORMALS | F::FLIP_BACK).when(finish.program.is_none());
             (own - shading).when(uses_program) | space | F::DEPTH_ONLY
         } else {

@@ -35,6 +35,7 @@ pub enum Depth {
     Write,
     Test,
     Ignore,
+    Replace,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -230,11 +231,11 @@ impl Recipe {
         let compare = match self.variant.depth {
             Depth::Write => CompareFunction::Greater,
             Depth::Test => CompareFunction::GreaterEqual,
-            Depth::Ignore => CompareFunction::Always,
+            Depth::Ignore | Depth::Replace => CompareFunction::Always,
         };
         wgpu::DepthStencilState {
             format: DEPTH_FORMAT,
-            depth_write_enabled: Some(self.variant.depth == Depth::Write),
+            depth_write_enabled: Some(matches!(self.variant.depth, Depth::Write | Depth::Replace)),
             depth_compare: Some(compare),
             stencil: Default::default(),
             bias: Default::default(),

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use wgpu::{CommandEncoder, RenderPass, TextureView};
 
+use super::cascades::Viewer;
 use super::culling::{Selection, Sight};
 use super::frame_uniform::FrameUniform;
 use super::inventory::Inventory;
@@ -51,9 +52,7 @@ struct Passes {
 struct Shot<'a> {
     schedule: &'a Schedule,
     region: Region,
-    /// Sees the whole picture.
-    camera: Viewpoint,
-    focus_distance: f32,
+    viewer: Viewer,
     sight: &'a Sight,
     painter: Painter<'a>,
     target: TextureView,
@@ -122,18 +121,9 @@ impl Renderer {
         };
         let target =
             target.create_view(&wgpu::TextureViewDescriptor { format: Some(schedule.format), ..Default::default() });
-        let focus_distance = view.focus_distance;
-        let mut shot = Shot {
-            schedule: &schedule,
-            region,
-            camera,
-            focus_distance,
-            sight,
-            painter,
-            target,
-            depth: None,
-            outlined: None,
-        };
+        let viewer = Viewer { camera, focus_distance: view.focus_distance, picture_height: region.picture.y };
+        let mut shot =
+            Shot { schedule: &schedule, region, viewer, sight, painter, target, depth: None, outlined: None };
         let mut encoder = resources.gpu.device.create_command_encoder(&Default::default());
         shot.depth = passes.draw_depth(&mut encoder, &shot);
         shot.outlined = passes.draw_outlined(&mut encoder, &shot, &overlays.outlined);
@@ -191,7 +181,7 @@ impl Passes {
             &mut self.resources,
             painter.frame,
             painter.inventory,
-            &shot.camera.tile(shot.region),
+            &shot.viewer.camera.tile(shot.region),
             Selection::Slots(sorted.into()),
         );
         painter.depth_only().paint(
@@ -210,7 +200,7 @@ impl Passes {
         lights: &Lights,
     ) -> (F, Option<wgpu::BindGroup>) {
         let (resources, schedule, Painter { frame, view, .. }) = (&mut self.resources, shot.schedule, shot.painter);
-        let shadows = self.shadows.draw(resources, encoder, shot.painter, lights, &shot.camera, shot.focus_distance);
+        let shadows = self.shadows.draw(resources, encoder, shot.painter, lights, shot.viewer);
         self.backdrop.update(resources, encoder, frame, view, lights.sun.towards);
         let environment = self.backdrop.environment.as_ref().filter(|_| frame.settings.sky_gives_light());
         let depth = shot.depth.as_ref().filter(|_| schedule.occlusion);
@@ -218,7 +208,7 @@ impl Passes {
         let fog_follows_sky =
             self.backdrop.is_visible && frame.settings.fog.as_ref().is_some_and(|fog| fog.color.is_none());
         let backdrop = fog_follows_sky.then(|| {
-            let backdrop = resources.targets.get(Target::new("backdrop", shot.region.size, LIGHT_FORMAT));
+            let backdrop = resources.targets.get(Target::new("backdrop", (shot.region.size + 1) / 2, LIGHT_FORMAT));
             let mut pass = Attachments::color(&backdrop).begin(encoder, "backdrop");
             self.backdrop.paint(
                 resources,
@@ -242,7 +232,7 @@ impl Passes {
                 backdrop: backdrop.as_ref(),
             };
             let lighting = self.lighting.get_or_insert_with(|| Lighting::new(resources));
-            lighting.bind(resources, lights, &shot.camera, frame.settings.color_space, maps)
+            lighting.bind(resources, lights, &shot.viewer.camera, frame.settings.color_space, maps)
         });
         (features, group)
     }
@@ -333,6 +323,7 @@ impl Passes {
         let multisampled = output.color.filter(|_| samples > 1).map(|format| target("samples", format));
         let depth = output.has_depth.then(|| target("depth", DEPTH_FORMAT));
         let (color, resolve) = (multisampled.as_ref().or(Some(picture)), multisampled.as_ref().map(|_| picture));
-        Attachments { color, clear: Some(clear), resolve, depth: depth.as_ref() }.begin(encoder, "picture")
+        Attachments { color, clear: Some(clear), resolve, depth: depth.as_ref(), keeps_depth: false }
+            .begin(encoder, "picture")
     }
 }

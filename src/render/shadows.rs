@@ -3,20 +3,21 @@
 use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 
-use super::cascades::{CASCADE_TEXELS, Floor, cascades};
+use super::cascades::{Floor, Viewer, cascades};
 use super::culling::{Selection, Sight};
+use super::damage::{Casters, Damage};
 use super::lights::{Common, Lights, MAX_SHADOW_LAMPS};
 use super::painter::Painter;
+use super::recipe::{Depth, Output, Variant};
 use super::resources::Resources;
+use super::screen::Inputs;
 use super::targets::{Attachments, Target, slice};
 use super::viewpoint::{NEAR_SHARE, Viewpoint, view_from_offset};
 use crate::format::Light;
-use crate::shader::Features as F;
+use crate::shader::{Features as F, Root};
 use crate::world::PlacedLight;
 
-const LAMP_TEXELS: u32 = 1024;
-/// A map opens wider than what is looked up in it, to leave room for the filter.
-const MARGIN: f32 = 1.0 + 8.0 / LAMP_TEXELS as f32;
+const MAX_LAMP_SIDE: u32 = 1024;
 /// One map serves a wider spot light badly, so it gets a point light's six.
 const WIDEST_SPOT_DEGREES: f32 = 120.0;
 
@@ -51,7 +52,6 @@ pub struct ShadowsUniform {
 #[derive(Default)]
 pub struct ShadowMaps {
     pub uniform: ShadowsUniform,
-    /// The cascades of directional lights, then the maps of other lamps.
     pub arrays: [Option<wgpu::TextureView>; 2],
     pub features: F,
 }
@@ -59,9 +59,19 @@ pub struct ShadowMaps {
 /// The maps of one texture array, each with the floor that it leaves out.
 type Maps = Vec<(Viewpoint, Option<u32>)>;
 
+/// One texture array, as the last frame left it.
+#[derive(Default)]
+struct Array {
+    texture: Option<wgpu::TextureView>,
+    maps: Maps,
+    sights: Vec<Sight>,
+}
+
 #[derive(Default)]
 pub struct Shadows {
-    sights: Vec<Sight>,
+    casters: Casters,
+    /// The cascades of directional lights, then the maps of other lamps.
+    arrays: [Array; 2],
 }
 
 impl Shadows {
@@ -71,22 +81,23 @@ impl Shadows {
         encoder: &mut wgpu::CommandEncoder,
         painter: Painter,
         lights: &Lights,
-        camera: &Viewpoint,
-        focus_distance: f32,
+        viewer: Viewer,
     ) -> ShadowMaps {
         if !lights.sun.casts_shadows && lights.shadow_lamps == 0 {
-            self.sights.clear();
+            *self = Self::default();
             return ShadowMaps::default();
         }
-        let floor = Floor::find(painter.frame, painter.inventory).filter(|floor| camera.eye.y > floor.height);
+        let cascade_side = (2 * viewer.picture_height).next_multiple_of(256).clamp(512, 4096);
+        let lamp_side = cascade_side.min(MAX_LAMP_SIDE);
+        let floor = Floor::find(painter.frame, painter.inventory).filter(|floor| viewer.camera.eye.y > floor.height);
         let (mut directional, mut nearby) = (Maps::new(), Maps::new());
         let mut add_directional = |direction: Vec3| {
             let floor = floor.filter(|_| direction.y < 0.0).map(|floor| floor.slot);
             add(
                 &mut directional,
-                &cascades(painter.inventory, camera, focus_distance, direction, floor),
+                &cascades(painter.inventory, viewer, direction, floor, cascade_side),
                 floor,
-                CASCADE_TEXELS,
+                cascade_side,
             )
         };
         let mut shadows = ShadowMaps::default();
@@ -101,26 +112,49 @@ impl Shadows {
                 add_directional(lamp.direction)
             } else {
                 let floor = floor.filter(|floor| lamp.position.y > floor.height).map(|floor| floor.slot);
-                add(&mut nearby, &lamp_maps(lamp, focus_distance), floor, LAMP_TEXELS)
+                add(&mut nearby, &lamp_maps(lamp, viewer.focus_distance, lamp_side), floor, lamp_side)
             };
         }
 
-        self.sights.resize_with(directional.len() + nearby.len(), || Sight::new(resources));
-        let mut sights = self.sights.iter_mut();
-        shadows.arrays = [("cascades", directional, CASCADE_TEXELS), ("lamp shadows", nearby, LAMP_TEXELS)].map(
-            |(label, maps, side)| {
-                let array = (!maps.is_empty())
-                    .then(|| resources.targets.get(Target::shadow_maps(label, side, maps.len() as u32)))?;
-                for ((layer, (viewpoint, floor)), sight) in (0..).zip(maps).zip(sights.by_ref()) {
-                    sight.update(resources, painter.frame, painter.inventory, &viewpoint, Selection::Casters { floor });
-                    let map = slice(&array, layer, 0);
-                    let painter = Painter { view: &sight.group, casts_shadows: true, ..painter.depth_only() };
-                    painter.paint(resources, &mut Attachments::depth(&map).begin(encoder, label), &sight.instances);
-                }
-                Some(array)
-            },
-        );
-        shadows
+        let damage = self.casters.update(painter.frame, painter.inventory);
+        let wanted = [("cascades", directional, cascade_side), ("lamp shadows", nearby, lamp_side)];
+        for (array, (label, maps, side)) in self.arrays.iter_mut().zip(wanted) {
+            let texture =
+                (!maps.is_empty()).then(|| resources.targets.get(Target::shadow_maps(label, side, maps.len() as u32)));
+            let damage =
+                if std::mem::replace(&mut array.texture, texture) == array.texture { damage } else { Damage::Anywhere };
+            array.draw(resources, encoder, Painter { casts_shadows: true, ..painter.depth_only() }, maps, damage);
+        }
+        ShadowMaps { arrays: self.arrays.each_ref().map(|array| array.texture.clone()), ..shadows }
+    }
+}
+
+impl Array {
+    fn draw(
+        &mut self,
+        resources: &mut Resources,
+        encoder: &mut wgpu::CommandEncoder,
+        painter: Painter,
+        maps: Maps,
+        damage: Damage,
+    ) {
+        let earlier = std::mem::replace(&mut self.maps, maps);
+        self.sights.resize_with(self.maps.len(), || Sight::new(resources));
+        let Some(texture) = &self.texture else { return };
+        for (layer, (map @ (viewpoint, floor), sight)) in self.maps.iter().zip(&mut self.sights).enumerate() {
+            let damage = if earlier.get(layer) == Some(map) { damage } else { Damage::Anywhere };
+            let Some(region) = damage.region(viewpoint, texture.texture().width()) else { continue };
+            sight.update(resources, painter.frame, painter.inventory, viewpoint, Selection::Casters { floor: *floor });
+            let (depth, keeps_depth) = (slice(texture, layer as u32, 0), region.size != region.picture);
+            let mut pass = Attachments { keeps_depth, ..Attachments::depth(&depth) }.begin(encoder, "shadow");
+            if keeps_depth {
+                pass.set_scissor_rect(region.origin.x, region.origin.y, region.size.x, region.size.y);
+                // The sky lies at the far end of the depth range.
+                let clear = Variant { depth: Depth::Replace, ..Variant::new(Root::Sky, F::NONE, Output::DEPTH) };
+                resources.cover(&mut pass, Some(&sight.group), clear, Inputs::default());
+            }
+            Painter { view: &sight.group, ..painter }.paint(resources, &mut pass, &sight.instances);
+        }
     }
 }
 
@@ -147,14 +181,16 @@ fn add(array: &mut Maps, maps: &[Viewpoint], floor: Option<u32>, texels: u32) ->
     }
 }
 
-fn lamp_maps(lamp: &PlacedLight, focus_distance: f32) -> Vec<Viewpoint> {
+fn lamp_maps(lamp: &PlacedLight, focus_distance: f32, side: u32) -> Vec<Viewpoint> {
+    // A map opens wider than what is looked up in it, to leave room for the filter.
+    let margin = 1.0 + 8.0 / side as f32;
     let map = |forward: Vec3, up: Vec3, opening: f32| Viewpoint {
         eye: lamp.position,
         view_from_offset: view_from_offset(forward.cross(up), up, forward),
         orthographic: false,
         center: Vec2::ZERO,
-        half_size: Vec2::splat(opening * MARGIN),
-        pixel_size: 2.0 * opening * MARGIN / LAMP_TEXELS as f32,
+        half_size: Vec2::splat(opening * margin),
+        pixel_size: 2.0 * opening * margin / side as f32,
         near: NEAR_SHARE * focus_distance.min(1.0),
         far: Common::of(&lamp.light).range.unwrap_or(f32::INFINITY),
     };

@@ -101,8 +101,10 @@ pub struct Attachments<'a> {
     /// Left out, the colour is drawn over.
     pub clear: Option<wgpu::Color>,
     pub resolve: Option<&'a TextureView>,
-    /// Always cleared, and kept only if there is no colour.
+    /// Stored only if there is no colour.
     pub depth: Option<&'a TextureView>,
+    /// Whether the depth is drawn over, and not cleared.
+    pub keeps_depth: bool,
 }
 
 impl<'a> Attachments<'a> {
@@ -125,7 +127,10 @@ impl<'a> Attachments<'a> {
         })];
         let depth = self.depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
             view,
-            depth_ops: Some(wgpu::Operations { load: wgpu::LoadOp::Clear(0.0), store: store(self.color.is_none()) }),
+            depth_ops: Some(wgpu::Operations {
+                load: if self.keeps_depth { wgpu::LoadOp::Load } else { wgpu::LoadOp::Clear(0.0) },
+                store: store(self.color.is_none()),
+            }),
             stencil_ops: None,
         });
         encoder.begin_render_pass(&wgpu::RenderPassDescriptor {

@@ -34,6 +34,20 @@ fn a_frame_is_the_same_bytes_whatever_was_drawn_before() {
 }
 
 #[test]
+fn shadow_maps_that_are_only_patched_equal_those_drawn_whole() {
+    let still_sun = String::from_utf8_lossy(MOTION).replace("40 * t", "40");
+    let mut easel =
+        Easel::new(&BUSY.replace("range: 3", "range: 3, shadows: true"), &[("a.rhai", still_sun.as_bytes())]);
+    let draw_calls = [0.0, 0.0, 0.1, 0.3, 0.5, 0.7, 0.2].map(|time| {
+        easel.player.seek(time);
+        let fresh = Offscreen::new(&GPU, UNSMOOTHED).picture(&easel.player.frame(), SIZE).unwrap();
+        assert_eq!(greatest_difference(&easel.picture(), &fresh), 0, "at {time}");
+        easel.stats().draw_calls
+    });
+    assert!(draw_calls[1] < draw_calls[2], "{draw_calls:?}");
+}
+
+#[test]
 fn tiles_join_into_the_whole_picture() {
     let mut easel = Easel::new("", &[("a.rhai", MOTION)]);
     // The glow comes from a smaller drawing, so it is only close.

@@ -249,7 +249,7 @@ fn a_saved_shader_builds_in_the_background_while_the_old_one_is_drawn() {
     assert!(!draw(&mut easel));
     // Long enough to parse that no machine builds it within a frame.
     let ballast: String =
-        (0..12_000).map(|index| format!("fn f{index}(x: f32) -> f32 {{ return sin(x) * {index}.0; }}\n")).collect();
+        (0..12_000).map(|index| format!("fn wave{index}(x: f32) -> f32 {{ return sin(x) * {index}.0; }}\n")).collect();
     easel.save("a.wgsl", [ballast, shade("return in.color / 2.0;")].concat());
     assert!(draw(&mut easel));
     woken.recv_timeout(PATIENCE).unwrap();

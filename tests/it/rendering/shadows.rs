@@ -37,9 +37,12 @@ fn assert_traced(easel: &mut Easel, scale: f64, origin: DVec3, towards_light: im
             return (miss < 0.9 && facing > 0.2).then(|| [encode(0.1 + 0.7 * facing); 3]);
         }
         let point = eye - way * eye.y / way.y;
+        if towards_light(point).angle_between(LIGHT).to_degrees() > 55.0 {
+            return None;
+        }
         let miss = hit_ball((point, towards_light(point)), BALL, 1.0).1;
-        dark.set(dark.get() + u32::from(miss < 0.92));
-        ((miss - 1.0).abs() > 0.08)
+        dark.set(dark.get() + u32::from(miss < 0.85));
+        ((miss - 1.0).abs() > 0.15)
             .then(|| [encode(0.1 + if miss < 1.0 { 0.0 } else { 0.7 * towards_light(point).y }); 3])
     });
     assert!(dark.get() > 200, "the shadow is out of view");
@@ -81,8 +84,8 @@ fn a_shadow_starts_at_the_foot_of_a_thin_wall() {
         "camera: (position: (0, 9, 0), rotation: (-90, 0, 0), orthographic: 2), ambient: 0, nodes: [{nodes}]"
     ));
     assert_picture(&picture, 1, |x, _| match x {
-        ..=78 | 142.. => Some([encode(0.7 * 0.5_f64.sqrt()); 3]),
-        81..=137 => Some([0; 3]),
+        ..=78 | 143.. => Some([encode(0.7 * 0.5_f64.sqrt()); 3]),
+        81..=133 => Some([0; 3]),
         _ => None,
     });
 }

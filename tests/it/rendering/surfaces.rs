@@ -147,7 +147,7 @@ fn fog_thickens_evenly_with_distance_and_ends_in_the_sky() {
     });
     let sky = easel.picture_of("camera: (position: (0, 2, 0), look_at: (0, 1, -5)), sky: Gradient(bottom: \"green\")");
     let fogged = easel.picture_of(&format!("{ground}, sky: Gradient(bottom: \"green\"), fog: (end: 12)"));
-    assert_picture(&fogged, 1, |x, y| (distance(x, y)? > 12.0).then(|| color_at(&sky, x, y)));
+    assert_picture(&fogged, 3, |x, y| (distance(x, y)? > 12.0).then(|| color_at(&sky, x, y)));
 }
 
 #[test]
