@@ -62,6 +62,14 @@ fn copies_in_different_poses_are_one_batch_and_can_be_picked() {
 }
 
 #[test]
+fn a_missing_joint_whose_weight_rounds_to_nothing_is_harmless() {
+    let mut gltf = Gltf::arm();
+    gltf.primitive()["attributes"]["JOINTS_0"] = gltf.accessor("VEC4", 5121, 3, &[0, 128, 0, 0].repeat(3)).into();
+    gltf.attribute("WEIGHTS_0", "VEC4", &[1e10, 1e-40, 0.0, 0.0].repeat(3));
+    assert_near(drawn_corners(&mut play(&[("a.glb", &gltf.glb())]))[2], Vec3::Y);
+}
+
+#[test]
 fn weights_are_normalised_and_the_strongest_kept() {
     let mut gltf = Gltf::arm();
     gltf.primitive()["attributes"]["JOINTS_0"] = gltf.accessor("VEC4", 5121, 3, &[0, 1, 0, 0].repeat(3)).into();

@@ -173,7 +173,9 @@ fn influence(sets: &[(Vec<u32>, Vec<f32>)], vertex: usize) -> Influence {
     }
     let total: f32 = strongest.iter().map(|(_, weight)| weight).sum();
     let weights = if total > 0.0 { strongest.map(|(_, weight)| weight / total) } else { [1.0, 0.0, 0.0, 0.0] };
-    Influence { joints: strongest.map(|(joint, _)| joint), weights }
+    // A weight may have rounded to nothing, and only joints that have weight are checked against the skin.
+    let joints = std::array::from_fn(|rank| if weights[rank] > 0.0 { strongest[rank].0 } else { 0 });
+    Influence { joints, weights }
 }
 
 fn joint_bounds(influences: &[Influence], positions: &[Vec3]) -> Vec<Bounds> {
