@@ -8,7 +8,7 @@ use glam::{Vec3, Vec3A};
 use super::batches::Batches;
 use super::bending::Morphs;
 use super::matrices::Matrices;
-use super::{Batch, Column, Frame, Library, Matrix, NodeId, PlacedLight, Variation, World, affine};
+use super::{Batch, CHUNK, Column, Frame, Library, Matrix, NodeId, PlacedLight, Variation, World, affine};
 use crate::format::{Material, Unlit};
 use crate::geometry::{Bounds, Placement};
 
@@ -88,16 +88,32 @@ impl World {
 
     /// Whether nothing that is drawn has been changed since one was cloned from the other.
     pub fn looks_like(&self, other: &Self) -> bool {
-        self.tree.stamp == other.tree.stamp
+        self.is_same_but_for_poses(other)
             && self.channels.iter().zip(&other.channels).all(|(own, theirs)| own.is_same(theirs))
+            && !self.moves_by_itself()
+            && !other.moves_by_itself()
+    }
+
+    /// The nodes that may have moved since `earlier`, or `None` if anything else that is drawn has changed.
+    pub fn moved_since(&self, earlier: &Self) -> Option<impl Iterator<Item = NodeId>> {
+        let has_moved = move |&chunk: &usize| {
+            self.channels.iter().zip(&earlier.channels).any(|(own, theirs)| !own.is_same_chunk(theirs, chunk))
+        };
+        let chunks = (0..self.visible.chunk_count()).filter(has_moved);
+        let slots =
+            chunks.flat_map(|chunk| (chunk * CHUNK..).take(self.visible.chunk(chunk).len()).map(|slot| slot as u32));
+        let nodes = slots.filter(|&slot| self.tree.is_alive(slot)).map(|slot| self.tree.id(slot));
+        self.is_same_but_for_poses(earlier).then_some(nodes)
+    }
+
+    fn is_same_but_for_poses(&self, other: &Self) -> bool {
+        self.tree.stamp == other.tree.stamp
             && self.visible.is_same(&other.visible)
             && self.colors.is_same(&other.colors)
             && self.contents.is_same(&other.contents)
             && Arc::ptr_eq(&self.materials, &other.materials)
             && Arc::ptr_eq(&self.settings, &other.settings)
             && self.camera() == other.camera()
-            && !self.moves_by_itself()
-            && !other.moves_by_itself()
     }
 
     fn tick_time(&self) -> f64 {

@@ -27,10 +27,6 @@ impl Clip {
         self.add_channel(document, node, property, keys, "LINEAR");
     }
 
-    pub fn is_always(&self, frames: &[Range<u32>]) -> bool {
-        frames.first() == Some(&(0..self.timeline.last_frame() + 1))
-    }
-
     /// glTF has no switch to hide a node, so its scale drops to nothing outside the frames `shown`.
     pub fn add_switch(&mut self, document: &mut Document, node: usize, shown: &[Range<u32>], scale: [f32; 3]) {
         let hidden_at_first = (shown[0].start > 0).then_some((0, [0.0; 3]));

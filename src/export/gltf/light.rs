@@ -11,8 +11,8 @@ use crate::geometry::Bounds;
 /// glTF gives an orthographic camera a width, which ours take from the picture.
 const ORTHOGRAPHIC_ASPECT: f64 = 16.0 / 9.0;
 
-/// glTF's lamps fade with distance, so each is made as bright as ours at the middle of `lit`.
-pub(super) fn light(light: &Light, position: Vec3, lit: Bounds, losses: &mut Losses) -> Value {
+/// glTF's lamps fade with distance, so each is made as bright as ours at a typical one of `lit`.
+pub(super) fn light(light: &Light, position: Vec3, lit: &[Bounds], losses: &mut Losses) -> Value {
     let (kind, color, intensity, range, shadows) = match light {
         Light::Directional(sun) => ("directional", sun.color, sun.intensity, None, sun.shadows),
         Light::Point(lamp) => ("point", lamp.color, lamp.intensity, lamp.range, lamp.shadows),

@@ -36,12 +36,14 @@ struct Builder<'a> {
     /// Nodes that only carry their parent's mesh, to scale or hide it alone. They follow the recorded ones.
     carriers: Vec<String>,
     recorded_count: usize,
-    /// Around what the first frame shows.
+    /// Around each solid that the first frame shows, and around all that it shows.
+    solids: Vec<Bounds>,
     bounds: Bounds,
 }
 
 pub(super) fn build(recording: Recording, timeline: Timeline, first: &Frame) -> Result<(Document, Losses), Diagnostic> {
     let Recording { nodes, camera, losses, .. } = recording;
+    let solids = first.batches.iter().filter(|batch| batch.geometry.placement == Placement::Solid);
     let mut builder = Builder {
         document: Document::default(),
         losses,
@@ -52,6 +54,7 @@ pub(super) fn build(recording: Recording, timeline: Timeline, first: &Frame) -> 
         sized_triangles: 0,
         carriers: Vec::new(),
         recorded_count: nodes.len(),
+        solids: solids.flat_map(|batch| (0..batch.slots.len()).map(|at| first.instance_bounds(batch, at))).collect(),
         bounds: first.bounds(|_| true),
     };
     let (mut roots, mut children) = (Vec::new(), vec![Vec::new(); nodes.len()]);
@@ -83,9 +86,9 @@ impl Builder<'_> {
             }
             self.clip.add(&mut self.document, index, property, keys);
         }
-        let is_always_shown = self.clip.is_always(&node.shown);
+        let is_always_shown = node.shown.first() == Some(&(0..u32::MAX));
         if let Some((source, position)) = &node.light {
-            let light = light::light(source, position.as_vec3(), self.bounds, &mut self.losses);
+            let light = light::light(source, position.as_vec3(), &self.solids, &mut self.losses);
             let light = self.document.share(List::Lights, light);
             written["extensions"] = self.document.extension("KHR_lights_punctual", json!({"light": light}));
             if !is_always_shown {

@@ -11,7 +11,7 @@ use super::{MAX_GLTF_BYTES, too_large};
 use crate::animation;
 use crate::asset::Bending;
 use crate::diagnostic::Diagnostic;
-use crate::format::{Color, Lens, Light, Material, Settings};
+use crate::format::{Color, Lens, Light, Material};
 use crate::plan::{Drawing, Pose, quaternion};
 use crate::world::{NodeId, World};
 
@@ -24,7 +24,9 @@ pub(super) struct Recording {
     pub losses: Losses,
     /// By slot, the latest of `nodes` to have had it.
     latest: HashMap<u32, usize>,
-    settings: Option<Arc<Settings>>,
+    /// Those of `nodes` that the last frame showed, and that frame's world.
+    shown: Vec<usize>,
+    world: Option<World>,
     bytes: usize,
 }
 
@@ -36,7 +38,7 @@ pub(super) struct Recorded {
     pub parent: Option<usize>,
     /// Translation, rotation and scale.
     pub transform: [Keys; 3],
-    /// The frames in which it is there and not hidden.
+    /// The frames in which it is there and not hidden. A stretch that lasts ends at `u32::MAX`.
     pub shown: Vec<Range<u32>>,
     /// As in the first of those.
     pub look: Option<Look>,
@@ -102,6 +104,29 @@ impl Keys {
 
 impl Recording {
     pub fn add_frame(&mut self, world: &World, frame: u32, time: f64) -> Result<(), Diagnostic> {
+        let earlier = self.world.replace(world.clone());
+        match earlier.as_ref().and_then(|earlier| world.moved_since(earlier)) {
+            Some(moved) => self.add_poses(world, frame, moved),
+            None => self.add_everything(world, frame)?,
+        }
+        self.add_bends(world, frame, time);
+        if earlier.is_some_and(|earlier| earlier.settings() != world.settings()) {
+            self.losses.note_settings(world.settings());
+        }
+        if self.bytes > MAX_GLTF_BYTES { Err(too_large()) } else { Ok(()) }
+    }
+
+    fn add_poses(&mut self, world: &World, frame: u32, nodes: impl Iterator<Item = NodeId>) {
+        for index in nodes.filter_map(|node| self.latest.get(&node.slot())) {
+            self.bytes += self.nodes[*index].add_pose(world, frame);
+        }
+    }
+
+    fn add_everything(&mut self, world: &World, frame: u32) -> Result<(), Diagnostic> {
+        // What is still shown opens its stretch again below.
+        for index in std::mem::take(&mut self.shown) {
+            self.nodes[index].shown.last_mut().into_iter().for_each(|frames| frames.end = frame);
+        }
         // For each level above the node at hand: its record, and whether it is shown.
         let mut above = vec![(None, true)];
         let own_camera = (world.camera() == world.own_camera()).then_some((world.own_camera(), 0));
@@ -113,19 +138,16 @@ impl Recording {
             self.bytes += self.nodes[index].add_pose(world, frame);
             if is_shown {
                 self.nodes[index].show(world, frame, &mut self.losses);
+                self.shown.push(index);
             }
             if self.bytes > MAX_GLTF_BYTES {
                 return Err(too_large());
             }
         }
-        self.add_bends(world, frame, time);
 
         let camera = self.latest[&world.camera().slot()];
         if *self.camera.get_or_insert(camera) != camera {
             self.losses.note("cuts from one camera to another");
-        }
-        if self.settings.get_or_insert_with(|| world.settings().clone()) != world.settings() {
-            self.losses.note_settings(world.settings());
         }
         Ok(())
     }
@@ -185,8 +207,8 @@ impl Recorded {
     fn show(&mut self, world: &World, frame: u32, losses: &mut Losses) {
         let (node, is_new) = (self.id, self.shown.is_empty());
         match self.shown.last_mut() {
-            Some(frames) if frames.end == frame => frames.end += 1,
-            _ => self.shown.push(frame..frame + 1),
+            Some(frames) if frames.end == frame => frames.end = u32::MAX,
+            _ => self.shown.push(frame..u32::MAX),
         }
         let content = world.content(node);
         if self.look.is_none() {

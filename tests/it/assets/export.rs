@@ -196,6 +196,16 @@ fn assert_close(one: &serde_json::Value, other: &serde_json::Value) {
 }
 
 #[test]
+fn a_lamp_is_as_bright_in_gltf_at_what_it_shines_on() {
+    let project = Project::with_scene(
+        "Scene(nodes: [(light: Point(intensity: 1), position: (0, 5, 0)), (shape: Disk(radius: 500)), (shape: Box())])",
+    );
+    // A white surface shows as white under pi lux.
+    let lux = exported(&project, &[]).lights().unwrap().next().unwrap().intensity() / (5.0 * 5.0);
+    assert!((lux - std::f32::consts::PI).abs() < 1e-3, "{lux}");
+}
+
+#[test]
 fn what_gltf_cannot_hold_is_listed() {
     let project = varied_scene();
     let stderr = export(&project, &[]).succeeded().stderr;

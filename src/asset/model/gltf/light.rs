@@ -1,7 +1,7 @@
 //! glTF's lights and cameras.
 //!
 //! glTF's lights are physical and fade with the square of distance; ours are amounts that do not. Each light
-//! is given the brightness that it has at the middle of the model, and a model that this would burn out is
+//! is given the brightness that it has at a typical part of the model, and a model that this would burn out is
 //! exposed down as a camera would, so its lights keep their proportions.
 
 use std::f64::consts::PI;
@@ -22,11 +22,18 @@ use crate::geometry::Bounds;
 /// The most that the brightest of a model's lights is given.
 const BRIGHTEST: f64 = 1.5;
 
-/// What one unit of our `intensity` is in glTF: in lux if `position` is `None`, as for a directional
-/// light, or else in candela, for a light that shines on what lies in `lit`.
-pub fn lux_per_intensity(position: Option<Vec3>, range: Option<Positive>, lit: Bounds) -> f64 {
+/// The most boxes that a lamp's distance is measured to.
+const SURVEYED: usize = 255;
+
+/// What one unit of our `intensity` is in glTF: in lux if `position` is `None`, as for a directional light, or
+/// else in candela. That goes by the median distance to the boxes in `lit`, which a vast floor does not sway.
+pub fn lux_per_intensity(position: Option<Vec3>, range: Option<Positive>, lit: &[Bounds]) -> f64 {
     let Some(position) = position.filter(|_| !lit.is_empty()) else { return PI };
-    let distance = f64::from(position.distance(lit.center()).max(lit.half_size().length() / 2.0));
+    // A lamp in the middle of a room is as far from it as the nearest wall.
+    let distance = |own: &Bounds| position.distance(own.center()).max(own.half_size().min_element());
+    let mut distances: Vec<_> = lit.iter().step_by(lit.len().div_ceil(SURVEYED)).map(distance).collect();
+    distances.sort_by(f32::total_cmp);
+    let distance = f64::from(distances[distances.len() / 2]);
     PI * finite(range.map_or(distance, |range| distance.min(range.0 / 2.0))).max(1e-6).powi(2)
 }
 
@@ -53,7 +60,7 @@ impl Importer<'_, '_> {
 
     pub(super) fn add_lights(&mut self, placed: &[(usize, &json::Node)]) -> Result<(), Diagnostic> {
         let nodes = &mut self.loader.model.nodes;
-        let (positions, bounds) = survey(nodes);
+        let (positions, boxes) = survey(nodes);
         let mut lights = Vec::new();
         for &(node, source) in placed {
             let Some(link) = source.extensions.as_ref().and_then(|all| all.khr_lights_punctual.as_ref()) else {
@@ -62,7 +69,7 @@ impl Importer<'_, '_> {
             let light = self.document.get(link.light)?;
             let kind = known(light.type_, "a light's type")?;
             let position = Some(positions[node]).filter(|_| kind != punctual::Type::Directional);
-            let unit = lux_per_intensity(position, light.range.and_then(positive), bounds);
+            let unit = lux_per_intensity(position, light.range.and_then(positive), &boxes);
             lights.push((node, light, kind, finite(light.intensity).max(0.0) / unit));
         }
         let exposure = BRIGHTEST / lights.iter().map(|&(.., amount)| amount).fold(BRIGHTEST, f64::max);
@@ -88,17 +95,17 @@ fn convert(light: &punctual::Light, kind: punctual::Type, intensity: Amount) -> 
     }
 }
 
-/// Where each node is in the model, and the box around all that they draw.
-fn survey(nodes: &[ModelNode]) -> (Vec<Vec3>, Bounds) {
+/// Where each node is in the model, and the box around each thing that is drawn.
+fn survey(nodes: &[ModelNode]) -> (Vec<Vec3>, Vec<Bounds>) {
     let mut matrices: Vec<DAffine3> = Vec::with_capacity(nodes.len());
-    let mut bounds = Bounds::EMPTY;
+    let mut boxes = Vec::new();
     for node in nodes {
         let parent_from_node = DAffine3::from_scale_rotation_translation(node.scale, node.rotation, node.position);
         let model_from_node = node.parent.map_or(parent_from_node, |parent| matrices[parent] * parent_from_node);
         if let Some(primitive) = &node.primitive {
-            bounds = bounds.union(primitive.geometry.bounds.transformed(&model_from_node.as_affine3a()));
+            boxes.push(primitive.geometry.bounds.transformed(&model_from_node.as_affine3a()));
         }
         matrices.push(model_from_node);
     }
-    (matrices.iter().map(|matrix| matrix.translation.as_vec3()).collect(), bounds)
+    (matrices.iter().map(|matrix| matrix.translation.as_vec3()).collect(), boxes)
 }
