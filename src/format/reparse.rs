@@ -1,6 +1,8 @@
 //! Parses only what a save has changed: one node, or all but the nodes.
 
-use super::parse::from_file;
+use serde::de::DeserializeOwned;
+
+use super::parse::{from_file, has_named_numbers};
 use super::syntax::{Lexer, Span, TokenKind};
 use super::{Node, Scene};
 
@@ -16,7 +18,7 @@ pub fn reparse_scene(scene: &Scene, old: &str, new: &str) -> Option<Scene> {
             let text = new.get(span.start..in_new(span.end))?;
             // A new comment could have swallowed the closing bracket, and with it what follows on its line.
             Lexer::new(text).last().filter(|last| matches!(last.kind, TokenKind::Close(_)))?;
-            let node = from_file(text).ok()?;
+            let node = parse_plain(text)?;
             let (mut scene, (last, outer)) = (scene.clone(), indices.split_last()?);
             let siblings =
                 outer.iter().try_fold(&mut scene.nodes, |list, &index| Some(&mut list.get_mut(index)?.children));
@@ -26,12 +28,16 @@ pub fn reparse_scene(scene: &Scene, old: &str, new: &str) -> Option<Scene> {
         Part::AllButNodes { list } => {
             let start = in_new(list.start + 1) - 1;
             let rest = [new.get(..start)?, "[(name: \"\\0\")]", new.get(start + list.len()..)?].concat();
-            let parsed: Scene = from_file(&rest).ok()?;
+            let parsed: Scene = parse_plain(&rest)?;
             // The stand-in shows that the list is still the scene's nodes, and not part of a comment, say.
             let stand_in = Node { name: Some("\0".to_owned()), ..Node::default() };
             (parsed.nodes == [stand_in]).then(|| Scene { nodes: scene.nodes.clone(), ..parsed })
         }
     }
+}
+
+fn parse_plain<T: DeserializeOwned>(text: &str) -> Option<T> {
+    from_file(text).ok().filter(|_| !has_named_numbers(text))
 }
 
 /// An attribute such as `#![enable(..)]` changes how the whole file is read.
