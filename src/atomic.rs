@@ -10,9 +10,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use tempfile::NamedTempFile;
 
 use crate::diagnostic::Diagnostic;
-
-/// The longest chain of links that systems follow.
-const MAX_LINKS: usize = 40;
+use crate::source::MAX_LINKS;
 
 /// The temporary files that an interrupted program must remove.
 static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());

@@ -4,6 +4,7 @@ use std::hash::BuildHasher;
 use std::io::{ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, Instant, SystemTime};
 
 use foldhash::HashMap;
 use indexmap::IndexSet;
@@ -14,6 +15,11 @@ use crate::diagnostic::{Diagnostic, SourceText, closest};
 pub const MAX_FILE_BYTES: u64 = 1 << 30;
 /// The largest scene, script, shader or table.
 pub const MAX_TEXT_BYTES: u64 = 256 << 20;
+
+/// The longest chain of links that systems follow.
+pub const MAX_LINKS: usize = 40;
+/// How long a read waits for a save that is under way.
+const SAVE_TIME: Duration = Duration::from_millis(500);
 
 /// Identifies a file's content. `None` stands for a file that could not be read.
 pub type Fingerprint = Option<u64>;
@@ -81,6 +87,7 @@ impl Sources {
     fn read(&mut self, path: &Path, limit: u64) -> Result<Arc<Vec<u8>>, Diagnostic> {
         let content = match self.overlay.get(path) {
             Some(content) => Ok(content.clone()),
+            None if self.fingerprint(path).is_some() => read_between_saves(path, limit).map(Arc::new),
             None => read_from_disk(path, limit).map(Arc::new),
         };
         let fingerprint = content.as_ref().ok().map(|bytes| hash(bytes.as_slice()));
@@ -115,6 +122,22 @@ impl Sources {
     /// Keeps files on the watch list without reading them.
     pub fn request(&mut self, paths: &[PathBuf]) {
         self.requested.extend(paths.iter().cloned());
+    }
+}
+
+/// The next save can begin between the report of one and the reading of it, as when an editor formats
+/// on saving. An emptied script is a valid one, so it must not be taken for what was saved.
+fn read_between_saves(path: &Path, limit: u64) -> Result<Vec<u8>, Diagnostic> {
+    let stamp = || path.metadata().ok().map(|metadata| (metadata.len(), metadata.modified().ok()));
+    let is_recent = |time: SystemTime| time.elapsed().is_ok_and(|age| age < SAVE_TIME);
+    let started = Instant::now();
+    loop {
+        let (before, content) = (stamp(), read_from_disk(path, limit));
+        let is_just_emptied = matches!(before, Some((0, Some(modified))) if is_recent(modified));
+        if (stamp() == before && !is_just_emptied) || started.elapsed() > SAVE_TIME {
+            return content;
+        }
+        std::thread::sleep(Duration::from_millis(1));
     }
 }
 

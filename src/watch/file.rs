@@ -7,18 +7,16 @@ use notify::event::{AccessKind, AccessMode, ModifyKind, RenameMode};
 use notify::{EventKind, RecommendedWatcher, Watcher, WatcherKind};
 
 use super::stamp::Stamp;
+use crate::source::MAX_LINKS;
 
 /// The quiet that ends a save whose every write raises an event.
 const QUIET_AFTER_EVENT: Duration = Duration::from_millis(50);
-/// The quiet that ends a save that raises no events, or that comes in pieces.
+/// The quiet that ends a save that raises no events.
 const QUIET_UNANNOUNCED: Duration = Duration::from_millis(300);
-/// Editors remove or empty a file before they write it, so that is seldom the end.
-const QUIET_WHILE_BLANK: Duration = Duration::from_millis(600);
+/// Editors remove or empty a file before they write it, perhaps in pieces, so that is seldom the end.
+const QUIET_WHILE_UNFINISHED: Duration = Duration::from_millis(600);
 /// How long a writer may pause with the file open.
 const QUIET_WHILE_OPEN: Duration = Duration::from_secs(3);
-
-/// The longest chain of links that systems follow.
-const MAX_LINKS: usize = 40;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum State {
@@ -82,7 +80,7 @@ impl WatchedFile {
         self.expects_close = true;
         self.comes_in_pieces |= self.is_empty();
         if self.comes_in_pieces {
-            self.await_quiet(QUIET_UNANNOUNCED);
+            self.await_quiet(QUIET_WHILE_UNFINISHED);
         } else {
             self.state = State::Saved(Instant::now());
         }
@@ -134,8 +132,8 @@ impl WatchedFile {
     }
 
     fn await_quiet(&mut self, quiet: Duration) {
-        let is_blank = self.stamp.is_none() || self.is_empty();
-        self.state = State::Unsure(Instant::now() + if is_blank { QUIET_WHILE_BLANK } else { quiet });
+        let looks_unfinished = self.stamp.is_none() || self.is_empty() || self.comes_in_pieces;
+        self.state = State::Unsure(Instant::now() + if looks_unfinished { QUIET_WHILE_UNFINISHED } else { quiet });
     }
 
     fn is_empty(&self) -> bool {
