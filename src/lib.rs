@@ -34,6 +34,7 @@ pub mod lsp;
 pub mod plan;
 #[doc(hidden)]
 pub mod player;
+mod process;
 #[doc(hidden)]
 pub mod project;
 #[doc(hidden)]

@@ -63,7 +63,7 @@ impl Gpu {
 
         let software = info.device_type == wgpu::DeviceType::Cpu;
         if software {
-            super::process::keep_freed_pages();
+            crate::process::keep_freed_pages();
         }
         let health = Arc::<Health>::default();
         let (on_error, on_loss) = (health.clone(), health.clone());

@@ -20,7 +20,6 @@ mod meshes;
 mod offscreen;
 mod painter;
 mod pipelines;
-mod process;
 mod recipe;
 mod region;
 mod renderer;
@@ -38,7 +37,6 @@ use std::sync::Arc;
 pub use gpu::Gpu;
 pub use lights::{MAX_LAMPS, MAX_SHADOW_LAMPS};
 pub use offscreen::{MAX_PICTURE_PIXELS, Offscreen, PendingPicture};
-pub use process::quiet_device_chooser;
 pub use renderer::Renderer;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -116,10 +116,12 @@ fn step() -> Result<(), Overrun> {
 
 #[cold]
 fn charge_for_memory() -> Result<(), Overrun> {
-    make_room(0)?;
-    check_stack()?;
     let taken = allocator::taken_bytes();
-    work::charge(taken.wrapping_sub(CHARGED_BYTES.replace(taken)) / BYTES_PER_UNIT).map_err(|_| Overrun::Work)
+    let newly_taken = taken.wrapping_sub(CHARGED_BYTES.replace(taken));
+    // Rhai doubles a string in one step, so there must be room for another step like the last.
+    make_room((newly_taken as usize).min(MAX_SCRIPT_BYTES / 2))?;
+    check_stack()?;
+    work::charge(newly_taken / BYTES_PER_UNIT).map_err(|_| Overrun::Work)
 }
 
 /// Refuses what would take too much memory, before it is taken.

@@ -63,14 +63,15 @@ fn a_gif_loops_for_ever_and_keeps_its_length_at_any_rate() {
 #[test]
 fn a_gif_of_many_colours_is_close_and_its_still_parts_do_not_flicker() {
     let project = sliding_square();
-    project.write("ramp.wgsl", "fn shade(in: Fragment) -> vec4f { return vec4f(in.uv, 0.8, 1.0); }");
+    project.write("ramp.wgsl", "fn shade(in: Fragment) -> vec4f { return vec4f(in.uv * in.uv, 0.8, 1.0); }");
     let backdrop = r#"(shape: Box(size: (8, 4, 1)), position: (0, 0, -3), material: Shader(path: "ramp.wgsl")),"#;
     project.edit("scene.ron", "nodes: [", &format!("nodes: [{backdrop}"));
     render(&project, "-o a.gif --fps 4").succeeded();
     render(&project, "-o a.png").succeeded();
     let (frames, still) = (decode(&project, "a.gif"), project.picture("a.png"));
     let blurred = |picture: &RgbaImage| image::imageops::thumbnail(picture, 16, 8);
-    assert!(greatest_difference(&blurred(&frames[0]), &blurred(&still)) <= 4);
+    let difference = greatest_difference(&blurred(&frames[0]), &blurred(&still));
+    assert!(difference <= 4, "{difference} levels");
     assert_eq!(color_at(&frames[0], 32, 32), ORANGE);
     let top_rows = |frame: &RgbaImage| frame.as_raw()[..4 * 128 * 15].to_vec();
     assert!(frames.iter().all(|frame| top_rows(frame) == top_rows(&frames[0])));

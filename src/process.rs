@@ -1,0 +1,34 @@
+//! Settings of the system's libraries that hold for the whole process.
+
+/// # Safety
+///
+/// This may change the environment, so no other thread may be running.
+pub unsafe fn prepare() {
+    // Without a desktop session, Mesa's layer for choosing a GPU prints an error that means nothing.
+    let is_unset = |name| std::env::var_os(name).is_none();
+    if cfg!(target_os = "linux") && ["XDG_RUNTIME_DIR", "MESA_VK_DEVICE_SELECT", "DRI_PRIME"].into_iter().all(is_unset)
+    {
+        // SAFETY: the caller has no other threads.
+        unsafe { std::env::set_var("NODEVICE_SELECT", "1") };
+    }
+    // glibc reserves 64 MiB for each thread's heap, which soon uses up a scheduler's cap on address space.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    tune_malloc(libc::M_ARENA_MAX, 4);
+}
+
+/// A software driver frees its triangle bins after every frame. By default glibc then hands the pages
+/// back, and faulting them in again takes a fifth of the next frame.
+pub fn keep_freed_pages() {
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    {
+        tune_malloc(libc::M_TRIM_THRESHOLD, 64 << 20);
+        // Setting one threshold stops glibc from adjusting the other.
+        tune_malloc(libc::M_MMAP_THRESHOLD, 2 << 20);
+    }
+}
+
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+fn tune_malloc(setting: libc::c_int, value: libc::c_int) {
+    // SAFETY: glibc checks both numbers, and takes its own lock.
+    unsafe { libc::mallopt(setting, value) };
+}
