@@ -92,7 +92,7 @@ impl Compiler<'_> {
             self.imported.insert(path.clone(), compiled.map(Rc::new));
         }
         let script = self.imported[&path].clone()?;
-        let earlier = names.imports.insert(alias.name.clone(), script.names.clone());
+        let earlier = names.add_import(alias.name.clone(), script.names.clone());
         if !alias.name.is_empty() && earlier.is_some_and(|earlier| !Rc::ptr_eq(&earlier, &script.names)) {
             let problem = Diagnostic::error(format!("two files are imported as `{}`", alias.name));
             return self.refuse(problem.hint("give each a name of its own"), from, alias.pos);

@@ -51,6 +51,7 @@ pub fn explain(engine: &Engine, file: &LinkedFile, error: &EvalAltResult) -> Dia
             "the first index is 0, and the last is `len() - 1`".to_owned(),
         ),
         Error::ErrorMismatchDataType(expected, found, _) | Error::ErrorMismatchOutputType(expected, found, _) => {
+            let found = engine.map_type_name(found);
             let hint = match expected.as_str() {
                 "bool" if found == "Booleans" => "choose row by row with `select(mask, a, b)`, or `group[mask]`",
                 "bool" => "a condition is a comparison, such as `x != 0`",

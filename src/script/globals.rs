@@ -1,12 +1,13 @@
-//! The names that every function sees: `scene`, `node`, `params`, `data`, `input` and the file's constants.
+//! The names that every function sees: `scene`, `node`, `params` and the like, and the file's constants.
 
 use std::num::NonZeroUsize;
 
 use rhai::{Dynamic, Engine, EvalAltResult, Position};
 
-use super::api::{InputHandle, NodeHandle, ParamsHandle, SceneHandle};
+use super::api::{self, InputHandle, NodeHandle, ParamsHandle, SceneHandle};
 use super::library::{Outcome, fail_with};
 use super::{budget, session};
+use crate::world::NodeId;
 
 /// Each built-in name, with its type and description.
 pub const GLOBALS: &[(&str, &str, &str)] = &[
@@ -15,7 +16,26 @@ pub const GLOBALS: &[(&str, &str, &str)] = &[
     ("params", "Params", "The values of the scene's `params`."),
     ("data", "Data", "The tables in the scene's `data`."),
     ("input", "Input", "The keyboard, the mouse and what is under the pointer."),
+    ("index", "int", "In a script that a node names, `node.index`."),
+    ("fraction", "number", "In a script that a node names, `node.fraction`."),
 ];
+
+#[derive(Clone, Copy)]
+pub enum Global {
+    Scene,
+    Node,
+    Params,
+    Data,
+    Input,
+    Index,
+    Fraction,
+    /// By its slot.
+    Constant(usize),
+}
+
+/// In the order of `GLOBALS`.
+const BUILT_IN: [Global; GLOBALS.len()] =
+    [Global::Scene, Global::Node, Global::Params, Global::Data, Global::Input, Global::Index, Global::Fraction];
 
 /// Rhai numbers a local variable by its distance from the end of the scope. No scope is this long, so
 /// the numbers from here on stand for the built-in names, and then for constants.
@@ -29,8 +49,11 @@ pub fn index_of_constant(slot: usize) -> NonZeroUsize {
     FIRST_INDEX.saturating_add(GLOBALS.len() + slot)
 }
 
-pub fn is_global(index: usize) -> bool {
-    index >= FIRST_INDEX.get()
+/// `None` for the number of a local variable.
+#[inline]
+pub fn of_index(index: usize) -> Option<Global> {
+    let place = index.checked_sub(FIRST_INDEX.get())?;
+    Some(BUILT_IN.get(place).copied().unwrap_or_else(|| Global::Constant(place - GLOBALS.len())))
 }
 
 /// The form in which a constant is kept. Arrays and maps go in a cell, so that reading one item copies no others.
@@ -41,37 +64,32 @@ pub fn constant(value: Dynamic) -> Dynamic {
 pub fn register(engine: &mut Engine) {
     engine.on_var(|name, index, context| {
         budget::check_nesting(&context)?;
-        is_global(index).then(|| read(name, index)).transpose()
+        of_index(index).map(|global| read(name, global)).transpose()
     });
 }
 
-pub fn read(name: &str, index: usize) -> Outcome<Dynamic> {
-    let value = match (index - FIRST_INDEX.get()).checked_sub(GLOBALS.len()) {
-        Some(slot) => session::with(|session| session.copy.constants[slot].clone()),
-        None => Some(built_in(name)?),
-    };
-    match value {
-        Some(value) if value.is_locked() => Err(EvalAltResult::ErrorDataRace(name.into(), Position::NONE).into()),
-        Some(value) => Ok(value),
-        None => Err(fail_with(format!("`{name}` is used before it has a value"), "move the constant further up")),
+fn read(name: &str, global: Global) -> Outcome<Dynamic> {
+    match global {
+        Global::Scene => Ok(Dynamic::from(SceneHandle)),
+        Global::Params => Ok(Dynamic::from(ParamsHandle)),
+        Global::Input => Ok(Dynamic::from(InputHandle)),
+        Global::Data => Ok(session::with(|session| session.data.clone())),
+        Global::Node => own_node(name).map(NodeHandle::wrap),
+        Global::Index | Global::Fraction => api::property(NodeHandle::from(own_node(name)?).id()?, name),
+        Global::Constant(slot) => match session::with(|session| session.copy.constants[slot].clone()) {
+            Some(value) if value.is_locked() => Err(EvalAltResult::ErrorDataRace(name.into(), Position::NONE).into()),
+            Some(value) => Ok(value),
+            None => Err(fail_with(format!("`{name}` is used before it has a value"), "move the constant further up")),
+        },
     }
 }
 
-fn built_in(name: &str) -> Outcome<Dynamic> {
-    Ok(match name {
-        "scene" => Dynamic::from(SceneHandle),
-        "params" => Dynamic::from(ParamsHandle),
-        "input" => Dynamic::from(InputHandle),
-        "data" => session::with(|session| session.data.clone()),
-        _ => Dynamic::from(NodeHandle::from(own_node()?)),
-    })
-}
-
-fn own_node() -> Outcome<crate::world::NodeId> {
+/// `asked_for` is the name that the script used.
+pub fn own_node(asked_for: &str) -> Outcome<NodeId> {
     session::with(|session| session.copy.node).ok_or_else(|| {
         fail_with(
-            "there is no `node` in one of the scene's own scripts",
-            "find one with `scene[\"name\"]`, or name this file in a node's `script`",
+            format!("there is no `{asked_for}` in one of the scene's own scripts"),
+            "find a node with `scene[\"name\"]`, or name this file in a node's `script`",
         )
     })
 }

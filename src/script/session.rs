@@ -75,6 +75,15 @@ impl Session {
         }
     }
 
+    /// The caller checks that the value is in range.
+    #[inline]
+    pub fn set(&mut self, node: NodeId, channel: Channel, value: f64) {
+        let bytes_before = budget::live_bytes();
+        self.world.set(node, channel, value);
+        self.journal.record_set(node, channel, value);
+        self.world_growth_bytes += budget::live_bytes() - bytes_before;
+    }
+
     /// Makes this the thread's session for as long as `run` takes.
     pub fn host(self, run: impl FnOnce()) -> Self {
         SESSION.set(Some(self));
@@ -93,7 +102,7 @@ pub fn read<R>(query: impl FnOnce(&World) -> R) -> R {
     with(|session| query(&session.world))
 }
 
-/// The one way that scripts change the world. `size` is the number of nodes written.
+/// Scripts change the world only through this and `Session::set`. `size` is the number of nodes written.
 #[inline]
 pub fn write<R>(size: usize, change: impl Fn(&mut World) -> R + 'static) -> R {
     with(|session| {
@@ -103,11 +112,6 @@ pub fn write<R>(size: usize, change: impl Fn(&mut World) -> R + 'static) -> R {
         session.world_growth_bytes += budget::live_bytes() - bytes_before;
         result
     })
-}
-
-#[inline]
-pub fn set(node: NodeId, channel: Channel, value: f64) {
-    write(1, move |world| world.set(node, channel, value));
 }
 
 /// A write that the world may refuse.

@@ -18,10 +18,15 @@ use crate::plan::{Content, Paint, Pose};
 pub struct NodeMap {
     /// By the old slot: the old id and the new one.
     pairs: Vec<Option<(NodeId, NodeId)>>,
+    /// In place of `pairs`, the world whose nodes all stay what they are.
+    unchanged: Option<World>,
 }
 
 impl NodeMap {
     pub fn get(&self, old: NodeId) -> Option<NodeId> {
+        if let Some(world) = &self.unchanged {
+            return world.contains(old).then_some(old);
+        }
         self.pairs.get(old.index()).copied().flatten().filter(|(from, _)| *from == old).map(|(_, to)| to)
     }
 }
@@ -79,6 +84,9 @@ impl<'a> Run<'a> {
 impl World {
     /// This newly started world, with what ticks did to the old one done to it too.
     pub fn carrying(&self, old_start: &Self, old_now: &Self) -> (Self, NodeMap) {
+        if self.starts_like(old_start) {
+            return (old_now.clone(), NodeMap { pairs: Vec::new(), unchanged: Some(old_now.clone()) });
+        }
         let old = Run { start: old_start, now: old_now };
         let mut world = self.clone();
         world.tick = old_now.tick;
@@ -115,10 +123,20 @@ impl World {
         (world, map)
     }
 
+    /// As after most saves of a script, when all that ticks did carries on.
+    fn starts_like(&self, other: &Self) -> bool {
+        self.tree.stamp == other.tree.stamp
+            && self.channels.iter().zip(&other.channels).all(|(own, theirs)| own.has_same_values(theirs))
+            && self.visible.has_same_values(&other.visible)
+            && self.colors.has_same_values(&other.colors)
+            && self.contents.is_same(&other.contents)
+            && (&self.materials, &self.settings, self.camera()) == (&other.materials, &other.settings, other.camera())
+    }
+
     /// Adds, moves and removes the nodes that ticks did.
     fn carry_structure(&mut self, old: Run) -> NodeMap {
         let mut keys = Keys::default();
-        let mut map = NodeMap { pairs: vec![None; old.now.identities.len()] };
+        let mut map = NodeMap { pairs: vec![None; old.now.identities.len()], unchanged: None };
         let counted = self.added.clone();
         for (name, &count) in old.now.added.iter().filter(|(name, count)| old.start.added.get(*name) != Some(count)) {
             Arc::make_mut(&mut self.added).insert(name.clone(), count.max(counted.get(name).copied().unwrap_or(0)));
@@ -214,24 +232,28 @@ impl World {
     /// After the first tick since a save: what the `saved` scripts wrote in the last tick of
     /// `old`, and no script has written in this one, returns to its value in `start`.
     pub fn release_abandoned(&mut self, start: &Self, old: &Self, map: &NodeMap, saved: &[Writer]) {
+        // A group writes too many fields to hash, so each slot has a bit for each.
+        let (mut fields, mut others) = (vec![0_u16; self.identities.len()], HashSet::default());
+        self.writes.each(|_, written| match written {
+            Written::Field(node, field) => fields[node.index()] |= field.bit(),
+            other => others.extend([other]),
+        });
         let mut abandoned = Vec::new();
         old.writes.each(|writer, written| {
             if saved.contains(&writer) {
                 abandoned.extend(match written {
-                    Written::Field(node, field) => map.get(node).map(|node| Written::Field(node, field)),
+                    Written::Field(node, field) => map
+                        .get(node)
+                        .filter(|node| fields.get(node.index()).is_some_and(|bits| bits & field.bit() == 0))
+                        .map(|node| Written::Field(node, field)),
                     Written::Property(property) => map_target(property.0, old, self, map)
                         .map(|target| Written::Property(Arc::new((target, property.1.clone())))),
                     Written::Camera => Some(written),
                 });
             }
         });
-        if abandoned.is_empty() {
-            return;
-        }
-        let mut current = HashSet::default();
-        self.writes.each(|_, written| current.extend([written]));
         let now = self.clone();
-        for written in abandoned.into_iter().filter(|written| !current.contains(written)) {
+        for written in abandoned.into_iter().filter(|written| !others.contains(written)) {
             self.release(Run { start, now: &now }, written);
         }
     }

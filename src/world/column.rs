@@ -144,6 +144,11 @@ impl<T: Clone + PartialEq> Column<T> {
         }
     }
 
+    pub fn has_same_values(&self, other: &Self) -> bool {
+        let is_equal = |chunk| self.is_same_chunk(other, chunk) || self.chunk(chunk) == other.chunk(chunk);
+        self.len() == other.len() && (0..self.chunk_count()).all(is_equal)
+    }
+
     /// Writes one value to each of `slots`, leaving shared the chunks where they are already there.
     pub fn scatter(&mut self, slots: &Slots, mut values: &[T]) {
         assert_eq!(slots.len(), values.len());

@@ -1,5 +1,6 @@
 //! Many nodes, read and written as whole columns.
 
+use std::hash::{Hash, Hasher};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -15,6 +16,8 @@ struct Members {
     slots: Slots,
     /// The last tree that all the nodes were seen in.
     alive_at: AtomicU64,
+    /// Those left in the last tree that lacked some.
+    survivors: Mutex<Option<(u64, Group)>>,
     /// With the tree that they were found in.
     copy_numbers: Mutex<(u64, CopyNumbers)>,
 }
@@ -24,7 +27,13 @@ type CopyNumbers = Arc<[(u32, u32)]>;
 impl Group {
     pub fn new(nodes: Vec<NodeId>) -> Self {
         let slots = Slots::new(nodes.iter().map(|node| node.slot()).collect());
-        Self(Arc::new(Members { nodes, slots, alive_at: AtomicU64::new(0), copy_numbers: Mutex::default() }))
+        Self(Arc::new(Members {
+            nodes,
+            slots,
+            alive_at: AtomicU64::new(0),
+            survivors: Mutex::default(),
+            copy_numbers: Mutex::default(),
+        }))
     }
 
     pub fn nodes(&self) -> &[NodeId] {
@@ -50,12 +59,25 @@ impl PartialEq for Group {
     }
 }
 
+impl Eq for Group {}
+
+impl Hash for Group {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.len(), self.nodes().first(), self.nodes().last()).hash(state);
+    }
+}
+
 impl World {
     /// The group without the nodes that have been removed. It costs nothing while the tree stays the same.
     pub fn living(&self, group: &Group) -> Group {
         if group.0.alive_at.load(Ordering::Relaxed) != self.tree.stamp {
+            let mut survivors = group.0.survivors.lock().unwrap_or_else(PoisonError::into_inner);
+            if let Some((_, survivors)) = survivors.as_ref().filter(|(stamp, _)| *stamp == self.tree.stamp) {
+                return survivors.clone();
+            }
             if !group.nodes().iter().all(|&node| self.contains(node)) {
-                return Group::new(group.nodes().iter().copied().filter(|&node| self.contains(node)).collect());
+                let left = Group::new(group.nodes().iter().copied().filter(|&node| self.contains(node)).collect());
+                return survivors.insert((self.tree.stamp, left)).1.clone();
             }
             group.0.alive_at.store(self.tree.stamp, Ordering::Relaxed);
         }

@@ -3,6 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
+use foldhash::HashSet;
+
 use super::{Channel, Column, Group, NodeId, Target, World};
 use crate::source;
 
@@ -24,6 +26,17 @@ pub enum Field {
     Color,
 }
 
+impl Field {
+    #[inline]
+    pub(super) fn bit(self) -> u16 {
+        1 << match self {
+            Self::Channel(channel) => channel.index(),
+            Self::Visible => Channel::ALL.len(),
+            Self::Color => Channel::ALL.len() + 1,
+        }
+    }
+}
+
 /// One value that a script wrote.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Written {
@@ -32,7 +45,7 @@ pub(super) enum Written {
     Camera,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Entry {
     /// The entries that follow are this script's.
     By(Writer),
@@ -46,10 +59,14 @@ pub(super) struct Log {
     full: Column<Entry>,
     /// The newest entries, kept apart so that adding one needs no look at reference counts.
     recent: Vec<Entry>,
+    /// How many entries were left when repeats were last dropped.
+    distinct: usize,
 }
 
 /// Clones copy `recent`, so it stays short.
 const RECENT: usize = 16;
+/// A loop that writes one value without end must not fill the memory. Past this length, repeats are dropped.
+const MIN_LEN_TO_TIDY: usize = 1 << 21;
 
 impl Log {
     #[inline]
@@ -57,7 +74,21 @@ impl Log {
         self.recent.push(entry);
         if self.recent.len() == RECENT {
             self.full.extend(self.recent.drain(..));
+            if self.full.len() > MIN_LEN_TO_TIDY.max(2 * self.distinct) {
+                self.drop_repeats();
+            }
         }
+    }
+
+    #[cold]
+    fn drop_repeats(&mut self) {
+        let (mut writer, mut seen) = (Writer::default(), HashSet::default());
+        let kept = self.full.iter().filter(|&entry| match entry {
+            Entry::By(next) => std::mem::replace(&mut writer, *next) != *next,
+            _ => seen.insert((writer, entry)),
+        });
+        let kept: Column<Entry> = kept.cloned().collect();
+        (self.distinct, self.full) = (kept.len(), kept);
     }
 
     #[inline]

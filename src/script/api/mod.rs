@@ -21,6 +21,7 @@ use rhai::{Dynamic, Engine, NativeCallContext, RhaiFunc};
 pub use handles::{GroupHandle, NodeHandle, follow_nodes, same_handle};
 pub use input::{InputHandle, check_key, key_names};
 pub use json::from_table;
+pub use properties::property;
 pub use scene::{ParamsHandle, SceneHandle};
 pub use transform::is_in_range;
 

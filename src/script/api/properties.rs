@@ -13,7 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::format::Color;
 use crate::plan::euler_degrees;
 use crate::script::library::{self, Column, Outcome, Topic, Value, Vec3, fail_with, work};
-use crate::script::{budget, session};
+use crate::script::{budget, globals, session};
 use crate::world::{NodeId, Part, Transform, World};
 
 type Get = fn(&Nodes) -> Outcome<Dynamic>;
@@ -85,6 +85,11 @@ pub fn register(api: &mut Topic) {
     method_of_both(api, "index_in(name: ancestor_name)", ["int", "Integers"], description, |nodes, [name]| {
         index_in(nodes, &text(name, "a name")?)
     });
+    api.function(
+        "index_in(name: string) -> int",
+        "In a script that a node names, `node.index_in(name)`.",
+        |name: &str| index_in(&Nodes::One(NodeHandle::from(globals::own_node("index_in")?).id()?), name),
+    );
 }
 
 impl Access {
@@ -114,6 +119,12 @@ pub fn set(node: NodeId, name: &str, value: Dynamic, other_names: &[&str]) -> Ou
         return Err(session::raise(Diagnostic::error(format!("a node has no `{name}` to set")).suggest(name, names)));
     };
     access.write(&Nodes::One(node), value)
+}
+
+/// Reads a property by its name.
+pub fn property(node: NodeId, name: &str) -> Outcome<Dynamic> {
+    let known = PROPERTIES.iter().find(|(known, ..)| *known == name);
+    known.map_or(Ok(Dynamic::UNIT), |(.., access)| access.read(&Nodes::One(node)))
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> {

@@ -85,7 +85,7 @@ fn write_node(node: NodeId, transform: Transform, value: &Dynamic, meant: [bool;
     }
     for (axis, channel) in transform.channels().into_iter().enumerate() {
         if meant[axis] || session::read(|world| world.get(node, channel)) != vector[axis] {
-            session::set(node, channel, vector[axis]);
+            session::with(|session| session.set(node, channel, vector[axis]));
         }
     }
     Ok(())

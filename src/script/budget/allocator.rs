@@ -55,8 +55,9 @@ unsafe impl GlobalAlloc for Counting {
 
     #[inline]
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, new_size: usize) -> *mut u8 {
-        RETURNED.with(|total| count(total, layout.size()));
-        TAKEN.with(|total| count(total, new_size));
+        // Only the difference counts: Rhai's strings ask for the size that they have on every append.
+        TAKEN.set(TAKEN.get().wrapping_add(new_size.saturating_sub(layout.size()) as u64));
+        RETURNED.set(RETURNED.get().wrapping_add(layout.size().saturating_sub(new_size) as u64));
         unsafe { System.realloc(block, layout, new_size) }
     }
 }

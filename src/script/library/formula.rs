@@ -86,7 +86,7 @@ impl<const N: usize> Formula<'_, N> {
     }
 
     #[inline]
-    fn run(self, inputs: [&[f64]; N], out: &mut [f64]) {
+    pub fn run(self, inputs: [&[f64]; N], out: &mut [f64]) {
         match self {
             Self::Vectorised(kernel) => kernel(inputs, out),
             Self::Plain(function) => {

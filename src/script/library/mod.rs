@@ -40,6 +40,7 @@ pub use failure::{HINT, Outcome, fail, fail_with};
 pub use kernels::all_finite;
 pub(super) use kernels::all_within;
 pub use numbers::CONSTANTS;
+pub(super) use numbers::{OfOneNumber, of_one_number};
 pub(super) use selection::picked_rows;
 pub(super) use topic::consuming;
 pub use topic::{GETTER, INDEX_GETTER, INDEX_SETTER, READ_ONLY, SETTER, Topic};

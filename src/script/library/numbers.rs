@@ -77,6 +77,28 @@ pub fn register(api: &mut Topic) {
     register_whole_numbers(api);
 }
 
+/// A function such as `sin`, for a caller that has a plain float.
+#[derive(Clone, Copy)]
+pub struct OfOneNumber(Formula<'static, 1>);
+
+impl OfOneNumber {
+    #[inline]
+    pub fn apply(self, x: f64) -> f64 {
+        let mut out = [0.0];
+        self.0.run([&[x]], &mut out);
+        out[0]
+    }
+}
+
+pub fn of_one_number(name: &str) -> Option<OfOneNumber> {
+    let is_named = |signature: &str| signature.split('(').next() == Some(name);
+    Some(OfOneNumber(match name {
+        "sin" => Plain(&|[x]| simd::sin_cos(x).0),
+        "cos" => Plain(&|[x]| simd::sin_cos(x).1),
+        _ => OF_ONE.into_iter().find(|(signature, ..)| is_named(signature))?.2,
+    }))
+}
+
 /// The functions that take or give integers.
 fn register_whole_numbers(api: &mut Topic) {
     api.formula("abs(x) -> value", "The size of `x` without its sign.", |inputs| {

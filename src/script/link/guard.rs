@@ -5,6 +5,7 @@
 
 use rhai::{CustomExpr, Dynamic, Engine, EvalAltResult, EvalContext, Expr, Expression, ImmutableString, Position};
 
+use super::shortcut;
 use crate::script::budget::{self, Overrun};
 use crate::script::library::{Outcome, work};
 
@@ -48,7 +49,8 @@ impl Halt {
 
 pub fn register(engine: &mut Engine) {
     type Handler = fn(&mut EvalContext, &[Expression], &Dynamic) -> Outcome<Dynamic>;
-    let handlers: [(&str, Handler); 3] = [(LOOP, run_loop), (BODY, run_body), (OPTIONAL, run_optional)];
+    let handlers: [(&str, Handler); 4] =
+        [(LOOP, run_loop), (BODY, run_body), (OPTIONAL, run_optional), (shortcut::KEY, shortcut::run)];
     for (key, handler) in handlers {
         engine.register_custom_syntax_with_state_raw(key, |_, _, _| Ok(None), false, handler);
     }

@@ -6,6 +6,7 @@ mod closures;
 mod guard;
 mod names;
 mod resolve;
+mod shortcut;
 mod walk;
 
 use std::cell::RefCell;
@@ -24,6 +25,7 @@ use super::failure::at;
 use super::library::Outcome;
 use crate::diagnostic::{Diagnostic, SourceText};
 use resolve::Resolver;
+use shortcut::Shortcuts;
 use walk::Visitor;
 
 pub fn register(engine: &mut Engine) {
@@ -71,12 +73,14 @@ impl Program {
             };
             let mut statement = statement.clone();
             resolver.statement(&mut statement);
+            Shortcuts(&names).statement(&mut statement);
             statements.push((block_of(statement), constant));
         }
         self.tick = None;
         for function in &names.functions {
             let mut block = body_of(function).clone();
             resolver.block(&mut block);
+            Shortcuts(&names).block(&mut block);
             let body = guard::around_body(Expr::Stmt(block.into()), &key);
             if function.name == "tick" && function.this_type.is_none() {
                 self.tick = Some(Tick { parameters: function.params.to_vec(), body: body.clone() });

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 use rhai::{AST, ASTFlags, FnAccess, ImmutableString, Module, ScriptFuncDef, Stmt};
 
@@ -17,6 +17,7 @@ pub struct Names {
     /// By the name that other files use: the variable, and the slot that gets its last value.
     pub exports: IndexMap<ImmutableString, (ImmutableString, usize)>,
     pub imports: HashMap<ImmutableString, Rc<Names>>,
+    known_functions: HashSet<ImmutableString>,
 }
 
 impl Names {
@@ -24,6 +25,7 @@ impl Names {
     pub fn of(ast: &AST, suffix: String, slot_count: &mut usize) -> Self {
         let mut names = Self { suffix, functions: ast.iter_fn_def().cloned().collect(), ..Self::default() };
         names.functions.sort_by_key(|function| function.body.start_position());
+        names.known_functions = names.functions.iter().map(|function| function.name.clone()).collect();
         let mut next_slot = || std::mem::replace(slot_count, *slot_count + 1);
         let mut exported = Vec::new();
         for statement in ast.statements() {
@@ -55,6 +57,16 @@ impl Names {
 
     pub fn has_function(&self, name: &str) -> bool {
         self.functions.iter().any(|function| function.name == name)
+    }
+
+    /// Whether a call of this name may lead to a script's function, here or in an import.
+    pub fn knows_function(&self, name: &str) -> bool {
+        self.known_functions.contains(name)
+    }
+
+    pub fn add_import(&mut self, alias: ImmutableString, module: Rc<Self>) -> Option<Rc<Self>> {
+        self.known_functions.extend(module.known_functions.iter().cloned());
+        self.imports.insert(alias, module)
     }
 
     pub fn function(&self, name: &str, parameter_count: usize) -> Option<&ScriptFuncDef> {

@@ -116,12 +116,14 @@ impl<'a> Resolver<'a> {
         is_renamed.then(|| Some(constant_expression(FnPtr::new(linked_name).ok()?, position)))?
     }
 
-    fn call(&mut self, call: &mut FnCallExpr, position: Position) {
+    fn call(&mut self, call: &mut FnCallExpr, position: Position, is_method: bool) {
         let namespace = std::mem::take(&mut call.namespace);
         let Some(module) = self.module(&namespace) else { return };
         let function = match module.function(&call.name, call.args.len()) {
             Some(function) if namespace.is_empty() || function.access.is_public() => function,
-            _ if namespace.is_empty() => return,
+            _ if namespace.is_empty() && is_method => return,
+            // Or else an imported file would reach the importing script's function of that name.
+            _ if namespace.is_empty() => return call.hashes = FnCallHashes::from_native_only(call.hashes.native()),
             _ => return self.report(no_such_function(&namespace, module, call), position),
         };
         call.hashes = FnCallHashes::from_script_and_native(module.linked_hash(function), call.hashes.native());
@@ -149,7 +151,8 @@ impl<'a> Resolver<'a> {
         let Expr::Variable(variable, ..) = &pair.lhs else { return };
         if variable.0 == globals::index_of_built_in("params") {
             property_as_index(chain);
-        } else if variable.0.is_some_and(|index| globals::is_global(index.get())) && self.calls_back(&pair.rhs) {
+        } else if variable.0.is_some_and(|index| globals::of_index(index.get()).is_some()) && self.calls_back(&pair.rhs)
+        {
             // A block gives a copy, so that the code can read the constant too.
             pair.lhs = block_of(Stmt::Expr(pair.lhs.take().into()));
         }
@@ -180,6 +183,7 @@ impl Visitor for Resolver<'_> {
 
     fn expression(&mut self, expression: &mut Expr) {
         self.parts_of_expression(expression);
+        let is_method = matches!(expression, Expr::MethodCall(..));
         match expression {
             Expr::Variable(..) => self.variable(expression),
             Expr::Dot(..) | Expr::Index(..) => self.chain(expression),
@@ -188,7 +192,7 @@ impl Visitor for Resolver<'_> {
             }
             Expr::Coalesce(choices, _) => choices.iter_mut().rev().skip(1).for_each(allow_missing),
             Expr::FnCall(call, position) | Expr::MethodCall(call, position) => {
-                self.call(call, *position);
+                self.call(call, *position, is_method);
                 match (call.name.as_str(), call.args.as_mut_slice()) {
                     ("==" | "!=", [read, Expr::Unit(_)] | [Expr::Unit(_), read]) => allow_missing(read),
                     ("Fn", [Expr::StringConstant(name, _)]) if self.names.has_function(name) => {

@@ -68,6 +68,7 @@ pub trait Visitor: Sized {
                 self.expression(&mut pair.rhs);
             }
             Expr::Stmt(block) => self.block(block),
+            Expr::Custom(wrapper, _) => wrapper.inputs.iter_mut().for_each(|input| self.expression(input)),
             _ => {}
         }
     }
