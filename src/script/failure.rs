@@ -9,7 +9,12 @@ use super::{GLOBALS, library, lint};
 use crate::diagnostic::{Diagnostic, SourceText};
 
 pub fn at(problem: Diagnostic, source: &SourceText, position: Position) -> Diagnostic {
-    problem.at(source, lint::span_at(source, position))
+    let span = lint::span_at(source, position);
+    // Rhai places the failure of a property or an index at the sign before it.
+    let is_sign = matches!(&source.text[span.clone()], "." | "[");
+    let after = position.line().zip(position.position()).filter(|&(_, column)| is_sign && column < u16::MAX.into());
+    let name = after.map(|(line, column)| lint::span_at(source, Position::new(line as u16, column as u16 + 1)));
+    problem.at(source, name.filter(|name| !name.is_empty()).unwrap_or(span))
 }
 
 /// Where an error began: the innermost position that it has, in the file that was running there.

@@ -128,6 +128,9 @@ pub fn raise(problem: Diagnostic) -> Box<rhai::EvalAltResult> {
 }
 
 pub fn print(line: &str) {
+    const WORK_PER_PRINT: usize = 20;
+    // If this is past the limit, the next step fails.
+    budget::charge(WORK_PER_PRINT).ok();
     with(|session| match session.exchange.prints.len() {
         ..MAX_PRINTS => session.exchange.prints.push(match line.char_indices().nth(MAX_PRINT_CHARACTERS) {
             Some((end, _)) => format!("{} ...", &line[..end]),

@@ -201,11 +201,7 @@ impl World {
     }
 
     fn check_free(&self, label: Label, parent: Option<NodeId>) -> Result<(), Diagnostic> {
-        if self
-            .children(parent)
-            .map(|sibling| self.label(sibling))
-            .any(|taken| (taken.name, taken.copy) == (label.name, label.copy))
-        {
+        if self.is_taken(label, parent) {
             return Err(
                 Diagnostic::error(format!("two siblings would be named `{label}`")).hint("give each a name of its own")
             );
@@ -225,7 +221,8 @@ impl World {
 
     /// Notes that the paths in a subtree have come, gone or changed.
     fn restamp(&mut self, top: NodeId) {
-        self.tree.stamp = new_stamp();
+        let before = std::mem::replace(&mut self.tree.stamp, new_stamp());
+        self.note_sibling(top, before);
         let mut lookups = self.lookups.clone();
         let mut scripted = false;
         for node in self.subtree(top) {

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 
 use super::tree::{NONE, slot_or_root};
@@ -35,6 +35,21 @@ struct Memory {
     tree: u64,
     walks: usize,
     index: Option<Index>,
+    siblings: Siblings,
+}
+
+/// Lets a script add thousands of named nodes without comparing each name with all the others.
+#[derive(Debug, Default)]
+struct Siblings {
+    tree: u64,
+    /// The parents whose children are all in `labels`.
+    parents: HashSet<Option<NodeId>>,
+    /// A hash of each parent and label. Some may be of nodes that have gone.
+    labels: HashSet<u64>,
+}
+
+fn sibling_hash(parent: Option<NodeId>, label: Label) -> u64 {
+    source::hash((parent, label.name, label.copy))
 }
 
 /// The change that it is good for, and the nodes found.
@@ -61,6 +76,29 @@ impl Lookups {
 impl World {
     pub fn label(&self, node: NodeId) -> Label<'_> {
         self.identities[node.index()].label()
+    }
+
+    /// Whether a child of `parent` has this name and copy number.
+    pub(super) fn is_taken(&self, label: Label, parent: Option<NodeId>) -> bool {
+        let siblings = &mut self.lookups.memory.lock().unwrap_or_else(PoisonError::into_inner).siblings;
+        if siblings.tree != self.tree.stamp || siblings.labels.len() > 2 * self.identities.len() {
+            *siblings = Siblings { tree: self.tree.stamp, ..Siblings::default() };
+        }
+        let taken = || self.children(parent).map(|child| self.label(child));
+        if siblings.parents.insert(parent) {
+            siblings.labels.extend(taken().map(|label| sibling_hash(parent, label)));
+        }
+        siblings.labels.contains(&sibling_hash(parent, label))
+            && taken().any(|taken| (taken.name, taken.copy) == (label.name, label.copy))
+    }
+
+    /// Notes that the tree with the stamp `before` has changed only at `node`.
+    pub(super) fn note_sibling(&self, node: NodeId, before: u64) {
+        let siblings = &mut self.lookups.memory.lock().unwrap_or_else(PoisonError::into_inner).siblings;
+        if siblings.tree == before && siblings.labels.len() <= 2 * self.identities.len() {
+            siblings.tree = self.tree.stamp;
+            siblings.labels.insert(sibling_hash(self.parent(node), self.label(node)));
+        }
     }
 
     /// The labels from the root down, joined by `/`.

@@ -97,7 +97,10 @@ impl Fields {
             };
             return if is_handle { Ok(Dynamic::from(self.clone())) } else { nodes.each([], |node, []| read(node)) };
         }
-        let value = self.to_json()?;
+        let mut value = self.to_json()?;
+        if value.is_null() && *self == Self::of_setting("ambient".into()) {
+            value = session::read(|world| serde_json::to_value(world.settings().ambient_light())).unwrap_or_default();
+        }
         let has_fields = value.is_object() || value.as_array().is_some_and(|items| items.iter().any(Json::is_object));
         Ok(if has_fields { Dynamic::from(self.clone()) } else { json::from_field(&value, &self.path) })
     }

@@ -5,16 +5,19 @@ use std::cell::Cell;
 
 /// What the system's allocator spends on a block besides its contents.
 const BLOCK_OVERHEAD: usize = 16;
+/// Taking and returning a block takes about as long as filling this many bytes.
+const BLOCK_EFFORT: u64 = 128;
 
 thread_local! {
     static TAKEN: Cell<u64> = const { Cell::new(0) };
+    static BLOCKS: Cell<u64> = const { Cell::new(0) };
     static RETURNED: Cell<u64> = const { Cell::new(0) };
 }
 
-/// All the bytes that this thread has ever asked for.
+/// All the bytes that this thread has ever asked for, and more for each time that it asked.
 #[inline]
-pub fn taken_bytes() -> u64 {
-    TAKEN.get()
+pub fn effort_bytes() -> u64 {
+    TAKEN.get().wrapping_add(BLOCKS.get().wrapping_mul(BLOCK_EFFORT))
 }
 
 /// Taken less returned. Only a difference between two readings means anything.
@@ -24,8 +27,9 @@ pub fn live_bytes() -> i64 {
 }
 
 #[inline]
-fn count(total: &Cell<u64>, bytes: usize) {
-    total.set(total.get().wrapping_add((bytes + BLOCK_OVERHEAD) as u64));
+fn count_taken(bytes: usize) {
+    TAKEN.set(TAKEN.get().wrapping_add((bytes + BLOCK_OVERHEAD) as u64));
+    BLOCKS.set(BLOCKS.get().wrapping_add(1));
 }
 
 struct Counting;
@@ -37,19 +41,19 @@ static ALLOCATOR: Counting = Counting;
 unsafe impl GlobalAlloc for Counting {
     #[inline]
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        TAKEN.with(|total| count(total, layout.size()));
+        count_taken(layout.size());
         unsafe { System.alloc(layout) }
     }
 
     #[inline]
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
-        TAKEN.with(|total| count(total, layout.size()));
+        count_taken(layout.size());
         unsafe { System.alloc_zeroed(layout) }
     }
 
     #[inline]
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
-        RETURNED.with(|total| count(total, layout.size()));
+        RETURNED.set(RETURNED.get().wrapping_add((layout.size() + BLOCK_OVERHEAD) as u64));
         unsafe { System.dealloc(block, layout) }
     }
 

@@ -88,7 +88,7 @@ pub fn register(engine: &mut Engine) {
 pub fn open(allowance: u64, bytes_held: usize) {
     work::reset(allowance);
     ALLOWANCE.set(allowance);
-    CHARGED_BYTES.set(allocator::taken_bytes());
+    CHARGED_BYTES.set(allocator::effort_bytes());
     MAX_LIVE_BYTES.set(live_bytes() + MAX_SCRIPT_BYTES as i64 - bytes_held.min(MAX_SCRIPT_BYTES) as i64);
     LIVE_BYTES_AT_DEPTH_CHECK.set(live_bytes());
     STACK_START.set(stack_position());
@@ -108,7 +108,7 @@ pub fn took_most(spent_before: u64) -> bool {
 
 #[inline]
 fn step() -> Result<(), Overrun> {
-    if allocator::taken_bytes().wrapping_sub(CHARGED_BYTES.get()) > BYTES_BETWEEN_CHECKS {
+    if allocator::effort_bytes().wrapping_sub(CHARGED_BYTES.get()) > BYTES_BETWEEN_CHECKS {
         charge_for_memory()?;
     }
     work::charge(1).map_err(|_| Overrun::Work)
@@ -116,7 +116,7 @@ fn step() -> Result<(), Overrun> {
 
 #[cold]
 fn charge_for_memory() -> Result<(), Overrun> {
-    let taken = allocator::taken_bytes();
+    let taken = allocator::effort_bytes();
     let newly_taken = taken.wrapping_sub(CHARGED_BYTES.replace(taken));
     // Rhai doubles a string in one step, so there must be room for another step like the last.
     make_room((newly_taken as usize).min(MAX_SCRIPT_BYTES / 2))?;

@@ -43,7 +43,7 @@ pub struct Program {
     pub reads_input: bool,
     functions: Rc<Module>,
     /// Kept from call to call, so that Rhai resolves each function once.
-    interpreter: RefCell<Option<(GlobalRuntimeState, Caches)>>,
+    interpreter: RefCell<Option<Box<(GlobalRuntimeState, Caches)>>>,
 }
 
 pub struct LinkedFile {
@@ -111,20 +111,21 @@ impl Program {
     /// Runs a part of this program. Variables that it declares outside a block stay in `scope`.
     /// Gives `false` if it ended with `return` or `exit`.
     pub fn run(&self, engine: &Engine, scope: &mut Scope, code: &Expr) -> Outcome<bool> {
-        let (mut global, mut caches) = self.interpreter.take().unwrap_or_else(|| {
+        let mut interpreter = self.interpreter.take().unwrap_or_else(|| {
             let mut global = engine.new_global_runtime_state();
             global.lib.push(self.functions.clone());
             // At level 0, Rhai would keep a copy of each constant.
             global.scope_level = 1;
-            (global, Caches::new())
+            Box::new((global, Caches::new()))
         });
-        let mut context = EvalContext::new(engine, &mut global, &mut caches, scope, None);
+        let (global, caches) = &mut *interpreter;
+        let mut context = EvalContext::new(engine, global, caches, scope, None);
         let reached_end = match context.eval_expression_tree_raw(&code.into(), false) {
             Ok(_) => true,
             Err(error) if matches!(*error, EvalAltResult::Return(..) | EvalAltResult::Exit(..)) => false,
             Err(error) => return Err(error),
         };
-        self.interpreter.replace(Some((global, caches)));
+        self.interpreter.replace(Some(interpreter));
         Ok(reached_end)
     }
 }

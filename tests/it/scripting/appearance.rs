@@ -20,6 +20,7 @@ fn fields_read_back_what_was_written_in_their_own_types() {
             "[vec3(0, 0, 0), vec3(2, 2, 2), vec3(3, 3, 3)]",
         ),
         (r#"let s = scene["sign"]; s.text += " there"; s.text"#, "Hi there"),
+        ("scene.ambient += 0.1; scene.ambient", "0.4"),
         (r#"scene["sign"].text = 42; scene["sign"].text + "!""#, "42!"),
         (r#"scene["a"].trail = #{ seconds: 1 }; scene["a"].trail.width = 9; scene["a"].trail.seconds"#, "1"),
         (r#"scene.fog = #{ end: 50 }; scene.fog.start = 5; [scene.fog.start, scene.fog.end]"#, "[5, 50]"),

@@ -66,6 +66,7 @@ fn what_the_hierarchy_cannot_hold_is_refused() {
     assert_refused(&[
         (r#"scene.add("bal")"#, "did you mean `ball`?"),
         (r#"scene.add("ball", #{ name: "a" })"#, "two siblings"),
+        (r#"for name in ["x", "y", "x"] { scene.add("ball", #{ name: name }).add(#{ name: "in" }); }"#, "two siblings"),
         (r#"scene.add("ball", #{ postion: vec3() })"#, "did you mean `position`?"),
         (r#"scene.add("ball", #{ args: #{ sise: 1 } })"#, "did you mean `size`?"),
         (r#"scene.add("ball", #{ args: #{ size: "1), position: (9, 9, 9" } })"#, "size"),

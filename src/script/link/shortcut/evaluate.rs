@@ -73,7 +73,26 @@ struct Frame<'a, 's> {
 }
 
 impl Frame<'_, '_> {
+    /// Most parts are a literal, `t` or `p.x`, which are worth finding with no call.
+    #[inline(always)]
     fn evaluate(&self, formula: &Formula) -> Option<Small> {
+        match formula {
+            Formula::Constant(value) => Some(*value),
+            Formula::Read(Place { root: Root::Local(name), steps }) => {
+                let variable = self.scope.get(name)?;
+                match steps.as_slice() {
+                    [] if let Ok(float) = variable.as_float() => Some(Small::Float(float)),
+                    [Step::Property(_, Some(Known::Axis(axis)))] if let Some(vector) = variable.read_lock::<Vec3>() => {
+                        Some(Small::Float(vector.value[*axis]))
+                    }
+                    _ => self.read_within(variable, steps),
+                }
+            }
+            _ => self.compute(formula),
+        }
+    }
+
+    fn compute(&self, formula: &Formula) -> Option<Small> {
         match formula {
             Formula::Constant(value) => Some(*value),
             Formula::Read(place) => self.read(place),
@@ -139,29 +158,34 @@ impl Frame<'_, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn small(&self, value: &Dynamic) -> Option<Small> {
-        if !value.is_variant() && !value.is_shared() {
-            return value.as_float().map(Small::Float).or_else(|_| value.as_int().map(Small::Integer)).ok();
+        if let Some(node) = value.read_lock::<NodeHandle>() {
+            return node.living(&self.session.world).map(Small::Node);
         }
-        if value.is_shared() {
-            return self.small(&*value.read_lock::<Dynamic>()?);
+        if let Some(vector) = value.read_lock::<Vec3>() {
+            return Some(Small::Vector(vector.value));
         }
-        let node = || value.read_lock::<NodeHandle>()?.living(&self.session.world).map(Small::Node);
-        value.read_lock::<Vec3>().map(|vector| Small::Vector(vector.value)).or_else(node)
+        value.as_float().map(Small::Float).or_else(|_| value.as_int().map(Small::Integer)).ok()
     }
 
-    #[inline]
+    #[inline(always)]
     fn follow(&self, first: Small, steps: &[Step]) -> Option<Small> {
-        steps.iter().try_fold(first, |value, step| match (value, step) {
-            (Small::Vector(vector), Step::Property(_, Some(Known::Axis(axis)))) => Some(Small::Float(vector[*axis])),
-            (Small::Node(node), Step::Property(_, Some(Known::Transform(transform)))) => {
-                Some(Small::Vector(self.session.world.vector(node, *transform)))
-            }
-            (Small::Node(node), Step::Property(_, Some(Known::Index))) => Some(self.index(node)),
-            (Small::Node(node), Step::Name(name)) => self.find(name, Some(node)),
-            _ => None,
-        })
+        let mut value = first;
+        for step in steps {
+            value = match (value, step) {
+                (Small::Vector(vector), Step::Property(_, Some(Known::Axis(axis)))) => {
+                    Some(Small::Float(vector[*axis]))
+                }
+                (Small::Node(node), Step::Property(_, Some(Known::Transform(transform)))) => {
+                    Some(Small::Vector(self.session.world.vector(node, *transform)))
+                }
+                (Small::Node(node), Step::Property(_, Some(Known::Index))) => Some(self.index(node)),
+                (Small::Node(node), Step::Name(name)) => self.find(name, Some(node)),
+                _ => None,
+            }?;
+        }
+        Some(value)
     }
 
     fn index(&self, node: NodeId) -> Small {
@@ -207,16 +231,17 @@ impl Small {
 }
 
 impl Operator {
-    #[inline]
+    #[inline(always)]
     fn apply(self, a: Small, b: Small) -> Option<Small> {
         match (a, b) {
             (Small::Integer(a), Small::Integer(b)) => self.on_integers(a, b).map(Small::Integer),
-            (Small::Vector(_), _) | (_, Small::Vector(_)) => {
-                let (a, b) = (a.axes()?, b.axes()?);
-                Some(Small::Vector([0, 1, 2].map(|axis| self.on_floats(a[axis], b[axis])).into()))
-            }
+            (Small::Vector(_), _) | (_, Small::Vector(_)) => Some(Small::Vector(self.on_vectors(a.axes()?, b.axes()?))),
             _ => Some(Small::Float(self.on_floats(a.float()?, b.float()?))),
         }
+    }
+
+    fn on_vectors(self, a: DVec3, b: DVec3) -> DVec3 {
+        DVec3::new(self.on_floats(a.x, b.x), self.on_floats(a.y, b.y), self.on_floats(a.z, b.z))
     }
 
     #[inline]

@@ -15,6 +15,8 @@ use crate::script::library::{Outcome, work};
 use formula::{Formula, Reader, Target};
 
 pub const KEY: &str = "$";
+/// What a write to the world costs, besides working out its value.
+const WORK_PER_WRITE: u64 = 12;
 
 #[derive(Clone)]
 struct Shortcut {
@@ -66,7 +68,8 @@ impl Visitor for Shortcuts<'_> {
         let mut reader = Reader::new(self.0);
         let (operator, sides) = &mut **parts;
         if let Some((target, formula)) = reader.target(&sides.lhs, operator).zip(reader.formula(&sides.rhs)) {
-            let shortcut = Dynamic::from(Shortcut { formula, target: Some(target), work: reader.size });
+            let work = reader.size + if matches!(target, Target::Transform(..)) { WORK_PER_WRITE } else { 0 };
+            let shortcut = Dynamic::from(Shortcut { formula, target: Some(target), work });
             // The original needs no shortcut of its own, since an assignment drops the mark of a constant.
             *statement = Stmt::Expr(guard::wrap(KEY, super::block_of(statement.take()), shortcut).into());
         } else {
