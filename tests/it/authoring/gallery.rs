@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::likeness::Likeness;
 use super::render;
-use crate::support::{pinwheel, repository, run};
+use crate::support::{Project, pinwheel, repository, run};
 
 /// Leaves room for another driver's edges, mipmaps and rounding.
 const SAME_PICTURE: Likeness = Likeness { mean_error: 3.0, bad_share: 0.1, overlap: 0.0 };
@@ -57,6 +57,19 @@ fn every_scene_and_every_picture_is_in_the_gallery_once() {
     let (listed_scenes, listed_pictures) = entries().into_iter().map(|entry| (entry.scene, entry.picture)).unzip();
     assert_lists_each_once(listed_scenes, scenes());
     assert_lists_each_once(listed_pictures, files_under(&repository("docs/images/gallery")));
+}
+
+#[test]
+fn the_name_of_each_picture_is_that_of_an_example() {
+    let project = Project::new(&[]);
+    let refusal = project.run(&["new", "copy", "--example", "?"]).stderr;
+    let offered = refusal.split_once("possible values: ").unwrap().1.split_once(']').unwrap().0;
+    let mut shown = Vec::from_iter(entries().iter().map(|it| it.picture.file_stem().unwrap().display().to_string()));
+    shown.sort();
+    assert_eq!(offered, shown.join(", "));
+
+    project.run(&["new", "copy", "--example", "windmill"]).succeeded();
+    assert_eq!(project.list("copy/scenes"), ["windmill.ron"]);
 }
 
 #[test]
