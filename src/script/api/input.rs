@@ -43,12 +43,18 @@ pub fn register(api: &mut Topic) {
     let input = Receiver::INPUT;
     let description = "Whether a key or button is down: `\"a\"`, `\"space\"`, `\"left\"`, `\"mouse_left\"`.";
     input.method(api, "key(name: key_name) -> bool", description, |_, [name]| Ok(before_and_now(name)?[1].into()));
-    input.method(api, "pressed(name: key_name) -> bool", "Whether it went down in this tick.", |_, [name]| {
-        Ok((before_and_now(name)? == [false, true]).into())
-    });
-    input.method(api, "released(name: key_name) -> bool", "Whether it came up in this tick.", |_, [name]| {
-        Ok((before_and_now(name)? == [true, false]).into())
-    });
+    input.method(
+        api,
+        "pressed(name: key_name) -> bool",
+        "Whether a key or button went down in this tick.",
+        |_, [name]| Ok((before_and_now(name)? == [false, true]).into()),
+    );
+    input.method(
+        api,
+        "released(name: key_name) -> bool",
+        "Whether a key or button came up in this tick.",
+        |_, [name]| Ok((before_and_now(name)? == [true, false]).into()),
+    );
     let description = "-1, 0 or 1, by which of two keys is down.";
     input.method(
         api,
@@ -67,10 +73,10 @@ fn register_pointer(api: &mut Topic) {
         (
             "pointer",
             "vec3",
-            "Where it is in the picture, from (-1, -1) at the bottom left to (1, 1), or `()` outside.",
+            "The mouse's place, from (-1, -1) at the bottom left to (1, 1), or `()` outside the picture.",
             || Ok(vector(pointer().map(|pointer| pointer.position.as_dvec2().extend(0.0)))),
         ),
-        ("movement", "vec3", "How far it has moved since the last tick, in the same units.", || {
+        ("movement", "vec3", "How much `pointer` has changed since the last tick.", || {
             let both = session::with(|session| session.exchange.previous_input.pointer).zip(pointer());
             Ok(vector(Some(
                 both.map_or(DVec3::ZERO, |(before, now)| (now.position - before.position).as_dvec2().extend(0.0)),
@@ -79,17 +85,19 @@ fn register_pointer(api: &mut Topic) {
         ("hovered", "Node", "The node under the pointer, or `()`.", || {
             Ok(NodeHandle::wrap(picked()?.map(|(node, _)| node)))
         }),
-        ("clicked", "Node", "That node, in the tick in which the left button goes down, or `()`.", || {
+        ("clicked", "Node", "The `hovered` node, if the left button went down in this tick, or `()`.", || {
             let hit = if before_and_now(BUTTONS[0].into())? == [false, true] { picked()? } else { None };
             Ok(NodeHandle::wrap(hit.map(|(node, _)| node)))
         }),
-        ("hit_point", "vec3", "The world point of that node under the pointer, or `()`.", || {
+        ("hit_point", "vec3", "The world point on the node under the pointer, or `()`.", || {
             Ok(vector(picked()?.map(|(_, point)| point)))
         }),
         ("ray_origin", "vec3", "Where the ray through the pointer starts, or `()`.", || {
             Ok(vector(ray().map(|(origin, _)| origin)))
         }),
-        ("ray_direction", "vec3", "Its direction, or `()`.", || Ok(vector(ray().map(|(_, direction)| direction)))),
+        ("ray_direction", "vec3", "The direction of the ray through the pointer, or `()`.", || {
+            Ok(vector(ray().map(|(_, direction)| direction)))
+        }),
     ];
     for (name, kind, description, query) in properties {
         Receiver::INPUT.read_only(api, name, kind, description, Rc::new(move |_| query()));

@@ -58,7 +58,7 @@ const PROPERTIES: &[Property] = &[
     ("up", VECTOR, "The world direction of its Y.", Access::ReadOnly(|nodes| of_matrix(nodes, |matrix| matrix.y_axis.normalize_or(DVec3::Y)))),
     ("bounds", ["map", "array"], "The world box around what it and its descendants show: `min`, `max`, `center` and `size`.", Access::ReadOnly(|nodes| nodes.each([], |node, []| bounds(node)))),
     ("index", ["int", "Integers"], "The copy number of the nearest repeated node at or above it, or 0.", Access::ReadOnly(|nodes| of_copies(nodes, |(index, _)| index.into(), 0_i64))),
-    ("copies", ["int", "Integers"], "How many copies that node has, or 1.", Access::ReadOnly(|nodes| of_copies(nodes, |(_, count)| count.into(), 1_i64))),
+    ("copies", ["int", "Integers"], "How many copies the nearest repeated node at or above it has, or 1.", Access::ReadOnly(|nodes| of_copies(nodes, |(_, count)| count.into(), 1_i64))),
     ("fraction", NUMBER, "`index` over `copies`, as a float.", Access::ReadOnly(|nodes| of_copies(nodes, |(index, count)| f64::from(index) / f64::from(count.max(1)), 0.0))),
     ("name", STRING, "Its name without a copy number, or `\"\"`.", Access::ReadOnly(|nodes| each(nodes, |world, node| world.label(node).name.unwrap_or_default().into()))),
     ("path", STRING, "The names from the root down to it, as in `farm/mill[3]/head`.", Access::ReadOnly(|nodes| each(nodes, |world, node| world.path(node).into()))),

@@ -67,7 +67,7 @@ fn register_indexers(api: &mut Topic) {
     let indexers = [
         (Receiver::SCENE, "Node", "The one node whose path ends so. None or several is an error."),
         (Receiver::NODE, "Node", "The one node below it whose path ends so."),
-        (Receiver::GROUP, "Group", "The one such node below each of them."),
+        (Receiver::GROUP, "Group", "For each of them, the one node below it whose path ends so."),
     ];
     for (receiver, result, description) in indexers {
         let [name, any] = [TypeId::of::<ImmutableString>(), TypeId::of::<Dynamic>()];

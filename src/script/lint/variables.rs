@@ -235,6 +235,8 @@ impl Linter<'_> {
             format!("write `scene[\"{name}\"]` for the node")
         } else if let Some(close) = closest(name, visible).filter(|_| name.len() > 1) {
             format!("did you mean `{close}`?")
+        } else if self.api.property(Type::Node, name).is_some() {
+            format!("a node has that property: in a node's script, write `node.{name}`")
         } else if self.api.named(Role::Call, name).next().is_some() {
             format!("call the function, as in `{name}(..)`, or declare a variable: `let {name} = ..;`")
         } else {
