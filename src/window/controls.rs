@@ -13,7 +13,7 @@ use super::place::{self, Written};
 use super::session::Session;
 use crate::player::Command;
 use crate::script::{Input, Pointer};
-use crate::world::Transform;
+use crate::world::{NodeId, Transform};
 
 /// A press that moves less than this many points is a click.
 const CLICK_SLOP: f32 = 4.0;
@@ -194,10 +194,18 @@ impl Controls {
         if let Some((_, Gesture::Click { start })) = self.gesture.take_if(|(pressed, _)| *pressed == button)
             && session.shows(Part::Interface)
         {
-            let (origin, direction) = session.viewport().ray(start);
-            session.select(session.world().pick(origin, direction).map(|(node, _)| node));
+            session.select(pick(session, start));
         }
     }
+}
+
+/// The first click on a model takes the whole, and the next a part.
+fn pick(session: &Session, position: Vec2) -> Option<NodeId> {
+    let (world, (origin, direction)) = (session.world(), session.viewport().ray(position));
+    let (hit, _) = world.pick(origin, direction)?;
+    let whole = place::placer(world, hit)?;
+    let is_entered = session.selection.node().is_some_and(|selected| place::placer(world, selected) == Some(whole));
+    Some(if is_entered { hit } else { whole })
 }
 
 fn grab_handle(session: &Session, start: Vec2) -> Option<Gesture> {

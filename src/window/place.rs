@@ -17,10 +17,15 @@ pub fn of_node(world: &World, node: NodeId) -> Option<Origin> {
     let blueprint = world.blueprint(node);
     blueprint.origins().next().or_else(|| {
         blueprint.model_node?;
-        let placer = world.lineage(node).find(|&above| world.blueprint(above).model_node.is_none())?;
+        let placer = placer(world, node)?;
         let inner_path = world.path(node).strip_prefix(&world.path(placer))?.to_owned();
         Some(world.blueprint(placer).origins().next()?.join("overrides").join(inner_path.as_str()))
     })
+}
+
+/// The node that places the model that `node` is a part of, or else `node` itself.
+pub fn placer(world: &World, node: NodeId) -> Option<NodeId> {
+    world.lineage(node).find(|&above| world.blueprint(above).model_node.is_none())
 }
 
 /// The place of one of a node's fields, whether it is written or not.

@@ -68,7 +68,7 @@ impl Viewer {
             WindowEvent::Occluded(is_hidden) => self.is_hidden = *is_hidden,
             WindowEvent::Focused(true) => self.is_hidden = false,
             WindowEvent::Resized(size) => {
-                self.size = UVec2::new(size.width, size.height);
+                (self.size, self.is_hidden) = (UVec2::new(size.width, size.height), false);
                 self.screen.window().request_redraw();
             }
             _ => {}

@@ -4,12 +4,11 @@ use std::os::unix::fs::PermissionsExt;
 
 use glam::{IVec2, ivec2};
 
-use super::{ERROR, LIME, MAGENTA, RED, Window, pixel, scene};
+use super::{ERROR, LIME, MAGENTA, RED, WARNING, Window, pixel, scene};
 use crate::support::{Display, Project, eventually};
 
 /// The X arrow's colour, which shows that a node is selected.
 const ARROW: [u8; 3] = [0xf2, 0x55, 0x5a];
-const WARNING: [u8; 3] = [0xf2, 0xc0, 0x5c];
 /// The width of a prefab's box in the inspector.
 const SIZE_FIELD: IVec2 = ivec2(638, 271);
 /// A column through the first button of a conflict.
@@ -97,6 +96,21 @@ fn the_inspector_writes_into_the_prefab_in_its_own_file() {
     assert_eq!(window.project.read("scene.ron"), scene(uses));
 }
 
+#[test]
+fn moving_a_part_of_a_model_writes_an_override() {
+    let original = scene(r#"nodes: [(name: "toy", model: "toy.glb")],"#);
+    let project = Project::new(&[("scene.ron", &original), ("toy.ron", &scene(CUBES))]);
+    project.run(&["export", "toy.ron", "-o", "toy.glb"]).succeeded();
+    let window = Window::open(project, &[]);
+    // The first click takes the whole model, whose handles are at its origin.
+    window.click(pixel(-4.0, 1.5));
+    window.wait_for(pixel(0.0, 0.0) + ON_ARROW, ARROW);
+    window.select(pixel(-4.0, 1.5));
+    window.drag_along_x(pixel(-4.0, 1.5), 1.0);
+    let overrides = r#""toy.glb", overrides: {"/cube": (position: (-3, 1.5, 0))}"#;
+    window.save_expecting("scene.ron", &original.replace("\"toy.glb\"", overrides));
+}
+
 /// A point in the control of the parameter in this row, from 0 at its left to 168.
 fn param(row: i32, x: i32) -> IVec2 {
     ivec2(611 + x, 55 + 24 * row)
@@ -128,6 +142,11 @@ fn each_kind_of_parameter_gets_a_control_that_writes_its_value() {
     window.click(param(2, 40));
     window.click(param(4, 40) + ivec2(0, 4));
     window.wait_for_thing(RED, pixel(-1.0, -1.0));
+    // The picker's bottom edge is black.
+    window.click(param(3, 18));
+    window.drag(1, param(6, 0), param(14, 0));
+    window.wait_for(pixel(-1.0, -1.0), [0, 0, 0]);
+    window.key("Escape");
     window.fill(param(3, 120), "magenta");
     window.fill(param(4, 20), "2");
     window.key("Tab");

@@ -1,5 +1,6 @@
 //! The real binary in a real window, worked with xdotool and read from the screen.
 
+mod dropping;
 mod editing;
 mod lost_device;
 mod time;
@@ -21,6 +22,8 @@ const LIME: Rgb = [0, 255, 0];
 const MAGENTA: Rgb = [255, 0, 255];
 /// Of the border of a card with an error.
 const ERROR: Rgb = [0xff, 0x7b, 0x72];
+/// Of conflicts, remarks and a replay's progress.
+const WARNING: Rgb = [0xf2, 0xc0, 0x5c];
 /// Of the interface's cards.
 const CARD: Rgb = [0x1a, 0x1d, 0x23];
 

@@ -2,8 +2,8 @@
 
 use glam::{IVec2, ivec2};
 
-use super::{LIME, RED, Window, pixel, scene};
-use crate::support::{Project, eventually};
+use super::{CARD, LIME, RED, WARNING, Window, pixel, scene};
+use crate::support::{Project, eventually, pause};
 
 /// Where the timeline's track starts and ends.
 const TRACK: [IVec2; 2] = [ivec2(217, 476), ivec2(697, 476)];
@@ -38,19 +38,32 @@ fn scrubbing_and_stepping_reach_each_moment_and_a_paused_save_recomputes_it() {
 }
 
 #[test]
+fn a_long_replay_shows_its_progress_leaves_the_mouse_working_and_gives_way() {
+    let project = runner("duration: 1000000,");
+    project.edit("run.rhai", "x += ", "for i in 0..1000 { x += 0.0 * i; } x += ");
+    let window = Window::open(project, &["--paused"]);
+    window.click(on_track(1.0));
+    window.wait_until_shown(WARNING, true);
+    window.drag(3, pixel(0.0, 0.0), pixel(1.0, 1.0));
+    window.wait_for_thing(RED, pixel(-5.0, 1.0));
+    window.key("r");
+    window.wait_until_shown(WARNING, false);
+}
+
+#[test]
 fn a_talk_stops_at_each_marker() {
     let window = Window::open(runner(r#"markers: {"one": 0.5, "two": 2}, duration: 4,"#), &["--paused"]);
     window.key("F11 plus plus plus");
-    window.wait_until_shown(super::CARD, false);
+    window.wait_until_shown(CARD, false);
     for (key, seconds) in [("Return", 0.5), ("Next", 2.0), ("Return", 4.0), ("Prior", 2.0), ("r", 0.0)] {
         window.key(key);
         window.wait_for_thing(RED, pixel(seconds - 6.0, 0.0));
         // Had it not stopped there, it would have gone by.
-        crate::support::pause(100);
+        pause(100);
         window.wait_for_thing(RED, pixel(seconds - 6.0, 0.0));
     }
     window.key("Escape");
-    window.wait_until_shown(super::CARD, true);
+    window.wait_until_shown(CARD, true);
 }
 
 #[test]
@@ -72,7 +85,7 @@ fn playing_stays_inside_the_loop() {
 fn the_selected_nodes_future_follows_an_edit_while_paused() {
     let window = Window::open(runner(""), &["--paused"]);
     window.click(pixel(-6.0, 0.3));
-    // Scale handles would cover the path as much as the arrows do, but rings leave it clear.
+    // The X arrow would cover the path.
     window.key("2");
     let reaches = |x: f32| {
         eventually(|| match window.extent_of(FUTURE) {
