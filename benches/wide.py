@@ -15,6 +15,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -106,12 +107,16 @@ CASES: list[tuple[str, Callable[[int], Files], int, Timer]] = [
 ]
 
 
+def write(make: Callable[[int], Files], size: int, folder: str) -> None:
+    for name, content in make(size).items():
+        Path(folder, name).write_bytes(content.encode() if isinstance(content, str) else content)
+
+
 def cell(make: Callable[[int], Files], size: int, timer: Timer) -> str:
     with tempfile.TemporaryDirectory() as folder:
-        for name, content in make(size).items():
-            Path(folder, name).write_bytes(
-                content.encode() if isinstance(content, str) else content
-            )
+        # A child's peak memory starts at its parent's, so this process must stay small.
+        with ProcessPoolExecutor(1) as other_process:
+            other_process.submit(write, make, size, folder).result()
         figure = timer(Path(folder), size)
     return f"{figure.ms:,.{0 if figure.ms >= 20 else 2}f} ms, {figure.mib:,.0f} MiB"
 

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 use glam::Vec3A;
 use image::RgbaImage;
-use quantette::deps::palette::Srgb;
+use quantette::deps::palette::{FromColor, Oklab, Srgb};
 use quantette::{PaletteSize, Pipeline, QuantizeMethod};
 
 pub type Rgb = [u8; 3];
@@ -97,25 +97,26 @@ impl Palette {
         match self.cache[slot] {
             Some((cached, mix)) if cached == color => mix,
             _ => {
-                let mix = self.mix(point(color));
+                let mix = self.mix(color);
                 self.cache[slot] = Some((color, mix));
                 mix
             }
         }
     }
 
-    fn mix(&self, wanted: Vec3A) -> Mix {
+    fn mix(&self, color: Rgb) -> Mix {
+        let wanted = point(color);
         let nearest = self.nearest(wanted);
         let error = wanted - self.points[nearest];
         // Looking well past the wanted colour finds a partner on its other side.
         let other = self.nearest(wanted + 2.0 * error);
         let step = self.points[other] - self.points[nearest];
-        let share = error.dot(step) / step.length_squared().max(1.0);
+        let share = error.dot(step) / step.length_squared().max(f32::MIN_POSITIVE);
         Mix {
             nearest: nearest as u8,
             other: other as u8,
             sixteenths_of_other: (16.0 * share).round() as u8,
-            is_far: error.length() > FAR_LEVELS,
+            is_far: levels(color).distance(levels(self.colors[nearest])) > FAR_LEVELS,
         }
     }
 
@@ -126,6 +127,12 @@ impl Palette {
     }
 }
 
+/// In Oklab, where the palette was chosen, and where distance is what the eye sees.
 fn point(color: Rgb) -> Vec3A {
+    let Oklab { l, a, b } = Oklab::from_color(Srgb::from(color).into_linear::<f32>());
+    Vec3A::new(l, a, b)
+}
+
+fn levels(color: Rgb) -> Vec3A {
     color.map(f32::from).into()
 }

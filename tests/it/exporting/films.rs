@@ -1,6 +1,8 @@
 //! GIF, animated PNG, MP4 and WebM: frame count, timing and colour.
 
-use image::RgbaImage;
+use image::{Pixel, Rgba, RgbaImage};
+use quantette::deps::palette::color_difference::EuclideanDistance;
+use quantette::deps::palette::{FromColor, Oklab, Srgb};
 
 use super::{ORANGE, SKY, assert_square_at_time, decode, probe, render, sliding_square};
 use crate::support::{Project, center_color, color_at, greatest_difference, is_near};
@@ -70,8 +72,11 @@ fn a_gif_of_many_colours_is_close_and_its_still_parts_do_not_flicker() {
     render(&project, "-o a.png").succeeded();
     let (frames, still) = (decode(&project, "a.gif"), project.picture("a.png"));
     let blurred = |picture: &RgbaImage| image::imageops::thumbnail(picture, 16, 8);
-    let difference = greatest_difference(&blurred(&frames[0]), &blurred(&still));
-    assert!(difference <= 4, "{difference} levels");
+    let as_seen = |pixel: &Rgba<u8>| Oklab::from_color(Srgb::from(pixel.to_rgb().0).into_linear::<f32>());
+    for (shown, wanted) in blurred(&frames[0]).pixels().zip(blurred(&still).pixels()) {
+        // CSS Color 4 takes 0.02 in Oklab for the least difference that can be seen.
+        assert!(as_seen(shown).distance(as_seen(wanted)) < 0.02, "{shown:?} for {wanted:?}");
+    }
     assert_eq!(color_at(&frames[0], 32, 32), ORANGE);
     let top_rows = |frame: &RgbaImage| frame.as_raw()[..4 * 128 * 15].to_vec();
     assert!(frames.iter().all(|frame| top_rows(frame) == top_rows(&frames[0])));

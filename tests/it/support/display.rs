@@ -70,10 +70,6 @@ impl Display {
         [pixel[2], pixel[1], pixel[0]]
     }
 
-    pub fn center_color(&self) -> Rgb {
-        self.color_at(self.width / 2, self.height / 2)
-    }
-
     #[track_caller]
     pub fn wait_for_color(&self, x: u32, y: u32, expected: Rgb) {
         eventually(|| match self.color_at(x, y) {
