@@ -73,10 +73,11 @@ fn take_lamp(queue: ptr<function, LampQueue>) -> u32 {
     let in_low = any((*queue).low != vec4u());
     let words = select((*queue).high, (*queue).low, in_low);
     let word = select(select(select(3u, 2u, words.z != 0u), 1u, words.y != 0u), 0u, words.x != 0u);
-    let rest = select(words, words & (words - 1u), vec4u(0, 1, 2, 3) == vec4u(word));
+    let is_taken = vec4u(0, 1, 2, 3) == vec4u(word);
+    let rest = select(words, words & (words - 1u), is_taken);
     (*queue).low = select((*queue).low, rest, in_low);
     (*queue).high = select(rest, (*queue).high, in_low);
-    return select(128u, 0u, in_low) + 32u * word + firstTrailingBit(words[word]);
+    return select(128u, 0u, in_low) + 32u * word + firstTrailingBit(dot(words, vec4u(is_taken)));
 }
 
 fn lamp_beam(index: u32, at: Receiver) -> Beam {

@@ -100,10 +100,34 @@ impl Painter<'_> {
         Self { output: Output::DEPTH, lighting: None, counts: false, ..self }
     }
 
+    /// The draws in order, cut wherever they have come to this many triangles.
+    pub fn shares<'d>(&self, draws: &'d [Draw], most_triangles: usize) -> Vec<&'d [Draw]> {
+        let mut triangles = 0;
+        let is_last = |draw: &Draw| {
+            let mesh = self.frame.batches[draw.batch].geometry.mesh(draw.kind.level.into());
+            triangles += draw.count as usize * mesh.triangles().len();
+            let is_full = triangles >= most_triangles;
+            triangles *= usize::from(!is_full);
+            is_full
+        };
+        draws.split_inclusive(is_last).collect()
+    }
+
     pub fn paint(&self, resources: &mut Resources, pass: &mut wgpu::RenderPass, instances: &Instances) {
+        self.paint_some(resources, pass, instances, &instances.draws);
+    }
+
+    /// `draws` are among those of `instances`.
+    pub fn paint_some(
+        &self,
+        resources: &mut Resources,
+        pass: &mut wgpu::RenderPass,
+        instances: &Instances,
+        draws: &[Draw],
+    ) {
         let Some(buffer) = &instances.buffer else { return };
         // wgpu drops a pipeline or a group that is set twice running.
-        for draw in &instances.draws {
+        for draw in draws {
             let (look, geometry) = (&self.inventory.looks[draw.batch], &self.frame.batches[draw.batch].geometry);
             let level = usize::from(draw.kind.level);
             if geometry.mesh(level).indices.is_empty() {
