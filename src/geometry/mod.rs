@@ -7,6 +7,7 @@ mod hit;
 mod lathe;
 mod mesh;
 mod normals;
+mod polyhedron;
 mod region;
 mod round;
 mod shapes;

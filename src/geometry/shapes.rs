@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec3, dvec3};
 
-use super::{Geometry, ShapeError, cuboid, lathe, region, round, stroke, terrain, text, tube, written};
+use super::{Geometry, ShapeError, cuboid, lathe, polyhedron, region, round, stroke, terrain, text, tube, written};
 use crate::diagnostic::Diagnostic;
-use crate::format::{Amount, Capsule, Cone, Cuboid, Cylinder, Disk, Hemisphere, Plane, Positive, Shape, Sphere, Torus};
+use crate::format::{
+    Amount, Capsule, Cone, Cuboid, Cylinder, Disk, Hemisphere, Plane, Polyhedron, Positive, Shape, Sphere, Torus,
+};
 
 /// Fetches a file that a shape names, such as a font.
 pub type ReadFile<'a> = &'a mut dyn FnMut(&str) -> Result<Arc<Vec<u8>>, Diagnostic>;
@@ -23,6 +25,7 @@ impl Geometry {
             Shape::Cone(shape) => round::cone(shape),
             Shape::Torus(shape) => round::torus(shape),
             Shape::Capsule(shape) => round::capsule(shape),
+            Shape::Polyhedron(shape) => Ok(polyhedron::polyhedron(shape)),
             Shape::Arrow(shape) => Ok(round::arrow(shape)),
             Shape::Lathe(shape) => lathe::lathe(shape),
             Shape::Tube(shape) => tube::tube(shape),
@@ -74,6 +77,9 @@ pub fn unit_shape(shape: &Shape) -> Option<(Shape, Vec3)> {
         ),
         Shape::Capsule(ref capsule @ Capsule { radius, height, .. }) => {
             (Shape::Capsule(Capsule { radius: ONE, height: over(height, radius), ..*capsule }), DVec3::splat(radius.0))
+        }
+        Shape::Polyhedron(ref solid) => {
+            (Shape::Polyhedron(Polyhedron { radius: ONE, ..*solid }), DVec3::splat(solid.radius.0))
         }
         _ => return None,
     };

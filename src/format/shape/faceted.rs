@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::format::{Color, Count, Pair, Positive, Real, Triple, record};
+use crate::format::{Color, Count, Pair, Positive, Real, Triple, choice, record};
 
 pub type Subdivisions = Count<1, 2048>;
 
@@ -41,6 +41,31 @@ record! {
         size: [Positive; 2] = [Positive(1.0); 2],
         /// How many cells lie along each side, for a shader's `displace` to move.
         subdivisions: Subdivisions = Count(1),
+    }
+}
+
+record! {
+    /// A regular solid: a die, a gem, a low-poly ball. Each face shows the middle of a texture, upright.
+    Polyhedron {
+        /// Which solid it is.
+        kind: PolyhedronKind = PolyhedronKind::Icosahedron,
+        /// The distance from its centre to each corner.
+        radius: Positive = Positive(0.5),
+    }
+}
+
+choice! {
+    /// The regular solids other than the cube, which is a `Box`.
+    #[derive(Copy)]
+    PolyhedronKind {
+        /// 4 triangles, with a corner up and a face down.
+        Tetrahedron,
+        /// 8 triangles, with a corner each way along each axis.
+        Octahedron,
+        /// 12 pentagons, with a face up and a face down.
+        Dodecahedron,
+        /// 20 triangles, with a corner up and a corner down.
+        Icosahedron,
     }
 }
 

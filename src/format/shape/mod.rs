@@ -24,6 +24,7 @@ choice! {
         Cone(Cone),
         Torus(Torus),
         Capsule(Capsule),
+        Polyhedron(Polyhedron),
         Arrow(Arrow),
         Lathe(Lathe),
         Tube(Tube),

@@ -5,6 +5,7 @@ mod detail;
 mod land;
 mod lines;
 mod measures;
+mod polyhedra;
 mod random;
 mod surfaces;
 mod text;

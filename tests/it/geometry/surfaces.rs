@@ -5,7 +5,7 @@ use pinwheel::geometry::{Bounds, Mesh, unit_shape};
 
 use super::{area_vector, assert_at, build, faces, is_sealed, levels, mesh, shape, try_build, volume};
 
-const SHAPES: [&str; 31] = [
+const SHAPES: &[&str] = &[
     "Box(size: (1, 2, 3))",
     "Plane(size: (2, 3), subdivisions: 3)",
     "Disk(radius: 2)",
@@ -24,6 +24,10 @@ const SHAPES: [&str; 31] = [
     "Torus(radius: 1, tube_radius: 1, segments: 12, tube_segments: 8)",
     "Capsule(radius: 2, height: 7, segments: 20)",
     "Capsule(radius: 2, height: 4, segments: 12)",
+    "Polyhedron(kind: Tetrahedron, radius: 2)",
+    "Polyhedron(kind: Octahedron, radius: 2)",
+    "Polyhedron(kind: Dodecahedron, radius: 2)",
+    "Polyhedron(kind: Icosahedron, radius: 2)",
     "Arrow()",
     "Arrow(to: (0.1, -0.05, 0.1), segments: 12)",
     "Lathe(points: [(0, 0), (1, 0), (1, 0), (1.4, 1), (0.5, 2), (0.8, 3)], curved: true, segments: 12)",
@@ -52,8 +56,8 @@ fn every_level_is_as_closed_as_its_shape_claims() {
 
 #[test]
 fn a_convex_shape_lies_behind_each_of_its_faces() {
-    let convex: Vec<_> = SHAPES.into_iter().filter(|text| build(text).convex).collect();
-    assert_eq!(convex.len(), 11);
+    let convex: Vec<_> = SHAPES.iter().filter(|text| build(text).convex).collect();
+    assert_eq!(convex.len(), 15);
     for text in convex {
         for mesh in levels(&build(text)) {
             for face in faces(mesh) {
@@ -73,7 +77,7 @@ fn normals_are_of_unit_length_and_on_the_front() {
         assert!(mesh.normals.iter().all(|normal| normal.is_normalized()), "{text}");
         for (triangle, face) in mesh.triangles().iter().zip(faces(&mesh)) {
             let front = area_vector(face).try_normalize().unwrap_or_else(|| panic!("{text} has a face of no area"));
-            let least = if text.contains("faceted") { 0.9999 } else { 0.1 };
+            let least = if text.contains("faceted") || text.starts_with("Polyhedron") { 0.9999 } else { 0.1 };
             let agrees = |&vertex: &u32| mesh.normals[vertex as usize].dot(front.as_vec3()) > least;
             assert!(triangle.iter().all(agrees), "{text} at {face:?}");
         }
@@ -192,8 +196,8 @@ fn colours_follow_faces_and_heights() {
 
 #[test]
 fn a_scaled_unit_shape_is_the_shape() {
-    let shared: Vec<_> = SHAPES.into_iter().filter_map(|text| Some((text, unit_shape(&shape(text))?))).collect();
-    assert_eq!(shared.len(), 18);
+    let shared: Vec<_> = SHAPES.iter().filter_map(|text| Some((text, unit_shape(&shape(text))?))).collect();
+    assert_eq!(shared.len(), 22);
     for (text, (unit, scale)) in shared {
         let (unit, direct) = (try_build(&unit).unwrap().mesh(0).clone(), mesh(text));
         assert_eq!(unit.indices, direct.indices, "{text}");
