@@ -194,10 +194,4 @@ impl EditedFile {
         self.base = self.text.clone();
         self.pending.clear();
     }
-
-    pub fn discard(&mut self) {
-        self.text = self.base.clone();
-        self.pending.clear();
-        self.orphans.clear();
-    }
 }

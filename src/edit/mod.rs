@@ -17,7 +17,7 @@ use self::file::{Change, EditedFile};
 use crate::diagnostic::Diagnostic;
 use crate::format::{Origin, Step, rewrite};
 
-/// One session's changes, and its history.
+/// The changes to one scene's files, and their history.
 #[derive(Default)]
 pub struct Edits {
     files: IndexMap<PathBuf, EditedFile>,
@@ -204,11 +204,5 @@ impl Edits {
         if let Some(file) = self.files.get_mut(&conflict.path) {
             file.resolve(conflict, keep_mine);
         }
-    }
-
-    /// Drops every unsaved change, and the history.
-    pub fn discard(&mut self) {
-        self.files.values_mut().for_each(EditedFile::discard);
-        *self = Self { files: std::mem::take(&mut self.files), ..Self::default() };
     }
 }

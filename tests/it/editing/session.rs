@@ -187,11 +187,3 @@ fn a_broken_or_missing_file_is_never_overwritten() {
     assert_eq!(edits.save(), []);
     assert!(project.read("scene.ron").contains("seed: 4"));
 }
-
-#[test]
-fn discarding_leaves_the_file_and_no_history() {
-    let (project, mut edits) = changed("seed", "4");
-    edits.discard();
-    assert_eq!((edits.save(), edits.can_undo(), project.read("scene.ron")), (Vec::new(), false, SCENE.to_owned()));
-    assert_eq!(edits.overlays(), [(project.path("scene.ron"), None)]);
-}
