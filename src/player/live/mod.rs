@@ -2,7 +2,7 @@
 
 mod clock;
 mod publish;
-mod session;
+mod worker;
 
 use std::path::PathBuf;
 use std::sync::mpsc::{self, Sender};
@@ -15,7 +15,7 @@ use crate::script::Input;
 use crate::source::Sources;
 use crate::watch::Change;
 use crate::world::NodeId;
-use session::Session;
+use worker::Worker;
 
 /// The memory that checkpoints may take before older ones are thinned.
 pub const CHECKPOINT_BUDGET_BYTES: usize = 256 << 20;
@@ -78,7 +78,7 @@ impl Live {
         let live = Self { messages: messages.clone(), mailbox: Mailbox::default() };
         let mailbox = live.mailbox.clone();
         let thread = std::thread::Builder::new().name("player".into()).stack_size(STACK_BYTES);
-        let spawned = thread.spawn(move || Session::new(start, messages, mailbox, Box::new(on_update)).run(&inbox));
+        let spawned = thread.spawn(move || Worker::new(start, messages, mailbox, Box::new(on_update)).run(&inbox));
         spawned.map_err(|error| Diagnostic::error(format!("cannot start a thread: {error}")))?;
         Ok(live)
     }

@@ -5,7 +5,7 @@ use std::sync::{Arc, PoisonError};
 use std::time::{Duration, Instant};
 
 use super::Mailbox;
-use super::session::Session;
+use super::worker::Worker;
 use crate::diagnostic::Diagnostic;
 use crate::player::{Snapshot, Timings};
 use crate::world::{Frame, World};
@@ -51,7 +51,7 @@ impl Outbox {
     }
 }
 
-impl Session {
+impl Worker {
     /// Whether the player's picture may differ from the last one that went out.
     pub(super) fn has_new_picture(&self) -> bool {
         let library = &self.player.project.library;

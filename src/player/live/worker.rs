@@ -27,26 +27,26 @@ const STILL_REPORT: Duration = Duration::from_millis(250);
 const TRACE_REACH: f64 = 2.0;
 
 /// A node that is found again after saves and seeks.
-pub(super) struct Selection {
+pub(super) struct FollowedNode {
     node: NodeId,
     key: u64,
     path: String,
 }
 
-impl Selection {
+impl FollowedNode {
     pub fn node_in(&self, world: &World) -> Option<NodeId> {
         let same = Some(self.node).filter(|&node| world.contains(node) && world.key(node) == self.key);
         same.or_else(|| world.find(&self.path, None).nodes().first().copied())
     }
 }
 
-pub(super) struct Session {
+pub(super) struct Worker {
     pub player: Player,
     pub clock: Clock,
     pub outbox: Outbox,
     /// The time that a seek is on its way to.
     pub replay: Option<f64>,
-    pub selection: Option<Selection>,
+    pub selection: Option<FollowedNode>,
     pub inspecting: bool,
     /// `None` while it is out of date.
     pub trace: Option<Arc<[(f64, Vec3)]>>,
@@ -59,10 +59,10 @@ pub(super) struct Session {
     has_news: bool,
 }
 
-impl Session {
+impl Worker {
     pub fn new(start: Start, messages: Sender<Message>, mailbox: Mailbox, on_update: Box<dyn Fn() + Send>) -> Self {
         let watcher = Watcher::new(move |change| drop(messages.send(Message::Changed(change))));
-        let mut session = Self {
+        let mut worker = Self {
             player: Player::open(start.sources, &start.scene, &start.options),
             clock: Clock::new(start.time, start.paused),
             outbox: Outbox::new(mailbox, on_update),
@@ -77,9 +77,9 @@ impl Session {
             frame_wanted: false,
             has_news: true,
         };
-        session.player.keep_checkpoints(CHECKPOINT_BUDGET_BYTES);
-        session.watch_files();
-        session
+        worker.player.keep_checkpoints(CHECKPOINT_BUDGET_BYTES);
+        worker.watch_files();
+        worker
     }
 
     pub fn run(mut self, inbox: &Receiver<Message>) {
@@ -138,8 +138,11 @@ impl Session {
             Command::Select(node) => {
                 let world = self.player.world();
                 let node = node.filter(|&node| world.contains(node));
-                self.selection =
-                    node.map(|node| Selection { node, key: world.key(node), path: format!("/{}", world.path(node)) });
+                self.selection = node.map(|node| FollowedNode {
+                    node,
+                    key: world.key(node),
+                    path: format!("/{}", world.path(node)),
+                });
                 self.trace = None;
             }
             Command::Inspect(inspecting) => self.inspecting = inspecting,
