@@ -7,8 +7,8 @@ use gif::{DisposalMethod, Encoder, EncodingError, Frame, Repeat};
 use glam::UVec2;
 use image::RgbaImage;
 
+use super::changed_area::ChangedArea;
 use super::palette::{CLEAR, Palette, Rgb, opaque_colors};
-use super::region::Region;
 
 /// Browsers slow a frame of less than two hundredths of a second to a tenth.
 pub const MAX_GIF_FRAMES_PER_SECOND: f64 = 50.0;
@@ -48,19 +48,19 @@ impl Gif {
         let palette = own_palette.as_ref().unwrap_or(&self.palette);
         let colors: Vec<_> = indices.iter().map(|&index| palette.color(index)).collect();
         let width = self.size.x as usize;
-        let region = Region::changed(shown.as_deref(), &colors, width);
+        let area = ChangedArea::between(shown.as_deref(), &colors, width);
         let is_shown = |pixel: usize| shown.as_ref().is_some_and(|shown| shown[pixel] == colors[pixel]);
-        let buffer = region.indices(width).map(|pixel| if is_shown(pixel) { CLEAR } else { indices[pixel] }).collect();
+        let buffer = area.indices(width).map(|pixel| if is_shown(pixel) { CLEAR } else { indices[pixel] }).collect();
         let uses_clear = self.has_alpha || shown.is_some();
         // Only wiping a frame can make a pixel clear again, so a see-through film keeps nothing.
         *shown = (!self.has_alpha).then_some(colors);
         Frame {
             dispose: if self.has_alpha { DisposalMethod::Background } else { DisposalMethod::Keep },
             transparent: uses_clear.then_some(CLEAR),
-            left: region.columns.start as u16,
-            top: region.rows.start as u16,
-            width: region.columns.len() as u16,
-            height: region.rows.len() as u16,
+            left: area.columns.start as u16,
+            top: area.rows.start as u16,
+            width: area.columns.len() as u16,
+            height: area.rows.len() as u16,
             palette: own_palette.as_ref().map(Palette::table),
             buffer,
             ..Frame::default()

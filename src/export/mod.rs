@@ -2,6 +2,7 @@
 //!
 //! An output appears under its name only when it is complete.
 
+mod changed_area;
 mod develop;
 mod encode;
 mod gif;
@@ -11,7 +12,6 @@ mod output;
 mod palette;
 mod pipeline;
 mod png;
-mod region;
 mod sheet;
 mod video;
 

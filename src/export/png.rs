@@ -9,8 +9,8 @@ use glam::UVec2;
 use image::RgbaImage;
 use png::{ColorType, Compression, Encoder, EncodingError, SrgbRenderingIntent};
 
+use super::changed_area::ChangedArea;
 use super::output::NumberedName;
-use super::region::Region;
 use crate::atomic::{self, cannot_write};
 use crate::diagnostic::Diagnostic;
 
@@ -96,11 +96,11 @@ impl PngStyle {
         let mut previous: Option<RgbaImage> = None;
         for picture in pictures {
             let pixels = picture.as_chunks::<4>().0;
-            let region = Region::changed(previous.as_ref().map(|previous| previous.as_chunks().0), pixels, width);
+            let area = ChangedArea::between(previous.as_ref().map(|previous| previous.as_chunks().0), pixels, width);
             writer.reset_frame_position()?;
-            writer.set_frame_dimension(region.columns.len() as u32, region.rows.len() as u32)?;
-            writer.set_frame_position(region.columns.start as u32, region.rows.start as u32)?;
-            writer.write_image_data(&self.bytes(region.indices(width).map(|index| pixels[index])))?;
+            writer.set_frame_dimension(area.columns.len() as u32, area.rows.len() as u32)?;
+            writer.set_frame_position(area.columns.start as u32, area.rows.start as u32)?;
+            writer.write_image_data(&self.bytes(area.indices(width).map(|index| pixels[index])))?;
             previous = Some(picture);
         }
         writer.finish()?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use super::keys::{self, Action, Part};
 use super::orbit::Orbit;
 use super::session::{Session, file_name};
-use super::{launch, place};
+use super::{place, text_editor};
 use crate::diagnostic::Diagnostic;
 use crate::format::Origin;
 use crate::player::Command;
@@ -201,7 +201,7 @@ impl Session {
     }
 
     fn open_in_editor(&mut self, file: &Path, (line, column): (usize, usize)) {
-        if let Err(problem) = launch::open_in_editor(file, line, column) {
+        if let Err(problem) = text_editor::open(file, line, column) {
             self.refuse(&problem);
         }
     }

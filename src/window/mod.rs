@@ -4,26 +4,26 @@
 
 mod actions;
 mod app;
-mod canvas;
 mod controls;
 mod editing;
 mod handles;
 mod keys;
-mod launch;
 mod orbit;
 mod place;
 mod screen;
 mod screenshot;
 mod selection;
 mod session;
+mod swapchain;
 mod system;
+mod text_editor;
 mod ui;
 mod viewer;
 mod viewport;
 
 use std::path::PathBuf;
 
-pub use screen::{Screen, Sight};
+pub use screen::{PictureKey, Screen};
 pub use system::{Desktop, Unavailable};
 
 use crate::diagnostic::Diagnostic;

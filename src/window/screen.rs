@@ -10,7 +10,7 @@ use winit::event_loop::OwnedDisplayHandle;
 use winit::window::Window;
 
 use super::Settings;
-use super::canvas::Canvas;
+use super::swapchain::Swapchain;
 use crate::diagnostic::Diagnostic;
 use crate::format::ColorSpace;
 use crate::render::{Gpu, Overlays, Renderer};
@@ -20,7 +20,7 @@ const SOFTWARE_FRAME: Duration = Duration::from_micros(16_667);
 
 /// All that tells one picture in the window from another.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Sight {
+pub struct PictureKey {
     /// Changes with the frame.
     pub picture: u64,
     pub view: View,
@@ -31,10 +31,10 @@ pub struct Screen {
     renderer: Renderer,
     /// The last picture, for as long as an interface is drawn over it. Hovering a button then costs only a copy.
     kept: Option<wgpu::Texture>,
-    drawn: Option<Sight>,
-    /// Set when a saved shader has been built, which changes the picture of the same sight.
+    drawn: Option<PictureKey>,
+    /// Set when a saved shader has been built, which changes the picture of the same key.
     has_new_shader: Arc<AtomicBool>,
-    canvas: Canvas,
+    swapchain: Swapchain,
     window: Arc<Window>,
     display: OwnedDisplayHandle,
     settings: Settings,
@@ -63,8 +63,8 @@ impl Screen {
             built.store(true, Ordering::Release);
             wake_when_built();
         });
-        let canvas = Canvas::new(gpu, surface, settings.vsync)?;
-        Ok(Self { renderer, kept: None, drawn: None, has_new_shader, canvas, window, display, settings, wake })
+        let swapchain = Swapchain::new(gpu, surface, settings.vsync)?;
+        Ok(Self { renderer, kept: None, drawn: None, has_new_shader, swapchain, window, display, settings, wake })
     }
 
     pub fn window(&self) -> &Arc<Window> {
@@ -72,7 +72,7 @@ impl Screen {
     }
 
     pub fn gpu(&self) -> &Gpu {
-        &self.canvas.gpu
+        &self.swapchain.gpu
     }
 
     pub fn renderer(&self) -> &Renderer {
@@ -89,12 +89,12 @@ impl Screen {
     }
 
     pub fn format(&self) -> wgpu::TextureFormat {
-        self.canvas.format()
+        self.swapchain.format()
     }
 
     /// Whether the device or the surface has gone, so that nothing can be drawn before `rebuild`.
     pub fn is_lost(&self) -> bool {
-        self.canvas.is_lost()
+        self.swapchain.is_lost()
     }
 
     pub fn rebuild(&mut self) -> Result<(), Diagnostic> {
@@ -102,36 +102,36 @@ impl Screen {
         Ok(())
     }
 
-    /// Whether the last picture is not that of `sight`.
-    pub fn is_behind(&self, sight: &Sight) -> bool {
-        self.drawn.as_ref() != Some(sight) || self.has_new_shader.load(Ordering::Acquire)
+    /// Whether the last picture is not that of `key`.
+    pub fn is_behind(&self, key: &PictureKey) -> bool {
+        self.drawn.as_ref() != Some(key) || self.has_new_shader.load(Ordering::Acquire)
     }
 
     /// The texture for the next frame of a window of this size, if one can be had now.
     pub fn acquire(&mut self, size: UVec2) -> Option<wgpu::SurfaceTexture> {
         let size = size.min(UVec2::splat(self.gpu().device.limits().max_texture_dimension_2d));
-        (size.min_element() > 0 && !self.is_lost()).then(|| self.canvas.acquire(size))?
+        (size.min_element() > 0 && !self.is_lost()).then(|| self.swapchain.acquire(size))?
     }
 
     /// Puts the picture on `target`, and says whether the scene had to be drawn for it. `keep` spares that next time.
-    pub fn draw(&mut self, target: &wgpu::Texture, frame: &Frame, sight: &Sight, keep: bool) -> bool {
+    pub fn draw(&mut self, target: &wgpu::Texture, frame: &Frame, key: &PictureKey, keep: bool) -> bool {
         let format = match frame.settings.color_space {
             ColorSpace::Linear => self.format().add_srgb_suffix(),
             ColorSpace::Display => self.format(),
         };
-        let keep = keep || !self.canvas.is_direct();
+        let keep = keep || !self.swapchain.is_direct();
         self.kept.take_if(|kept| !keep || kept.size() != target.size() || kept.format() != format);
-        let must_draw = self.kept.is_none() || self.is_behind(sight);
+        let must_draw = self.kept.is_none() || self.is_behind(key);
         if keep && self.kept.is_none() {
-            self.kept = Some(self.canvas.texture_like(target, format));
+            self.kept = Some(self.swapchain.texture_like(target, format));
         }
         if must_draw {
             self.has_new_shader.store(false, Ordering::Release);
-            self.renderer.draw(frame, &sight.view, self.kept.as_ref().unwrap_or(target), &sight.overlays);
-            self.drawn = Some(sight.clone());
+            self.renderer.draw(frame, &key.view, self.kept.as_ref().unwrap_or(target), &key.overlays);
+            self.drawn = Some(key.clone());
         }
         if let Some(kept) = &self.kept {
-            self.canvas.copy(kept, target);
+            self.swapchain.copy(kept, target);
         }
         must_draw
     }

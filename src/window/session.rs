@@ -15,7 +15,7 @@ use super::keys::Part;
 use super::orbit::Orbit;
 use super::selection::Selection;
 use super::viewport::Viewport;
-use super::{News, Settings, Sight, place};
+use super::{News, PictureKey, Settings, place};
 use crate::diagnostic::Diagnostic;
 use crate::player::{Command, Live, Snapshot};
 use crate::render::{Overlays, Renderer, Stats, ViewMode};
@@ -33,7 +33,7 @@ pub struct Notice {
 
 /// The work of the last picture.
 #[derive(Default)]
-pub struct Drawing {
+pub struct DrawCost {
     pub took: Duration,
     pub stats: Stats,
     /// How many there have been.
@@ -77,7 +77,7 @@ pub struct Session {
 
     pub notice: Option<Notice>,
     pub prints: VecDeque<String>,
-    pub drawing: Drawing,
+    pub draw_cost: DrawCost,
     device_problems: Vec<Diagnostic>,
     untold_lines: Vec<String>,
 }
@@ -109,7 +109,7 @@ impl Session {
             has_quit: false,
             notice: None,
             prints: VecDeque::new(),
-            drawing: Drawing::default(),
+            draw_cost: DrawCost::default(),
             device_problems: Vec::new(),
             untold_lines: Vec::new(),
         };
@@ -191,10 +191,10 @@ impl Session {
         Viewport { view: self.orbit.apply(&self.snapshot.frame.view), size: self.size }
     }
 
-    pub fn sight(&self) -> Sight {
+    pub fn picture_key(&self) -> PictureKey {
         let outlined = if self.shows(Part::Interface) { self.selection.slots().clone() } else { Default::default() };
         let overlays = Overlays { mode: self.view_mode, outlined };
-        Sight { picture: self.snapshot.picture, view: self.viewport().view, overlays }
+        PictureKey { picture: self.snapshot.picture, view: self.viewport().view, overlays }
     }
 
     /// The selected node's handles, if it is written somewhere that they could change.
@@ -230,7 +230,7 @@ impl Session {
 
     /// Says whether the problems have changed.
     pub fn note_drawn(&mut self, renderer: &Renderer, took: Duration) -> bool {
-        self.drawing = Drawing { took, stats: renderer.stats(), pictures: self.drawing.pictures + 1 };
+        self.draw_cost = DrawCost { took, stats: renderer.stats(), pictures: self.draw_cost.pictures + 1 };
         self.set_device_problems(renderer.problems())
     }
 

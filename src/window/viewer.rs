@@ -96,7 +96,7 @@ impl Viewer {
             self.update();
         }
         let is_behind = self.owes_frame
-            || self.screen.is_behind(&self.session.sight())
+            || self.screen.is_behind(&self.session.picture_key())
             || self.interface.as_ref().is_some_and(Interface::is_behind);
         let mut next_frame = (is_behind && self.is_in_sight()).then_some(self.earliest_frame);
         if next_frame.take_if(|due| *due <= now).is_some() {
@@ -155,8 +155,8 @@ impl Viewer {
         self.session.send(Command::NextFrame);
         let started = Instant::now();
         let is_covered = self.interface.as_ref().is_some_and(Interface::shows_anything);
-        let (frame, sight) = (&self.session.snapshot.frame, self.session.sight());
-        let drew_scene = self.screen.draw(&target.texture, frame, &sight, is_covered);
+        let (frame, key) = (&self.session.snapshot.frame, self.session.picture_key());
+        let drew_scene = self.screen.draw(&target.texture, frame, &key, is_covered);
         if let Some(interface) = self.interface.as_mut().filter(|_| !self.screen.is_lost()) {
             interface.paint(self.screen.gpu(), &target.texture);
         }

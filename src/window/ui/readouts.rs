@@ -24,7 +24,7 @@ pub struct Timings {
 
 impl Timings {
     pub fn show(&mut self, ui: &mut Ui, session: &Session) {
-        let pictures = session.drawing.pictures;
+        let pictures = session.draw_cost.pictures;
         match self.read {
             Some((_, earlier)) if earlier == pictures => {}
             Some((at, _)) if at.elapsed() < READING_TIME => ui.ctx().request_repaint_after(READING_TIME / 2),
@@ -48,19 +48,19 @@ impl Timings {
 fn rows(session: &Session, pictures_per_second: Option<f64>) -> Vec<(String, String)> {
     let time = |name: &str, time: Duration| (name.to_owned(), format!("{:.2} ms", time.as_secs_f64() * 1e3));
     let count = |name: &str, count: usize| (name.to_owned(), count.to_string());
-    let (timings, drawing) = (&session.snapshot.timings, &session.drawing);
+    let (timings, draw_cost) = (&session.snapshot.timings, &session.draw_cost);
     let rate = pictures_per_second.map_or_else(|| "-".to_owned(), |rate| format!("{rate:.0}"));
     let mut rows = vec![
         ("Frames a second".to_owned(), rate),
-        time("Drawing a frame", drawing.took),
+        time("Drawing a frame", draw_cost.took),
         time("World matrices", timings.frame),
         time("One tick", timings.tick),
     ];
     rows.extend(timings.scripts.iter().map(|(path, took)| time(&format!("    {}", file_name(path)), *took)));
     rows.extend([
-        count("Objects in view", drawing.stats.instances),
-        count("Triangles", drawing.stats.triangles),
-        count("Draw calls", drawing.stats.draw_calls),
+        count("Objects in view", draw_cost.stats.instances),
+        count("Triangles", draw_cost.stats.triangles),
+        count("Draw calls", draw_cost.stats.draw_calls),
     ]);
     rows
 }

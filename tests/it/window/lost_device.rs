@@ -6,7 +6,7 @@ use std::sync::Arc;
 use glam::UVec2;
 use pinwheel::format::{Color, Scene};
 use pinwheel::render::Quality;
-use pinwheel::window::{Screen, Settings, Sight};
+use pinwheel::window::{PictureKey, Screen, Settings};
 use pinwheel::world::Frame;
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
@@ -37,7 +37,7 @@ struct Survivor(Option<Screen>);
 fn draw(screen: &mut Screen, target: &wgpu::SurfaceTexture, background: u32) {
     let settings = Scene { background: Color::hex(background), ..Scene::default() }.settings();
     let frame = Frame { settings: Arc::new(settings), ..Frame::default() };
-    screen.draw(&target.texture, &frame, &Sight::default(), true);
+    screen.draw(&target.texture, &frame, &PictureKey::default(), true);
 }
 
 fn lose_device(screen: &Screen) {

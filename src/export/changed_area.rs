@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-pub struct Region {
+pub struct ChangedArea {
     pub columns: Range<usize>,
     pub rows: Range<usize>,
 }
 
-impl Region {
+impl ChangedArea {
     /// The whole picture if nothing came `before`. Never empty, as no format allows that.
-    pub fn changed<T: PartialEq>(before: Option<&[T]>, after: &[T], width: usize) -> Self {
+    pub fn between<T: PartialEq>(before: Option<&[T]>, after: &[T], width: usize) -> Self {
         let Some(before) = before else { return Self { columns: 0..width, rows: 0..after.len() / width } };
         let changed_rows = before.chunks(width).zip(after.chunks(width)).enumerate().filter(|(_, (a, b))| a != b);
         let spans = changed_rows.map(|(y, (before, after))| {

@@ -13,7 +13,7 @@ const HINT: &str = "set VISUAL to your editor's command, such as `code`, `zed`, 
 /// Editors that take over the terminal that started the player.
 const TERMINAL_EDITORS: [&str; 8] = ["vi", "vim", "nvim", "nano", "hx", "helix", "micro", "kak"];
 
-pub fn open_in_editor(file: &Path, line: usize, column: usize) -> Result<(), Diagnostic> {
+pub fn open(file: &Path, line: usize, column: usize) -> Result<(), Diagnostic> {
     let failed =
         |reason: String| Diagnostic::error(format!("cannot open {}:{line}: {reason}", file.display())).hint(HINT);
     let setting = VARIABLES.iter().filter_map(|name| std::env::var(name).ok()).find(|value| !value.trim().is_empty());

@@ -7,7 +7,7 @@ use wgpu::{CurrentSurfaceTexture, PresentMode, TextureFormat, TextureUsages};
 use crate::diagnostic::Diagnostic;
 use crate::render::Gpu;
 
-pub struct Canvas {
+pub struct Swapchain {
     surface: wgpu::Surface<'static>,
     pub gpu: Gpu,
     configuration: wgpu::SurfaceConfiguration,
@@ -17,7 +17,7 @@ pub struct Canvas {
     blitter: Option<TextureBlitter>,
 }
 
-impl Canvas {
+impl Swapchain {
     pub fn new(gpu: Gpu, surface: wgpu::Surface<'static>, vsync: bool) -> Result<Self, Diagnostic> {
         let capabilities = surface.get_capabilities(&gpu.adapter);
         let is_plain = |format: &TextureFormat| matches!(format, TextureFormat::Bgra8Unorm | TextureFormat::Rgba8Unorm);
