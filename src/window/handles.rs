@@ -7,6 +7,7 @@ use std::f32::consts::{PI, TAU};
 
 use glam::{Affine3A, DVec3, Mat3, Vec2, Vec3};
 
+use super::rounding::{power_of_ten_below, round_to};
 use super::viewport::Viewport;
 
 /// The length of an arrow and the radius of a ring, in points.
@@ -227,17 +228,6 @@ impl Drag {
         }
         factors.is_finite().then(|| factors.max(Vec3::splat(SMALLEST_FACTOR)))
     }
-}
-
-pub fn power_of_ten_below(number: f64) -> f64 {
-    10f64.powf(number.log10().floor())
-}
-
-/// The nearest multiple of `step`, without binary dust, so that it is written as 0.3 and not 0.30000000000000004.
-pub fn round_to(number: f64, step: f64) -> f64 {
-    let multiple = (number / step).round() * step;
-    // Adding zero turns -0 into 0.
-    format!("{multiple:.11e}").parse().unwrap_or(multiple) + 0.0
 }
 
 fn distance_to_segment(point: Vec2, from: Vec2, to: Vec2) -> f32 {

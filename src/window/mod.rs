@@ -10,6 +10,7 @@ mod handles;
 mod keys;
 mod orbit;
 mod place;
+mod rounding;
 mod screen;
 mod screenshot;
 mod selection;

@@ -4,8 +4,8 @@ use glam::{DQuat, DVec3};
 use serde_json::{Value as Json, json};
 
 use super::editing::Editing;
-use super::handles::{power_of_ten_below, round_to};
 use super::orbit;
+use super::rounding::{power_of_ten_below, round_to};
 use crate::diagnostic::Diagnostic;
 use crate::format::{Origin, Step};
 use crate::plan::{Pose, euler_degrees};

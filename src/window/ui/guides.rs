@@ -5,7 +5,8 @@ use glam::{Affine3A, Vec3};
 
 use super::theme;
 use crate::format::Light;
-use crate::window::handles::{Handle, Handles, Tool, power_of_ten_below};
+use crate::window::handles::{Handle, Handles, Tool};
+use crate::window::rounding::power_of_ten_below;
 use crate::window::viewport::Viewport;
 use crate::world::PlacedLight;
 

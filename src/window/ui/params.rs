@@ -5,7 +5,7 @@ use egui::{Checkbox, Slider, SliderClamping, Ui};
 use super::widgets::{self, Range};
 use super::{picker, theme};
 use crate::format::{Param, ParamValue, Real};
-use crate::window::handles::round_to;
+use crate::window::rounding::round_to;
 use crate::window::session::Session;
 
 const NUMBER_WIDTH: f32 = 52.0;

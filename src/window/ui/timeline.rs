@@ -7,8 +7,8 @@ use super::icons::Icon;
 use super::toolbar::icon_button;
 use super::{theme, widgets};
 use crate::window::actions::{SPEEDS, nearest_tick};
-use crate::window::handles::power_of_ten_below;
 use crate::window::keys::Action;
+use crate::window::rounding::power_of_ten_below;
 use crate::window::session::Session;
 
 const HEIGHT: f32 = 30.0;
