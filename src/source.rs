@@ -1,5 +1,6 @@
 //! The one door to users' files. What it was asked for, found or not, is the watch list.
 
+use std::borrow::Cow;
 use std::hash::BuildHasher;
 use std::io::{ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
@@ -186,6 +187,11 @@ pub fn resolve(referrer: &Path, written: &str) -> PathBuf {
         }
     }
     path
+}
+
+/// The last part of a path, or all of it if that is no name.
+pub fn file_name(path: &Path) -> Cow<'_, str> {
+    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy()
 }
 
 /// The extension in lower case, or an empty string.

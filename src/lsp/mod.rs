@@ -2,6 +2,7 @@
 //! checked on another thread. It needs no GPU and writes no file.
 
 mod checks;
+mod completion;
 mod document;
 mod scene;
 mod script;

@@ -75,7 +75,7 @@ impl Loader {
     pub fn new(mut sources: Sources, scene: &Path) -> Self {
         let mut scene = scene.to_owned();
         if MODEL_EXTENSIONS.contains(&source::extension(&scene).as_str()) {
-            let name = ron::to_string(&scene.file_name().unwrap_or_default().to_string_lossy()).unwrap_or_default();
+            let name = ron::to_string(&source::file_name(&scene)).unwrap_or_default();
             scene.add_extension("ron");
             sources.overlay(&scene, MODEL_STUDIO.replace("FILE", &name));
         }

@@ -118,7 +118,7 @@ impl Runtime {
         let entry = self.ledger.accounts.entry(script.source.path.clone());
         let account = entry.index();
         entry.or_insert_with(|| Account { writer: Writer::of(path), copies: 0, work: 0, time: Duration::ZERO });
-        let seed = source::hash((self.environment.seed, path.file_name().unwrap_or_default().to_string_lossy(), key));
+        let seed = source::hash((self.environment.seed, source::file_name(path), key));
         let mut instance = Instance::new(script, account, node, seed);
         instance.started_late = self.has_ticked;
         Some(instance)

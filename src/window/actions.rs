@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::keys::{self, Action, Part};
 use super::orbit::Orbit;
-use super::session::{Session, file_name};
+use super::session::Session;
 use super::{place, text_editor};
 use crate::diagnostic::Diagnostic;
 use crate::format::Origin;
@@ -12,6 +12,7 @@ use crate::player::Command;
 use crate::project::MODEL_EXTENSIONS;
 use crate::render::ViewMode;
 use crate::source;
+use crate::source::file_name;
 use crate::world::TICKS_PER_SECOND;
 
 pub const SPEEDS: [f64; 8] = [0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0];

@@ -19,6 +19,7 @@ use super::{News, PictureKey, Settings, place};
 use crate::diagnostic::Diagnostic;
 use crate::player::{Command, Live, Snapshot};
 use crate::render::{Overlays, Renderer, Stats, ViewMode};
+use crate::source::file_name;
 use crate::world::{NodeId, View, World};
 
 /// How many lines of scripts' output the window keeps. The terminal gets them all.
@@ -267,8 +268,4 @@ impl Session {
         }
         tell(News::Problems(&self.problems()));
     }
-}
-
-pub fn file_name(path: &std::path::Path) -> std::borrow::Cow<'_, str> {
-    path.file_name().unwrap_or(path.as_os_str()).to_string_lossy()
 }

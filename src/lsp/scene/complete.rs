@@ -7,6 +7,7 @@ use super::cursor::{Cursor, Spot};
 use super::names;
 use crate::format::schema::{Kind, Record};
 use crate::format::syntax::{Lexer, Span, TokenKind, Tree, quote};
+use crate::lsp::completion::push_in_order;
 use crate::lsp::document::Document;
 use crate::lsp::markdown;
 use crate::lsp::workspace::Workspace;
@@ -50,13 +51,7 @@ impl Menu<'_> {
     /// Items stay in the order in which they are offered.
     fn offer(&mut self, icon: Icon, label: &str, span: Span, new_text: String) -> &mut CompletionItem {
         let edit = TextEdit { range: self.document.range(span), new_text };
-        self.items.push_mut(CompletionItem {
-            label: label.to_owned(),
-            kind: Some(icon),
-            sort_text: Some(format!("{:05}", self.items.len())),
-            text_edit: Some(edit.into()),
-            ..CompletionItem::default()
-        })
+        push_in_order(&mut self.items, icon, label, edit)
     }
 
     /// Replaces the word at the cursor. If `spelling` ends in brackets, the cursor is left between them.

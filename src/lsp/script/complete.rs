@@ -6,6 +6,7 @@ use gen_lsp_types::{CompletionItem, CompletionItemKind as Icon, InsertTextFormat
 use super::cursor::{Cursor, Spot};
 use super::declarations::Role as Declared;
 use super::names::{self, Table};
+use crate::lsp::completion::push_in_order;
 use crate::lsp::document::Document;
 use crate::lsp::markdown;
 use crate::lsp::workspace::Workspace;
@@ -54,14 +55,9 @@ impl Menu<'_> {
     fn offer(&mut self, icon: Icon, label: &str, description: &str) -> Option<&mut CompletionItem> {
         let edit = TextEdit { range: self.document.range(self.cursor.word.clone()), new_text: label.to_owned() };
         self.labels.insert(label.to_owned()).then(|| {
-            self.items.push_mut(CompletionItem {
-                label: label.to_owned(),
-                kind: Some(icon),
-                sort_text: Some(format!("{:05}", self.items.len())),
-                text_edit: Some(edit.into()),
-                documentation: (!description.is_empty()).then(|| markdown(description.to_owned()).into()),
-                ..CompletionItem::default()
-            })
+            let item = push_in_order(&mut self.items, icon, label, edit);
+            item.documentation = (!description.is_empty()).then(|| markdown(description.to_owned()).into());
+            item
         })
     }
 

@@ -31,7 +31,7 @@ enum Access {
 /// A name, its types for a node and for a group, a description, and how to reach it.
 type Property = (&'static str, [&'static str; 2], &'static str, Access);
 
-const VECTOR: [&str; 2] = ["vec3", "Vectors"];
+pub const VECTOR: [&str; 2] = ["vec3", "Vectors"];
 const NUMBER: [&str; 2] = ["number", "Numbers"];
 const STRING: [&str; 2] = ["string", "array"];
 

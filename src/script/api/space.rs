@@ -5,6 +5,7 @@ use rhai::Dynamic;
 
 use super::fields::Fields;
 use super::nodes::Nodes;
+use super::properties::VECTOR;
 use super::transform::{self, in_range, point};
 use super::{NodeHandle, Receiver, method_of_both, text};
 use crate::format::Shape;
@@ -15,7 +16,6 @@ use crate::script::{budget, session};
 use crate::world::{NodeId, Part, Transform, World};
 
 const NOTHING: [&str; 2] = ["()"; 2];
-const VECTOR: [&str; 2] = ["vec3", "Vectors"];
 
 pub fn register(api: &mut Topic) {
     let description = "Turns it about one of its own axes.";

@@ -5,8 +5,9 @@ use std::time::Duration;
 use egui::{Align2, Area, Button, Color32, Context, Id, Label, Modal, Order, Rect, RichText, Stroke};
 
 use super::theme;
+use crate::source::file_name;
 use crate::window::actions::{Answer, Leaving};
-use crate::window::session::{Session, file_name};
+use crate::window::session::Session;
 
 const NOTICE_TIME: Duration = Duration::from_secs(3);
 const FAILURE_TIME: Duration = Duration::from_secs(8);

@@ -8,9 +8,10 @@ use super::theme;
 use super::widgets::{self, Range, section};
 use crate::format::schema::{self, Record};
 use crate::format::{Material, Origin};
+use crate::source::file_name;
 use crate::window::keys::Action;
 use crate::window::place::{self, Written};
-use crate::window::session::{Session, file_name};
+use crate::window::session::Session;
 use crate::world::{Field, NodeId, Part, Target, Transform, World};
 
 const DEGREES_PER_POINT: f64 = 0.5;

@@ -7,8 +7,9 @@ use super::theme;
 use crate::diagnostic::{Diagnostic, Place};
 use crate::edit::Conflict;
 use crate::format::Step;
+use crate::source::file_name;
 use crate::window::keys::Action;
-use crate::window::session::{Session, file_name};
+use crate::window::session::Session;
 
 /// The terminal has them all.
 const MAX_SHOWN: usize = 20;

@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 use egui::{Align, Label, Layout, RichText, ScrollArea, TextStyle, Ui};
 
 use super::{theme, widgets};
-use crate::window::session::{Session, file_name};
+use crate::source::file_name;
+use crate::window::session::Session;
 
 pub const TIMINGS_WIDTH: f32 = 220.0;
 pub const OUTPUT_WIDTH: f32 = 440.0;
