@@ -199,7 +199,7 @@ pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// A hash for caches keyed by content. It is not stored anywhere.
+/// A hash for caches keyed by content, and for nodes' keys and scripts' random seeds: changing it changes pictures.
 pub fn hash(content: impl std::hash::Hash) -> u64 {
     foldhash::quality::FixedState::default().hash_one(content)
 }
