@@ -4,7 +4,7 @@
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use tempfile::NamedTempFile;
@@ -28,12 +28,24 @@ pub fn write(path: &Path, content: impl AsRef<[u8]>) -> Result<(), Diagnostic> {
 
 /// Refuses an output that is one of `inputs`, however either is spelt or linked.
 pub fn refuse_input(output: &Path, inputs: &[PathBuf]) -> Result<(), Diagnostic> {
-    let Ok(target) = output.canonicalize() else { return Ok(()) };
+    let Ok(target) = once_folders_are_made(output).and_then(|path| path.canonicalize()) else { return Ok(()) };
     if inputs.iter().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
         let problem = format!("`{}` is one of the scene's own files, and would be overwritten", output.display());
         return Err(Diagnostic::error(problem).hint("choose another name for the output"));
     }
     Ok(())
+}
+
+/// `new/../a.png` leads nowhere until `new` is made, and then to `a.png`.
+fn once_folders_are_made(path: &Path) -> io::Result<PathBuf> {
+    let mut reached = PathBuf::new();
+    for component in std::path::absolute(path)?.components() {
+        match component {
+            Component::ParentDir if !reached.exists() => drop(reached.pop()),
+            _ => reached.push(component),
+        }
+    }
+    Ok(reached)
 }
 
 /// Removes every pending file, and lets none be started or committed while the result is held.

@@ -1,7 +1,7 @@
 //! The one door to users' files. What it was asked for, found or not, is the watch list.
 
 use std::borrow::Cow;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hasher};
 use std::io::{ErrorKind, Read};
 use std::path::{Component, Path, PathBuf};
 use std::sync::Arc;
@@ -58,7 +58,7 @@ impl Sources {
             let problem = Diagnostic::error("this file is not UTF-8 or UTF-16 text");
             return Err(problem.hint("save it with the encoding UTF-8").in_file(path, line));
         }
-        Ok(SourceText::new(path, &text))
+        Ok(SourceText::new(path, &without_lone_returns(text)))
     }
 
     /// The text of a scene, script or shader. Files with another extension are refused unread, so
@@ -124,6 +124,15 @@ impl Sources {
     pub fn request(&mut self, paths: &[PathBuf]) {
         self.requested.extend(paths.iter().cloned());
     }
+}
+
+/// Editors show a return with no line feed as a line's end, but parsers let a comment run past it. No byte moves.
+fn without_lone_returns(text: Cow<str>) -> Cow<str> {
+    let is_lone = |(at, _): (usize, &str)| !text[at + 1..].starts_with('\n');
+    if !text.match_indices('\r').any(is_lone) {
+        return text;
+    }
+    Vec::from_iter(text.split("\r\n").map(|line| line.replace('\r', "\n"))).join("\r\n").into()
 }
 
 /// The next save can begin between the report of one and the reading of it, as when an editor formats
@@ -199,7 +208,15 @@ pub fn extension(path: &Path) -> String {
     path.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }
 
-/// A hash for caches keyed by content, and for nodes' keys and scripts' random seeds: changing it changes pictures.
+/// For nodes' keys and scripts' random seeds, which pictures depend on. Unlike [`hash`], its algorithm is fixed.
+pub fn stable_hash(name: &str, numbers: &[u64]) -> u64 {
+    let mut hasher = siphasher::sip::SipHasher13::new();
+    numbers.iter().for_each(|number| hasher.write(&number.to_le_bytes()));
+    hasher.write(name.as_bytes());
+    hasher.finish()
+}
+
+/// For caches keyed by content.
 pub fn hash(content: impl std::hash::Hash) -> u64 {
     foldhash::quality::FixedState::default().hash_one(content)
 }

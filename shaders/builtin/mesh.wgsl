@@ -56,9 +56,13 @@ fn is_in_other_layer(clip: vec4f) -> bool {
 #if FOG
 fn fogged(color: vec3f, pixel: vec2f, offset: vec3f) -> vec3f {
 #if FOG_BACKDROP
-    let fog_color = textureLoad(sky_backdrop, vec2u(pixel) / 2u, 0).rgb;
+    var fog_color = textureLoad(sky_backdrop, vec2u(pixel) / 2u, 0).rgb;
 #else
-    let fog_color = frame.fog_color;
+    var fog_color = frame.fog_color;
+#endif
+#if ADD
+    // What lies behind already has the fog's colour.
+    fog_color = vec3f();
 #endif
     return mix(color, fog_color, saturate((length(offset) - frame.fog_start) * frame.fog_density));
 }
@@ -189,7 +193,11 @@ fn mesh_fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(
     light = developed(light);
 #endif
 #if BLEND
-    return vec4f(light, 1.0) * saturate(color.a);
+    var cover = 1.0;
+#if ADD
+    cover = 0.0;
+#endif
+    return vec4f(light, cover) * saturate(color.a);
 #else
     return vec4f(light, 1.0);
 #endif

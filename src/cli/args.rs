@@ -1,6 +1,6 @@
 //! The arguments that several commands share, and their validation.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, ValueHint};
@@ -9,7 +9,7 @@ use glam::UVec2;
 use super::{examples, terminal};
 use crate::player::{Options, Player};
 use crate::render::Quality;
-use crate::source::Sources;
+use crate::source::{Sources, extension};
 
 /// The scene that a project's folder stands for.
 pub const MAIN_SCENE: &str = "scene.ron";
@@ -108,7 +108,18 @@ impl PlayArgs {
 }
 
 pub fn scene_path() -> impl TypedValueParser<Value = PathBuf> {
-    PathBufValueParser::new().map(|path| if path.is_dir() { path.join(MAIN_SCENE) } else { path })
+    PathBufValueParser::new().map(|path| if path.is_dir() { scene_in(&path) } else { path })
+}
+
+/// The folder's `scene.ron`, or else the only scene in it or in its `scenes`.
+fn scene_in(folder: &Path) -> PathBuf {
+    let main = folder.join(MAIN_SCENE);
+    let entries = [folder, &folder.join("scenes")].map(Path::read_dir).into_iter().flatten().flatten().flatten();
+    let mut scenes = entries.map(|entry| entry.path()).filter(|path| extension(path) == "ron");
+    match (scenes.next(), scenes.next()) {
+        (Some(only), None) if !main.exists() => only,
+        _ => main,
+    }
 }
 
 pub fn size(text: &str) -> Result<UVec2, String> {

@@ -10,8 +10,8 @@ use crate::source::Sources;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  pinwheel fmt scene.ron\n  pinwheel fmt --check scenes/*.ron")]
 pub struct FmtArgs {
-    /// The .ron files; one that does not parse is left as it is
-    #[arg(required = true, value_name = "FILE", value_hint = clap::ValueHint::FilePath)]
+    /// The .ron files, or folders with a scene.ron; one that does not parse is left as it is
+    #[arg(required = true, value_name = "FILE", value_hint = clap::ValueHint::FilePath, value_parser = super::args::scene_path())]
     files: Vec<PathBuf>,
     /// Change nothing: list the files that would change, and fail if there are any
     #[arg(long)]

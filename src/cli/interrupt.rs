@@ -1,4 +1,4 @@
-//! Ctrl+C, or a scheduler's order to stop, leaves no encoder running and no half-written file.
+//! Ctrl+C, a closed terminal or a scheduler's order to stop leaves no encoder running and no half-written file.
 
 use crate::diagnostic::Diagnostic;
 
@@ -11,13 +11,16 @@ pub fn clean_up_when_interrupted() -> Result<(), Diagnostic> {
     install().map_err(|error| Diagnostic::error(format!("cannot listen for Ctrl+C: {error}")))
 }
 
-/// Hang-ups are left alone, so that `nohup` works.
 #[cfg(unix)]
 fn install() -> std::io::Result<()> {
-    use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 
     // A limit on file sizes then fails the write, as a full disk does, and does not end the program.
     let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM, SIGXFSZ])?;
+    // SAFETY: no handler is installed. `nohup` has made the signal ignored, and then it stays so.
+    if unsafe { libc::signal(SIGHUP, libc::SIG_IGN) } != libc::SIG_IGN {
+        signals.add_signal(SIGHUP)?;
+    }
     let listen = move || {
         if let Some(signal) = signals.forever().find(|&signal| signal != SIGXFSZ) {
             let _stopped = clean_up();

@@ -12,6 +12,8 @@ use crate::source::Sources;
 pub fn save_text(path: &Path, text: &str) -> Result<(), Diagnostic> {
     let earlier = Sources::default().bytes(path)?;
     let (encoding, mark_length) = Encoding::for_bom(&earlier).unwrap_or((encoding_rs::UTF_8, 0));
+    let ends_lines_with_returns = earlier.contains(&b'\r') && !earlier.contains(&b'\n');
+    let text = if ends_lines_with_returns { &text.replace('\n', "\r") } else { text };
     let mut bytes = earlier[..mark_length].to_vec();
     if encoding == UTF_16LE {
         bytes.extend(text.encode_utf16().flat_map(u16::to_le_bytes));

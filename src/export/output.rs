@@ -49,7 +49,9 @@ impl NumberedName {
     fn parse(path: &Path) -> Option<Self> {
         let name = path.file_name()?.to_str()?;
         name.rmatch_indices('%').find_map(|(percent, _)| {
-            let (digits, after) = name[percent + 1..].split_once('d')?;
+            // `my%20dog.png` is a name from the web, and no pattern.
+            let is_width = |digits: &str| digits.len() < 2 || digits.starts_with('0');
+            let (digits, after) = name[percent + 1..].split_once('d').filter(|(digits, _)| is_width(digits))?;
             let digits: u8 = if digits.is_empty() { 0 } else { digits.parse().ok()? };
             let folder = path.parent()?.to_owned();
             Some(Self { folder, before: name[..percent].to_owned(), digits: digits.into(), after: after.to_owned() })

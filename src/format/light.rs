@@ -30,6 +30,16 @@ choice! {
     }
 }
 
+impl Light {
+    pub fn color_mut(&mut self) -> &mut Color {
+        match self {
+            Self::Directional(Directional { color, .. })
+            | Self::Point(Point { color, .. })
+            | Self::Spot(Spot { color, .. }) => color,
+        }
+    }
+}
+
 light! {
     /// Parallel light along the node's -Z, like the sun's.
     Directional {}

@@ -173,7 +173,7 @@ choice! {
     /// What a material's alpha does.
     #[derive(Copy)]
     Alpha {
-        /// See-through if the colour, the texture or the vertex colours are.
+        /// See-through if the colour, the texture, the vertex colours or a colour in `uniforms` are.
         Auto,
         /// Alpha is ignored.
         Opaque,
@@ -181,6 +181,8 @@ choice! {
         Blend,
         /// Fully drawn or not at all, by `cutoff`: leaves, fences.
         Cutout,
+        /// Adds its colour times its alpha to what lies behind, and casts no shadow: sparks, fire, glows.
+        Add,
     }
 }
 

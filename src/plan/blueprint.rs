@@ -9,7 +9,7 @@ use super::layout::Pose;
 use super::site::Site;
 use crate::asset::Model;
 use crate::format::{Animation, Color, Lens, Light, Material, Node, Origin, Repeat, Shape, Trail};
-use crate::geometry::{Geometry, Terrain};
+use crate::geometry::{Geometry, Placement, Terrain};
 use crate::source;
 
 #[derive(Clone, Debug)]
@@ -140,6 +140,13 @@ pub struct Content {
     pub trail: Option<Arc<Trail>>,
     pub model: Option<Arc<Model>>,
     pub animation: Option<Arc<Animation>>,
+}
+
+impl Content {
+    /// Lines, labels and captions have colours of their own, which a material from above would spoil.
+    pub fn takes_paint_from_above(&self) -> bool {
+        self.drawing.as_ref().is_none_or(|drawing| drawing.geometry.placement == Placement::Solid)
+    }
 }
 
 /// A mesh to draw.

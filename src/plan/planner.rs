@@ -10,7 +10,8 @@ use super::site::Site;
 use super::stock::{Files, Stock};
 use super::{Blueprint, Content, Needs, Paint};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::format::{Lens, MAX_DEPTH, MAX_NODES, Material, Named, Node, Origin, Raw, Shape, Table};
+use crate::format::{Lens, Light, MAX_DEPTH, MAX_NODES, Material, Named, Node, Origin, Raw, Shape, Table};
+use crate::geometry::ShapeError;
 use crate::source;
 
 /// More problems than this help nobody, and each costs a search of the text.
@@ -54,7 +55,7 @@ impl<'a> Planner<'a> {
 
     /// A problem that has a place of its own keeps it.
     pub fn report(&mut self, problem: Diagnostic, at: impl FnOnce() -> Origin) {
-        if self.problems.len() < MAX_PROBLEMS {
+        if self.problems.iter().filter(|known| known.severity == problem.severity).count() < MAX_PROBLEMS {
             let problem = if *problem.place == Place::Nowhere { at().point(problem) } else { problem };
             if !self.problems.contains(&problem) {
                 self.problems.push(problem);
@@ -165,6 +166,11 @@ impl<'a> Planner<'a> {
             blueprint.script = Some(self.script(script, site.file(), &|| at("script")).into());
         }
         self.fill(Arc::make_mut(&mut blueprint.content), node, site);
+        if is_unaimed_sun(&blueprint, node, site) {
+            let problem =
+                Diagnostic::warning("`position` does not aim a directional light, so this one shines along -Z");
+            self.report(problem.hint("add `look_at: (0, 0, 0)`, or a `rotation`"), || at("position"));
+        }
         if let Some(model) = &node.model {
             self.place_model(&mut blueprint, model, site);
         }
@@ -214,11 +220,12 @@ impl<'a> Planner<'a> {
             None => shape_files.get(name).cloned().ok_or_else(|| super::catalog::not_loaded(name)),
         });
         self.stock.shape_files = shape_files;
-        match built {
-            Ok(drawing) => content.drawing = Some(drawing),
-            Err(error) => self.report(error.problem, || {
-                error.steps.into_iter().fold(site.origin().join("shape"), |at, step| at.join(step))
-            }),
+        let fault = match built {
+            Ok(drawing) => content.drawing.insert(drawing).geometry.warning.clone(),
+            Err(error) => Some(error),
+        };
+        if let Some(ShapeError { problem, steps }) = fault {
+            self.report(problem, || steps.into_iter().fold(site.origin().join("shape"), |at, step| at.join(step)));
         }
     }
 
@@ -231,6 +238,15 @@ impl<'a> Planner<'a> {
             }
         }
     }
+}
+
+/// In three.js, a directional light shines from its position to the origin.
+fn is_unaimed_sun(blueprint: &Blueprint, node: &Node, site: &Site) -> bool {
+    matches!((node.light.as_deref(), site), (Some(Light::Directional(_)), Site::Item(..)))
+        && node.position.is_some_and(|position| position.dvec3().truncate() != glam::DVec2::ZERO)
+        && (node.rotation, node.look_at) == (None, None)
+        && blueprint.script.is_none()
+        && node.prefab.is_none()
 }
 
 fn place(blueprint: &mut Blueprint, node: &Node) {

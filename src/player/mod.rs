@@ -136,6 +136,7 @@ impl Player {
                 problems.push(failure);
             }
         }
+        problems.extend(self.moment.world.trail_warning());
         problems
     }
 

@@ -56,11 +56,13 @@ impl Knobs {
                 self.pending.push((name, text));
             }
         }
-        self.by_hand.retain(|name, (value, in_file)| {
-            params.get(name).is_some_and(|param| param.value() == *in_file && param.allows(value).is_ok())
-        });
+        // A value outlives a misspelt name or a range that is being typed.
+        self.by_hand.retain(|name, (_, in_file)| params.get(name).is_none_or(|param| param.value() == *in_file));
         let value = |name: &String, param: &Param| {
-            self.by_hand.get(name).map_or_else(|| param.value(), |(value, _)| value.clone())
+            self.by_hand
+                .get(name)
+                .filter(|(value, _)| param.allows(value).is_ok())
+                .map_or_else(|| param.value(), |(value, _)| value.clone())
         };
         let values: Params = params.iter().map(|(name, param)| (name.clone(), value(name, param))).collect();
         if !values.iter().eq(self.values.iter()) {

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use indexmap::IndexMap;
 
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
@@ -23,11 +24,15 @@ pub(super) struct Moment {
 impl Moment {
     /// Runs tick number `tick`.
     pub fn run(&mut self, tick: u64, params: &Arc<Params>, input: &Input) {
-        self.earlier = Some(self.world.clone()).filter(|_| tick == self.tick + 1);
-        self.tick = tick;
+        let (earlier, failed_before) = (self.world.clone(), self.runtime.failed());
+        self.earlier = None;
         self.world.begin_tick(tick);
         self.runtime.tick(tick, params, input, &mut self.world);
         self.world.end_tick();
+        for script in self.runtime.failed().into_iter().filter(|script| !failed_before.contains(script)) {
+            self.world.note_failure(script, &earlier);
+        }
+        (self.earlier, self.tick) = ((tick == self.tick + 1).then_some(earlier), tick);
         if tick == 0 {
             self.world.frame_scene();
         }
@@ -48,6 +53,8 @@ impl Moment {
 pub(super) struct Cast {
     pub environment: Rc<Environment>,
     pub start: World,
+    /// Those that top-level code ran with.
+    params: Arc<Params>,
     /// From the linter, from scripts that were held back, and about `--camera`.
     pub problems: Vec<Diagnostic>,
 }
@@ -55,7 +62,8 @@ pub(super) struct Cast {
 type Scripts = HashMap<PathBuf, Rc<Script>>;
 
 impl Cast {
-    /// Runs top-level code. A saved script with an error that shows by then gives way to its version in `playing`.
+    /// Runs top-level code. A saved script with an error that shows by then gives way to its version in `playing`,
+    /// and so do the tables and parameters if they make it fail.
     pub fn open(
         project: &Project,
         host: &Rc<Host>,
@@ -63,22 +71,23 @@ impl Cast {
         camera: Option<&str>,
         playing: Option<&Self>,
     ) -> (Self, Moment) {
-        let start = |scripts: Scripts| {
+        let start = |scripts: Scripts, data: &IndexMap<_, _>, params: &Arc<Params>| {
             let plan = &project.stage.plan;
             let environment = Rc::new(Environment {
                 host: host.clone(),
                 scripts,
                 scene_scripts: plan.scene_scripts.clone(),
-                data: project.tables.clone(),
+                data: data.clone(),
                 catalog: plan.catalog.clone(),
                 seed: plan.file.scene.seed,
+                duration: plan.file.scene.duration.map(|seconds| seconds.0),
                 markers: plan.file.scene.markers.clone(),
             });
             let mut world = project.stage.world.clone();
             let runtime = Runtime::start(environment.clone(), params, &mut world);
             (environment, Moment { tick: 0, world, earlier: None, runtime })
         };
-        let (mut environment, mut moment) = start(project.scripts.clone());
+        let (mut environment, mut moment) = start(project.scripts.clone(), &project.tables, params);
 
         let mut problems = Vec::new();
         let mut scripts = project.scripts.clone();
@@ -103,7 +112,23 @@ impl Cast {
             problems.extend(found);
         }
         if scripts.iter().any(|(path, script)| !Rc::ptr_eq(script, &project.scripts[path])) {
-            (environment, moment) = start(scripts);
+            (environment, moment) = start(scripts.clone(), &project.tables, params);
+        }
+        let mut params = params;
+        let failures = moment.runtime.problems();
+        if let Some(playing) = playing.filter(|_| !failures.is_empty())
+            && let Some(changed) = playing.changed_input(project, params)
+            && let (earlier, started) = start(scripts, &playing.environment.data, &playing.params)
+            && started.runtime.problems().is_empty()
+        {
+            (environment, moment, params) = (earlier, started, &playing.params);
+            let blame = |failure: Diagnostic| Diagnostic {
+                message: format!("since `{changed}` changed: {}", failure.message),
+                ..failure
+            };
+            if !problems.iter().any(Diagnostic::is_error) {
+                problems.extend(failures.into_iter().map(blame));
+            }
         }
 
         match camera.filter(|_| project.is_loaded).map(|name| moment.world.find_camera(name)) {
@@ -113,6 +138,13 @@ impl Cast {
             }
             None => {}
         }
-        (Self { environment, start: moment.world.clone(), problems }, moment)
+        (Self { environment, start: moment.world.clone(), params: params.clone(), problems }, moment)
+    }
+
+    /// A table or a parameter that top-level code saw otherwise, as scripts name it.
+    fn changed_input(&self, project: &Project, params: &Params) -> Option<String> {
+        let table = self.environment.data.iter().find(|(name, table)| project.tables.get(*name) != Some(table));
+        let param = self.params.iter().find(|(name, value)| params.get(*name) != Some(value));
+        table.map(|(name, _)| format!("data.{name}")).or(param.map(|(name, _)| format!("params.{name}")))
     }
 }

@@ -76,10 +76,8 @@ impl Player {
         };
         let saved: Vec<_> =
             old_cast.environment.scripts.keys().filter(|path| is_saved(path)).map(|path| Writer::of(path)).collect();
-        // A script that has failed again wrote nothing, which does not mean that it has let go.
-        if !saved.is_empty() && self.moment.runtime.problems().is_empty() {
-            self.moment.world.release_abandoned(&self.cast.start, &old.world, &map, &saved);
-        }
+        let failed = self.moment.runtime.failed();
+        self.moment.world.release_abandoned(&self.cast.start, &old.world, &map, &saved, &failed);
         (self.time, self.blended, self.moment.earlier) = (time_of(self.moment.tick), None, None);
         let never_moves = old.is_still() && self.moment.is_still() && self.cast.environment.scripts.is_empty();
         self.may_differ = !(never_moves && self.moment.world.view() == self.cast.start.view());

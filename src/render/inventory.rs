@@ -257,8 +257,8 @@ fn look(resources: &mut Resources, frame: &Frame, batch: &Batch, quality: Qualit
     let see_through = match material.alpha() {
         _ if solid && mode != ViewMode::Shaded => Some(false),
         Alpha::Opaque | Alpha::Cutout => Some(false),
-        Alpha::Blend => Some(true),
-        Alpha::Auto => (finish.texture_has_alpha || resources.meshes.has_see_through_colors(geometry)).then_some(true),
+        Alpha::Blend | Alpha::Add => Some(true),
+        Alpha::Auto => (finish.has_alpha || resources.meshes.has_see_through_colors(geometry)).then_some(true),
     };
     let traits = Traits {
         placement,

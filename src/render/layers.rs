@@ -125,8 +125,11 @@ impl Layers {
 }
 
 fn peels_needed(frame: &Frame, inventory: &Inventory, entries: &[Entry]) -> usize {
+    // Light adds up alike in any order.
+    let entries =
+        Vec::from_iter(entries.iter().filter(|entry| !inventory.looks[entry.run.batch].finish.has(Features::ADD)));
     // The most surfaces of one instance that a ray can cross out of order.
-    let crossings = |entry: &Entry| {
+    let crossings = |entry: &&Entry| {
         let (geometry, traits) = (&frame.batches[entry.run.batch].geometry, entry.run.traits);
         match traits.placement {
             Placement::Label | Placement::Stroke { .. } => 1,

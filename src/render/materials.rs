@@ -54,7 +54,8 @@ pub struct Finish {
     pub features: F,
     pub program: Option<Arc<Program>>,
     pub texture_slots: usize,
-    pub texture_has_alpha: bool,
+    /// Whether its texture or a uniform is see-through.
+    pub has_alpha: bool,
 }
 
 impl Finish {
@@ -142,13 +143,15 @@ impl Resources {
             };
             textures.push((view, self.sampler(Sampler::of(&sampling))));
         }
-        let texture_has_alpha = slots.first().and_then(picture).is_some_and(|image| image.has_alpha);
+        let is_faint = |uniform: &Uniform| matches!(uniform, Uniform::Color(color) if color.linear().w < 1.0);
+        let has_alpha = slots.first().and_then(picture).is_some_and(|image| image.has_alpha)
+            || matches!(material, Material::Shader(shader) if shader.uniforms.values().any(is_faint));
         Finish {
             group: self.bind_material(&paint, &uniforms, &textures),
             features,
             program,
             texture_slots: built_in,
-            texture_has_alpha,
+            has_alpha,
         }
     }
 
@@ -188,7 +191,7 @@ fn paint(material: &Material, space: ColorSpace) -> (Paint, F) {
         Material::Pbr(pbr) => (physical(pbr, common, space), F::PBR | F::NORMALS | F::FLIP_BACK),
         Material::Shader(_) => (physical(&Pbr::default(), common, space), F::NORMALS | F::UVS | F::FLIP_BACK),
     };
-    (paint, features | F::CUTOUT.when(material.alpha() == Alpha::Cutout))
+    (paint, features | F::CUTOUT.when(material.alpha() == Alpha::Cutout) | F::ADD.when(material.alpha() == Alpha::Add))
 }
 
 fn physical(pbr: &Pbr, common: Paint, space: ColorSpace) -> Paint {

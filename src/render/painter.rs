@@ -130,7 +130,8 @@ impl Painter<'_> {
         for draw in draws {
             let (look, geometry) = (&self.inventory.looks[draw.batch], &self.frame.batches[draw.batch].geometry);
             let level = usize::from(draw.kind.level);
-            if geometry.mesh(level).indices.is_empty() {
+            let hides_nothing = self.output.color.is_none() && look.finish.has(F::ADD);
+            if hides_nothing || geometry.mesh(level).indices.is_empty() {
                 continue;
             }
             let skin = self.frame.batches[draw.batch].skin.as_ref();

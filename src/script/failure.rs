@@ -58,7 +58,9 @@ pub fn explain(engine: &Engine, file: &LinkedFile, error: &EvalAltResult) -> Dia
         Error::ErrorMismatchDataType(expected, found, _) | Error::ErrorMismatchOutputType(expected, found, _) => {
             let found = engine.map_type_name(found);
             let hint = match expected.as_str() {
-                "bool" if found == "Booleans" => "choose row by row with `select(mask, a, b)`, or `group[mask]`",
+                "bool" if found == "Booleans" => {
+                    "join masks with `&` and `|`; choose row by row with `select(mask, a, b)` or `group[mask]`"
+                }
                 "bool" => "a condition is a comparison, such as `x != 0`",
                 "i64" => "convert a float with `to_int`",
                 _ => "`print(type_of(x))` shows what a value is",
@@ -148,7 +150,8 @@ fn explain_property(engine: &Engine, message: &str) -> Diagnostic {
     let [name, owner, rest @ ..] = quoted.as_slice() else { return Diagnostic::error(lower_first(message)) };
     if *owner == "()" {
         let problem = Diagnostic::error(format!("this is nothing, `()`, so it has no `{name}`"));
-        return problem.hint("test for that first: `if x != () { .. }`");
+        return problem
+            .hint("test for that first, `if x != () { .. }`, or set it whole, as in `scene.fog = #{ end: 50 }`");
     }
     let signatures = engine.gen_fn_signatures(true);
     let getters = signatures.iter().filter_map(|signature| signature.strip_prefix(library::GETTER)?.split_once('('));

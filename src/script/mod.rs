@@ -44,6 +44,7 @@ pub struct Environment {
     pub data: IndexMap<String, Arc<serde_json::Value>>,
     pub catalog: Arc<Catalog>,
     pub seed: u64,
+    pub duration: Option<f64>,
     pub markers: Table<Amount>,
 }
 

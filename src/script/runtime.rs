@@ -53,6 +53,8 @@ struct Account {
     copies: u64,
     work: u64,
     time: Duration,
+    /// Whether any copy has stopped, in this tick or before.
+    has_failed: bool,
 }
 
 impl Account {
@@ -68,7 +70,8 @@ impl Runtime {
         let tables = environment.data.iter().map(|(name, table)| (name.into(), api::from_table(table)));
         let data = globals::constant(Dynamic::from_map(tables.collect()));
         let markers = environment.markers.iter().map(|(name, time)| (name.into(), time.0.into()));
-        let exchange = Exchange { markers: Rc::new(markers.collect()), ..Exchange::default() };
+        let exchange =
+            Exchange { duration: environment.duration, markers: Rc::new(markers.collect()), ..Exchange::default() };
         let (instances, ledger) = Default::default();
         let mut runtime =
             Self { environment, instances, scripted_stamp: None, ledger, data, exchange, has_ticked: false };
@@ -117,8 +120,14 @@ impl Runtime {
         let script = self.environment.scripts.get(path)?.clone();
         let entry = self.ledger.accounts.entry(script.source.path.clone());
         let account = entry.index();
-        entry.or_insert_with(|| Account { writer: Writer::of(path), copies: 0, work: 0, time: Duration::ZERO });
-        let seed = source::hash((self.environment.seed, source::file_name(path), key));
+        entry.or_insert_with(|| Account {
+            writer: Writer::of(path),
+            copies: 0,
+            work: 0,
+            time: Duration::ZERO,
+            has_failed: false,
+        });
+        let seed = source::stable_hash(&source::file_name(path), &[self.environment.seed, key]);
         let mut instance = Instance::new(script, account, node, seed);
         instance.started_late = self.has_ticked;
         Some(instance)
@@ -186,6 +195,7 @@ impl Runtime {
                     Ok(()) => session::with(|session| session.journal.commit(&session.world, snapshot)),
                     Err(error) => {
                         session::with(|session| session.journal.roll_back(&mut session.world, snapshot));
+                        ledger.accounts[account].has_failed = true;
                         ledger.report(&self.environment, instance, &error);
                     }
                 }
@@ -227,6 +237,11 @@ impl Runtime {
 
     pub fn problems(&self) -> Vec<Diagnostic> {
         self.ledger.problems.values().cloned().collect()
+    }
+
+    /// The scripts of which a copy has failed.
+    pub fn failed(&self) -> Vec<Writer> {
+        self.ledger.accounts.values().filter(|account| account.has_failed).map(|account| account.writer).collect()
     }
 
     pub fn take_prints(&mut self) -> Vec<String> {

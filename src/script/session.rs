@@ -49,6 +49,7 @@ pub struct RunningCopy {
 #[derive(Clone, Default)]
 pub struct Exchange {
     pub time: f64,
+    pub duration: Option<f64>,
     pub markers: Rc<rhai::Map>,
     pub input: Input,
     pub previous_input: Input,

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use super::syntax::check_is_whole;
 use super::tokens::{reads_time, tokenize};
 use super::{Assembly, Features as F};
 use crate::diagnostic::{Diagnostic, SourceText};
@@ -98,10 +99,16 @@ impl Builtins {
         for (root, features) in sample_variants() {
             let assembly = Assembly::sample(self, root, features)?;
             if self.texts.is_empty() || self.texts.iter().any(|(_, text)| assembly.includes(text)) {
-                assembly.validate(None)?;
+                assembly.validate(None).map_err(|problem| self.unfinished_file().unwrap_or(problem))?;
             }
         }
         Ok(())
+    }
+
+    /// naga blames the file that follows it. Some originals open a bracket in each branch of an `#if`, and cannot tell.
+    fn unfinished_file(&self) -> Option<Diagnostic> {
+        let can_tell = |name| COMPILED_IN.iter().any(|(known, text)| *known == name && check_is_whole(text).is_ok());
+        self.texts.iter().filter(|(name, _)| can_tell(*name)).find_map(|(_, text)| check_is_whole(text).err())
     }
 
     /// Whether a replacement makes the picture change with time alone.
@@ -128,7 +135,7 @@ fn sample_variants() -> [(Root, F); 23] {
         (Root::Mesh, F::PBR | lights | maps | attributes | F::FOG | F::FOG_BACKDROP | F::BLEND | F::PEEL),
         (Root::Mesh, F::PHONG | F::NORMALS | old_style | F::FLIP_BACK | F::FOG | F::CUTOUT | F::DEVELOP),
         (Root::Mesh, F::STROKE | F::NORMALS | F::UVS | F::SHOW_UVS),
-        (Root::Mesh, F::LABEL | F::CAPTION | F::SHOW_NORMALS),
+        (Root::Mesh, F::LABEL | F::CAPTION | F::SHOW_NORMALS | F::BLEND | F::ADD | F::FOG),
         (Root::Mesh, F::DEPTH_ONLY | F::BLEND),
         (Root::Mesh, F::CUSTOM | F::SURFACE | F::DISPLACE | F::LOCAL_POSITION | F::NORMALS),
         (Root::Mesh, F::CUSTOM | F::SHADE | F::DEPTH_ONLY),

@@ -55,6 +55,8 @@ features! {
     OCCLUSION_MAP,
     CUTOUT,
     BLEND,
+    /// Light is added to what lies behind.
+    ADD,
 
     NORMALS,
     UVS,

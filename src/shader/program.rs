@@ -101,7 +101,7 @@ impl Program {
         let reads_local = program.mentions("local_position") || program.mentions("node_position");
         program.features |= Features::LOCAL_POSITION.when(reads_local);
 
-        program.check_an_entry_is_defined()?;
+        program.supply_missing_entry()?;
         program.check_entries_do_not_clash()?;
         let features = Features::NORMALS | Features::UVS;
         Assembly::new(builtins, program.root(), features, Some(&program))?.validate(Some(&program))?;
@@ -225,7 +225,8 @@ impl Program {
         }
     }
 
-    fn check_an_entry_is_defined(&self) -> Result<(), Diagnostic> {
+    /// A shader that only moves vertices gets a plain surface.
+    fn supply_missing_entry(&mut self) -> Result<(), Diagnostic> {
         if self.features.has(Features::SHADE | Features::SURFACE) {
             return Ok(());
         }
@@ -235,10 +236,16 @@ impl Program {
         let problem = Diagnostic::error(format!("this shader defines no function named {}", names.join(" or ")));
         let tokens = tokenize(&self.files[0].text);
         let mut functions = tokens.windows(2).filter(|pair| pair[0].text == "fn").map(|pair| pair[1]);
-        Err(match functions.find_map(|name| Some((name, closest(name.text, wanted().map(|entry| entry.name))?))) {
-            Some((name, meant)) => problem.hint(format!("did you mean `{meant}`?")).at(&self.files[0], name.range()),
-            None => self.point(problem.hint(format!("add {}", examples.join(" or ")))),
-        })
+        let misspelt = functions.find_map(|name| Some((name, closest(name.text, wanted().map(|entry| entry.name))?)));
+        if let Some((name, meant)) = misspelt {
+            return Err(problem.hint(format!("did you mean `{meant}`?")).at(&self.files[0], name.range()));
+        }
+        let surface =
+            wanted().find(|entry| entry.feature == Features::SURFACE && self.features.has(Features::DISPLACE));
+        let surface = surface.ok_or_else(|| self.point(problem.hint(format!("add {}", examples.join(" or ")))))?;
+        self.declarations.text = format!("{}{}\n", self.declarations.text, surface.example()).into();
+        self.features |= surface.feature;
+        Ok(())
     }
 }
 

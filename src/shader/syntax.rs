@@ -1,7 +1,7 @@
 //! What a user's file may not hold, found before naga sees it joined to other files.
 
 use super::MAX_SOURCE_BYTES;
-use super::tokens::Token;
+use super::tokens::{Token, tokenize};
 use crate::diagnostic::{Diagnostic, SourceText};
 
 const MAX_NESTING: usize = 64;
@@ -24,6 +24,13 @@ pub fn check(file: &SourceText, tokens: &[Token]) -> Result<(), Diagnostic> {
     first_problem.map_or(Ok(()), |(token, problem)| Err(problem.at(file, token.range())))
 }
 
+/// Whether a file closes all that it opens, and so cannot run on into the next.
+pub fn check_is_whole(file: &SourceText) -> Result<(), Diagnostic> {
+    let tokens = tokenize(&file.text);
+    let problem = unbalanced_bracket(&tokens).or_else(|| unfinished_end(&tokens));
+    problem.map_or(Ok(()), |(token, problem)| Err(problem.at(file, token.range())))
+}
+
 fn forbidden_word<'a>(tokens: &[Token<'a>]) -> Option<(Token<'a>, Diagnostic)> {
     const DECLARE: &str =
         "declare `uniforms` and `textures` in the scene, and use `material.NAME` and `sample_NAME(uv)`";
@@ -36,6 +43,9 @@ fn forbidden_word<'a>(tokens: &[Token<'a>]) -> Option<(Token<'a>, Diagnostic)> {
                 "pinwheel supplies them: write a plain `fn shade`, `fn surface` or `fn displace`",
             ),
             (_, "?") => ("WGSL has no `? :`", "write `select(if_false, if_true, condition)`"),
+            (_, "“" | "”" | "‘" | "’" | "−" | "–" | "×") => {
+                ("this sign comes from a word processor", "type it again in ASCII")
+            }
             (_, "/*") => ("this comment is never closed", "add `*/`"),
             _ => return None,
         };

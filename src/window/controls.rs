@@ -199,10 +199,12 @@ impl Controls {
     }
 }
 
-/// The first click on a model takes the whole, and the next a part.
+/// The first click on a model takes the whole, and the next a part. Further clicks take what lies behind.
 fn pick(session: &Session, position: Vec2) -> Option<NodeId> {
     let (world, (origin, direction)) = (session.world(), session.viewport().ray(position));
-    let (hit, _) = world.pick(origin, direction)?;
+    let hits = world.hits(origin, direction);
+    let selected = hits.iter().position(|(hit, _)| Some(*hit) == session.selection.node());
+    let (hit, _) = *hits.get(selected.map_or(0, |place| (place + 1) % hits.len()))?;
     let whole = place::placer(world, hit)?;
     let is_entered = session.selection.node().is_some_and(|selected| place::placer(world, selected) == Some(whole));
     Some(if is_entered { hit } else { whole })

@@ -139,6 +139,8 @@ impl Editing {
     pub fn follow_disk(&mut self, scene: &SceneInfo) {
         self.look_at_disk();
         self.show_changes();
+        // They were about the file as it was. The title still shows that the changes are unsaved.
+        self.save_problems.clear();
         // A parameter follows an edit of its `value` at once. The panel's value waits in the conflict.
         for conflict in &self.conflicts {
             if let Some((name, theirs)) = param_of(conflict).zip(conflict.theirs.as_ref())

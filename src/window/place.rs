@@ -10,7 +10,7 @@ use crate::diagnostic::Diagnostic;
 use crate::format::{Origin, Step};
 use crate::plan::{Pose, euler_degrees};
 use crate::player::Snapshot;
-use crate::world::{NodeId, Transform, View, World};
+use crate::world::{Field, NodeId, Transform, View, World};
 
 /// The written node that new fields go into. For a part of a model, that is an entry in `overrides`.
 pub fn of_node(world: &World, node: NodeId) -> Option<Origin> {
@@ -108,6 +108,10 @@ impl Written {
 /// Changes the scene's camera so that it shows `view`.
 pub fn keep_view(editing: &mut Editing, snapshot: &Snapshot, view: &View) -> Result<(), Diagnostic> {
     let (world, camera) = (&snapshot.world, snapshot.world.camera());
+    if world.driven_fields(camera).iter().any(|field| matches!(field, Field::Channel(_))) {
+        return Err(Diagnostic::error("a script moves this camera, so a view in the file would not last")
+            .hint("change the script"));
+    }
     let own = (camera == world.own_camera()).then(|| Origin::root(&snapshot.scene.file.source).join("camera"));
     let field = |name: &str| match &own {
         Some(own) => Ok(own.join(name)),

@@ -201,7 +201,8 @@ impl Session {
     /// The selected node's handles, if it is written somewhere that they could change.
     pub fn handles(&self) -> Option<Handles> {
         let (world, node) = (self.world(), self.selection.node().filter(|_| self.shows(Part::Interface))?);
-        place::of_node(world, node)?;
+        // The file places a reparented node in another space than the one that it is now in.
+        place::of_node(world, node).filter(|_| !world.is_reparented(node))?;
         let (pose, parent) = (world.pose(node), world.world_from_parent(node).as_affine3a());
         Handles::new(self.tool, self.viewport(), parent, pose.position.as_vec3(), pose.rotation.as_vec3())
     }

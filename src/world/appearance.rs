@@ -3,7 +3,7 @@
 use std::sync::{Arc, LazyLock};
 
 use super::{Field, Group, NodeId, World};
-use crate::format::{Color, Material, Origin, Phong, Unlit};
+use crate::format::{Color, Light, Material, Origin, Phong, Unlit};
 use crate::geometry::Placement;
 use crate::plan::{Content, Drawing, Paint};
 
@@ -78,15 +78,30 @@ impl World {
     /// Where that material is written, if anywhere.
     pub fn material_origin(&self, node: NodeId) -> Option<Origin> {
         let blueprint =
-            self.lineage(node).map(|above| self.blueprint(above)).find(|made| made.content.paint.is_some())?;
+            self.painters(node).map(|above| self.blueprint(above)).find(|made| made.content.paint.is_some())?;
         match blueprint.content.paint {
             Some(Paint::Named(index)) => Some(self.catalog.material_definition(index).1.clone()),
             _ => Some(blueprint.origin_of("material")?.join("material")),
         }
     }
 
+    /// The nodes whose material could be this one's, nearest first.
+    pub(super) fn painters(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        self.lineage(node).take(if self.content(node).takes_paint_from_above() { usize::MAX } else { 1 })
+    }
+
+    /// The light that a node gives. If it draws nothing, the colour that a script gives it is its light's.
+    pub fn light(&self, node: NodeId) -> Option<Arc<Light>> {
+        let Content { light, drawing, .. } = self.content(node);
+        let mut light = light.clone()?;
+        if let Some(color) = self.colors[node.index()].filter(|_| drawing.is_none()) {
+            *Arc::make_mut(&mut light).color_mut() = color;
+        }
+        Some(light)
+    }
+
     fn paint(&self, node: NodeId) -> &Paint {
-        let passed_down = self.lineage(node).find_map(|above| self.content(above).paint.as_ref());
+        let passed_down = self.painters(node).find_map(|above| self.content(above).paint.as_ref());
         passed_down.unwrap_or_else(|| default_paint(self.content(node).drawing.as_deref()))
     }
 

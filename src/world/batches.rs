@@ -88,6 +88,7 @@ impl Batches {
             self.lights.extend((shown && content.light.is_some()).then_some(slot));
             let Some(drawing) = content.drawing.as_deref().filter(|_| shown) else { continue };
 
+            let paint = paint.filter(|_| content.paint.is_some() || content.takes_paint_from_above());
             let paint = paint.unwrap_or_else(|| default_paint(Some(drawing)));
             let material = world.material_of(paint);
             let (geometry, size) = if is_shader(material) {

@@ -72,6 +72,7 @@ impl World {
             removed: Column::default(),
             teleported: Arc::default(),
             writes: Default::default(),
+            stopped_writes: Arc::default(),
             scripted_stamp: new_stamp(),
             lookups: Default::default(),
             derived: Arc::default(),
@@ -102,7 +103,7 @@ impl World {
         if name.is_some() {
             self.check_free(Label { name, ordinal: 0, copy }, parent)?;
         }
-        let key = source::hash((&stem, serial, self.tick));
+        let key = source::stable_hash(&stem, &[serial.into(), self.tick.map_or(0, |tick| tick + 1)]);
         let addition =
             Addition { name: stem, prefab: prefab.map(str::to_owned), args, by_top_level_code: self.tick.is_none() };
         self.make(Arc::new(addition), copy, key, parent)
@@ -245,6 +246,11 @@ impl World {
         self.identities[node.index()].key
     }
 
+    /// Whether a script has given it another parent.
+    pub fn is_reparented(&self, node: NodeId) -> bool {
+        self.identities[node.index()].moved
+    }
+
     pub fn script(&self, node: NodeId) -> Option<&Arc<Path>> {
         self.blueprint(node).script.as_ref()
     }
@@ -274,12 +280,11 @@ impl Builder<'_> {
         for blueprint in blueprints {
             let ordinal = if blueprint.name.is_none() { unnamed } else { 0 };
             unnamed += u32::from(blueprint.name.is_none());
-            let stem_key = source::hash((parent_key, &blueprint.name, ordinal));
+            let stem_key =
+                source::stable_hash(blueprint.name.as_deref().unwrap_or_default(), &[parent_key, ordinal.into()]);
             for copy in 0..blueprint.copies() as u32 {
-                let (number, key) = (
-                    blueprint.repeat.as_ref().map(|_| copy),
-                    source::hash((stem_key, blueprint.repeat.is_some(), copy)),
-                );
+                let number = blueprint.repeat.as_ref().map(|_| copy);
+                let key = number.map_or(stem_key, |copy| source::stable_hash("", &[stem_key, copy.into(), 0]));
                 self.node(Identity { ordinal, ..Identity::new(blueprint.of_copy(copy).clone(), number, key) }, parent);
             }
         }

@@ -90,12 +90,16 @@ impl World {
 
     /// The camera node of a name. A problem has no place.
     pub fn find_camera(&self, name: &str) -> Result<NodeId, Diagnostic> {
-        if self.find(name, None).nodes().iter().any(|&node| self.content(node).lens.is_some()) {
-            return self.find_one(name, None);
+        let found = self.find(name, None);
+        let mut cameras = found.nodes().iter().filter(|&&node| self.content(node).lens.is_some());
+        match (cameras.next(), cameras.next()) {
+            (Some(&camera), None) => Ok(camera),
+            (Some(&first), Some(_)) => Err(Diagnostic::error(format!("`{name}` matches several cameras"))
+                .hint(format!("name one by its path, such as `{}`", self.path(first)))),
+            (None, _) => Err(Diagnostic::error(format!("there is no camera node `{name}`"))
+                .hint("give a named node `camera: ()`")
+                .suggest(name, self.camera_nodes().map(|node| self.label(node).to_string()))),
         }
-        let problem =
-            Diagnostic::error(format!("there is no camera node `{name}`")).hint("give a named node `camera: ()`");
-        Err(problem.suggest(name, self.camera_nodes().map(|node| self.label(node).to_string())))
     }
 
     /// The scene's own `camera`, as a node that is outside the hierarchy.

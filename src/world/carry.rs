@@ -70,7 +70,7 @@ impl<'a> Run<'a> {
     fn baseline_value(self, target: Target) -> Value {
         match target {
             Target::Node(node, Part::Material) => {
-                let paint = self.now.lineage(node).find_map(|above| self.baseline(above).content.paint.as_ref());
+                let paint = self.now.painters(node).find_map(|above| self.baseline(above).content.paint.as_ref());
                 let drawing = self.baseline(node).content.drawing.as_deref();
                 serde_json::to_value(self.start.material_of(paint.unwrap_or(super::appearance::default_paint(drawing))))
                     .unwrap_or_default()
@@ -230,28 +230,42 @@ impl World {
     }
 
     /// After the first tick since a save: what the `saved` scripts wrote in the last tick of
-    /// `old`, and no script has written in this one, returns to its value in `start`.
-    pub fn release_abandoned(&mut self, start: &Self, old: &Self, map: &NodeMap, saved: &[Writer]) {
+    /// `old`, and no script has written in this one, returns to its value in `start`. A script that
+    /// has `failed` wrote nothing, which does not mean that it has let go, so its values wait.
+    pub fn release_abandoned(&mut self, start: &Self, old: &Self, map: &NodeMap, saved: &[Writer], failed: &[Writer]) {
+        if saved.is_empty() && failed.is_empty() && old.stopped_writes.is_empty() {
+            return;
+        }
         // A group writes too many fields to hash, so each slot has a bit for each.
         let (mut fields, mut others) = (vec![0_u16; self.identities.len()], HashSet::default());
         self.writes.each(|_, written| match written {
             Written::Field(node, field) => fields[node.index()] |= field.bit(),
             other => others.extend([other]),
         });
-        let mut abandoned = Vec::new();
+        let (mut abandoned, mut waiting) = (Vec::new(), HashSet::default());
+        let mut sort = |writer: Writer, written: Written| {
+            let written = match written {
+                Written::Field(node, field) => map
+                    .get(node)
+                    .filter(|node| fields.get(node.index()).is_some_and(|bits| bits & field.bit() == 0))
+                    .map(|node| Written::Field(node, field)),
+                Written::Property(property) => map_target(property.0, old, self, map)
+                    .map(|target| Written::Property(Arc::new((target, property.1.clone())))),
+                Written::Camera => Some(written),
+            };
+            if failed.contains(&writer) {
+                waiting.extend(written.map(|written| (writer, written)));
+            } else {
+                abandoned.extend(written);
+            }
+        };
+        old.stopped_writes.iter().for_each(|(writer, written)| sort(*writer, written.clone()));
         old.writes.each(|writer, written| {
-            if saved.contains(&writer) {
-                abandoned.extend(match written {
-                    Written::Field(node, field) => map
-                        .get(node)
-                        .filter(|node| fields.get(node.index()).is_some_and(|bits| bits & field.bit() == 0))
-                        .map(|node| Written::Field(node, field)),
-                    Written::Property(property) => map_target(property.0, old, self, map)
-                        .map(|target| Written::Property(Arc::new((target, property.1.clone())))),
-                    Written::Camera => Some(written),
-                });
+            if saved.contains(&writer) || failed.contains(&writer) {
+                sort(writer, written);
             }
         });
+        self.stopped_writes = Arc::new(Vec::from_iter(waiting));
         let now = self.clone();
         for written in abandoned.into_iter().filter(|written| !others.contains(written)) {
             self.release(Run { start, now: &now }, written);
@@ -332,7 +346,7 @@ fn paint_value(world: &World, paint: &Option<Paint>) -> Value {
 }
 
 fn file_color(run: Run, node: NodeId) -> Option<Color> {
-    let paint = run.now.lineage(node).find_map(|above| run.baseline(above).content.paint.as_ref());
+    let paint = run.now.painters(node).find_map(|above| run.baseline(above).content.paint.as_ref());
     paint.map(|paint| run.start.material_of(paint).color())
 }
 

@@ -16,6 +16,7 @@ mod motion;
 mod picture;
 mod property;
 mod rigs;
+mod track;
 mod transform;
 mod tree;
 mod writes;
@@ -65,7 +66,7 @@ pub struct World {
     cameras: camera::Cameras,
     /// For each slot that places an animated model, the model's nodes.
     rigs: Arc<BTreeMap<u32, Arc<[NodeId]>>>,
-    trails: Arc<BTreeMap<u32, motion::Track>>,
+    trails: Arc<BTreeMap<u32, track::Track>>,
 
     /// How many nodes of each name scripts have added.
     added: Arc<HashMap<Arc<str>, u32>>,
@@ -74,6 +75,8 @@ pub struct World {
     /// The slots that jumped in this tick.
     teleported: Arc<BTreeSet<u32>>,
     writes: writes::Log,
+    /// What scripts wrote in their last tick before they failed.
+    stopped_writes: Arc<Vec<(Writer, writes::Written)>>,
     /// Changes when a node with a script comes or goes.
     scripted_stamp: u64,
 

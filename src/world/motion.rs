@@ -1,24 +1,23 @@
 //! What moves with no script, and the trails that nodes leave.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 
 use glam::{Vec3, Vec4};
 
+use super::track::Track;
 use super::{TICKS_PER_SECOND, World};
+use crate::diagnostic::Diagnostic;
 use crate::geometry::Geometry;
 
 /// A trail reaches back at most ten minutes.
 const MAX_TRAIL_TICKS: f64 = 600.0 * TICKS_PER_SECOND;
-
-/// A node's world position at each recent tick, oldest first.
-pub(super) type Track = Arc<VecDeque<Vec3>>;
+/// The most points in all trails together, at one for each tick.
+const MAX_TRAIL_POINTS: usize = 2_000_000;
 
 impl World {
     /// Whether anything would change from tick to tick with no script running.
     pub fn moves_by_itself(&self) -> bool {
-        let is_shrinking = |track: &Track| track.iter().any(|point| Some(point) != track.back());
-        !self.rigs.is_empty() || self.trails.values().any(is_shrinking)
+        !self.rigs.is_empty() || !self.trails.values().all(Track::is_one_place)
     }
 
     /// Whether a tick with no script running depends on the ticks before it.
@@ -34,18 +33,37 @@ impl World {
         }
     }
 
+    /// How far back the trail of a slot asks to reach.
+    fn trail_ticks(&self, slot: u32) -> usize {
+        let seconds = self.contents[slot as usize].trail.as_ref().map_or(0.0, |trail| trail.seconds.0);
+        (seconds * TICKS_PER_SECOND).round().min(MAX_TRAIL_TICKS) as usize
+    }
+
+    /// Each trail's share of the points, if together they ask for too many.
+    fn trail_ration(&self) -> Option<usize> {
+        let wanted: usize = self.trails.keys().map(|&slot| self.trail_ticks(slot)).sum();
+        (wanted > MAX_TRAIL_POINTS).then(|| MAX_TRAIL_POINTS / self.trails.len())
+    }
+
+    pub fn trail_warning(&self) -> Option<Diagnostic> {
+        let seconds = self.trail_ration()? as f64 / TICKS_PER_SECOND;
+        let message =
+            format!("trails are cut to {seconds:.1} s, to stay within the limit of {MAX_TRAIL_POINTS} points");
+        let problem = Diagnostic::warning(message).hint("each keeps 60 points a second: use fewer, or lower `seconds`");
+        let mut origins = self.trails.keys().filter_map(|&slot| self.blueprint(self.tree.id(slot)).origin_of("trail"));
+        Some(origins.next().into_iter().fold(problem, |problem, origin| origin.join("trail").point(problem)))
+    }
+
     pub(super) fn extend_trails(&mut self) {
         if self.trails.is_empty() {
             return;
         }
+        let ration = self.trail_ration().unwrap_or(usize::MAX);
         let mut trails = std::mem::take(&mut self.trails);
         for (&slot, track) in Arc::make_mut(&mut trails) {
-            let seconds = self.contents[slot as usize].trail.as_ref().map_or(0.0, |trail| trail.seconds.0);
             let jumped = self.tree.lineage(slot).any(|above| self.teleported.contains(&above));
-            let kept = if jumped { 0 } else { (seconds * TICKS_PER_SECOND).round().min(MAX_TRAIL_TICKS) as usize };
-            let track = Arc::make_mut(track);
-            track.drain(..track.len().saturating_sub(kept));
-            track.push_back(self.world_position(self.tree.id(slot)).as_vec3());
+            let kept = if jumped { 0 } else { self.trail_ticks(slot).min(ration) };
+            track.push(self.world_position(self.tree.id(slot)).as_vec3(), kept);
         }
         self.trails = trails;
     }
@@ -58,7 +76,7 @@ impl World {
             let newest = self.world_position(node).as_vec3();
             let color = trail.color.linear();
             let mut points: Vec<(Vec3, Vec4)> = Vec::with_capacity(track.len() + 1);
-            for (age_rank, &point) in track.iter().chain([&newest]).enumerate() {
+            for (age_rank, point) in track.points().chain([newest]).enumerate() {
                 let opacity = if trail.fade { age_rank as f32 / track.len().max(1) as f32 } else { 1.0 };
                 points.push((point, color.with_w(color.w * opacity)));
             }

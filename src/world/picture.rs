@@ -9,7 +9,7 @@ use super::batches::Batches;
 use super::bending::Morphs;
 use super::matrices::Matrices;
 use super::{Batch, CHUNK, Column, Frame, Library, Matrix, NodeId, PlacedLight, Variation, World, affine};
-use crate::format::{Material, Unlit};
+use crate::format::{Material, Sky, Unlit};
 use crate::geometry::{Bounds, Placement};
 
 #[derive(Debug, Default)]
@@ -42,16 +42,13 @@ impl World {
         let lights = batches.lights.iter().filter_map(|&slot| {
             let matrix = affine(&matrices[slot as usize]);
             let direction = (-matrix.z_axis).normalize_or(Vec3A::NEG_Z).into();
-            Some(PlacedLight {
-                light: self.contents[slot as usize].light.clone()?,
-                position: matrix.translation.into(),
-                direction,
-            })
+            Some(PlacedLight { light: self.light(self.tree.id(slot))?, position: matrix.translation.into(), direction })
         });
+        let has_sun_in_sky = matches!(self.settings.sky, Some(Sky::Daylight(_)));
         Frame {
             settings: self.settings.clone(),
             lights: lights.collect(),
-            default_lighting: !batches.has_lights && !self.settings.sky_gives_light(),
+            default_lighting: !batches.has_lights && (has_sun_in_sky || !self.settings.sky_gives_light()),
             batches: batches.list(self),
             variations: batches.variations.clone(),
             matrices,
@@ -128,8 +125,13 @@ impl World {
 
     /// The shown solid that a world ray hits first, and how far along `direction` it does.
     pub fn pick(&self, origin: Vec3, direction: Vec3) -> Option<(NodeId, f32)> {
+        self.hits(origin, direction).first().copied()
+    }
+
+    /// All that it hits, nearest first.
+    pub fn hits(&self, origin: Vec3, direction: Vec3) -> Vec<(NodeId, f32)> {
         let frame = self.bent_frame(self.tick_time());
-        let mut nearest: Option<(u32, f32)> = None;
+        let mut hits = Vec::new();
         for batch in frame.batches.iter().filter(|batch| batch.geometry.placement == Placement::Solid) {
             for (instance, &slot) in batch.slots.iter().enumerate() {
                 let bounds = frame.instance_bounds(batch, instance);
@@ -141,13 +143,10 @@ impl World {
                 let mesh_from_world = world_from_mesh.inverse();
                 let hit = geometry
                     .hit(mesh_from_world.transform_point3(origin), mesh_from_world.transform_vector3(direction));
-                if let Some(distance) =
-                    hit.filter(|&distance| distance < nearest.map_or(f32::INFINITY, |(_, nearest)| nearest))
-                {
-                    nearest = Some((slot, distance));
-                }
+                hits.extend(hit.filter(|distance| distance.is_finite()).map(|distance| (self.tree.id(slot), distance)));
             }
         }
-        nearest.map(|(slot, distance)| (self.tree.id(slot), distance))
+        hits.sort_by(|a, b| a.1.total_cmp(&b.1));
+        hits
     }
 }

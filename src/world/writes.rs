@@ -132,6 +132,12 @@ impl World {
         }
     }
 
+    /// Keeps what a script that has just failed wrote in the `earlier` tick, for when it is saved.
+    pub fn note_failure(&mut self, script: Writer, earlier: &Self) {
+        let kept = Arc::make_mut(&mut self.stopped_writes);
+        earlier.writes.each(|writer, written| kept.extend((writer == script).then_some((writer, written))));
+    }
+
     /// The node's own values that scripts wrote in the last tick.
     pub fn driven_fields(&self, node: NodeId) -> Vec<Field> {
         let mut fields = Vec::new();

@@ -61,11 +61,11 @@ impl<'a> Column<'a> {
 fn not_numbers(cells: &[&str]) -> Result<Vec<Value>, CellError> {
     // One slip would turn a column of measurements into text. Whole numbers may well be labels.
     for mark in ['.', ','] {
-        let mut strays = (0..cells.len()).filter(|&row| !is_blank(cells[row]) && float(cells[row], mark).is_none());
-        if let (Some(row), None) = (strays.next(), strays.next())
-            && cells.iter().filter(|cell| cell.contains(mark) && float(cell, mark).is_some()).count() >= 3
-        {
-            let problem = Diagnostic::error("a cell is not a number, though all the others are");
+        let is_stray = |row: &usize| !is_blank(cells[*row]) && float(cells[*row], mark).is_none();
+        let strays: Vec<_> = (0..cells.len()).filter(is_stray).collect();
+        let fractions = cells.iter().filter(|cell| cell.contains(mark) && float(cell, mark).is_some()).count();
+        if let Some(&row) = strays.first().filter(|_| fractions > strays.len()) {
+            let problem = Diagnostic::error("a cell is not a number, though most of its column's are");
             return Err((problem.hint("correct it or leave it empty; units belong in the heading"), row));
         }
     }

@@ -44,6 +44,9 @@ impl<'a> Materials<'a> {
             return Ok(known);
         }
         let pbr = as_pbr(&look.material, look.color, losses);
+        if pbr.alpha == Alpha::Add {
+            losses.note("`alpha: Add`, which becomes `Blend`");
+        }
         let mut uv_sets = 0;
         let mut texture = |texture: &Option<Texture>, strength: Option<(&str, f64)>| {
             let Some(texture) = texture else { return Ok(Value::Null) };
@@ -89,7 +92,7 @@ impl<'a> Materials<'a> {
         };
         match pbr.alpha {
             Alpha::Cutout => "MASK",
-            Alpha::Blend => "BLEND",
+            Alpha::Blend | Alpha::Add => "BLEND",
             Alpha::Auto if is_see_through() => "BLEND",
             Alpha::Auto | Alpha::Opaque => "OPAQUE",
         }

@@ -220,7 +220,7 @@ impl Recorded {
             });
         }
         if is_new {
-            self.light = content.light.clone().map(|light| (light, world.world_position(node)));
+            self.light = world.light(node).map(|light| (light, world.world_position(node)));
         }
 
         if let Some(look) = &self.look {
@@ -230,7 +230,7 @@ impl Recorded {
                 losses.note("changes of colours and materials over time");
             }
         }
-        if content.light.as_ref() != self.light.as_ref().map(|(light, _)| light) || content.lens != self.lens {
+        if world.light(node).as_ref() != self.light.as_ref().map(|(light, _)| light) || content.lens != self.lens {
             losses.note("changes of lights and lenses over time");
         }
         if content.trail.is_some() {

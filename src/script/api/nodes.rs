@@ -81,6 +81,7 @@ impl Nodes {
             // An earlier call may have removed it.
             if session::read(|world| world.contains(node)) {
                 results.push(call(node, library::try_array(|argument| rows[argument].at(row))?)?);
+                budget::make_room(0)?;
             }
         }
         Ok(gather(results))

@@ -27,6 +27,10 @@ pub fn register(api: &mut Topic) {
     let scene = Receiver::SCENE;
     let time = Rc::new(|_: &mut Dynamic| Ok(session::with(|session| session.exchange.time).into()));
     scene.read_only(api, "time", "number", "The `t` of this tick, for functions that are not given it.", time);
+    let duration = Rc::new(|_: &mut Dynamic| {
+        Ok(session::with(|session| session.exchange.duration).map_or(Dynamic::UNIT, Into::into))
+    });
+    scene.read_only(api, "duration", "number", "The scene's `duration`, or `()` if it has none.", duration);
     let markers = Rc::new(|_: &mut Dynamic| Ok(session::with(|session| Map::clone(&session.exchange.markers)).into()));
     scene.read_only(api, "markers", "map", "The time of each of the scene's `markers`, by its name.", markers);
     let roots = Rc::new(|_: &mut Dynamic| Ok(session::read(|world| GroupHandle::wrap(world.children(None)))));
@@ -96,7 +100,10 @@ fn setting_names() -> Vec<String> {
 }
 
 pub fn property_names() -> impl Iterator<Item = String> {
-    ["time", "markers", "children", "camera", "materials"].map(String::from).into_iter().chain(setting_names())
+    ["time", "duration", "markers", "children", "camera", "materials"]
+        .map(String::from)
+        .into_iter()
+        .chain(setting_names())
 }
 
 fn set_camera(camera: &Dynamic) -> Outcome<()> {

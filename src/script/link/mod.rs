@@ -82,7 +82,11 @@ impl Program {
             resolver.block(&mut block);
             Shortcuts(&names).block(&mut block);
             let body = guard::around_body(Expr::Stmt(block.into()), &key);
-            if function.name == "tick" && function.this_type.is_none() {
+            // Among namesakes, the one that takes most of `(t, dt)`.
+            let rank = |parameters: usize| (parameters <= 2, parameters);
+            let is_best =
+                self.tick.as_ref().is_none_or(|tick| rank(tick.parameters.len()) < rank(function.params.len()));
+            if function.name == "tick" && function.this_type.is_none() && is_best {
                 self.tick = Some(Tick { parameters: function.params.to_vec(), body: body.clone() });
             }
             let position = body.position();

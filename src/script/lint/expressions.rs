@@ -128,6 +128,9 @@ impl Linter<'_> {
             "^" if left.kind == Type::Number || right.kind == Type::Number => self.check(position, |_| {
                 Some(Diagnostic::error("`^` is not a power in Rhai").hint("write `**`, as in `x ** 2`"))
             }),
+            "^" if matches!(written_right, Expr::IntegerConstant(2.., _)) => self.check(position, |_| {
+                Some(Diagnostic::warning("`^` flips bits, and is not a power").hint("write `**`, as in `2 ** 3`"))
+            }),
             "/" => self.check(position, |_| division::lost_remainder(operands)),
             _ => {}
         }

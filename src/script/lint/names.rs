@@ -65,6 +65,12 @@ impl Linter<'_> {
             None if closest(name, &names).is_none() && self.api.forms(name, owner, 1).next().is_some() => {
                 problem.hint(format!("it is a function: write `.{name}()`"))
             }
+            None if owner != Type::Unknown
+                && self.api.forms(name, owner, 2).next().is_some()
+                && closest(name, &names).is_none() =>
+            {
+                problem.hint(format!("it is a function: write `.{name}(..)`"))
+            }
             None => problem.suggest(name, names),
         }
     }

@@ -88,7 +88,7 @@ fn an_encoder_that_is_missing_or_dies() {
 
 #[test]
 fn ctrl_c_or_a_schedulers_stop() {
-    for (name, signal) in FILMS.into_iter().zip(["INT", "TERM", "INT", "TERM"]) {
+    for (name, signal) in FILMS.into_iter().zip(["INT", "TERM", "HUP", "TERM"]) {
         let project = with_earlier(name);
         project.write("slide.rhai", r#"fn tick(t, dt) { if t == 2.0 { print("under way"); } }"#);
         let running =
@@ -107,11 +107,18 @@ fn the_scenes_own_files_are_refused_however_they_are_spelt() {
     project.edit("scene.ron", r##"color: "#ff8800""##, r#"texture: "art/1.png""#);
     project.write("art/1.png", plain_png([1, 2, 3]));
     symlink("art/1.png", project.path("link.png")).unwrap();
-    for output in ["art/1.png", "./art/../art/1.png", "link.png", "art/%d.png"] {
+    for output in ["art/1.png", "./art/../art/1.png", "new/../art/1.png", "link.png", "art/%d.png"] {
         render(&project, &format!("-o {output}")).failed(1, "the scene's own files");
     }
     assert_eq!(project.list("art"), ["1.png"]);
     assert_eq!(std::fs::read(project.path("art/1.png")).unwrap(), plain_png([1, 2, 3]));
+}
+
+#[test]
+fn an_escaped_space_in_a_name_is_no_pattern() {
+    let project = sliding_square();
+    render(&project, "-o out/my%20dog.png").succeeded();
+    assert_eq!(project.list("out"), ["my%20dog.png"]);
 }
 
 #[test]

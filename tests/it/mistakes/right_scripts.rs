@@ -52,7 +52,7 @@ const SCRIPTS: &[&str] = &[
     "let m = #{}; for i in 0..3 { m[\"slot\" + i] = i; } m.slot1;",
     "try { throw #{ code: 1 }; } catch (problem) { problem.code; }",
     "let kind = switch params.pace { \"slow\" => 1, \"fast\" if params.count > 1 => 2, _ => 3 };",
-    "let text = `${params.count} of ${[1].len()}`; text.len; text.to_upper(); 'a' in text; 5 ^ 2; (1..3).start;",
+    "let text = `${params.count} of ${[1].len()}`; text.len; text.to_upper(); 'a' in text; 5 ^ 1; (1..3).start;",
     // Names that the scene has, or will have.
     r#"scene.mill.rotor.rotation.z = 1; scene["mill"]["rotor"].parent.name; scene["cube[2]"]; scene.all("c*");"#,
     r#"scene.add("ship"); scene["ship"]["mast"].visible = false; scene["ship[0]/mast"]; scene.all("mast");"#,

@@ -1,5 +1,7 @@
 //! A bad save changes nothing, and holds nothing else up.
 
+use pinwheel::format::ParamValue;
+
 use super::{Studio, assert_near};
 
 const SCENE: &str =
@@ -76,4 +78,57 @@ fn a_scene_that_is_broken_at_start_plays_once_it_is_fixed() {
     assert_eq!(studio.position("a").x, 2.0);
     studio.write("later.ron", "Scene()");
     studio.assert_clean();
+}
+
+#[test]
+fn a_table_or_a_parameter_that_top_level_code_fails_on_leaves_its_nodes_playing() {
+    let scene = r#"Scene(data: {"rows": "rows.csv"}, params: {"n": Number(value: 1)}, scripts: ["main.rhai"])"#;
+    let script = r#"let a = scene.add(#{ name: "a", color: data.rows[0].color, scale: sqrt(params.n) });
+        fn tick(t, dt) { a.position.x += 1; }"#;
+    let mut studio = Studio::new(&[("scene.ron", scene), ("main.rhai", script), ("rows.csv", "color\nblue")]);
+    for (file, good, bad, blamed) in [("rows.csv", "blue", "bleu", "data.rows"), ("scene.ron", "1)", "-1)", "params.n")]
+    {
+        let before = studio.position("a").x;
+        studio.save(file, good, bad);
+        studio.assert_error(blamed);
+        studio.save(file, bad, good);
+        studio.assert_clean();
+        assert_eq!(studio.position("a").x, before + 2.0);
+    }
+}
+
+#[test]
+fn a_deleted_write_is_released_whatever_fails_meanwhile() {
+    const LINE: &str = r#"scene["a"].position.y = 7;"#;
+    let scene = r#"Scene(nodes: [(name: "a")], scripts: ["main.rhai", "other.rhai"])"#;
+    let failure = "if t > 0.5 { throw 1; }";
+    // Whether another script has failed, this one has, or the save that deletes the line does.
+    for (other, own, replacement) in [(failure, "", ""), ("", failure, ""), ("", "", failure)] {
+        let tick = |body: &str| format!("fn tick(t, dt) {{ {body} }}");
+        let mut studio = Studio::new(&[
+            ("scene.ron", scene),
+            ("main.rhai", &tick(&[LINE, own].concat())),
+            ("other.rhai", &tick(other)),
+        ]);
+        studio.player.play_to(1.0);
+        studio.save("main.rhai", &[LINE, own].concat(), replacement);
+        if !replacement.is_empty() {
+            studio.player.play_to(2.0);
+            assert_eq!(studio.position("a").y, 7.0);
+            studio.save("main.rhai", failure, "");
+        }
+        assert_eq!(studio.position("a").y, 0.0, "{other} | {own} | {replacement}");
+    }
+}
+
+#[test]
+fn a_parameter_set_by_hand_outlives_a_slip_in_its_name_or_range() {
+    let mut studio = Studio::new(&[("scene.ron", r#"Scene(params: {"k": Number(value: 1)})"#)]);
+    studio.player.set_param("k", Some(ParamValue::Number(7.0))).unwrap();
+    for (good, slip) in [("\"k\"", "\"kk\""), ("value: 1", "value: 1, max: 3")] {
+        studio.save("scene.ron", good, slip);
+        assert_ne!(studio.player.params().get("k"), Some(&ParamValue::Number(7.0)));
+        studio.save("scene.ron", slip, good);
+        assert_eq!(studio.player.params()["k"], ParamValue::Number(7.0));
+    }
 }

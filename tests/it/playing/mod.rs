@@ -10,6 +10,7 @@ mod matrices;
 mod saves;
 mod seeking;
 mod thread;
+mod trails;
 
 use std::path::{Path, PathBuf};
 

@@ -133,3 +133,10 @@ fn a_save_while_paused_replays_the_same_moment() {
     studio.player.replay();
     assert_eq!((studio.player.time(), studio.position("a").x, studio.player.may_differ()), (1.0, 120.0, false));
 }
+
+#[test]
+fn a_helper_named_tick_does_not_take_its_place() {
+    let studio =
+        after_a_second(NODES, r#"fn tick(t, dt) { tick(scene["a"]); } fn tick(part) { part.position.z = 4; }"#);
+    assert_eq!(studio.position("a").z, 4.0);
+}

@@ -203,3 +203,20 @@ fn pbr_maps_do_what_the_same_values_do() {
     ];
     assert!(pairs.iter().all(|&(mapped, written)| is_near(mapped, written, 1)), "{pairs:?}");
 }
+
+#[test]
+fn the_colour_of_a_light_with_no_shape_is_its_lights() {
+    let nodes = format!(
+        r#"(name: "sun", light: Directional(intensity: 1)), ({WALL}, material: Phong(color: "white", specular: 0))"#
+    );
+    let fields = format!(r#"{FLAT_CAMERA}, ambient: 0, nodes: [{nodes}], scripts: ["a.rhai"]"#);
+    let picture = Easel::new(&fields, &[("a.rhai", br#"scene["sun"].color = "red";"#)]).picture();
+    assert_color(&picture, (80, 60), [255, 0, 0], 1);
+}
+
+#[test]
+fn a_daylight_sky_with_no_light_brings_its_sun() {
+    let lit_by = |light: &str| draw(&format!("{FLAT_CAMERA}, sky: Daylight(), nodes: [({WALL}), {light}]"));
+    let sun = "(light: Directional(), position: (0.5, 0.7, 0.5), look_at: (0, 0, 0))";
+    assert_eq!(share_apart(&lit_by(""), &lit_by(sun), 1), 0.0);
+}

@@ -86,3 +86,19 @@ fn a_transparent_background_leaves_straight_alpha() {
         assert_color(&picture, (80, 60), [255, 0x88, 0], 2);
     }
 }
+
+#[test]
+fn added_light_sums_with_what_lies_behind() {
+    let glow =
+        |z: f64| format!("({WALL}, position: (0, 0, {z}), material: Unlit(color: (1, 0, 0, 0.25), alpha: Add)),");
+    let picture = draw(&format!("{FLAT_CAMERA}, background: \"blue\", nodes: [{}{}]", glow(0.0), glow(1.0)));
+    assert_picture(&picture, 1, |_, _| Some(encoded(dvec3(0.5, 0.0, 1.0))));
+}
+
+#[test]
+fn a_see_through_uniform_makes_a_shader_see_through() {
+    let material = r#"Shader(path: "a.wgsl", uniforms: {"tint": "rgb(0 0 0 / 50%)"})"#;
+    let fields = format!("{FLAT_CAMERA}, background: \"white\", nodes: [({WALL}, material: {material})]");
+    let mut easel = Easel::new(&fields, &[("a.wgsl", b"fn shade(in: Fragment) -> vec4f { return material.tint; }")]);
+    assert_picture(&easel.picture(), 1, |_, _| Some(encoded(DVec3::splat(0.5))));
+}

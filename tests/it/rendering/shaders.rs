@@ -255,3 +255,16 @@ fn a_saved_shader_builds_in_the_background_while_the_old_one_is_drawn() {
     woken.recv_timeout(PATIENCE).unwrap();
     assert!(!draw(&mut easel));
 }
+
+#[test]
+fn a_shader_that_only_displaces_has_a_plain_surface() {
+    let displace = "fn displace(in: Vertex) -> Vertex { var moved = in; moved.position *= 0.2; return moved; }";
+    let surface = "fn surface(in: Fragment, base: Surface) -> Surface { return base; }";
+    assert!(shaded(displace, "").picture() == shaded(&[displace, surface].concat(), "").picture());
+}
+
+#[test]
+fn a_replaced_built_in_shader_that_ends_early_is_blamed_itself() {
+    let problems = Easel::new("", &[("shaders/builtin/phong.wgsl", b"fn oops(")]).problems();
+    assert!(problems.contains("phong.wgsl:1:8") && problems.contains("never closed"), "{problems}");
+}

@@ -198,3 +198,24 @@ fn views_for_study_show_edges_uvs_and_an_outline() {
         assert_color(&outlined, (x, 60), expected, 1);
     }
 }
+
+#[test]
+fn a_line_keeps_its_colour_below_a_painted_node() {
+    let line = r#"(shape: Line(points: [(-2, 0, 0), (2, 0, 0)], width: 60, color: "lime"))"#;
+    let picture = draw(&format!("{FLAT_CAMERA}, nodes: [(material: Pbr(color: \"red\"), children: [{line}])]"));
+    assert_color(&picture, (80, 60), [0, 255, 0], 0);
+}
+
+#[test]
+fn a_picture_drawn_in_several_passes_hides_what_lies_behind() {
+    // The wall and the dust, with its 100,000 triangles, come before the red ball in the order of drawing.
+    let wall =
+        r#"(shape: Plane(size: (1, 4)), rotation: (90, 0, 0), position: (0, 0, 4), material: Unlit(color: "lime"))"#;
+    let dust = "(shape: Box(), scale: 0.001, position: (0, 0.9, 3), repeat: Line(count: 20000, step: (0, 0, 0)))";
+    let ball = r#"(shape: Sphere(radius: 1), position: (0, 0, -50), material: Unlit(color: "red"))"#;
+    let scene = format!("{FLAT_CAMERA}, background: \"blue\", nodes: [{wall}, {dust}, {ball}]");
+    let picture = Easel::new(&scene, &[]).with_quality(Quality::default()).picture();
+    for (x, color) in [(80, [0, 255, 0]), (125, [255, 0, 0]), (155, [0, 0, 255])] {
+        assert_color(&picture, (x, 60), color, 0);
+    }
+}

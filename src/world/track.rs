@@ -1,0 +1,46 @@
+//! A node's world position at each recent tick.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use glam::Vec3;
+
+const BLOCK: usize = 32;
+
+/// Each tick adds a point to a copy, so copies share all but their newest few.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Track {
+    blocks: Arc<VecDeque<Arc<[Vec3]>>>,
+    /// Fewer than a block.
+    newest: Vec<Vec3>,
+    /// How many of the stored points, from the newest back, count.
+    len: usize,
+}
+
+impl Track {
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Oldest first.
+    pub fn points(&self) -> impl Iterator<Item = Vec3> {
+        let stored = self.blocks.iter().flat_map(|block| block.iter()).chain(&self.newest);
+        stored.skip(self.blocks.len() * BLOCK + self.newest.len() - self.len).copied()
+    }
+
+    pub fn is_one_place(&self) -> bool {
+        let mut points = self.points();
+        points.next().is_none_or(|oldest| points.all(|point| point == oldest))
+    }
+
+    /// Adds a point after the newest `kept`.
+    pub fn push(&mut self, point: Vec3, kept: usize) {
+        self.len = self.len.min(kept) + 1;
+        self.newest.push(point);
+        if self.newest.len() == BLOCK {
+            let blocks = Arc::make_mut(&mut self.blocks);
+            blocks.push_back(std::mem::take(&mut self.newest).into());
+            blocks.drain(..blocks.len() - self.len.div_ceil(BLOCK));
+        }
+    }
+}
