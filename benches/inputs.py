@@ -6,6 +6,7 @@ import math
 import random
 import struct
 import zlib
+from pathlib import Path
 
 Files = dict[str, str | bytes]
 
@@ -103,6 +104,23 @@ def lights(count: int) -> Files:
     )
     floor = "(shape: Plane(size: (30, 30)), material: Pbr())"
     return {"scene.ron": scene([spheres, lamps, floor], 16)}
+
+
+def crowd(count: int) -> Files:
+    """Copies of a skinned model, each at its own moment of a clip."""
+    node, side = grid(count, 'model: "fish.glb", scale: 0.3')
+    script = 'for item in scene.all("item") { item.animation.time = random(); }'
+    fish = Path(__file__).resolve().parents[1] / "scenes/features/models-fish.glb"
+    return {**animated([SUN, node], side, script), "fish.glb": fish.read_bytes()}
+
+
+def trails(count: int) -> Files:
+    """Each node circles with a trail of one second."""
+    node, side = grid(count, "trail: (seconds: 1)")
+    script = """let items = scene.all("item");
+        let home = items.position;
+        fn tick(t, dt) { items.position = home + 0.4 * vec3(cos(5 * t), 0, sin(5 * t)); }"""
+    return animated([SUN, node], side, script)
 
 
 def stateful(_: int) -> Files:

@@ -3,7 +3,7 @@
 
     PINWHEEL=target/release/pinwheel benches/wide.py [NAME]...
 
-Prints a Markdown table. Needs Linux and a Vulkan driver; the cases that save need Xvfb.
+Prints a Markdown table. Needs Linux and a Vulkan driver; the cases in a window need Xvfb and xdotool.
 """
 
 from __future__ import annotations
@@ -68,19 +68,26 @@ def bench(field: str, *options: str) -> Timer:
     return timer
 
 
-def save(folder: Path, _: int) -> Figure:
-    """From a save of one colour in the scene file to that colour on the screen."""
-    colours = [inputs.PROBE_COLOUR, "3060e0"]
-    harness = [sys.executable, MEASURE, "reload", "--pixel", "640,360", "--saves", "10"]
-    harness += ["--file", "scene.ron", "--texts", *colours, "--colours", *colours]
-    player = [PINWHEEL, "scene.ron", "--size", "1280x720", "--samples", "1", "--no-ui"]
-    done = subprocess.run([*harness, "--", *player], cwd=folder, capture_output=True, check=True)
-    result = json.loads(done.stdout)
-    return Figure(result["median_ms"], result["peak_rss_mib"])
+def on_screen(measurement: list[str], player: list[str]) -> Timer:
+    def timer(folder: Path, _: int) -> Figure:
+        line = [sys.executable, MEASURE, *measurement, "--pixel", "640,360", "--", *player]
+        result = json.loads(subprocess.check_output(line, cwd=folder))
+        return Figure(result["median_ms"], result["peak_rss_mib"])
+
+    return timer
 
 
+PLAYER = [PINWHEEL, "scene.ron", "--size", "1280x720", "--samples", "1", "--no-vsync"]
+OPEN_TREE = ["sh", "-c", '(sleep 3; xdotool mousemove 40 25 click 1) & exec "$@"', "sh"]
+COLOURS = [inputs.PROBE_COLOUR, "3060e0"]
+SAVES = ["reload", "--saves", "10", "--file", "scene.ron", "--texts", *COLOURS, "--colours", *COLOURS]
+FRAMES = ["frames", "--colour", inputs.PROBE_COLOUR, "--rows", "450,500"]
+
+SAVE = on_screen(SAVES, [*PLAYER, "--no-ui"])
+WINDOW = on_screen(FRAMES, [*PLAYER, "--no-ui"])
+PANEL = on_screen(FRAMES, [*OPEN_TREE, *PLAYER])
 UPDATE = bench("update_ms", "--update-only")
-FRAME = bench("frame_ms")
+FRAME = bench("frame_ms", "--samples", "1")
 RENDER = command("render -o out.png")
 
 # Name, what makes the files, the smaller size, and what is timed.
@@ -90,17 +97,22 @@ CASES: list[tuple[str, Callable[[int], Files], int, Timer]] = [
     ("written nodes: fmt", inputs.written, 10_000, command("fmt")),
     ("written nodes: render", inputs.written, 10_000, RENDER),
     ("written nodes: export", inputs.written, 10_000, command("export -o out.glb")),
-    ("written nodes: save to pixel", inputs.written, 1_000, save),
+    ("written nodes: save to pixel", inputs.written, 1_000, SAVE),
     ("repeated nodes: check", inputs.repeated, 100_000, command("check")),
     ("repeated nodes: render", inputs.repeated, 100_000, RENDER),
     ("repeated nodes: update", inputs.repeated, 100_000, UPDATE),
+    ("repeated nodes: window frame", inputs.repeated, 10_000, WINDOW),
+    ("repeated nodes: the same with the panel open", inputs.repeated, 10_000, PANEL),
     ("model triangles: check", inputs.model, 100_000, command("check")),
     ("model triangles: render", inputs.model, 100_000, RENDER),
     ("model triangles: frame", inputs.model, 100_000, FRAME),
-    ("model triangles: save to pixel", inputs.model, 100_000, save),
+    ("model triangles: save to pixel", inputs.model, 100_000, SAVE),
     ("copies with a script: update", inputs.scripted, 1_000, UPDATE),
     ("nodes in a Rhai loop: update", inputs.looped, 10_000, UPDATE),
     ("nodes added a second: update", inputs.churning, 1_000, UPDATE),
+    ("skinned copies: update", inputs.crowd, 100, UPDATE),
+    ("skinned copies: frame", inputs.crowd, 100, FRAME),
+    ("trails: frame", inputs.trails, 200, bench("frame_ms", "--samples", "1", "--time", "1")),
     ("point lights: frame", inputs.lights, 64, FRAME),
     ("seconds sought: inspect", inputs.stateful, 60, command("inspect --time {}")),
     ("seconds of film: render", inputs.stateful, 1, command("render -o out.mp4 --duration {}")),

@@ -53,6 +53,17 @@ fn clearance(at: Receiver, facing: f32, texel_size: f32) -> f32 {
     return texel_size * (0.4 + 2.2 * slope) + 0.5 * pixel_size_at(dot(at.offset, frame.camera_forward));
 }
 
+// `point` and `normal` are along the light's axes.
+fn one_cascade(shadow: Shadow, at: Receiver, point: vec3f, normal: vec3f, index: u32) -> f32 {
+    // Indexing a vector by a variable would put it in memory.
+    let pick = vec4f(vec4u(0, 1, 2, 3) == vec4u(index));
+    let scale = dot(shadow.scales, pick);
+    let lifted = point + normal * clearance(at, normal.z, 2.0 / (scale * shadow.texels));
+    let across = (lifted.xy - vec2f(dot(shadow.centers_x, pick), dot(shadow.centers_y, pick))) * scale;
+    let depth = saturate(shadow.depth_terms.x * lifted.z + shadow.depth_terms.y + 5e-7);
+    return filtered_shadow(cascade_maps, shadow.first_layer + index, across, depth, shadow.texels);
+}
+
 fn cascaded_shadow(shadow: Shadow, at: Receiver) -> f32 {
     let axes = mat3x3f(shadow.right, shadow.up, shadow.forward);
     let point = at.offset * axes;
@@ -60,19 +71,14 @@ fn cascaded_shadow(shadow: Shadow, at: Receiver) -> f32 {
     // Each cascade fades out towards its border, and the next takes over.
     let from_center = max(abs(point.x - shadow.centers_x), abs(point.y - shadow.centers_y)) * shadow.scales;
     let weights = select(vec4f(), saturate((0.97 - from_center) * 10.0), vec4u(0, 1, 2, 3) < vec4u(shadow.layers));
+#if SEVERAL_CASCADES
     var cascade = select(select(select(select(4u, 3u, weights.w > 0.0), 2u, weights.z > 0.0), 1u, weights.y > 0.0), 0u, weights.x > 0.0);
     var lit = 0.0;
     var remaining = 1.0;
     loop {
         let index = min(cascade, 3u);
-        // Indexing a vector by a variable would put it in memory.
-        let pick = vec4f(vec4u(0, 1, 2, 3) == vec4u(index));
-        let scale = dot(shadow.scales, pick);
-        let lifted = point + normal * clearance(at, normal.z, 2.0 / (scale * shadow.texels));
-        let across = (lifted.xy - vec2f(dot(shadow.centers_x, pick), dot(shadow.centers_y, pick))) * scale;
-        let depth = saturate(shadow.depth_terms.x * lifted.z + shadow.depth_terms.y + 5e-7);
-        let share = remaining * dot(weights, pick);
-        lit += share * filtered_shadow(cascade_maps, shadow.first_layer + index, across, depth, shadow.texels);
+        let share = remaining * dot(weights, vec4f(vec4u(0, 1, 2, 3) == vec4u(index)));
+        lit += share * one_cascade(shadow, at, point, normal, index);
         remaining -= share;
         cascade++;
         continuing {
@@ -80,6 +86,9 @@ fn cascaded_shadow(shadow: Shadow, at: Receiver) -> f32 {
         }
     }
     return lit + remaining;
+#else
+    return mix(1.0, one_cascade(shadow, at, point, normal, 0u), weights.x);
+#endif
 }
 
 // A point light has a map for each face of a cube: +X, -X, +Y, -Y, +Z, -Z.

@@ -15,6 +15,8 @@ use crate::world::{Frame, Matrix, affine};
 
 /// How far a level of detail may stray from full detail, in pixels. More shows on a field of thin rods.
 const MAX_ERROR_PIXELS: f32 = 0.11;
+/// Antialiasing shows a smaller shift of an edge.
+const MAX_ANTIALIASED_ERROR_PIXELS: f32 = 0.06;
 
 /// Which instances a viewpoint draws.
 #[derive(Clone, Debug, PartialEq)]
@@ -42,8 +44,9 @@ impl Selection {
 
 /// The coarsest level of detail that looks the same at a distance.
 #[inline]
-pub fn level_for(errors: &[f32], viewpoint: &Viewpoint, item: &Item, ahead: f32) -> u8 {
-    let allowed = MAX_ERROR_PIXELS * viewpoint.pixel_size_at(ahead - item.radius);
+pub fn level_for(errors: &[f32], viewpoint: &Viewpoint, item: &Item, ahead: f32, antialiased: bool) -> u8 {
+    let pixels = if antialiased { MAX_ANTIALIASED_ERROR_PIXELS } else { MAX_ERROR_PIXELS };
+    let allowed = pixels * viewpoint.pixel_size_at(ahead - item.radius);
     errors[1..].partition_point(|error| error * item.stretch <= allowed) as u8
 }
 
@@ -73,6 +76,7 @@ impl Seen {
     fn sort(&mut self, frame: &Frame, run: &Run, viewpoint: &Viewpoint, selection: &Selection) {
         let (sees, traits) = (viewpoint.frustum(), run.traits);
         let errors = if traits.full_detail { &[0.0] } else { frame.batches[run.batch].geometry.level_errors() };
+        let antialiased = traits.antialiased && !matches!(selection, Selection::Casters { .. });
         let mut groups: Vec<(Kind, Vec<u16>, f32)> = Vec::new();
         let is_in_view =
             !traits.bounded || sees(viewpoint.to_view(run.bounds.center()), run.bounds.half_size().length());
@@ -82,7 +86,7 @@ impl Seen {
                 continue;
             }
             let kind = Kind {
-                level: level_for(errors, viewpoint, item, center.z),
+                level: level_for(errors, viewpoint, item, center.z, antialiased),
                 see_through: run.is_see_through(index),
                 mirrored: item.mirrored,
                 octant: traits.by_octant.then(|| octant(&frame.matrices[slot as usize], viewpoint, item.mirrored)),

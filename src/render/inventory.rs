@@ -39,6 +39,7 @@ pub struct Traits {
     /// Whether it stays within its geometry's bounds.
     pub bounded: bool,
     pub full_detail: bool,
+    pub antialiased: bool,
     /// Whether instances are drawn without the triangles that cannot face the viewer.
     pub by_octant: bool,
     color: Vec4,
@@ -265,6 +266,7 @@ fn look(resources: &mut Resources, frame: &Frame, batch: &Batch, quality: Qualit
         see_through,
         bounded: (solid || placement == Placement::Label) && !displaced,
         full_detail: quality.full_detail || displaced || mode == ViewMode::Wireframe,
+        antialiased: quality.samples > 1,
         by_octant: !two_sided && !displaced && geometry.closed && slots.len() >= OCTANT_INSTANCES,
         color: material.color().in_space(space),
         space,

@@ -54,7 +54,7 @@ impl Layers {
             for (index, item) in run.items.iter().enumerate() {
                 let center = camera.to_view(item.center);
                 let kind = Kind {
-                    level: level_for(errors, camera, item, center.z),
+                    level: level_for(errors, camera, item, center.z, run.traits.antialiased),
                     see_through: true,
                     mirrored: item.mirrored,
                     octant: None,

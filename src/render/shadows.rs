@@ -116,6 +116,10 @@ impl Shadows {
             };
         }
 
+        let is_cascaded = |shadow: &Shadow| shadow.opening == 0.0 && shadow.layers > 1;
+        let mut all = shadows.uniform.lamps.iter().chain([&shadows.uniform.sun]);
+        shadows.features |= F::SEVERAL_CASCADES.when(all.any(is_cascaded));
+
         let damage = self.casters.update(painter.frame, painter.inventory);
         let wanted = [("cascades", directional, cascade_side), ("lamp shadows", nearby, lamp_side)];
         for (array, (label, maps, side)) in self.arrays.iter_mut().zip(wanted) {

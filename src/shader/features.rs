@@ -40,6 +40,8 @@ features! {
     LAMP_SHADOWS,
     /// A directional light besides the sun casts shadows.
     LAMP_CASCADES,
+    /// A directional light has more than one shadow map.
+    SEVERAL_CASCADES,
     ENVIRONMENT,
     OCCLUSION,
 
