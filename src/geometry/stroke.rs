@@ -17,13 +17,6 @@ struct End {
 }
 
 impl Geometry {
-    /// A line through `points`, with a linear colour at each.
-    pub fn stroke(points: &[Vec3], colors: &[Vec4], width: f32) -> Self {
-        let last = points.len().saturating_sub(1) as f32;
-        let end = |index: usize| End { position: points[index], color: colors[index], along: index as f32 / last };
-        pieces((1..points.len()).map(|index| [end(index - 1), end(index)]), width)
-    }
-
     /// A separate line between each two of `ends`, which have a position and a linear colour.
     pub fn segments(ends: &[(Vec3, Vec4)], width: f32) -> Self {
         let end = |(position, color), along| End { position, color, along };

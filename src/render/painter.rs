@@ -13,8 +13,16 @@ use crate::geometry::Placement;
 use crate::shader::{Features as F, Root};
 use crate::world::{Frame, Matrix};
 
-const LIGHTS: F =
-    F::union(&[F::SUN, F::SUN_SHADOW, F::LAMPS, F::LAMP_SHADOWS, F::LAMP_CASCADES, F::SEVERAL_CASCADES, F::ENVIRONMENT, F::OCCLUSION]);
+const LIGHTS: F = F::union(&[
+    F::SUN,
+    F::SUN_SHADOW,
+    F::LAMPS,
+    F::LAMP_SHADOWS,
+    F::LAMP_CASCADES,
+    F::SEVERAL_CASCADES,
+    F::ENVIRONMENT,
+    F::OCCLUSION,
+]);
 /// What a material does with light, as opposed to its colour and alpha.
 const SHADING: F = F::union(&[
     F::PHONG,

@@ -132,7 +132,10 @@ fn sample_variants() -> [(Root, F); 23] {
     let old_style = F::ORTHOGRAPHIC | F::DISPLAY | F::TINTED_HIGHLIGHT;
     [
         (Root::Mesh, F::PHONG | F::NORMALS | F::SUN | F::SUN_SHADOW),
-        (Root::Mesh, F::PBR | lights | F::SEVERAL_CASCADES | maps | attributes | F::FOG | F::FOG_BACKDROP | F::BLEND | F::PEEL),
+        (
+            Root::Mesh,
+            F::PBR | lights | F::SEVERAL_CASCADES | maps | attributes | F::FOG | F::FOG_BACKDROP | F::BLEND | F::PEEL,
+        ),
         (Root::Mesh, F::PHONG | F::NORMALS | old_style | F::FLIP_BACK | F::FOG | F::CUTOUT | F::DEVELOP),
         (Root::Mesh, F::STROKE | F::NORMALS | F::UVS | F::SHOW_UVS),
         (Root::Mesh, F::LABEL | F::CAPTION | F::SHOW_NORMALS | F::BLEND | F::ADD | F::FOG),

@@ -7,6 +7,7 @@ use glam::{Vec3, Vec4};
 use super::track::Track;
 use super::{TICKS_PER_SECOND, World};
 use crate::diagnostic::Diagnostic;
+use crate::format::Trail;
 use crate::geometry::Geometry;
 
 /// A trail reaches back at most ten minutes.
@@ -68,21 +69,32 @@ impl World {
         self.trails = trails;
     }
 
-    /// Each shown trail as a line in world space, ending where its node is now.
-    pub(super) fn trail_lines(&self) -> impl Iterator<Item = Geometry> {
-        self.trails.iter().filter_map(|(&slot, track)| {
+    /// The shown trails in world space, each ending where its node is now. Those of one width share a mesh.
+    pub(super) fn trail_lines(&self) -> Vec<Geometry> {
+        let shown = self.trails.iter().filter_map(|(&slot, track)| {
             let node = self.tree.id(slot);
             let trail = self.content(node).trail.as_ref().filter(|_| self.is_shown(node))?;
-            let newest = self.world_position(node).as_vec3();
-            let color = trail.color.linear();
-            let mut points: Vec<(Vec3, Vec4)> = Vec::with_capacity(track.len() + 1);
-            for (age_rank, point) in track.points().chain([newest]).enumerate() {
-                let opacity = if trail.fade { age_rank as f32 / track.len().max(1) as f32 } else { 1.0 };
-                points.push((point, color.with_w(color.w * opacity)));
-            }
-            points.dedup_by_key(|(point, _)| *point);
-            let (points, colors): (Vec<_>, Vec<_>) = points.into_iter().unzip();
-            (points.len() > 1).then(|| Geometry::stroke(&points, &colors, trail.width.f32()))
-        })
+            Some((trail, track, self.world_position(node).as_vec3()))
+        });
+        let mut shown: Vec<_> = shown.collect();
+        // By place, so that the order in the file does not decide which is drawn over which.
+        shown.sort_by_key(|(trail, _, newest)| (trail.width.0.to_bits(), newest.to_array().map(f32::to_bits)));
+        let lines = shown.chunk_by(|one, next| one.0.width == next.0.width).map(|alike| {
+            let ends: Vec<_> =
+                alike.iter().flat_map(|&(trail, track, newest)| segment_ends(trail, track, newest)).collect();
+            Geometry::segments(&ends, alike[0].0.width.f32())
+        });
+        lines.filter(|lines| !lines.bounds.is_empty()).collect()
     }
+}
+
+/// Two for each tick, with their colours.
+fn segment_ends(trail: &Trail, track: &Track, newest: Vec3) -> impl Iterator<Item = (Vec3, Vec4)> {
+    let color = trail.color.linear();
+    let end = move |rank: usize, point: Vec3| {
+        let opacity = if trail.fade { rank as f32 / track.len() as f32 } else { 1.0 };
+        (point, color.with_w(color.w * opacity))
+    };
+    let steps = track.points().zip(track.points().skip(1).chain([newest])).enumerate();
+    steps.flat_map(move |(rank, (from, to))| [end(rank, from), end(rank + 1, to)])
 }

@@ -66,7 +66,7 @@ impl World {
     pub fn frame(&self, time: f64, library: &Arc<Library>) -> Frame {
         static UNLIT: LazyLock<Arc<Material>> = LazyLock::new(|| Arc::new(Material::Unlit(Unlit::default())));
         let mut frame = Frame { time, view: self.view(), library: library.clone(), ..self.bent_frame(time) };
-        let trails: Vec<_> = self.trail_lines().collect();
+        let trails = self.trail_lines();
         if !trails.is_empty() {
             // Trails are in world space, so they share one more slot that does not move them.
             let slots: Arc<[u32]> = [frame.matrices.len() as u32].into();
