@@ -3,7 +3,7 @@
 
     PINWHEEL=target/release/pinwheel benches/wide.py [NAME]...
 
-Prints a Markdown table. Needs Linux and a Vulkan driver; the cases in a window need Xvfb and xdotool.
+Prints a Markdown table. Needs Linux, a Vulkan driver, Xvfb and xdotool.
 """
 
 from __future__ import annotations
@@ -80,7 +80,17 @@ def on_screen(measurement: list[str], player: list[str]) -> Timer:
 PLAYER = [PINWHEEL, "scene.ron", "--size", "1280x720", "--samples", "1", "--no-vsync"]
 OPEN_TREE = ["sh", "-c", '(sleep 3; xdotool mousemove 40 25 click 1) & exec "$@"', "sh"]
 COLOURS = [inputs.PROBE_COLOUR, "3060e0"]
-SAVES = ["reload", "--saves", "10", "--file", "scene.ron", "--texts", *COLOURS, "--colours", *COLOURS]
+SAVES = [
+    "reload",
+    "--saves",
+    "10",
+    "--file",
+    "scene.ron",
+    "--texts",
+    *COLOURS,
+    "--colours",
+    *COLOURS,
+]
 FRAMES = ["frames", "--colour", inputs.PROBE_COLOUR, "--rows", "450,500"]
 
 SAVE = on_screen(SAVES, [*PLAYER, "--no-ui"])

@@ -39,18 +39,20 @@ pub(super) fn from_file<T: DeserializeOwned>(text: &str) -> SpannedResult<T> {
 /// The scene, or all that is wrong with it. Needs a stack of [`STACK_BYTES`].
 pub fn parse_scene(source: &SourceText) -> Result<Scene, Vec<Diagnostic>> {
     let parsed = from_file(&source.text);
-    let is_suspect = parsed.is_err() || has_named_numbers(&source.text);
+    let is_suspect = parsed.is_err() || may_fool_ron(&source.text);
     let mistakes = if is_suspect { scene_mistakes(source) } else { Vec::new() };
     if mistakes.is_empty() { parsed.map_err(|error| unexplained(source, &error).into()) } else { Err(mistakes) }
 }
 
-/// Where a value has several spellings, `ron` skips any name in front of numbers, and would take `hsl(0, 1, 0.5)` for RGB.
-pub(super) fn has_named_numbers(text: &str) -> bool {
+/// Whether `ron` may accept what is a mistake. Where a value has several spellings, it skips any name in front of
+/// numbers, and would take `hsl(0, 1, 0.5)` for RGB.
+pub(super) fn may_fool_ron(text: &str) -> bool {
     let mut last_two = [TokenKind::Junk; 2];
     Lexer::new(text).filter(|token| token.kind != TokenKind::Comment).any(|token| {
         let before = last_two;
         last_two = [before[1], token.kind];
-        token.kind == TokenKind::Number && matches!(before, [TokenKind::Word, TokenKind::Open(_)])
+        token.fault.is_some()
+            || (token.kind == TokenKind::Number && matches!(before, [TokenKind::Word, TokenKind::Open(_)]))
     })
 }
 

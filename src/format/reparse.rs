@@ -2,7 +2,7 @@
 
 use serde::de::DeserializeOwned;
 
-use super::parse::{from_file, has_named_numbers};
+use super::parse::{from_file, may_fool_ron};
 use super::syntax::{Lexer, Span, TokenKind};
 use super::{Node, Scene};
 
@@ -37,7 +37,7 @@ pub fn reparse_scene(scene: &Scene, old: &str, new: &str) -> Option<Scene> {
 }
 
 fn parse_plain<T: DeserializeOwned>(text: &str) -> Option<T> {
-    from_file(text).ok().filter(|_| !has_named_numbers(text))
+    from_file(text).ok().filter(|_| !may_fool_ron(text))
 }
 
 /// An attribute such as `#![enable(..)]` changes how the whole file is read.

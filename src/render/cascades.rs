@@ -68,7 +68,7 @@ pub fn cascades(
     let light = Viewpoint { view_from_offset: axes, orthographic: true, ..*camera };
     let (mut casters, mut nearest, mut farthest) = (Bounds::EMPTY, f32::INFINITY, 0.0_f32);
     for (run, index, item) in inventory.solids() {
-        let center = Vec3::from(light.to_view(item.center));
+        let center = Vec3::from(light.in_view_space(item.center));
         farthest = farthest.max(center.length() + item.radius);
         if floor != Some(run.slots()[index]) {
             casters = casters.union(Bounds { min: center - item.radius, max: center + item.radius });
@@ -97,7 +97,7 @@ pub fn cascades(
             cascades.push(covering(&light, all_min, all_max, side));
             break;
         }
-        let center = light.to_view(camera.eye + camera.axis(2) * ahead).truncate();
+        let center = light.in_view_space(camera.eye + camera.axis(2) * ahead).truncate();
         let (min, max) = (all_min.max(center - radius), all_max.min(center + radius));
         cascades.extend(min.cmplt(max).all().then(|| covering(&light, min, max, side)));
         reach *= GROWTH;

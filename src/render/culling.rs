@@ -79,9 +79,9 @@ impl Seen {
         let antialiased = traits.antialiased && !matches!(selection, Selection::Casters { .. });
         let mut groups: Vec<(Kind, Vec<u16>, f32)> = Vec::new();
         let is_in_view =
-            !traits.bounded || sees(viewpoint.to_view(run.bounds.center()), run.bounds.half_size().length());
+            !traits.bounded || sees(viewpoint.in_view_space(run.bounds.center()), run.bounds.half_size().length());
         for (index, (item, &slot)) in run.items.iter().zip(run.slots()).enumerate().take_while(|_| is_in_view) {
-            let center = viewpoint.to_view(item.center);
+            let center = viewpoint.in_view_space(item.center);
             if (traits.bounded && !sees(center, item.radius)) || !selection.holds(run, index, slot) {
                 continue;
             }
@@ -100,7 +100,8 @@ impl Seen {
             *nearest = nearest.min(center.z + item.radius);
         }
         // Repeats lie in rows, so this is enough to draw most of them from front to back.
-        let ahead = |index: Option<&u16>| index.map(|&index| viewpoint.to_view(run.items[usize::from(index)].center).z);
+        let ahead =
+            |index: Option<&u16>| index.map(|&index| viewpoint.in_view_space(run.items[usize::from(index)].center).z);
         for (_, indices, _) in &mut groups {
             if ahead(indices.first()) > ahead(indices.last()) {
                 indices.reverse();

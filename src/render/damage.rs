@@ -25,7 +25,7 @@ impl Damage {
         let whole = Region::whole(UVec2::splat(side));
         let Self::Within(bounds) = self else { return Some(whole) };
         // The slack covers levels of detail, which stray a little outside their bounds.
-        let (center, radius) = (viewpoint.to_view(bounds.center()), 1.5 * bounds.half_size().length());
+        let (center, radius) = (viewpoint.in_view_space(bounds.center()), 1.5 * bounds.half_size().length());
         if bounds.is_empty() || !viewpoint.frustum()(center, radius) {
             return None;
         }

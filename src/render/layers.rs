@@ -52,7 +52,7 @@ impl Layers {
             let errors = if run.traits.full_detail { &[0.0] } else { batch.geometry.level_errors() };
             let look = hash((&batch.material, batch.geometry.triangle_count()));
             for (index, item) in run.items.iter().enumerate() {
-                let center = camera.to_view(item.center);
+                let center = camera.in_view_space(item.center);
                 let kind = Kind {
                     level: level_for(errors, camera, item, center.z, run.traits.antialiased),
                     see_through: true,

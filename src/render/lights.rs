@@ -109,7 +109,7 @@ impl<'a> Lights<'a> {
 
         let sees = camera.frustum();
         let in_view = |lamp: &&PlacedLight| {
-            Common::of(&lamp.light).range.is_none_or(|range| sees(camera.to_view(lamp.position), range))
+            Common::of(&lamp.light).range.is_none_or(|range| sees(camera.in_view_space(lamp.position), range))
         };
         let others = frame.lights.iter().enumerate().filter(|(index, _)| Some(*index) != first_directional);
         let mut lamps: Vec<_> = others.map(|(_, lamp)| lamp).filter(in_view).collect();
@@ -175,8 +175,9 @@ impl<'a> Lights<'a> {
                 let window = camera.window(step * strip as f32, step * (strip + 1) as f32 + across);
                 let (sees, mut mask) = (window.frustum(), [0_u32; MAX_LAMPS / 32]);
                 for (index, lamp) in self.lamps.iter().enumerate() {
-                    let reaches =
-                        Common::of(&lamp.light).range.is_none_or(|range| sees(camera.to_view(lamp.position), range));
+                    let reaches = Common::of(&lamp.light)
+                        .range
+                        .is_none_or(|range| sees(camera.in_view_space(lamp.position), range));
                     mask[index / 32] |= u32::from(reaches) << (index % 32);
                 }
                 mask

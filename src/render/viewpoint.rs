@@ -58,7 +58,7 @@ impl Viewpoint {
             let (middle, radius) = if scene.is_empty() {
                 (0.0, 0.0)
             } else {
-                (camera.to_view(scene.center()).z, scene.half_size().length())
+                (camera.in_view_space(scene.center()).z, scene.half_size().length())
             };
             let reach = 2.0 * radius + half_height;
             (camera.near, camera.far) = (middle - reach, middle + reach);
@@ -86,7 +86,7 @@ impl Viewpoint {
 
     /// How far right, up and ahead a point is.
     #[inline]
-    pub fn to_view(&self, point: Vec3) -> Vec3A {
+    pub fn in_view_space(&self, point: Vec3) -> Vec3A {
         self.view_from_offset * Vec3A::from(point - self.eye)
     }
 
@@ -95,7 +95,7 @@ impl Viewpoint {
         if self.orthographic { 1.0 } else { ahead }
     }
 
-    /// A test of whether a ball, placed by `to_view`, may be seen.
+    /// A test of whether a ball, placed by `in_view_space`, may be seen.
     pub fn frustum(&self) -> impl Fn(Vec3A, f32) -> bool {
         let slopes = self.center.abs() + self.half_size;
         let slack = if self.orthographic { Vec2::ONE } else { (slopes * slopes + 1.0).map(f32::sqrt) };

@@ -32,7 +32,8 @@ fn shade_is_told_its_position_normal_uv_and_time() {
     let scene = "camera: (position: (1, 2, 3)), nodes: [(shape: Plane(size: (8, 8)), position: (0, 0.25, 0), material: Shader(path: \"a.wgsl\"))]";
     let mut easel = Easel::new(scene, &[]);
     let rays = easel.rays();
-    let cases: [(&str, fn(DVec3) -> DVec3); 4] = [
+    type Formula = fn(DVec3) -> DVec3;
+    let cases: [(&str, Formula); 4] = [
         ("in.position", |point| point),
         ("in.normal * frame.time + in.node_position.yxz", |_| dvec3(0.25, 0.5, 0.0)),
         ("vec3f(in.uv, in.local_position.x)", |point| dvec3(point.x / 8.0 + 0.5, point.z / 8.0 + 0.5, point.x)),
