@@ -28,20 +28,13 @@ fn soak(kit: &Kit, viewer: &mut impl Viewer, versions: &mut Versions, saves: u32
     viewer.wait_for(*versions);
 }
 
-/// Live buffers, textures, views, bind groups, pipelines, shader modules and samplers, as wgpu counts them.
-fn gpu_objects(thread: &Thread) -> [isize; 7] {
+/// Live buffers, texture views, bind groups, pipelines, shader modules and samplers, as wgpu counts them.
+/// Its count of Vulkan textures only ever falls, so their views stand for them.
+fn gpu_objects(thread: &Thread) -> [isize; 6] {
     thread.gpu.wait();
     let hal = thread.gpu.device.get_internal_counters().hal;
-    [
-        hal.buffers,
-        hal.textures,
-        hal.texture_views,
-        hal.bind_groups,
-        hal.render_pipelines,
-        hal.shader_modules,
-        hal.samplers,
-    ]
-    .map(|counter| counter.read())
+    [hal.buffers, hal.texture_views, hal.bind_groups, hal.render_pipelines, hal.shader_modules, hal.samplers]
+        .map(|counter| counter.read())
 }
 
 #[test]
