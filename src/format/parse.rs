@@ -48,7 +48,7 @@ pub fn parse_scene(source: &SourceText) -> Result<Scene, Vec<Diagnostic>> {
 /// numbers, and would take `hsl(0, 1, 0.5)` for RGB.
 pub(super) fn may_fool_ron(text: &str) -> bool {
     let mut last_two = [TokenKind::Junk; 2];
-    Lexer::new(text).filter(|token| token.kind != TokenKind::Comment).any(|token| {
+    Lexer::new(text).filter(|token| token.kind != TokenKind::Comment || token.fault.is_some()).any(|token| {
         let before = last_two;
         last_two = [before[1], token.kind];
         token.fault.is_some()
