@@ -66,22 +66,27 @@ pub fn sin_cos_of_reduced(radians: f64, x: f64) -> (f64, f64) {
     (signed(sine, quadrant), signed(cosine, quadrant.wrapping_add(1)))
 }
 
-/// The sine and cosine of an angle in degrees, within 2e-7, and exact at every multiple of 90.
+/// The radians by which an angle in degrees is past the nearest quarter turn, and which quarter that is.
 ///
 /// Whole turns are removed without error. Past 1e16 degrees an f64 no longer tells one degree from
 /// the next, and the angle counts as 0.
 #[inline(always)]
-pub fn sin_cos_degrees(degrees: f64) -> (f32, f32) {
+pub fn reduced_degrees(degrees: f64) -> (f32, u32) {
     let degrees = if degrees.abs() < 1e16 { degrees } else { 0.0 };
     let rounded = degrees * (1.0 / 90.0) + ROUNDER;
-    let x = ((degrees - (rounded - ROUNDER) * 90.0) * (PI / 180.0)) as f32;
+    (((degrees - (rounded - ROUNDER) * 90.0) * (PI / 180.0)) as f32, rounded.to_bits() as u32)
+}
+
+/// The sine and cosine of that angle, within 2e-7, and exact at every multiple of 90 degrees. A loop of
+/// this alone has no 64-bit numbers, and so gets twice the lanes.
+#[inline(always)]
+pub fn sin_cos_in_quadrant((x, quadrant): (f32, u32)) -> (f32, f32) {
     let square = x * x;
     // Minimax coefficients for single precision, from Cephes.
     let sine = x + x * square * (-0.166_666_55 + square * (8.332_161e-3 + square * -1.951_529_6e-4));
     let tail = 4.166_664_6e-2 + square * (-1.388_731_6e-3 + square * 2.443_315_7e-5);
     let cosine = 1.0 + square * (square * tail - 0.5);
 
-    let quadrant = rounded.to_bits() as u32;
     let (sine, cosine) = if quadrant & 1 == 0 { (sine, cosine) } else { (cosine, sine) };
     let signed = |value: f32, quadrant: u32| f32::from_bits(value.to_bits() ^ ((quadrant & 2) << 30));
     (signed(sine, quadrant), signed(cosine, quadrant.wrapping_add(1)))

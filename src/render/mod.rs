@@ -18,6 +18,7 @@ mod lights;
 mod materials;
 mod meshes;
 mod offscreen;
+mod pacer;
 mod painter;
 mod pipelines;
 mod recipe;

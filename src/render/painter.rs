@@ -108,34 +108,10 @@ impl Painter<'_> {
         Self { output: Output::DEPTH, lighting: None, counts: false, ..self }
     }
 
-    /// The draws in order, cut wherever they have come to this many triangles.
-    pub fn shares<'d>(&self, draws: &'d [Draw], most_triangles: usize) -> Vec<&'d [Draw]> {
-        let mut triangles = 0;
-        let is_last = |draw: &Draw| {
-            let mesh = self.frame.batches[draw.batch].geometry.mesh(draw.kind.level.into());
-            triangles += draw.count as usize * mesh.triangles().len();
-            let is_full = triangles >= most_triangles;
-            triangles *= usize::from(!is_full);
-            is_full
-        };
-        draws.split_inclusive(is_last).collect()
-    }
-
     pub fn paint(&self, resources: &mut Resources, pass: &mut wgpu::RenderPass, instances: &Instances) {
-        self.paint_some(resources, pass, instances, &instances.draws);
-    }
-
-    /// `draws` are among those of `instances`.
-    pub fn paint_some(
-        &self,
-        resources: &mut Resources,
-        pass: &mut wgpu::RenderPass,
-        instances: &Instances,
-        draws: &[Draw],
-    ) {
         let Some(buffer) = &instances.buffer else { return };
         // wgpu drops a pipeline or a group that is set twice running.
-        for draw in draws {
+        for draw in &instances.draws {
             let (look, geometry) = (&self.inventory.looks[draw.batch], &self.frame.batches[draw.batch].geometry);
             let level = usize::from(draw.kind.level);
             let hides_nothing = self.output.color.is_none() && look.finish.has(F::ADD);
@@ -174,11 +150,13 @@ impl Painter<'_> {
             }
             pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
             resources.stats.draw_calls += 1;
+            let triangles = draw.count as usize * range.len() / 3;
             if self.counts {
                 resources.stats.instances += draw.count as usize;
-                resources.stats.triangles += draw.count as usize * range.len() / 3;
+                resources.stats.triangles += triangles;
             }
             pass.draw_indexed(range, 0, 0..draw.count);
+            resources.pacer.after_drawing(pass, triangles);
         }
     }
 

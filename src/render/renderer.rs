@@ -27,9 +27,6 @@ use crate::geometry::Bounds;
 use crate::shader::{Features as F, Root};
 use crate::world::{Frame, View};
 
-/// A software driver holds a few hundred bytes for each triangle until its pass ends.
-const SOFTWARE_PASS_TRIANGLES: usize = 50_000;
-
 pub struct Renderer {
     inventory: Inventory,
     camera: Sight,
@@ -250,16 +247,8 @@ impl Passes {
         let [r, g, b, _] = settings.background.in_space(settings.color_space).as_dvec4().to_array();
         let is_transparent = self.quality.transparent_background;
         let clear = if is_transparent { wgpu::Color::TRANSPARENT } else { wgpu::Color { r, g, b, a: 1.0 } };
-        let instances = &shot.sight.instances;
-        let most_triangles = if self.resources.gpu.is_software() { SOFTWARE_PASS_TRIANGLES } else { usize::MAX };
-        let mut shares = painter.shares(&instances.draws, most_triangles);
-        let (last, mut clear) = (shares.pop().unwrap_or_default(), Some(clear));
-        for share in shares {
-            let mut pass = self.begin(encoder, schedule.scene, &light, clear.take(), true);
-            painter.paint_some(&mut self.resources, &mut pass, instances, share);
-        }
-        let mut pass = self.begin(encoder, schedule.scene, &light, clear, false);
-        painter.paint_some(&mut self.resources, &mut pass, instances, last);
+        let mut pass = self.begin(encoder, schedule.scene, &light, clear);
+        painter.paint(&mut self.resources, &mut pass, &shot.sight.instances);
         if !is_transparent && (self.backdrop.is_visible || schedule.develop_early != F::NONE) {
             self.backdrop.paint(
                 &mut self.resources,
@@ -295,7 +284,7 @@ impl Passes {
                 let target = Target { number: 1 - index % 2, ..Target::new("light", shot.region.size, LIGHT_FORMAT) };
                 (Output::color(LIGHT_FORMAT), self.resources.targets.get(target))
             };
-            let mut pass = self.begin(encoder, output, &next, Some(wgpu::Color::TRANSPARENT), false);
+            let mut pass = self.begin(encoder, output, &next, wgpu::Color::TRANSPARENT);
             let inputs =
                 Inputs { glow: self.glow.as_ref(), depth: shot.depth.as_ref(), finish, ..Inputs::of(&picture) };
             self.resources.cover(&mut pass, Some(view), Variant::new(root, schedule.space | features, output), inputs);
@@ -320,15 +309,13 @@ impl Passes {
         Painter { output, ..shot.painter }.paint(&mut self.resources, pass, &self.layers.captions);
     }
 
-    /// A pass whose colours end up in `picture`, through a multisampled texture if need be. With no `clear`, it
-    /// goes on from an unfinished one.
+    /// A pass whose colours end up in `picture`, through a multisampled texture if need be.
     fn begin<'e>(
         &mut self,
         encoder: &'e mut CommandEncoder,
         output: Output,
         picture: &TextureView,
-        clear: Option<wgpu::Color>,
-        is_unfinished: bool,
+        clear: wgpu::Color,
     ) -> RenderPass<'e> {
         let (size, samples) = (size_of_texture(picture.texture()), output.samples);
         let mut target =
@@ -336,7 +323,7 @@ impl Passes {
         let multisampled = output.color.filter(|_| samples > 1).map(|format| target("samples", format));
         let depth = output.has_depth.then(|| target("depth", DEPTH_FORMAT));
         let (color, resolve) = (multisampled.as_ref().or(Some(picture)), multisampled.as_ref().map(|_| picture));
-        Attachments { color, clear, resolve, depth: depth.as_ref(), keeps_depth: clear.is_none(), is_unfinished }
+        Attachments { color, clear: Some(clear), resolve, depth: depth.as_ref(), keeps_depth: false }
             .begin(encoder, "picture")
     }
 }

@@ -10,6 +10,7 @@ use super::frame_uniform::FrameUniform;
 use super::joints::Joints;
 use super::materials::{Finish, FinishKey};
 use super::meshes::Meshes;
+use super::pacer::Pacer;
 use super::pipelines::Pipelines;
 use super::targets::Targets;
 use super::textures::{Sampler, TextureKey};
@@ -29,6 +30,7 @@ pub struct Resources {
     pub samplers: HashMap<Sampler, wgpu::Sampler>,
     pub finishes: Cache<FinishKey, Arc<Finish>>,
     pub targets: Targets,
+    pub pacer: Pacer,
     pub stats: Stats,
     /// The one that `finishes` were made from.
     library: Weak<Library>,
@@ -48,6 +50,7 @@ impl Resources {
             samplers: HashMap::default(),
             finishes: Cache::default(),
             targets: Targets::new(gpu),
+            pacer: Pacer::new(gpu),
             stats: Stats::default(),
             library: Weak::new(),
         }
@@ -55,6 +58,7 @@ impl Resources {
 
     pub fn begin_frame(&mut self, library: &Arc<Library>) {
         self.stats = Stats::default();
+        self.pacer.begin_frame();
         if self.pipelines.follow(library) || self.library.as_ptr() != Arc::as_ptr(library) {
             (self.finishes, self.library) = (Cache::default(), Arc::downgrade(library));
         }

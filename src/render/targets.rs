@@ -101,12 +101,10 @@ pub struct Attachments<'a> {
     /// Left out, the colour is drawn over.
     pub clear: Option<wgpu::Color>,
     pub resolve: Option<&'a TextureView>,
-    /// Stored only if there is no colour, or the picture is unfinished.
+    /// Stored only if there is no colour.
     pub depth: Option<&'a TextureView>,
     /// Whether the depth is drawn over, and not cleared.
     pub keeps_depth: bool,
-    /// Whether the next pass goes on with this picture.
-    pub is_unfinished: bool,
 }
 
 impl<'a> Attachments<'a> {
@@ -121,18 +119,17 @@ impl<'a> Attachments<'a> {
     pub fn begin<'e>(self, encoder: &'e mut wgpu::CommandEncoder, label: &str) -> wgpu::RenderPass<'e> {
         let store = |is_kept| if is_kept { wgpu::StoreOp::Store } else { wgpu::StoreOp::Discard };
         let load = self.clear.map_or(wgpu::LoadOp::Load, wgpu::LoadOp::Clear);
-        let resolve_target = self.resolve.filter(|_| !self.is_unfinished);
         let color = [self.color.map(|view| wgpu::RenderPassColorAttachment {
             view,
             depth_slice: None,
-            resolve_target,
-            ops: wgpu::Operations { load, store: store(resolve_target.is_none()) },
+            resolve_target: self.resolve,
+            ops: wgpu::Operations { load, store: store(self.resolve.is_none()) },
         })];
         let depth = self.depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
             view,
             depth_ops: Some(wgpu::Operations {
                 load: if self.keeps_depth { wgpu::LoadOp::Load } else { wgpu::LoadOp::Clear(0.0) },
-                store: store(self.color.is_none() || self.is_unfinished),
+                store: store(self.color.is_none()),
             }),
             stencil_ops: None,
         });

@@ -81,6 +81,12 @@ impl<T> Column<T> {
         own.map(|chunk| size_of_val(self.chunk(chunk))).sum::<usize>() + size_of_val(self.chunks.as_slice())
     }
 
+    /// Gives a chunk's memory to be filled again, or else nothing if it is shared. `replace_chunk` must follow.
+    pub fn take_chunk(&mut self, chunk: usize) -> Vec<T> {
+        let unshared = Arc::make_mut(&mut self.chunks).get_mut(chunk).and_then(Arc::get_mut);
+        unshared.map(std::mem::take).unwrap_or_default()
+    }
+
     pub fn replace_chunk(&mut self, chunk: usize, values: Vec<T>) {
         let chunks = Arc::make_mut(&mut self.chunks);
         match chunks.get_mut(chunk) {

@@ -1,12 +1,16 @@
 //! Every node's world matrix for drawing, worked out again only for the chunks that moved.
 
-use glam::Vec4;
+use glam::{Mat4, Vec4};
 use multiversion::multiversion;
+use rayon::prelude::*;
 
 use super::tree::{Link, NONE};
 use super::{CHUNK, Column, Matrix, World};
 use crate::format::Axis;
-use crate::simd::sin_cos_degrees;
+use crate::simd::{reduced_degrees, sin_cos_in_quadrant};
+
+/// With fewer chunks to work out than this, threads cost more than they save.
+const PARALLEL_CHUNKS: usize = 64;
 
 #[derive(Debug, Default)]
 pub(super) struct Matrices {
@@ -65,13 +69,22 @@ impl Matrices {
             moved[chunk] = relinked
                 || world.channels.iter().zip(&self.channels).any(|(new, old)| !new.is_same_chunk(old, chunk))
                 || ancestry.parent_chunks.iter().any(|&parent_chunk| moved[parent_chunk]);
-            if moved[chunk] {
-                let mut matrices = local_matrices(world.channels.each_ref().map(|channel| channel.chunk(chunk)));
-                if ancestry.nested {
-                    apply_parents(&mut matrices, chunk, links.chunk(chunk), &self.world_from_node);
-                }
-                self.world_from_node.replace_chunk(chunk, matrices);
+        }
+        let stale = (0..moved.len()).filter(|&chunk| moved[chunk]);
+        let mut stale: Vec<_> = stale.map(|chunk| (chunk, self.world_from_node.take_chunk(chunk))).collect();
+        let fill = |(chunk, matrices): &mut (usize, Vec<Matrix>)| {
+            local_matrices(world.channels.each_ref().map(|channel| channel.chunk(*chunk)), matrices)
+        };
+        if stale.len() < PARALLEL_CHUNKS {
+            stale.iter_mut().for_each(fill);
+        } else {
+            stale.par_iter_mut().for_each(fill);
+        }
+        for (chunk, mut matrices) in stale {
+            if self.ancestries[chunk].nested {
+                apply_parents(&mut matrices, chunk, links.chunk(chunk), &self.world_from_node);
             }
+            self.world_from_node.replace_chunk(chunk, matrices);
         }
         self.place_early_subtrees(world);
         self.channels = world.channels.clone();
@@ -81,7 +94,7 @@ impl Matrices {
     fn place_early_subtrees(&mut self, world: &World) {
         for &slot in self.ancestries.iter().flat_map(|ancestry| &ancestry.early) {
             for node in world.subtree(world.tree.id(slot)) {
-                let matrix = glam::Mat4::from(world.world_matrix(node).as_affine3a());
+                let matrix = Mat4::from(world.world_matrix(node).as_affine3a());
                 self.world_from_node.set(node.index(), [0, 1, 2].map(|row| matrix.row(row).to_array()));
             }
         }
@@ -90,53 +103,74 @@ impl Matrices {
 
 /// `T * Ry * Rx * Rz * S` for one chunk, written out so that it runs on vector instructions.
 #[multiversion(targets = "simd")]
-fn local_matrices(channels: [&[f64]; 9]) -> Vec<Matrix> {
-    let count = channels[0].len().min(CHUNK);
-    let [x, y, z, pitch, yaw, roll, width, height, depth] = channels.map(|channel| &channel[..count]);
-    let mut sines = [[0.0_f32; CHUNK]; 3];
-    let mut cosines = [[1.0_f32; CHUNK]; 3];
-    for ((degrees, sines), cosines) in [pitch, yaw, roll].into_iter().zip(&mut sines).zip(&mut cosines) {
-        if degrees.iter().fold(0, |bits, angle| bits | angle.to_bits()) != 0 {
-            for ((degrees, sine), cosine) in degrees.iter().zip(sines).zip(cosines) {
-                (*sine, *cosine) = sin_cos_degrees(*degrees);
-            }
+fn local_matrices(channels: [&[f64]; 9], matrices: &mut Vec<Matrix>) {
+    let [x, y, z, pitch, yaw, roll, width, height, depth] = channels;
+    let mut numbers = [[0.0_f32; CHUNK]; 12];
+    let (plain, turns) = numbers.split_at_mut(6);
+    for (channel, narrowed) in [x, y, z, width, height, depth].into_iter().zip(plain) {
+        for (value, narrowed) in channel.iter().zip(narrowed) {
+            *narrowed = *value as f32;
         }
     }
-    let mut matrices = Vec::with_capacity(count);
-    matrices.extend((0..count).map(
-        #[inline(always)]
-        |i| {
-            let (sx, sy, sz) = (sines[0][i], sines[1][i], sines[2][i]);
-            let (cx, cy, cz) = (cosines[0][i], cosines[1][i], cosines[2][i]);
-            let (width, height, depth) = (width[i] as f32, height[i] as f32, depth[i] as f32);
-            [
-                [(cy * cz + sy * sx * sz) * width, (sy * sx * cz - cy * sz) * height, sy * cx * depth, x[i] as f32],
-                [cx * sz * width, cx * cz * height, -sx * depth, y[i] as f32],
-                [(cy * sx * sz - sy * cz) * width, (sy * sz + cy * sx * cz) * height, cy * cx * depth, z[i] as f32],
-            ]
-        },
-    ));
-    matrices
+    for (degrees, [sines, cosines]) in [pitch, yaw, roll].into_iter().zip(turns.as_chunks_mut().0) {
+        let mut bits = 0;
+        for angle in degrees {
+            bits |= angle.to_bits();
+        }
+        if bits == 0 {
+            cosines.fill(1.0);
+            continue;
+        }
+        // Between the two loops, the sines and cosines hold the reduced angles.
+        let quadrants: &mut [u32] = bytemuck::cast_slice_mut(cosines);
+        for ((degrees, radians), quadrant) in degrees.iter().zip(&mut *sines).zip(quadrants) {
+            (*radians, *quadrant) = reduced_degrees(*degrees);
+        }
+        for (sine, cosine) in sines[..degrees.len()].iter_mut().zip(cosines) {
+            (*sine, *cosine) = sin_cos_in_quadrant((*sine, cosine.to_bits()));
+        }
+    }
+    // Four nodes at a time, one in each lane.
+    matrices.resize(x.len().next_multiple_of(4), Matrix::default());
+    for (first, four) in (0..CHUNK).step_by(4).zip(matrices.as_chunks_mut::<4>().0) {
+        let mut lanes = [Vec4::ZERO; 12];
+        for (lanes, numbers) in lanes.iter_mut().zip(&numbers) {
+            *lanes = Vec4::from_slice(&numbers[first..]);
+        }
+        let [x, y, z, width, height, depth, sx, cx, sy, cy, sz, cz] = lanes;
+        let rows = [
+            Mat4::from_cols((cy * cz + sy * sx * sz) * width, (sy * sx * cz - cy * sz) * height, sy * cx * depth, x),
+            Mat4::from_cols(cx * sz * width, cx * cz * height, -sx * depth, y),
+            Mat4::from_cols((cy * sx * sz - sy * cz) * width, (sy * sz + cy * sx * cz) * height, cy * cx * depth, z),
+        ];
+        for (row, by_lane) in rows.iter().enumerate() {
+            [four[0][row], four[1][row], four[2][row], four[3][row]] = by_lane.transpose().to_cols_array_2d();
+        }
+    }
+    matrices.truncate(x.len());
 }
 
 /// Turns one chunk's local matrices into world matrices. `earlier` is up to date for the chunks before it.
+#[multiversion(targets = "simd")]
 fn apply_parents(matrices: &mut [Matrix], chunk: usize, links: &[Link], earlier: &Column<Matrix>) {
     let first = chunk * CHUNK;
     for (index, link) in links.iter().enumerate() {
-        let mut rows = matrices[index].map(Vec4::from_array);
+        let [x, y, z] = matrices[index];
+        let (mut x, mut y, mut z) = (Vec4::from(x), Vec4::from(y), Vec4::from(z));
         if let Some((axis, sine, cosine)) = link.turn {
-            let (from, to) = match axis {
-                Axis::X => (1, 2),
-                Axis::Y => (2, 0),
-                Axis::Z => (0, 1),
-            };
-            (rows[from], rows[to]) = (rows[from] * cosine - rows[to] * sine, rows[from] * sine + rows[to] * cosine);
+            let turned = |from: Vec4, to: Vec4| (from * cosine - to * sine, from * sine + to * cosine);
+            match axis {
+                Axis::X => (y, z) = turned(y, z),
+                Axis::Y => (z, x) = turned(z, x),
+                Axis::Z => (x, y) = turned(x, y),
+            }
         }
         let parent = link.parent as usize;
         if parent < first + index {
             let parent = if parent >= first { &matrices[parent - first] } else { &earlier[parent] };
-            rows = parent.map(|[x, y, z, w]| rows[0] * x + rows[1] * y + rows[2] * z + Vec4::W * w);
+            let placed = |row: &[f32; 4]| (x * row[0] + y * row[1]) + (z * row[2] + Vec4::W * Vec4::from(*row));
+            (x, y, z) = (placed(&parent[0]), placed(&parent[1]), placed(&parent[2]));
         }
-        matrices[index] = rows.map(|row| row.to_array());
+        matrices[index] = [x.into(), y.into(), z.into()];
     }
 }

@@ -1,6 +1,10 @@
 //! Our sines and cosines against the system's.
 
-use pinwheel::simd::{sin_cos, sin_cos_degrees};
+use pinwheel::simd::{reduced_degrees, sin_cos, sin_cos_in_quadrant};
+
+fn sin_cos_degrees(degrees: f64) -> (f32, f32) {
+    sin_cos_in_quadrant(reduced_degrees(degrees))
+}
 
 #[test]
 fn radians_of_every_size_match_the_system() {

@@ -80,7 +80,7 @@ fn random_hierarchies_with_shear_mirrors_and_rings_match_plain_arithmetic() {
 #[test]
 fn drawn_matrices_follow_moves_additions_removals_and_reparenting() {
     let mut world =
-        Studio::of_nodes(r#"(name: "a", repeat: Line(count: 700), children: [(name: "b", position: (0, 1, 0))])"#)
+        Studio::of_nodes(r#"(name: "a", repeat: Line(count: 17000), children: [(name: "b", position: (0, 1, 0))])"#)
             .player
             .world()
             .clone();

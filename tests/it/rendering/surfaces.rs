@@ -207,7 +207,7 @@ fn a_line_keeps_its_colour_below_a_painted_node() {
 }
 
 #[test]
-fn a_picture_drawn_in_several_passes_hides_what_lies_behind() {
+fn what_is_drawn_first_still_hides_after_a_hundred_thousand_triangles() {
     // The wall and the dust, with its 100,000 triangles, come before the red ball in the order of drawing.
     let wall =
         r#"(shape: Plane(size: (1, 4)), rotation: (90, 0, 0), position: (0, 0, 4), material: Unlit(color: "lime"))"#;
