@@ -80,7 +80,7 @@ fn random_hierarchies_with_shear_mirrors_and_rings_match_plain_arithmetic() {
 #[test]
 fn drawn_matrices_follow_moves_additions_removals_and_reparenting() {
     let mut world =
-        Studio::of_nodes(r#"(name: "a", repeat: Line(count: 17000), children: [(name: "b", position: (0, 1, 0))])"#)
+        Studio::of_nodes(r#"(name: "a", repeat: Line(count: 700), children: [(name: "b", position: (0, 1, 0))])"#)
             .player
             .world()
             .clone();
@@ -103,6 +103,21 @@ fn drawn_matrices_follow_moves_additions_removals_and_reparenting() {
                 world.path(node)
             );
         }
+    }
+}
+
+#[test]
+fn drawn_matrices_are_right_when_threads_share_them() {
+    let nodes = r#"nodes: [(name: "a", repeat: Grid(count: (141, 1, 141)), children: [(position: (0, 0, 1))])]"#;
+    let mut studio =
+        Studio::scripted(nodes, r#"let all = scene.all("a"); fn tick(t, dt) { all.rotation.y = t * all.index; }"#);
+    for time in [0.5, 1.0] {
+        studio.player.seek(time);
+        let (world, drawn) = (studio.player.world(), studio.player.world().matrices());
+        let is_right = |(node, exact): (pinwheel::NodeId, glam::DAffine3)| {
+            affine(&drawn[node.slot() as usize]).abs_diff_eq(exact.as_affine3a(), 1e-4)
+        };
+        assert!(world.world_matrices().all(is_right));
     }
 }
 
