@@ -45,14 +45,18 @@ pub fn parse_scene(source: &SourceText) -> Result<Scene, Vec<Diagnostic>> {
 }
 
 /// Whether `ron` may accept what is a mistake. Where a value has several spellings, it skips any name in front of
-/// numbers, and would take `hsl(0, 1, 0.5)` for RGB.
+/// numbers, and would take `hsl(0, 1, 0.5)` for RGB. It also skips a `Some` that has no bracket.
 pub(super) fn may_fool_ron(text: &str) -> bool {
     let mut last_two = [TokenKind::Junk; 2];
     Lexer::new(text).filter(|token| token.kind != TokenKind::Comment || token.fault.is_some()).any(|token| {
         let before = last_two;
         last_two = [before[1], token.kind];
         token.fault.is_some()
-            || (token.kind == TokenKind::Number && matches!(before, [TokenKind::Word, TokenKind::Open(_)]))
+            || matches!(
+                (before, token.kind),
+                ([TokenKind::Word, TokenKind::Open(_)], TokenKind::Number)
+                    | ([_, TokenKind::Word], TokenKind::Text | TokenKind::Number | TokenKind::Word)
+            )
     })
 }
 
