@@ -8,7 +8,7 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize, de};
 
 use super::number::Loose;
-use super::{Amount, choice};
+use super::{Amount, Real, choice};
 
 choice! {
     /// The values that lighting, blending and texture filtering work on.
@@ -75,14 +75,27 @@ impl Color {
         csscolorparser::Color::from(self.0).to_css_hex().to_string()
     }
 
+    /// `None` if a channel is NaN.
+    #[inline]
+    pub(super) fn clamped(self) -> Option<Self> {
+        let channels = Vec4::from(self.0);
+        (!channels.is_nan()).then(|| Self(channels.clamp(Vec4::ZERO, Vec4::ONE).into()))
+    }
+
+    /// From three or four numbers. The error is the first that is out of range.
+    pub(super) fn from_channels(channels: &[Real]) -> Result<Self, f64> {
+        match channels.iter().find(|channel| !(0.0..=1.0).contains(&channel.0)) {
+            Some(wrong) => Err(wrong.0),
+            None => Ok(Self(std::array::from_fn(|index| channels.get(index).map_or(1.0, |channel| channel.f32())))),
+        }
+    }
+
     pub(super) fn from_loose<E: de::Error>(loose: Loose, expected: &str) -> Result<Self, E> {
         match &loose {
             Loose::Text(text) => Self::parse(text).map_err(E::custom),
             Loose::Numbers(channels) if matches!(channels.len(), 3 | 4) => {
-                if let Some(wrong) = channels.iter().find(|channel| !(0.0..=1.0).contains(&channel.0)) {
-                    return Err(E::custom(format_args!("a colour's numbers run from 0 to 1, found {}", wrong.0)));
-                }
-                Ok(Self(std::array::from_fn(|index| channels.get(index).map_or(1.0, |channel| channel.f32()))))
+                let wrong = |found| E::custom(format_args!("a colour's numbers run from 0 to 1, found {found}"));
+                Self::from_channels(channels).map_err(wrong)
             }
             _ => Err(loose.unexpected(expected)),
         }

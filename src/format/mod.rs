@@ -3,7 +3,9 @@
 //! The doc comments on these types are the reference pages, the editor's hover text and the
 //! inspector's tooltips.
 
+mod access;
 mod color;
+mod declare;
 mod explain;
 mod light;
 mod material;
@@ -24,7 +26,9 @@ pub mod syntax;
 mod table;
 mod tidy;
 
+pub use access::{Access, FieldPath, FieldValue, Fit, Items, Reading, Record};
 pub use color::*;
+use declare::{choice, record};
 pub use light::*;
 pub use material::*;
 pub use node::*;
@@ -39,32 +43,3 @@ pub use shape::*;
 pub use sky::*;
 pub use table::*;
 pub use tidy::tidy;
-
-/// Declares a struct of the format, with each field's default beside its type.
-macro_rules! record {
-    ($(#[$meta:meta])* $name:ident { $($(#[$field_meta:meta])* $field:ident: $type:ty = $default:expr),* $(,)? }) => {
-        $(#[$meta])*
-        #[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
-        #[serde(default, deny_unknown_fields)]
-        pub struct $name {
-            $($(#[$field_meta])* pub $field: $type),*
-        }
-
-        impl Default for $name {
-            fn default() -> Self {
-                Self { $($field: $default),* }
-            }
-        }
-    };
-}
-use record;
-
-/// Declares an enum of the format.
-macro_rules! choice {
-    ($(#[$meta:meta])* $name:ident { $($variants:tt)* }) => {
-        $(#[$meta])*
-        #[derive(Clone, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize, schemars::JsonSchema)]
-        pub enum $name { $($variants)* }
-    };
-}
-use choice;

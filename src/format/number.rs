@@ -9,6 +9,9 @@ use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::de::{self, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
+use super::access::written_whole;
+use super::{Access, FieldValue, Reading};
+
 /// Larger numbers would overflow when the GPU squares them.
 pub const MAX_MAGNITUDE: f64 = 1e15;
 
@@ -24,12 +27,26 @@ macro_rules! checked_number {
                 self.0 as f32
             }
 
-            fn checked<E: de::Error>(value: f64) -> Result<Self, E> {
-                if $range.contains(&value) {
-                    Ok(Self(value))
-                } else {
-                    Err(E::custom(format_args!("expected {}, found {value}", $expected)))
-                }
+            #[inline]
+            fn new(value: f64) -> Option<Self> {
+                $range.contains(&value).then_some(Self(value))
+            }
+
+            pub(super) fn checked<E: de::Error>(value: f64) -> Result<Self, E> {
+                Self::new(value).ok_or_else(|| E::custom(format_args!("expected {}, found {value}", $expected)))
+            }
+        }
+
+        impl Access for $name {
+            written_whole!();
+
+            fn read(&self) -> Reading<'_> {
+                Reading::Number(self.0)
+            }
+
+            #[inline]
+            fn from_value(value: FieldValue) -> Option<Self> {
+                Self::new(value.number()?)
             }
         }
 
@@ -82,14 +99,17 @@ checked_number!(
 #[serde(transparent)]
 pub struct Count<const MIN: u32, const MAX: u32>(pub u32);
 
+impl<const MIN: u32, const MAX: u32> Count<MIN, MAX> {
+    pub(super) fn new(value: f64) -> Option<Self> {
+        (value.fract() == 0.0 && (f64::from(MIN)..=f64::from(MAX)).contains(&value)).then_some(Self(value as u32))
+    }
+}
+
 impl<'de, const MIN: u32, const MAX: u32> Deserialize<'de> for Count<MIN, MAX> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let value = f64::deserialize(deserializer)?;
-        if value.fract() == 0.0 && (f64::from(MIN)..=f64::from(MAX)).contains(&value) {
-            Ok(Self(value as u32))
-        } else {
-            Err(de::Error::custom(format_args!("expected a whole number from {MIN} to {MAX}, found {value}")))
-        }
+        let wrong = || de::Error::custom(format_args!("expected a whole number from {MIN} to {MAX}, found {value}"));
+        Self::new(value).ok_or_else(wrong)
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::{Add, Mul};
 
 use glam::Vec3;
 
-use super::ShapeError;
+use super::{MAX_VERTICES, ShapeError};
 
 /// The most degrees that a curve turns from one point to the next.
 const STEP_DEGREES: f32 = 5.0;
@@ -47,6 +47,19 @@ pub(super) fn path(points: &[Vec3], curved: bool, closed: bool) -> Result<Vec<St
     }
     stops.dedup_by(|stop, before| stop.position.distance_squared(before.position) < f32::MIN_POSITIVE);
     Ok(stops)
+}
+
+/// Whether `path` is sure to succeed, and to give few enough stops for so many vertices at each.
+pub(super) fn is_surely_small(points: usize, curved: bool, vertices_per_stop: usize) -> bool {
+    // A curve turns by at most 180 degrees between two points.
+    let stops_per_point = if curved { (180.0 / STEP_DEGREES) as usize + 2 } else { 1 };
+    points <= MAX_POINTS && (points + 1) * stops_per_point <= MAX_VERTICES / vertices_per_stop
+}
+
+/// Whether `path` is sure to give two stops or more.
+pub(super) fn surely_has_length(mut points: impl Iterator<Item = Vec3>) -> bool {
+    let Some(first) = points.next() else { return false };
+    points.any(|point| point.distance_squared(first) >= f32::MIN_POSITIVE)
 }
 
 /// The distance along a path to each stop, as a share of its length.

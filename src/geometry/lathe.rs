@@ -6,6 +6,15 @@ use super::sweep::{Body, Course, Ring, Rings, Sweep};
 use super::{CREASE_DEGREES, Geometry, ShapeError, curve};
 use crate::format::Lathe;
 
+/// Builds only a lathe that may be wrong.
+pub(super) fn check(shape: &Lathe) -> Result<(), ShapeError> {
+    let is_sound = shape.points.iter().all(|point| point.dvec2().x >= 0.0)
+        && shape.points.iter().any(|point| point.vec2().x > 0.0)
+        && curve::is_surely_small(shape.points.len(), shape.curved, 2 * shape.segments.0 as usize)
+        && curve::surely_has_length(shape.points.iter().map(|point| point.vec2().extend(0.0)));
+    if is_sound { Ok(()) } else { lathe(shape).map(drop) }
+}
+
 pub(super) fn lathe(lathe: &Lathe) -> Result<Geometry, ShapeError> {
     if let Some(index) = lathe.points.iter().position(|point| point.dvec2().x < 0.0) {
         let hint = "each point is (radius, y), and a radius is 0 or more";

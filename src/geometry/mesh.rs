@@ -1,7 +1,10 @@
 //! Triangles and the box around them.
 
+use bytemuck::cast_slice;
 use foldhash::HashMap;
 use glam::{Affine3A, Vec2, Vec3, Vec4};
+
+use super::joins::Joins;
 
 /// Indexed triangles, anticlockwise seen from the front.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -24,21 +27,19 @@ impl Mesh {
         self.indices.as_chunks().0
     }
 
+    /// The bytes of the positions, normals, UVs, second UVs and colours.
+    pub fn streams(&self) -> [&[u8]; 5] {
+        let Self { positions, normals, uvs, second_uvs, colors, .. } = self;
+        [cast_slice(positions), cast_slice(normals), cast_slice(uvs), cast_slice(second_uvs), cast_slice(colors)]
+    }
+
     pub fn corners(&self, triangle: [u32; 3]) -> [Vec3; 3] {
         triangle.map(|index| self.positions[index as usize])
     }
 
     /// Whether it encloses a volume with its fronts outwards: each edge is run once each way.
     pub fn is_watertight(&self) -> bool {
-        let places = self.places();
-        let mut balance = HashMap::<(u32, u32), i32>::default();
-        for triangle in self.triangles() {
-            let [a, b, c] = triangle.map(|index| places[index as usize]);
-            for (from, to) in [(a, b), (b, c), (c, a)] {
-                *balance.entry((from.min(to), from.max(to))).or_default() += from.cmp(&to) as i32;
-            }
-        }
-        balance.values().all(|&runs| runs == 0) && self.volume() > 0.0
+        Joins::new(self.places()).is_sealed(self) && self.volume() > 0.0
     }
 
     /// What a watertight mesh encloses; negative if it is inside out.
@@ -52,7 +53,7 @@ impl Mesh {
 
     /// For each vertex, the first vertex that is at the same position.
     pub(super) fn places(&self) -> Vec<u32> {
-        let mut firsts = HashMap::<[u32; 3], u32>::default();
+        let mut firsts = HashMap::<[u32; 3], u32>::with_capacity_and_hasher(self.positions.len(), Default::default());
         let place = |(index, position): (u32, &Vec3)| {
             // Adding zero turns -0 into 0.
             *firsts.entry((*position + 0.0).to_array().map(f32::to_bits)).or_insert(index)

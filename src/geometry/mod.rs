@@ -1,9 +1,12 @@
 //! Meshes from shapes, at the detail that their size on screen needs. Never touches wgpu.
 
+mod check;
 mod cuboid;
 mod curve;
 mod detail;
 mod hit;
+mod inheritance;
+mod joins;
 mod lathe;
 mod mesh;
 mod normals;
@@ -24,8 +27,10 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{Vec2, Vec3};
 
+pub use check::check_shape;
+pub use inheritance::Inheritance;
 pub use mesh::{Bounds, Mesh};
-pub use shapes::{ReadFile, unit_shape};
+pub use shapes::{ReadFile, is_solid, unit_shape};
 pub use terrain::Terrain;
 
 use crate::diagnostic::Diagnostic;
@@ -67,6 +72,9 @@ pub struct Geometry {
     pub convex: bool,
     /// What is wrong with the shape, though it can be drawn.
     pub warning: Option<ShapeError>,
+    /// Set if it was built from an earlier geometry.
+    pub inheritance: Option<Inheritance>,
+    workings: Option<Box<written::Workings>>,
     source: Source,
     hit_index: OnceLock<hit::Index>,
 }
@@ -152,6 +160,8 @@ impl Geometry {
             closed: false,
             convex: false,
             warning: None,
+            inheritance: None,
+            workings: None,
             source,
             hit_index: OnceLock::new(),
         }

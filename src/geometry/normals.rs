@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::Mesh;
+use super::joins::Joins;
 
 /// The most faces around one point that a normal is averaged from, which keeps a huge fan from taking quadratic time.
 const MAX_NEIGHBORS: usize = 32;
@@ -21,11 +22,16 @@ impl Mesh {
 
     /// As `with_smooth_normals`, with the old number of each new vertex. The old vertices come first, in order.
     pub fn normal_sources(&self, crease_degrees: f32) -> (Vec<u32>, Self) {
+        self.smoothed(&Joins::new(self.places()), crease_degrees)
+    }
+
+    /// As `normal_sources`, where it is already known how the triangles meet.
+    pub(super) fn smoothed(&self, joins: &Joins, crease_degrees: f32) -> (Vec<u32>, Self) {
         let mut sources: Vec<u32> = (0..self.positions.len() as u32).collect();
         let mut normals = vec![None; sources.len()];
         let mut latest_copy = sources.clone();
         let mut indices = self.indices.clone();
-        for (index, normal) in indices.iter_mut().zip(self.corner_normals(crease_degrees)) {
+        for (index, normal) in indices.iter_mut().zip(self.corner_normals(joins, crease_degrees)) {
             let copy = &mut latest_copy[*index as usize];
             let mut fits = |vertex: &u32| *normals[*vertex as usize].get_or_insert(normal) == normal;
             *index = [*index, *copy].into_iter().find(&mut fits).unwrap_or_else(|| {
@@ -50,20 +56,18 @@ impl Mesh {
     }
 
     /// For each index, the mean of the like-facing faces that meet there, weighted by their angles.
-    fn corner_normals(&self, crease_degrees: f32) -> Vec<Vec3> {
+    fn corner_normals(&self, joins: &Joins, crease_degrees: f32) -> Vec<Vec3> {
         let least_cosine = crease_degrees.to_radians().cos() - 1e-5;
-        let (faces, places) = (self.face_normals(), self.places());
-        let mut corners: Vec<(u32, usize)> =
-            self.indices.iter().map(|&index| places[index as usize]).zip(0..).collect();
-        corners.sort_unstable();
+        let (faces, corners) = (self.face_normals(), joins.corners(self));
 
         let mut normals = vec![Vec3::Y; corners.len()];
         let mut neighbors = Vec::new();
         for meeting in corners.chunk_by(|a, b| a.0 == b.0) {
-            let sampled = meeting.iter().step_by(meeting.len().div_ceil(MAX_NEIGHBORS));
+            let meeting = meeting.iter().map(|&(_, corner)| corner as usize);
+            let sampled = meeting.clone().step_by(meeting.len().div_ceil(MAX_NEIGHBORS));
             neighbors.clear();
-            neighbors.extend(sampled.map(|&(_, corner)| (faces[corner / 3], self.corner_angle(corner))));
-            for &(_, corner) in meeting {
+            neighbors.extend(sampled.map(|corner| (faces[corner / 3], self.corner_angle(corner))));
+            for corner in meeting {
                 let own = faces[corner / 3];
                 let alike = neighbors.iter().filter(|(face, _)| own == Vec3::ZERO || face.dot(own) >= least_cosine);
                 let sum: Vec3 = alike.map(|&(face, angle)| face * angle).sum();

@@ -10,7 +10,7 @@ use lyon_tessellation::{
 };
 
 use super::{Bounds, CREASE_DEGREES, Geometry, Mesh, ShapeError, curve};
-use crate::format::{Extrusion, Pair};
+use crate::format::{Extrusion, List, Pair};
 
 /// The most points in an extrusion's outline and holes together, since filling can take quadratic time.
 const MAX_OUTLINE_POINTS: usize = 100_000;
@@ -139,7 +139,12 @@ impl FillGeometryBuilder for Filling {
     }
 }
 
-pub(super) fn extrusion(extrusion: &Extrusion) -> Result<Geometry, ShapeError> {
+pub(super) fn has_same_outline(own: &Extrusion, other: &Extrusion) -> bool {
+    (&own.points, &own.holes, own.curved) == (&other.points, &other.holes, other.curved)
+}
+
+/// An extrusion's top. Only filling it shows whether its outline is tangled or empty.
+pub(super) fn filled(extrusion: &Extrusion) -> Result<Region, ShapeError> {
     let outlines = outlines(extrusion)?;
     let tangled =
         || ShapeError::new("points", "the outline crosses itself too often", "list the points in order around it");
@@ -148,6 +153,11 @@ pub(super) fn extrusion(extrusion: &Extrusion) -> Result<Geometry, ShapeError> {
         let hint = "give at least three (x, z) points that are not in a row";
         return Err(ShapeError::new("points", "the outline encloses nothing", hint));
     }
+    Ok(region)
+}
+
+pub(super) fn extrusion(extrusion: &Extrusion) -> Result<Geometry, ShapeError> {
+    let region = filled(extrusion)?;
     let mut mesh = Mesh::default();
     region.add_solid(&mut mesh, extrusion.height.f32(), region.bounds());
     for vector in mesh.positions.iter_mut().chain(&mut mesh.normals) {
@@ -158,12 +168,12 @@ pub(super) fn extrusion(extrusion: &Extrusion) -> Result<Geometry, ShapeError> {
 
 /// The outline and then the holes, as seen from above with -Z up.
 fn outlines(extrusion: &Extrusion) -> Result<Vec<Vec<Vec2>>, ShapeError> {
-    let outline = |points: &Vec<Pair>| {
+    let outline = |points: &List<Pair>| {
         let points: Vec<_> = points.iter().map(|point| (point.vec2() * vec2(1.0, -1.0)).extend(0.0)).collect();
         Ok(curve::path(&points, extrusion.curved, true)?.iter().map(|stop| stop.position.truncate()).collect())
     };
     let outlines: Vec<Vec<Vec2>> =
-        std::iter::once(&extrusion.points).chain(&extrusion.holes).map(outline).collect::<Result<_, ShapeError>>()?;
+        std::iter::once(&extrusion.points).chain(&*extrusion.holes).map(outline).collect::<Result<_, ShapeError>>()?;
     if outlines.iter().map(Vec::len).sum::<usize>() > MAX_OUTLINE_POINTS {
         let message = format!("the outline and its holes have over {MAX_OUTLINE_POINTS} points");
         return Err(ShapeError::new("points", message, "use fewer points, or a `model` file"));

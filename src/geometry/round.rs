@@ -7,7 +7,7 @@ use glam::{Quat, Vec2, Vec3, vec2};
 use super::detail::{self, DELIBERATE_SEGMENTS, Stray};
 use super::sweep::{Body, Course, Ring, Rings, Sweep};
 use super::{Geometry, Mesh, ShapeError};
-use crate::format::{Amount, Arrow, Capsule, Cone, Cylinder, Disk, Hemisphere, Positive, Sphere, Torus};
+use crate::format::{Amount, Arrow, Capsule, Cone, Cylinder, Disk, Hemisphere, Positive, Shape, Sphere, Torus};
 
 fn convex_if(capped: bool) -> Body {
     if capped { Body::Convex } else { Body::Open }
@@ -19,10 +19,26 @@ fn wall([from, to]: [Vec2; 2], v: impl Fn(Vec2) -> f32) -> [Ring; 2] {
     [from, to].map(|point| Ring::upright(point, normal, v(point)))
 }
 
-pub(super) fn disk(disk: &Disk) -> Result<Geometry, ShapeError> {
+/// Checks the numbers of a round shape against each other.
+pub(super) fn check_proportions(shape: &Shape) -> Result<(), ShapeError> {
+    match shape {
+        Shape::Disk(disk) => check_disk(disk),
+        Shape::Cone(cone) => check_cone(cone),
+        Shape::Capsule(capsule) => half_shaft(capsule).map(drop),
+        Shape::Torus(torus) => tube_radius(torus).map(drop),
+        _ => Ok(()),
+    }
+}
+
+fn check_disk(disk: &Disk) -> Result<(), ShapeError> {
     if disk.inner_radius.0 >= disk.radius.0 {
         return Err(ShapeError::new("inner_radius", "the hole is as large as the disk", "make it less than `radius`"));
     }
+    Ok(())
+}
+
+pub(super) fn disk(disk: &Disk) -> Result<Geometry, ShapeError> {
+    check_disk(disk)?;
     let [rim, hole] = wall([disk.radius.f32(), disk.inner_radius.f32()].map(|radius| vec2(radius, 0.0)), |_| 0.0);
     let whole = disk.inner_radius.0 == 0.0;
     let rings = if whole { vec![rim] } else { vec![rim, hole] };
@@ -36,10 +52,15 @@ pub(super) fn cylinder(
     cone(&Cone { radius: Amount(radius.0), top_radius: Amount(radius.0), height, capped, segments, faceted })
 }
 
-pub(super) fn cone(cone: &Cone) -> Result<Geometry, ShapeError> {
+fn check_cone(cone: &Cone) -> Result<(), ShapeError> {
     if cone.radius.f32().max(cone.top_radius.f32()) < 1e-15 {
         return Err(ShapeError::new("radius", "the cone has no width", "make `radius` or `top_radius` more than 0"));
     }
+    Ok(())
+}
+
+pub(super) fn cone(cone: &Cone) -> Result<Geometry, ShapeError> {
+    check_cone(cone)?;
     let height = cone.height.f32();
     let ends = [vec2(cone.radius.f32(), -height / 2.0), vec2(cone.top_radius.f32(), height / 2.0)];
     let rings = Rings::new(wall(ends, |point| 0.5 - point.y / height).to_vec(), cone.capped);
@@ -94,13 +115,17 @@ pub(super) fn hemisphere(&Hemisphere { radius, capped, segments: full, faceted }
     Sweep::new(Course::Curved(Box::new(rings)), full, faceted).geometry(convex_if(capped))
 }
 
-pub(super) fn capsule(&Capsule { radius, height, segments: full, faceted }: &Capsule) -> Result<Geometry, ShapeError> {
+fn half_shaft(&Capsule { radius, height, .. }: &Capsule) -> Result<f32, ShapeError> {
     let half_shaft = (height.map_or(2.0 * radius.0, |height| height.0 / 2.0) - radius.0) as f32;
     if half_shaft < 0.0 {
         let hint = "`height` runs from tip to tip, so make it at least twice `radius`";
         return Err(ShapeError::new("height", "the capsule is shorter than its round ends", hint));
     }
-    let radius = radius.f32();
+    Ok(half_shaft)
+}
+
+pub(super) fn capsule(capsule: &Capsule) -> Result<Geometry, ShapeError> {
+    let (radius, half_shaft, full) = (capsule.radius.f32(), half_shaft(capsule)?, capsule.segments);
     let rings = move |segments| {
         let ball = Ball::halvable(radius, segments, full.0);
         let ring = |stack, y: f32| {
@@ -110,15 +135,20 @@ pub(super) fn capsule(&Capsule { radius, height, segments: full, faceted }: &Cap
         let upper = (ball.stacks / 2..=ball.stacks).map(|stack| ring(stack, half_shaft));
         Rings { stray: ball.stray, ..Rings::new(lower.chain(upper).collect(), false) }
     };
-    Ok(Sweep::new(Course::Curved(Box::new(rings)), full, faceted).geometry(Body::Convex))
+    Ok(Sweep::new(Course::Curved(Box::new(rings)), full, capsule.faceted).geometry(Body::Convex))
 }
 
-pub(super) fn torus(torus: &Torus) -> Result<Geometry, ShapeError> {
+fn tube_radius(torus: &Torus) -> Result<f32, ShapeError> {
     let radius = torus.radius.f32();
     let tube_radius = torus.tube_radius.map_or(radius / 4.0, Positive::f32);
     if tube_radius > radius {
         return Err(ShapeError::new("tube_radius", "the tube is too thick for the ring", "make it at most `radius`"));
     }
+    Ok(tube_radius)
+}
+
+pub(super) fn torus(torus: &Torus) -> Result<Geometry, ShapeError> {
+    let (radius, tube_radius) = (torus.radius.f32(), tube_radius(torus)?);
     let (full, full_steps) = (torus.segments.0, torus.tube_segments.0);
     let rings = move |segments| {
         // A chord's error goes with radius over steps squared, so this many stray as far as the segments do.

@@ -31,7 +31,7 @@ impl Geometry {
             Shape::Tube(shape) => tube::tube(shape),
             Shape::Extrusion(shape) => region::extrusion(shape),
             Shape::HeightField(shape) => terrain::height_field(shape),
-            Shape::Mesh(shape) => written::written_mesh(shape),
+            Shape::Mesh(shape) => written::written_mesh(shape, None),
             Shape::Line(shape) => stroke::line(shape),
             Shape::Grid(shape) => stroke::grid(shape),
             Shape::Axes(shape) => Ok(stroke::axes(shape)),
@@ -40,6 +40,19 @@ impl Geometry {
             Shape::Caption(shape) => text::caption(shape, read),
         }
     }
+
+    /// The same as `from_shape` gives, keeping what it can of the work that went into `earlier`.
+    pub fn rebuilt(shape: &Shape, earlier: Option<&Self>, read: ReadFile) -> Result<Self, ShapeError> {
+        match shape {
+            Shape::Mesh(shape) => written::written_mesh(shape, earlier),
+            _ => Self::from_shape(shape, read),
+        }
+    }
+}
+
+/// Whether a shape's geometry is placed as `Placement::Solid`.
+pub fn is_solid(shape: &Shape) -> bool {
+    !matches!(shape, Shape::Line(_) | Shape::Grid(_) | Shape::Axes(_) | Shape::Label(_) | Shape::Caption(_))
 }
 
 /// A shape of unit size and the scale that makes `shape` of it, so that shapes which differ only

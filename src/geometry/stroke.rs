@@ -41,23 +41,35 @@ fn straight(from: Vec3, to: Vec3, color: Vec4) -> [End; 2] {
     [End { position: from, color, along: 0.0 }, End { position: to, color, along: 1.0 }]
 }
 
+/// Builds only a line that is near the limit of size.
+pub(super) fn check_line(shape: &Polyline) -> Result<(), ShapeError> {
+    ShapeError::check_one_each("colors", shape.colors.len(), "points", shape.points.len())?;
+    if curve::is_surely_small(shape.points.len(), shape.curved, 4) { Ok(()) } else { line(shape).map(drop) }
+}
+
 pub(super) fn line(line: &Polyline) -> Result<Geometry, ShapeError> {
     ShapeError::check_one_each("colors", line.colors.len(), "points", line.points.len())?;
     let points: Vec<_> = line.points.iter().map(|point| point.vec3()).collect();
     let stops = curve::path(&points, line.curved, line.closed)?;
     ShapeError::check_size("points", 4 * stops.len(), "use fewer points, or leave out `curved`")?;
-    let colors = if line.colors.is_empty() { std::slice::from_ref(&line.color) } else { &line.colors };
+    let colors = if line.colors.is_empty() { std::slice::from_ref(&line.color) } else { &*line.colors };
     let colors: Vec<_> = colors.iter().map(|color| color.linear()).collect();
     let end = |(stop, along): (&curve::Stop, f32)| End { position: stop.position, color: stop.blend(&colors), along };
     let ends: Vec<_> = stops.iter().zip(curve::shares(&stops)).map(end).collect();
     Ok(pieces(ends.array_windows().copied(), line.width.f32()))
 }
 
-pub(super) fn grid(grid: &GridLines) -> Result<Geometry, ShapeError> {
+/// How many lines lie to each side of the middle one, along X and Z.
+pub(super) fn lines_aside(grid: &GridLines) -> Result<[f64; 2], ShapeError> {
     // Sizes such as 0.6 at a spacing of 0.1 must keep their outer lines, whichever way they round.
     let lines_aside = grid.size.map(|length| (length.0 / 2.0 / grid.spacing.0 + 1e-6).floor());
     let vertices = 8.0 * (lines_aside[0] + lines_aside[1] + 1.0);
     ShapeError::check_size("spacing", vertices as usize, "make `spacing` larger")?;
+    Ok(lines_aside)
+}
+
+pub(super) fn grid(grid: &GridLines) -> Result<Geometry, ShapeError> {
+    let lines_aside = lines_aside(grid)?;
     let (half, color) = (Vec2::from(grid.size.map(|length| length.f32())) / 2.0, grid.color.linear());
     let places = |axis: usize| {
         let count = lines_aside[axis] as i32;

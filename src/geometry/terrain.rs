@@ -23,8 +23,7 @@ impl fmt::Debug for Terrain {
 
 impl Terrain {
     pub fn new(field: &HeightField) -> Result<Self, ShapeError> {
-        let cells = if field.heights.is_empty() { UVec2::splat(field.subdivisions.0) } else { table_cells(field)? };
-        let lattice = Lattice::new(field.size, cells);
+        let lattice = Lattice::new(field.size, cells(field)?);
         let mut noise = FastNoiseLite::with_seed(field.seed.cast_signed());
         noise.set_noise_type(Some(NoiseType::OpenSimplex2S));
         noise.set_fractal_type(Some(FractalType::FBm));
@@ -58,7 +57,10 @@ impl Terrain {
     }
 }
 
-fn table_cells(field: &HeightField) -> Result<UVec2, ShapeError> {
+fn cells(field: &HeightField) -> Result<UVec2, ShapeError> {
+    if field.heights.is_empty() {
+        return Ok(UVec2::splat(field.subdivisions.0));
+    }
     let (rows, columns) = (field.heights.len(), field.heights[0].len());
     if rows < 2 || columns < 2 {
         let hint = "give at least two rows of two heights, such as [[0, 1], [1, 0]]";
@@ -117,12 +119,18 @@ pub(super) fn plane(plane: &Plane) -> Geometry {
     Geometry::from_mesh(Lattice::new(plane.size, UVec2::splat(plane.subdivisions.0)).mesh(|_| 0.0))
 }
 
-pub(super) fn height_field(field: &HeightField) -> Result<Geometry, ShapeError> {
-    let terrain = Terrain::new(field)?;
+pub(super) fn check(field: &HeightField) -> Result<(), ShapeError> {
+    let cells = cells(field)?;
     if field.faceted {
-        let vertices = 6 * terrain.lattice.cells.element_product() as usize;
+        let vertices = 6 * cells.element_product() as usize;
         ShapeError::check_size("faceted", vertices, "use fewer cells, or leave out `faceted`")?;
     }
+    Ok(())
+}
+
+pub(super) fn height_field(field: &HeightField) -> Result<Geometry, ShapeError> {
+    check(field)?;
+    let terrain = Terrain::new(field)?;
     let mut mesh = terrain.lattice.mesh(|corner| terrain.corner_height(corner));
     if !field.colors.is_empty() {
         mesh.colors = colors_by_height(&mesh.positions, &field.colors);

@@ -31,6 +31,14 @@ impl Span {
     }
 }
 
+/// Builds only a tube that may be wrong.
+pub(super) fn check(shape: &Tube) -> Result<(), ShapeError> {
+    ShapeError::check_one_each("radii", shape.radii.len(), "points", shape.points.len())?;
+    let is_sound = curve::is_surely_small(shape.points.len(), shape.curved, 2 * shape.segments.0 as usize)
+        && curve::surely_has_length(shape.points.iter().map(|point| point.vec3()));
+    if is_sound { Ok(()) } else { tube(shape).map(drop) }
+}
+
 pub(super) fn tube(tube: &Tube) -> Result<Geometry, ShapeError> {
     ShapeError::check_one_each("radii", tube.radii.len(), "points", tube.points.len())?;
     let points: Vec<_> = tube.points.iter().map(|point| point.vec3()).collect();

@@ -1,16 +1,15 @@
 //! A node with every name resolved, shared by all its copies.
 
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use glam::{DVec3, Vec3};
+use glam::DVec3;
 
+use super::Content;
 use super::layout::Pose;
 use super::site::Site;
-use crate::asset::Model;
-use crate::format::{Animation, Color, Lens, Light, Material, Node, Origin, Repeat, Shape, Trail};
-use crate::geometry::{Geometry, Placement, Terrain};
-use crate::source;
+use crate::format::{Node, Origin, Reading, Record, Repeat};
+use crate::geometry::Terrain;
 
 #[derive(Clone, Debug)]
 pub struct Blueprint {
@@ -72,9 +71,9 @@ impl Blueprint {
         self.layers.iter().rev().map(|layer| layer.site.origin())
     }
 
-    /// The written node that gives one of its fields, if any does.
+    /// The written node that gives one of its optional fields, if any does.
     pub fn origin_of(&self, field: &str) -> Option<Origin> {
-        let bit = FIELDS.iter().position(|(name, _)| *name == field)?;
+        let bit = Node::FIELD_NAMES.iter().position(|name| *name == field)?;
         self.layers.iter().rev().find(|layer| layer.written >> bit & 1 == 1).map(|layer| layer.site.origin())
     }
 
@@ -98,96 +97,15 @@ impl Blueprint {
 #[derive(Clone, Debug)]
 pub(super) struct Layer {
     pub site: Arc<Site>,
-    /// One bit for each of `FIELDS`.
-    written: u16,
+    /// One bit for each of a node's fields.
+    written: u64,
 }
 
-type IsWritten = fn(&Node) -> bool;
-
-const FIELDS: [(&str, IsWritten); 15] = [
-    ("name", |node| node.name.is_some()),
-    ("position", |node| node.position.is_some()),
-    ("rotation", |node| node.rotation.is_some()),
-    ("scale", |node| node.scale.is_some()),
-    ("look_at", |node| node.look_at.is_some()),
-    ("visible", |node| node.visible.is_some()),
-    ("shape", |node| node.shape.is_some()),
-    ("model", |node| node.model.is_some()),
-    ("animation", |node| node.animation.is_some()),
-    ("material", |node| node.material.is_some()),
-    ("light", |node| node.light.is_some()),
-    ("camera", |node| node.camera.is_some()),
-    ("trail", |node| node.trail.is_some()),
-    ("repeat", |node| node.repeat.is_some()),
-    ("script", |node| node.script.is_some()),
-];
+const _: () = assert!(Node::FIELD_NAMES.len() <= u64::BITS as usize);
 
 impl Layer {
     pub fn new(node: &Node, site: Arc<Site>) -> Self {
-        let bits = FIELDS.iter().enumerate().map(|(bit, (_, is_written))| u16::from(is_written(node)) << bit);
-        Self { site, written: bits.sum() }
-    }
-}
-
-/// What is at a node, apart from its place.
-#[derive(Clone, Debug, Default)]
-pub struct Content {
-    pub drawing: Option<Arc<Drawing>>,
-    /// The material that it names, which passes down to its descendants.
-    pub paint: Option<Paint>,
-    pub light: Option<Arc<Light>>,
-    pub lens: Option<Arc<Lens>>,
-    pub trail: Option<Arc<Trail>>,
-    pub model: Option<Arc<Model>>,
-    pub animation: Option<Arc<Animation>>,
-}
-
-impl Content {
-    /// Lines, labels and captions have colours of their own, which a material from above would spoil.
-    pub fn takes_paint_from_above(&self) -> bool {
-        self.drawing.as_ref().is_none_or(|drawing| drawing.geometry.placement == Placement::Solid)
-    }
-}
-
-/// A mesh to draw.
-#[derive(Debug)]
-pub struct Drawing {
-    /// `None` for a part of a model.
-    pub shape: Option<Arc<Shape>>,
-    /// Shared by all shapes that differ only by `size`.
-    pub geometry: Arc<Geometry>,
-    pub size: Vec3,
-    /// A model's own material, used unless one passes down.
-    pub fallback: Option<Paint>,
-    pub(super) true_to_size: OnceLock<Arc<Geometry>>,
-}
-
-impl Drawing {
-    /// The geometry with `size` built in, for shaders, which see a vertex's own position.
-    pub fn true_to_size(&self) -> &Arc<Geometry> {
-        self.true_to_size.get_or_init(|| {
-            let shape = self.shape.as_ref().filter(|_| self.size != Vec3::ONE);
-            let built = shape.and_then(|shape| Geometry::from_shape(shape, &mut |_| Ok(Arc::default())).ok());
-            built.map_or_else(|| self.geometry.clone(), Arc::new)
-        })
-    }
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Paint {
-    /// An index into the named materials.
-    Named(usize),
-    Own {
-        material: Arc<Material>,
-        /// The same for materials that differ only in their opaque colour, which are drawn together.
-        family: u64,
-    },
-}
-
-impl Paint {
-    pub fn own(material: Arc<Material>) -> Self {
-        let mut plain = Material::clone(&material);
-        *plain.color_mut() = if material.color().alpha() < 1.0 { Color::BLACK } else { Color::WHITE };
-        Self::Own { family: source::hash(&plain), material }
+        let is_written = node.fields().map(|field| !matches!(field.read(), Reading::Nothing));
+        Self { site, written: is_written.enumerate().map(|(bit, is_written)| u64::from(is_written) << bit).sum() }
     }
 }

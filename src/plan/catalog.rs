@@ -6,9 +6,10 @@ use super::definitions::Definitions;
 use super::needs::adopt;
 use super::planner::Planner;
 use super::stock::Stock;
-use super::{Blueprint, Drawing, Geometries, Needs};
+use super::{Blueprint, Geometries, Needs};
 use crate::diagnostic::{Diagnostic, SourceText};
 use crate::format::{Material, Origin, Raw, Settings, Shape, Sky, Table, Texture, Uniform};
+use crate::geometry::{Geometry, Mesh, ShapeError};
 use crate::shader::{ProgramKey, Role};
 
 /// How much scripts may add to the stock before what is unused is dropped.
@@ -25,6 +26,12 @@ pub struct Catalog {
 pub(super) fn not_loaded(file: &str) -> Diagnostic {
     Diagnostic::error(format!("the scene has not loaded `{file}`"))
         .hint("a script cannot read files: name it in the scene too")
+}
+
+/// `check_shape` lets no such shape through. If it did, drawing nothing would be better than stopping.
+fn unbuildable(error: ShapeError) -> Arc<Geometry> {
+    debug_assert!(false, "a shape that was checked cannot be built: {}", error.problem);
+    Arc::new(Geometry::from_mesh(Mesh::default()))
 }
 
 impl Catalog {
@@ -90,12 +97,21 @@ impl Catalog {
         }
     }
 
-    pub fn drawing(&self, shape: Shape) -> Result<Arc<Drawing>, Diagnostic> {
-        let stock = &mut self.stock().0;
-        let files = stock.shape_files.clone();
-        let built =
-            stock.drawing(&Arc::new(shape), &mut |name| files.get(name).cloned().ok_or_else(|| not_loaded(name)));
-        built.map_err(|error| error.problem)
+    pub(super) fn shape_file(&self, name: &str) -> Result<Arc<Vec<u8>>, Diagnostic> {
+        self.stock().0.shape_file(name)
+    }
+
+    pub(super) fn unit_geometry(&self, unit: &Shape) -> Arc<Geometry> {
+        self.stock().0.unit_geometry(unit).unwrap_or_else(unbuildable)
+    }
+
+    pub(super) fn scripted_geometry(&self, shape: &Arc<Shape>, earlier: Option<&Geometry>) -> Arc<Geometry> {
+        self.stock().0.scripted_geometry(shape, earlier).unwrap_or_else(unbuildable)
+    }
+
+    /// A shape that was checked at unit size may not build at its own.
+    pub(super) fn sized_geometry(&self, shape: &Arc<Shape>) -> Option<Arc<Geometry>> {
+        self.stock().0.scripted_geometry(shape, None).ok()
     }
 
     /// Resolves the textures and the shader of a material that a script has changed.

@@ -2,11 +2,15 @@
 
 mod blueprint;
 mod catalog;
+mod content;
 mod definitions;
+mod drawing;
+mod held;
 mod layout;
 mod model;
 mod needs;
 mod overrides;
+mod paint;
 mod pattern;
 mod planner;
 mod site;
@@ -15,11 +19,15 @@ mod stock;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-pub use blueprint::{Blueprint, Content, Drawing, Paint};
+pub use blueprint::Blueprint;
 pub use catalog::Catalog;
+pub use content::{Content, Part};
 pub use definitions::SceneFile;
+pub use drawing::Drawing;
+pub use held::from_json;
 pub use layout::{Pose, euler_degrees, facing, quaternion};
 pub use needs::Needs;
+pub use paint::{Family, Paint};
 pub use pattern::{Label, Pattern, Segment};
 pub use planner::{check_lens, check_name};
 pub use stock::{Files, Geometries};

@@ -1,9 +1,7 @@
 //! A model file's nodes as blueprints below the node that places it.
 
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
-
-use glam::Vec3;
+use std::sync::Arc;
 
 use super::planner::Planner;
 use super::site::Site;
@@ -89,13 +87,10 @@ fn blueprints(model: &Model) -> Result<Vec<Arc<Blueprint>>, Diagnostic> {
 }
 
 fn content(node: &ModelNode) -> Content {
-    let drawing = node.primitive.as_ref().map(|primitive| Drawing {
-        shape: None,
-        geometry: primitive.geometry.clone(),
-        size: Vec3::ONE,
-        fallback: primitive.material.clone().map(Paint::own),
-        true_to_size: OnceLock::new(),
-    });
+    let drawing = node
+        .primitive
+        .as_ref()
+        .map(|primitive| Drawing::of_model(primitive.geometry.clone(), primitive.material.clone().map(Paint::own)));
     Content {
         drawing: drawing.map(Arc::new),
         light: node.light.clone().map(Arc::new),

@@ -203,10 +203,7 @@ impl<'a> Planner<'a> {
         if let Some(Err(problem)) = node.camera.as_deref().map(check_lens) {
             self.report(problem, || site.origin().join("camera").join("far"));
         }
-        content.light = node.light.clone().or(content.light.take());
-        content.lens = node.camera.clone().or(content.lens.take());
-        content.trail = node.trail.clone().or(content.trail.take());
-        content.animation = node.animation.clone().or(content.animation.take());
+        content.take_plain_parts(node);
     }
 
     fn shape(&mut self, content: &mut Content, shape: &Arc<Shape>, site: &Site) {
@@ -221,7 +218,7 @@ impl<'a> Planner<'a> {
         });
         self.stock.shape_files = shape_files;
         let fault = match built {
-            Ok(drawing) => content.drawing.insert(drawing).geometry.warning.clone(),
+            Ok(drawing) => content.drawing.insert(drawing).geometry().warning.clone(),
             Err(error) => Some(error),
         };
         if let Some(ShapeError { problem, steps }) = fault {

@@ -1,16 +1,18 @@
 //! What planning has built, kept by content so that each thing is built once.
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Weak};
 
 use foldhash::HashMap;
 use glam::Vec3;
 
+use super::catalog::not_loaded;
 use super::{Blueprint, Drawing};
 use crate::asset::Model;
 use crate::diagnostic::Diagnostic;
 use crate::format::{Raw, Shape, Table};
 use crate::geometry::{Geometry, ShapeError, unit_shape};
+use crate::source;
 
 /// The files that planning cannot do without.
 pub trait Files {
@@ -33,6 +35,8 @@ pub(super) struct Stock {
     pub shape_files: HashMap<String, Arc<Vec<u8>>>,
     pub geometries: Geometries,
     drawings: HashMap<Arc<Shape>, Arc<Drawing>>,
+    /// What scripts wrote, by the hash of the shape. Only the nodes that draw one keep it alive.
+    scripted: HashMap<u64, (Weak<Shape>, Weak<Geometry>)>,
     earlier: Geometries,
 }
 
@@ -63,25 +67,49 @@ impl Stock {
                 read(name)
             })?),
         };
-        let drawing = Arc::new(Drawing {
-            shape: Some(shape.clone()),
-            geometry,
-            size,
-            fallback: None,
-            true_to_size: OnceLock::new(),
-        });
+        let drawing = Arc::new(Drawing::planned(Some(shape.clone()), geometry, size));
         // The shape alone does not say what a file held.
         if !reads_files {
             if !self.geometries.contains_key(built_from) {
-                self.geometries.insert(built_from.clone(), drawing.geometry.clone());
+                self.geometries.insert(built_from.clone(), drawing.geometry().clone());
             }
             self.drawings.insert(shape.clone(), drawing.clone());
         }
         Ok(drawing)
     }
 
+    pub fn shape_file(&self, name: &str) -> Result<Arc<Vec<u8>>, Diagnostic> {
+        self.shape_files.get(name).cloned().ok_or_else(|| not_loaded(name))
+    }
+
+    /// The mesh of a shape that `unit_shape` gave.
+    pub fn unit_geometry(&mut self, unit: &Shape) -> Result<Arc<Geometry>, ShapeError> {
+        if let Some(geometry) = self.geometries.get(unit) {
+            return Ok(geometry.clone());
+        }
+        let geometry = Arc::new(Geometry::from_shape(unit, &mut |name| self.shape_file(name))?);
+        self.geometries.insert(unit.clone(), geometry.clone());
+        Ok(geometry)
+    }
+
+    /// Nodes that scripts have given equal shapes share a mesh, and so a draw.
+    pub fn scripted_geometry(
+        &mut self,
+        shape: &Arc<Shape>,
+        earlier: Option<&Geometry>,
+    ) -> Result<Arc<Geometry>, ShapeError> {
+        let hash = source::hash(shape);
+        let known = self.scripted.get(&hash).filter(|(known, _)| known.upgrade().as_ref() == Some(shape));
+        if let Some(geometry) = known.and_then(|(_, geometry)| geometry.upgrade()) {
+            return Ok(geometry);
+        }
+        let geometry = Arc::new(Geometry::rebuilt(shape, earlier, &mut |name| self.shape_file(name))?);
+        self.scripted.insert(hash, (Arc::downgrade(shape), Arc::downgrade(&geometry)));
+        Ok(geometry)
+    }
+
     pub fn len(&self) -> usize {
-        self.prefabs.len() + self.drawings.len()
+        self.prefabs.len() + self.drawings.len() + self.geometries.len() + self.scripted.len()
     }
 
     /// Drops what only the stock still holds.
@@ -89,5 +117,6 @@ impl Stock {
         self.prefabs.retain(|(_, args), _| args.is_none());
         self.drawings.retain(|_, drawing| Arc::strong_count(drawing) > 1);
         self.geometries.retain(|_, geometry| Arc::strong_count(geometry) > 1);
+        self.scripted.retain(|_, (shape, geometry)| shape.strong_count() > 0 && geometry.strong_count() > 0);
     }
 }

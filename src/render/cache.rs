@@ -28,6 +28,11 @@ impl<K: Eq + Hash, V> Cache<K, V> {
         Some(value)
     }
 
+    /// Does not count as asking for it.
+    pub fn peek(&self, key: &K) -> Option<&V> {
+        self.entries.get(key).map(|(value, _)| value)
+    }
+
     /// Those that were asked for just before the last sweep, or since.
     pub fn recent(&self) -> impl Iterator<Item = (&K, &V)> {
         self.entries.iter().filter(|(_, (_, idle))| *idle <= 1).map(|(key, (value, _))| (key, value))

@@ -9,7 +9,7 @@ use glam::Vec3;
 use super::Gpu;
 use super::cache::Cache;
 use crate::asset::Bending;
-use crate::geometry::{Geometry, Mesh};
+use crate::geometry::{Geometry, Inheritance, Mesh};
 use crate::shader::Features as F;
 
 /// Checkpoints keep old geometry alive that is no longer drawn.
@@ -26,6 +26,7 @@ pub enum Part {
     Edges,
 }
 
+#[derive(Clone)]
 struct Indices {
     buffer: wgpu::Buffer,
     lists: Vec<Range<u32>>,
@@ -44,6 +45,14 @@ impl GpuMesh {
     pub fn lacking(&self) -> F {
         let switches = super::recipe::VERTEX_BUFFERS.iter().map(|(switch, ..)| *switch);
         switches.zip(&self.streams).fold(F::NONE, |all, (switch, stream)| all | switch.when(stream.is_none()))
+    }
+
+    /// The buffers that a later mesh can share.
+    fn unchanged(&self, heir: Inheritance) -> ([Option<wgpu::Buffer>; 5], [Option<Indices>; 3]) {
+        let [triangles, facing, edges] = self.indices.clone().map(|indices| indices.filter(|_| heir.indices));
+        let streams = std::array::from_fn(|stream| self.streams[stream].clone().filter(|_| heir.streams[stream]));
+        // Which way a triangle faces depends on the positions too.
+        (streams, [triangles, facing.filter(|_| heir.streams[0]), edges])
     }
 
     pub fn indices(&mut self, gpu: &Gpu, mesh: &Mesh, part: Part) -> (&wgpu::Buffer, Range<u32>) {
@@ -103,18 +112,18 @@ pub struct Meshes {
 
 impl Meshes {
     pub fn get(&mut self, gpu: &Gpu, geometry: &Arc<Geometry>, level: usize) -> &mut GpuMesh {
+        let is_new = geometry.inheritance.is_some() && self.cache.get(&(geometry.id, level)).is_none();
+        let inherited = geometry.inheritance.filter(|_| is_new).and_then(|inheritance| {
+            self.cache.peek(&(inheritance.from, level)).map(|earlier| earlier.unchanged(inheritance))
+        });
         self.cache.get_or_make((geometry.id, level), |_| {
-            let Mesh { positions, normals, uvs, second_uvs, colors, .. } = &**geometry.mesh(level);
-            let streams: [&[u8]; 5] = [
-                cast_slice(positions),
-                cast_slice(normals),
-                cast_slice(uvs),
-                cast_slice(second_uvs),
-                cast_slice(colors),
-            ];
-            let send = |bytes: &[u8]| gpu.filled_buffer("vertices", wgpu::BufferUsages::VERTEX, bytes);
-            let streams = streams.map(|bytes| (!bytes.is_empty()).then(|| send(bytes)));
-            GpuMesh { geometry: Arc::downgrade(geometry), streams, indices: Default::default() }
+            let (mut streams, indices) = inherited.unwrap_or_default();
+            for (stream, bytes) in streams.iter_mut().zip(geometry.mesh(level).streams()) {
+                if stream.is_none() && !bytes.is_empty() {
+                    *stream = Some(gpu.filled_buffer("vertices", wgpu::BufferUsages::VERTEX, bytes));
+                }
+            }
+            GpuMesh { geometry: Arc::downgrade(geometry), streams, indices }
         })
     }
 

@@ -4,7 +4,6 @@ use std::sync::{Arc, LazyLock};
 
 use super::{Field, Group, NodeId, World};
 use crate::format::{Color, Light, Material, Origin, Phong, Unlit};
-use crate::geometry::Placement;
 use crate::plan::{Content, Drawing, Paint};
 
 /// The material of a node that is given none.
@@ -13,7 +12,7 @@ pub(super) fn default_paint(drawing: Option<&Drawing>) -> &Paint {
     static UNLIT: LazyLock<Paint> = LazyLock::new(|| Paint::own(Arc::new(Material::Unlit(Unlit::default()))));
     match drawing {
         Some(Drawing { fallback: Some(paint), .. }) => paint,
-        Some(drawing) if drawing.geometry.placement != Placement::Solid => &UNLIT,
+        Some(drawing) if !drawing.is_solid() => &UNLIT,
         _ => &LIT,
     }
 }
@@ -100,7 +99,12 @@ impl World {
         Some(light)
     }
 
-    fn paint(&self, node: NodeId) -> &Paint {
+    #[inline]
+    pub(super) fn paint(&self, node: NodeId) -> &Paint {
+        self.content(node).paint.as_ref().unwrap_or_else(|| self.paint_from_elsewhere(node))
+    }
+
+    fn paint_from_elsewhere(&self, node: NodeId) -> &Paint {
         let passed_down = self.painters(node).find_map(|above| self.content(above).paint.as_ref());
         passed_down.unwrap_or_else(|| default_paint(self.content(node).drawing.as_deref()))
     }

@@ -1,4 +1,4 @@
-//! Grouping the shown nodes by what they draw, again only when that changes.
+//! Grouping the shown nodes by what they draw, again only where that changes.
 
 use std::sync::Arc;
 
@@ -10,11 +10,54 @@ use super::tree::NONE;
 use super::{Batch, Column, Variation, World};
 use crate::format::{Color, Material};
 use crate::geometry::Geometry;
-use crate::plan::{Content, Paint};
+use crate::plan::{Content, Drawing, Family, Paint};
+
+/// A geometry's id and a material's family.
+type Key = (u64, Family);
+type ByKey<T> = IndexMap<Key, T, foldhash::fast::RandomState>;
+
+/// The nodes that are drawn together.
+#[derive(Debug)]
+struct Members<S> {
+    geometry: Arc<Geometry>,
+    /// That of `first`. The others may differ from it in colour.
+    paint: Paint,
+    /// The slot that comes first in the document.
+    first: u32,
+    slots: S,
+}
+
+/// How one node is drawn.
+struct Look<'a> {
+    geometry: &'a Arc<Geometry>,
+    size: Vec3,
+    paint: &'a Paint,
+}
+
+impl<'a> Look<'a> {
+    fn new(world: &World, drawing: &'a Drawing, paint: &'a Paint) -> Self {
+        if is_shader(world.material_of(paint)) {
+            Self { geometry: drawing.true_to_size(), size: Vec3::ONE, paint }
+        } else {
+            Self { geometry: drawing.geometry(), size: drawing.size(), paint }
+        }
+    }
+
+    fn key(&self) -> Key {
+        (self.geometry.id, self.paint.family())
+    }
+
+    fn variation(&self, world: &World, shared: &Paint) -> Variation {
+        let color = world.material_of(self.paint).color();
+        Variation { size: self.size, color: (color != world.material_of(shared).color()).then_some(color) }
+    }
+}
 
 #[derive(Debug, Default)]
 pub(super) struct Batches {
-    groups: Vec<(Arc<Geometry>, Paint, Arc<[u32]>)>,
+    groups: ByKey<Members<Arc<[u32]>>>,
+    /// For each slot, its index in `groups`, or `NONE` if it is not drawn.
+    group_of: Vec<u32>,
     /// The slots of the shown lights.
     pub lights: Vec<u32>,
     /// Whether the scene has a light, even a hidden one.
@@ -38,14 +81,13 @@ fn is_shader(material: &Material) -> bool {
 impl Batches {
     pub fn update(&mut self, world: &World) {
         let shaded: Vec<_> = world.materials.iter().map(|material| is_shader(material)).collect();
+        let earlier = std::mem::replace(&mut self.contents, world.contents.clone());
         let same_groups = self.tree == world.tree.stamp
             && self.visible.is_same(&world.visible)
             && self.shaded == shaded
-            && world
-                .contents
-                .slots_apart_from(&self.contents)
-                .all(|slot| draws_alike(&self.contents[slot], &world.contents[slot]));
-        self.contents = world.contents.clone();
+            && world.contents.slots_apart_from(&earlier).all(|slot| {
+                draws_alike(&earlier[slot], &world.contents[slot]) || self.patch(world, slot, &earlier[slot])
+            });
         if !same_groups {
             self.regroup(world);
             (self.tree, self.visible, self.shaded) = (world.tree.stamp, world.visible.clone(), shaded);
@@ -63,17 +105,46 @@ impl Batches {
     }
 
     pub fn list(&self, world: &World) -> Vec<Batch> {
-        let batch = |(geometry, paint, slots): &(Arc<Geometry>, Paint, Arc<[u32]>)| Batch {
-            geometry: geometry.clone(),
-            material: world.material_of(paint).clone(),
-            slots: slots.clone(),
+        let batch = |members: &Members<Arc<[u32]>>| Batch {
+            geometry: members.geometry.clone(),
+            material: world.material_of(&members.paint).clone(),
+            slots: members.slots.clone(),
             skin: None,
         };
-        self.groups.iter().map(batch).collect()
+        self.groups.values().map(batch).collect()
+    }
+
+    /// Follows a change to one node's content just as `regroup` would. False if it affects any other node.
+    fn patch(&mut self, world: &World, slot: usize, old: &Content) -> bool {
+        let (new, is_repainted) = (&*world.contents[slot], old.paint != world.contents[slot].paint);
+        if old.light.is_some() != new.light.is_some()
+            || old.drawing.is_some() != new.drawing.is_some()
+            || (is_repainted && world.tree.children(slot as u32).next().is_some())
+        {
+            return false;
+        }
+        let Some(drawing) = new.drawing.as_deref().filter(|_| self.group_of[slot] != NONE) else { return true };
+        let look = Look::new(world, drawing, world.paint(world.tree.id(slot as u32)));
+        let index = self.group_of[slot] as usize;
+        let Some((&key, members)) = self.groups.get_index_mut(index) else { return false };
+        if members.slots.len() == 1 {
+            (members.geometry, members.paint) = (look.geometry.clone(), look.paint.clone());
+            if self.groups.replace_index(index, look.key()).is_err() {
+                return false;
+            }
+        } else if key != look.key() || (members.first as usize == slot && members.paint != *look.paint) {
+            return false;
+        }
+        let written = look.variation(world, &self.groups[index].paint);
+        self.written.set(slot, written);
+        self.variations.set(slot, Variation { color: world.colors[slot].or(written.color), ..written });
+        true
     }
 
     fn regroup(&mut self, world: &World) {
-        let mut groups = IndexMap::<_, (&Arc<Geometry>, &Paint, Vec<u32>), foldhash::fast::RandomState>::default();
+        let mut groups = ByKey::<Members<Vec<u32>>>::default();
+        self.group_of.clear();
+        self.group_of.resize(world.contents.len(), NONE);
         self.written = Column::filled(Variation::default(), world.contents.len());
         (self.lights, self.has_lights) = (Vec::new(), false);
         // For each level above the node at hand: whether it is shown, and the material that passes down.
@@ -89,34 +160,27 @@ impl Batches {
             let Some(drawing) = content.drawing.as_deref().filter(|_| shown) else { continue };
 
             let paint = paint.filter(|_| content.paint.is_some() || content.takes_paint_from_above());
-            let paint = paint.unwrap_or_else(|| default_paint(Some(drawing)));
-            let material = world.material_of(paint);
-            let (geometry, size) = if is_shader(material) {
-                (drawing.true_to_size(), Vec3::ONE)
-            } else {
-                (&drawing.geometry, drawing.size)
-            };
-            let family = match paint {
-                Paint::Named(index) => (true, *index as u64),
-                Paint::Own { family, .. } => (false, *family),
-            };
-            let (_, first_paint, slots) =
-                groups.entry((geometry.id, family)).or_insert_with(|| (geometry, paint, Vec::new()));
-            slots.push(slot);
-            let color = Some(material.color()).filter(|&color| color != world.material_of(first_paint).color());
-            self.written.set(slot as usize, Variation { size, color });
+            let look = Look::new(world, drawing, paint.unwrap_or_else(|| default_paint(Some(drawing))));
+            let entry = groups.entry(look.key());
+            self.group_of[slot as usize] = entry.index() as u32;
+            let members = entry.or_insert_with(|| Members {
+                geometry: look.geometry.clone(),
+                paint: look.paint.clone(),
+                first: slot,
+                slots: Vec::new(),
+            });
+            members.slots.push(slot);
+            self.written.set(slot as usize, look.variation(world, &members.paint));
         }
         self.written.share_equal_chunks();
-        let earlier: foldhash::HashMap<_, _> = self.groups.drain(..).map(|(.., slots)| (slots[0], slots)).collect();
-        self.groups = groups
-            .into_values()
-            .map(|(geometry, paint, mut slots)| {
-                slots.sort_unstable();
-                // The renderer keeps its work on a list for as long as it is the same allocation.
-                let kept = earlier.get(&slots[0]).filter(|kept| ***kept == *slots).cloned();
-                (geometry.clone(), paint.clone(), kept.unwrap_or_else(|| slots.into()))
-            })
-            .collect();
+        let earlier: foldhash::HashMap<_, _> =
+            self.groups.drain(..).map(|(_, members)| (members.slots[0], members.slots)).collect();
+        self.groups.extend(groups.into_iter().map(|(key, Members { geometry, paint, first, mut slots })| {
+            slots.sort_unstable();
+            // The renderer keeps its work on a list for as long as it is the same allocation.
+            let kept = earlier.get(&slots[0]).filter(|kept| ***kept == *slots).cloned();
+            (key, Members { geometry, paint, first, slots: kept.unwrap_or_else(|| slots.into()) })
+        }));
     }
 }
 

@@ -249,8 +249,9 @@ impl World {
                     .get(node)
                     .filter(|node| fields.get(node.index()).is_some_and(|bits| bits & field.bit() == 0))
                     .map(|node| Written::Field(node, field)),
-                Written::Property(property) => map_target(property.0, old, self, map)
-                    .map(|target| Written::Property(Arc::new((target, property.1.clone())))),
+                Written::Property(target, path) => {
+                    map_target(target, old, self, map).map(|target| Written::Property(target, path))
+                }
                 Written::Camera => Some(written),
             };
             if failed.contains(&writer) {
@@ -281,8 +282,8 @@ impl World {
             Written::Field(node, Field::Channel(channel)) => {
                 self.channels[channel.index()].set(node.index(), channel.of(&run.baseline(node).pose));
             }
-            Written::Property(property) => {
-                let (target, path) = (property.0, Vec::from_iter(property.1.iter().map(String::as_str)));
+            Written::Property(target, path) => {
+                let path = Vec::from_iter(path.steps());
                 if matches!(target, Target::Node(node, _) if !self.contains(node)) {
                     return;
                 }

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::{Channel, Column, Group, NodeId, Target, World};
+use crate::format::FieldPath;
 use crate::source;
 
 /// The script file that is running.
@@ -41,7 +42,7 @@ impl Field {
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Written {
     Field(NodeId, Field),
-    Property(Arc<(Target, Vec<String>)>),
+    Property(Target, FieldPath),
     Camera,
 }
 
@@ -152,8 +153,8 @@ impl World {
     pub fn driven_properties(&self) -> Vec<(Target, Vec<String>)> {
         let mut properties = Vec::new();
         self.writes.each(|_, written| {
-            if let Written::Property(property) = written {
-                properties.push(Arc::unwrap_or_clone(property));
+            if let Written::Property(target, path) = written {
+                properties.push((target, path.steps().map(str::to_owned).collect()));
             }
         });
         properties

@@ -15,6 +15,7 @@ use super::material::Materials;
 use super::mesh::Meshes;
 use super::recording::{Bend, Look, Recorded, Recording};
 use crate::diagnostic::Diagnostic;
+use crate::format::Shape;
 use crate::geometry::{Bounds, Geometry, Placement};
 use crate::world::Frame;
 
@@ -30,8 +31,8 @@ struct Builder<'a> {
     clip: Clip,
     meshes: Meshes,
     materials: Materials<'a>,
-    /// By the address of a drawing, the geometry that has its size built in.
-    sized: HashMap<usize, Arc<Geometry>>,
+    /// By shape, the geometry that has its size built in.
+    sized: HashMap<Arc<Shape>, Arc<Geometry>>,
     sized_triangles: usize,
     /// Nodes that only carry their parent's mesh, to scale or hide it alone. They follow the recorded ones.
     carriers: Vec<String>,
@@ -125,7 +126,7 @@ impl Builder<'_> {
     /// The mesh of a node that draws something glTF can hold, and the scale that it needs.
     fn mesh(&mut self, node: &Recorded) -> Result<Option<(usize, Vec3)>, Diagnostic> {
         let Some(look) = &node.look else { return Ok(None) };
-        match look.drawing.geometry.placement {
+        match look.drawing.geometry().placement {
             Placement::Solid => {}
             Placement::Stroke { .. } => self.losses.note("the width of lines"),
             Placement::Label => self.losses.note("labels turning to face the camera"),
@@ -143,13 +144,14 @@ impl Builder<'_> {
     }
 
     fn geometry(&mut self, Look { drawing, .. }: &Look) -> (Arc<Geometry>, Vec3) {
-        let address = Arc::as_ptr(drawing).addr();
-        let triangles = self.sized_triangles + drawing.geometry.triangle_count();
-        if drawing.size != Vec3::ONE && triangles <= MAX_SIZED_TRIANGLES && !self.sized.contains_key(&address) {
-            self.sized.insert(address, drawing.true_to_size().clone());
+        let scaled = (drawing.geometry().clone(), drawing.size());
+        let Some(shape) = drawing.shape.as_ref().filter(|_| drawing.size() != Vec3::ONE) else { return scaled };
+        let triangles = self.sized_triangles + drawing.geometry().triangle_count();
+        if triangles <= MAX_SIZED_TRIANGLES && !self.sized.contains_key(shape) {
+            self.sized.insert(shape.clone(), drawing.true_to_size().clone());
             self.sized_triangles = triangles;
         }
-        self.sized.get(&address).map_or((drawing.geometry.clone(), drawing.size), |sized| (sized.clone(), Vec3::ONE))
+        self.sized.get(shape).map_or(scaled, |sized| (sized.clone(), Vec3::ONE))
     }
 
     fn attach_mesh(&mut self, written: &mut Value, index: usize, mesh: usize, bend: Option<Box<Bend>>) {

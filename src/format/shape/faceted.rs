@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::List;
 use crate::format::{Color, Count, Pair, Positive, Real, Triple, choice, record};
 
 pub type Subdivisions = Count<1, 2048>;
@@ -73,9 +74,9 @@ record! {
     /// A flat outline given a thickness along Y: a gear, a bracket, a star.
     Extrusion {
         /// The outline, as `(x, z)` points in either order. The last joins the first.
-        points: Vec<Pair> = vec![Pair::new(-0.5, 0.5), Pair::new(0.5, 0.5), Pair::new(0.0, -0.5)],
+        points: List<Pair> = [Pair::new(-0.5, 0.5), Pair::new(0.5, 0.5), Pair::new(0.0, -0.5)].into(),
         /// Outlines inside it to cut out.
-        holes: Vec<Vec<Pair>> = Vec::new(),
+        holes: List<List<Pair>> = List::default(),
         /// Its thickness along Y.
         height: Positive = Positive(1.0),
         /// Whether smooth curves join the points. A point written twice stays a corner.
@@ -89,7 +90,7 @@ record! {
         /// Its lengths along X and Z.
         size: [Positive; 2] = [Positive(10.0); 2],
         /// Rows of heights. Rows run from -Z to +Z, and each row from -X to +X. Left out, noise from -1 to 1.
-        heights: Vec<Vec<Real>> = Vec::new(),
+        heights: List<List<Real>> = List::default(),
         /// Multiplies the heights.
         height: Real = Real(1.0),
         /// Another seed gives other noise.
@@ -101,7 +102,7 @@ record! {
         /// How many cells of noise lie along each side.
         subdivisions: Subdivisions = Count(96),
         /// Colours from its lowest point to its highest, which the material's colour multiplies.
-        colors: Vec<Color> = Vec::new(),
+        colors: List<Color> = List::default(),
         /// Whether each face is shaded flat.
         faceted: bool = false,
         /// Whether its children stand on it: the height of the land under each copy is added to its `position`.
@@ -113,14 +114,14 @@ record! {
     /// Triangles written in place.
     WrittenMesh {
         /// The vertices.
-        positions: Vec<Triple> = Vec::new(),
+        positions: List<Triple> = List::default(),
         /// Three for each triangle, from 0, anticlockwise seen from the front. Left out, the positions in order.
-        indices: Vec<u32> = Vec::new(),
+        indices: List<u32> = List::default(),
         /// One for each position. Left out, bends of under 35 degrees are smooth and the rest are sharp.
-        normals: Vec<Triple> = Vec::new(),
+        normals: List<Triple> = List::default(),
         /// One for each position. `(0, 0)` is a texture's top left corner.
-        uvs: Vec<Pair> = Vec::new(),
+        uvs: List<Pair> = List::default(),
         /// One for each position, which the material's colour multiplies.
-        colors: Vec<Color> = Vec::new(),
+        colors: List<Color> = List::default(),
     }
 }

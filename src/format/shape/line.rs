@@ -1,18 +1,19 @@
 //! Unlit lines that keep their width on screen.
 
+use super::List;
 use crate::format::{Color, Positive, Triple, record};
 
 record! {
     /// A line through points.
     Polyline {
         /// The points that it passes through.
-        points: Vec<Triple> = vec![Triple::new(0.0, -0.5, 0.0), Triple::new(0.0, 0.5, 0.0)],
+        points: List<Triple> = [Triple::new(0.0, -0.5, 0.0), Triple::new(0.0, 0.5, 0.0)].into(),
         /// Its width, in pixels of a picture 720 high.
         width: Positive = Positive(3.0),
         /// Its colour, which the material's colour multiplies.
         color: Color = Color::WHITE,
         /// A colour for each point, in place of `color`.
-        colors: Vec<Color> = Vec::new(),
+        colors: List<Color> = List::default(),
         /// Whether a smooth curve joins the points. A point written twice stays a corner.
         curved: bool = false,
         /// Whether the last point joins the first.

@@ -12,6 +12,9 @@ pub use text::*;
 
 use super::choice;
 
+/// Shared, so that a script which writes one field of a shape copies no other.
+pub type List<T> = std::sync::Arc<[T]>;
+
 choice! {
     /// What a node draws.
     Shape {

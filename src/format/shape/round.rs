@@ -1,5 +1,6 @@
 //! Shapes that are a circle swept along an axis or a path.
 
+use super::List;
 use crate::format::{Amount, Count, Pair, Positive, Triple, record};
 
 pub type Segments = Count<3, 1024>;
@@ -116,7 +117,7 @@ round! {
     /// An outline turned about Y: a vase, a bottle, a chess piece.
     Lathe {
         /// The outline, as `(radius, y)` points from one end to the other. An end at radius 0 is closed.
-        points: Vec<Pair> = vec![Pair::new(0.0, -0.5), Pair::new(0.5, 0.0), Pair::new(0.0, 0.5)],
+        points: List<Pair> = [Pair::new(0.0, -0.5), Pair::new(0.5, 0.0), Pair::new(0.0, 0.5)].into(),
         /// Whether a smooth curve joins the points. A point written twice stays a corner.
         curved: bool = false,
     }
@@ -126,11 +127,11 @@ round! {
     /// A pipe along a path.
     Tube {
         /// The points that it passes through.
-        points: Vec<Triple> = vec![Triple::new(0.0, -0.5, 0.0), Triple::new(0.0, 0.5, 0.0)],
+        points: List<Triple> = [Triple::new(0.0, -0.5, 0.0), Triple::new(0.0, 0.5, 0.0)].into(),
         /// The distance from the path to its side.
         radius: Positive = Positive(0.1),
         /// A radius for each point, in place of `radius`.
-        radii: Vec<Amount> = Vec::new(),
+        radii: List<Amount> = List::default(),
         /// Whether a smooth curve joins the points. A point written twice stays a corner.
         curved: bool = false,
         /// Whether the last point joins the first.

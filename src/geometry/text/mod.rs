@@ -4,6 +4,7 @@ mod font;
 mod layout;
 
 use std::f32::consts::FRAC_PI_2;
+use std::sync::Arc;
 
 use glam::{Vec2, Vec3, vec2};
 
@@ -63,11 +64,7 @@ pub(super) fn caption(caption: &Caption, read: ReadFile) -> Result<Geometry, Sha
 
 impl Words<'_> {
     fn geometry(&self, depth: f32, background: Option<Color>, read: ReadFile) -> Result<Geometry, ShapeError> {
-        if self.text.chars().nth(MAX_CHARACTERS).is_some() {
-            let message = format!("the text has over {MAX_CHARACTERS} characters");
-            return Err(ShapeError::new("text", message, "split it among several nodes"));
-        }
-        let own_font = self.font.map(|name| load_font(name, read)).transpose()?;
+        let own_font = checked_font(self.text, self.font, read)?;
         let fonts: Vec<_> = own_font.into_iter().chain(font::BUILT_IN.iter().cloned()).collect();
         let layout = Layout::new(self.text, &fonts, self.align, self.vertical_align, self.line_spacing.f32());
         let warning = layout.missing.first().copied().map(missing_glyph);
@@ -77,7 +74,20 @@ impl Words<'_> {
     }
 }
 
-fn load_font(name: &str, read: ReadFile) -> Result<std::sync::Arc<Font>, ShapeError> {
+pub(super) fn check(text: &str, font: Option<&str>, read: ReadFile) -> Result<(), ShapeError> {
+    checked_font(text, font, read).map(drop)
+}
+
+/// The text's own font, if it names one. Nothing else can be wrong with a text.
+fn checked_font(text: &str, font: Option<&str>, read: ReadFile) -> Result<Option<Arc<Font>>, ShapeError> {
+    if text.len() > MAX_CHARACTERS && text.chars().count() > MAX_CHARACTERS {
+        let message = format!("the text has over {MAX_CHARACTERS} characters");
+        return Err(ShapeError::new("text", message, "split it among several nodes"));
+    }
+    font.map(|name| load_font(name, read)).transpose()
+}
+
+fn load_font(name: &str, read: ReadFile) -> Result<Arc<Font>, ShapeError> {
     let bytes = read(name).map_err(|problem| ShapeError { steps: vec!["font".into()], problem })?;
     let hint = "use a TTF, OTF or TTC file with outlines; WOFF files must be converted first";
     Font::from_file(bytes)

@@ -6,19 +6,21 @@ use serde_json::Value as Json;
 use super::nodes::Nodes;
 use super::{GroupHandle, NodeHandle, json};
 use crate::diagnostic::Diagnostic;
+use crate::format::{Access, FieldPath, Reading};
 use crate::script::carry::Succession;
 use crate::script::library::{Outcome, Topic, fail_with};
 use crate::script::{budget, session};
 use crate::world::{Part, Target};
 
-/// A field passes through the format's serde types, whose allocations are counted on top of this.
+const WORK_PER_TYPED_ACCESS: usize = 10;
+/// A map passes through the format's serde types, whose allocations are counted on top of this.
 const WORK_PER_ACCESS: usize = 200;
 
 /// A place in the scene, not a copy of what is there.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Fields {
     owner: Owner,
-    path: Vec<ImmutableString>,
+    path: FieldPath,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -62,19 +64,19 @@ impl Fields {
             Nodes::One(node) => Owner::Node((*node).into(), part),
             Nodes::Many(group) => Owner::Group(GroupHandle(group.clone()), part),
         };
-        Self { owner, path: path.iter().map(|&step| step.into()).collect() }
+        Self { owner, path: FieldPath::new(path) }
     }
 
     pub fn of_material(name: ImmutableString) -> Self {
-        Self { owner: Owner::Material(name), path: Vec::new() }
+        Self { owner: Owner::Material(name), path: FieldPath::default() }
     }
 
     pub fn of_setting(name: ImmutableString) -> Self {
-        Self { owner: Owner::Settings, path: vec![name] }
+        Self { owner: Owner::Settings, path: FieldPath::new(&[&name]) }
     }
 
     fn join(&self, step: ImmutableString) -> Self {
-        Self { owner: self.owner.clone(), path: self.path.iter().cloned().chain([step]).collect() }
+        Self { owner: self.owner.clone(), path: self.path.join(&step) }
     }
 
     pub(super) fn follow(&mut self, succession: Succession) {
@@ -97,12 +99,18 @@ impl Fields {
             };
             return if is_handle { Ok(Dynamic::from(self.clone())) } else { nodes.each([], |node, []| read(node)) };
         }
-        let mut value = self.to_json()?;
-        if value.is_null() && *self == Self::of_setting("ambient".into()) {
-            value = session::read(|world| serde_json::to_value(world.settings().ambient_light())).unwrap_or_default();
-        }
-        let has_fields = value.is_object() || value.as_array().is_some_and(|items| items.iter().any(Json::is_object));
-        Ok(if has_fields { Dynamic::from(self.clone()) } else { json::from_field(&value, &self.path) })
+        let target = self.target()?;
+        let value = session::read(|world| {
+            world.read_field(target, &self.path).map(|reading| match reading {
+                Reading::Fields => Dynamic::from(self.clone()),
+                Reading::Nothing if target == Target::Settings && self.path.steps().eq(["ambient"]) => {
+                    json::from_field(world.settings().ambient_light().read())
+                }
+                reading => json::from_field(reading),
+            })
+        });
+        budget::charge(WORK_PER_TYPED_ACCESS)?;
+        value.map_err(|problem| self.explain("read", problem))
     }
 
     pub fn write(&self, value: Dynamic) -> Outcome<()> {
@@ -116,9 +124,15 @@ impl Fields {
             });
             return written.map(drop);
         }
-        budget::charge(WORK_PER_ACCESS)?;
-        let (target, path, value) = (self.target()?, self.path.clone(), json::to_field(&value, &self.path)?);
-        let written = session::write(1, move |world| world.set_property(target, &steps(&path), value.clone()));
+        let (target, path) = (self.target()?, self.path.clone());
+        let written = if let Some(value) = json::Typed::read(&value, &path)? {
+            budget::charge(WORK_PER_TYPED_ACCESS + value.as_field().item_count().unwrap_or(0))?;
+            session::write(1, move |world| world.write_field(target, &path, value.as_field()))
+        } else {
+            budget::charge(WORK_PER_ACCESS)?;
+            let value = json::to_field(&value, &path)?;
+            session::write(1, move |world| world.set_property(target, &steps(&path), value.clone()))
+        };
         written.map_err(|problem| self.explain("set", problem))
     }
 
@@ -152,6 +166,6 @@ impl Fields {
     }
 }
 
-fn steps(path: &[ImmutableString]) -> Vec<&str> {
-    path.iter().map(ImmutableString::as_str).collect()
+fn steps(path: &FieldPath) -> Vec<&str> {
+    path.steps().collect()
 }

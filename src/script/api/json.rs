@@ -7,15 +7,13 @@ use serde_json::Value as Json;
 use super::fields::Fields;
 use super::transform::in_range;
 use crate::format::syntax::quote;
-use crate::format::{Color, Uniform};
-use crate::script::library::{self, Outcome, Value, Vec3, fail};
+use crate::format::{Color, FieldPath, FieldValue, Reading, Uniform};
+use crate::script::library::{self, Column, Outcome, Value, Vec3, fail};
 
 /// Deeper than any field of the format.
 const MAX_DEPTH: usize = 32;
 /// Among these only strings are colours.
 const UNIFORMS: &str = "uniforms";
-/// Rows of plain numbers, however many each has.
-const HEIGHTS: &str = "heights";
 
 pub fn from_table(table: &Json) -> Dynamic {
     match table {
@@ -32,31 +30,77 @@ pub fn from_table(table: &Json) -> Dynamic {
     }
 }
 
-/// Vectors and colours get their types back.
-pub fn from_field(value: &Json, path: &[ImmutableString]) -> Dynamic {
-    let is_within = |name| path.iter().any(|step| step == name);
-    match value {
-        Json::String(css) if is_within(UNIFORMS) => Color::parse(css).map_or_else(|_| css.into(), Dynamic::from),
-        Json::Array(items) if !is_within(HEIGHTS) => {
-            let floats: Option<Vec<_>> = items.iter().map(|item| item.as_f64().filter(|_| item.is_f64())).collect();
-            match floats.as_deref() {
-                Some(&[x, y, z]) => Dynamic::from(Vec3::from(DVec3::new(x, y, z))),
-                Some(&[r, g, b, a]) if !is_within(UNIFORMS) => {
-                    Dynamic::from(Color([r, g, b, a].map(|part| part as f32)))
-                }
-                _ => items.iter().map(|item| from_field(item, path)).collect::<Array>().into(),
-            }
-        }
-        _ => from_table(value),
+pub fn from_field(reading: Reading) -> Dynamic {
+    match reading {
+        Reading::Nothing | Reading::Fields => Dynamic::UNIT,
+        Reading::Bool(flag) => flag.into(),
+        Reading::Integer(integer) => integer.into(),
+        Reading::Number(number) => number.into(),
+        Reading::Text(text) => text.into(),
+        Reading::Vector(vector) => Dynamic::from(Vec3::from(vector)),
+        Reading::Color(color) => Dynamic::from(color),
+        Reading::List(items) => items.iter().map(from_field).collect::<Array>().into(),
     }
 }
 
-pub fn to_field(value: &Dynamic, path: &[ImmutableString]) -> Outcome<Json> {
-    // Labels mostly show numbers.
-    if path.last().is_some_and(|name| name == "text") && (value.is_int() || value.is_float()) {
-        return Ok(value.to_string().into());
+/// A value that reaches its field with no JSON.
+pub enum Typed {
+    One(FieldValue<'static>),
+    Text(ImmutableString),
+    Integers(Vec<i64>),
+    Numbers(Vec<f64>),
+    Vectors(Vec<DVec3>),
+    Colors(Vec<Color>),
+}
+
+impl Typed {
+    /// `None` for an array, a map, or what no field can hold.
+    pub fn read(value: &Dynamic, path: &FieldPath) -> Outcome<Option<Self>> {
+        let value = value.flatten_clone();
+        let is_number = value.is_int() || value.is_float();
+        Ok(Some(match value {
+            value if value.is_unit() => Self::One(FieldValue::Nothing),
+            // Labels mostly show numbers.
+            value if is_number && path.steps().next_back() == Some("text") => Self::Text(value.to_string().into()),
+            value if is_number || value.is_bool() || value.is_string() => Self::of(Value::read(value)?),
+            value if value.is::<Vec3>() || value.is::<Color>() => Self::of(Value::read(value)?),
+            value if value.is::<Column<bool>>() => return Ok(None),
+            value if library::column_types().any(|id| id == value.type_id()) => Self::of(Value::read(value)?),
+            _ => return Ok(None),
+        }))
     }
-    to_json(value, path.iter().any(|step| step == UNIFORMS), 0)
+
+    fn of(value: Value) -> Self {
+        match (value.rows(), value) {
+            (_, Value::Text(text)) => Self::Text(text),
+            (_, Value::Booleans(each)) => Self::One(FieldValue::Bool(each.at(0))),
+            (None, Value::Integers(each)) => Self::One(FieldValue::Integer(each.at(0))),
+            (None, Value::Floats(each)) => Self::One(FieldValue::Number(each.at(0))),
+            (None, Value::Colors(each)) => Self::One(FieldValue::Color(each.at(0))),
+            (None, Value::Vectors(axes)) => Self::One(FieldValue::Vector(axes.map(|axis| axis.at(0)).into())),
+            (Some(_), Value::Integers(each)) => Self::Integers(each.values().to_vec()),
+            (Some(_), Value::Floats(each)) => Self::Numbers(each.values().to_vec()),
+            (Some(_), Value::Colors(each)) => Self::Colors(each.values().to_vec()),
+            (Some(rows), Value::Vectors([x, y, z])) => {
+                Self::Vectors((0..rows).map(|row| DVec3::new(x.at(row), y.at(row), z.at(row))).collect())
+            }
+        }
+    }
+
+    pub fn as_field(&self) -> FieldValue<'_> {
+        match self {
+            Self::One(value) => *value,
+            Self::Text(text) => FieldValue::Text(text),
+            Self::Integers(items) => FieldValue::Integers(items),
+            Self::Numbers(items) => FieldValue::Numbers(items),
+            Self::Vectors(items) => FieldValue::Vectors(items),
+            Self::Colors(items) => FieldValue::Colors(items),
+        }
+    }
+}
+
+pub fn to_field(value: &Dynamic, path: &FieldPath) -> Outcome<Json> {
+    to_json(value, path.steps().any(|step| step == UNIFORMS), 0)
 }
 
 fn to_json(value: &Dynamic, colors_as_css: bool, depth: usize) -> Outcome<Json> {

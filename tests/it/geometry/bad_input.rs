@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use pinwheel::format::{Extrusion, Pair, Polyline, Shape, Triple, Tube};
+use pinwheel::format::{Extrusion, Pair, Polyline, Shape, Triple, Tube, from_ron};
 use pinwheel::player::{Options, check};
 use pinwheel::source::Sources;
 
@@ -48,6 +48,13 @@ fn each_mistake_is_pointed_at() {
         assert!(problem.is_error() && problem.message.contains(message), "{marked}: {problem}");
         assert_eq!(problem.line_and_column(), (2, marked.find('^').unwrap() + 1), "{problem}");
         assert!(problem.hint.is_some() || problem.message.starts_with("expected"), "{problem}");
+    }
+}
+
+#[test]
+fn each_mistake_is_found_without_building() {
+    for (marked, _) in MISTAKES {
+        assert!(from_ron(&marked.replace('^', "")).iter().all(|shape| try_build(shape).is_err()), "{marked}");
     }
 }
 

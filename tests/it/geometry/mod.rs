@@ -7,6 +7,7 @@ mod lines;
 mod measures;
 mod polyhedra;
 mod random;
+mod rebuilding;
 mod surfaces;
 mod text;
 
@@ -16,19 +17,23 @@ use std::sync::Arc;
 use glam::{DVec3, Vec3};
 use pinwheel::diagnostic::Diagnostic;
 use pinwheel::format::{Shape, from_ron};
-use pinwheel::geometry::{Geometry, Mesh, ShapeError};
+use pinwheel::geometry::{Geometry, Mesh, Placement, ShapeError, check_shape, is_solid};
 
 #[track_caller]
 fn shape(text: &str) -> Shape {
     from_ron(text).unwrap_or_else(|error| panic!("{text}: {error}"))
 }
 
-/// The one file there is, `mono.ttf`, is a monospaced font.
+/// The one file there is, `mono.ttf`, is a monospaced font. What is said of a shape without building it must agree.
 fn try_build(shape: &Shape) -> Result<Geometry, ShapeError> {
-    Geometry::from_shape(shape, &mut |name| match name {
+    let mut read = |name: &str| match name {
         "mono.ttf" => Ok(Arc::new(epaint_default_fonts::HACK_REGULAR.to_vec())),
         _ => Err(Diagnostic::error("no such file")),
-    })
+    };
+    let (checked, built) = (check_shape(shape, None, &mut read), Geometry::from_shape(shape, &mut read));
+    assert_eq!(checked.as_ref().err().map(|error| &error.problem), built.as_ref().err().map(|error| &error.problem));
+    assert!(built.iter().all(|geometry| is_solid(shape) == (geometry.placement == Placement::Solid)));
+    built
 }
 
 #[track_caller]

@@ -3,10 +3,12 @@
 mod bad_saves;
 mod commands;
 mod edit_sequences;
+mod fields;
 mod hierarchy;
 mod layers;
 mod lesson;
 mod matrices;
+mod rewritten;
 mod saves;
 mod seeking;
 mod thread;

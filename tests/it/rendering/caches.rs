@@ -34,6 +34,25 @@ fn a_frame_is_the_same_bytes_whatever_was_drawn_before() {
 }
 
 #[test]
+fn a_mesh_that_keeps_some_of_its_buffers_equals_one_sent_whole() {
+    let scene = r#"camera: (position: (0, 0, 4)), scripts: ["a.rhai"],
+        nodes: [(name: "a", shape: Mesh(positions: [(0, 0, 0), (1, 0, 0), (0, 1, 0), (-1, 0, 1)], indices: [0, 1, 2]))]"#;
+    let script = br#"fn tick(t) {
+        let shape = scene["a"].shape;
+        if t == 0.25 { shape.colors = ["red", "blue", "lime", "red"]; }
+        if t == 0.5 { shape.positions = [vec3(), vec3(2, 0, 0), vec3(0, 1, -1), vec3(-1, 0, 1)]; }
+        if t == 0.75 { shape.indices = [0, 1, 2, 0, 2, 3]; }
+        if t == 1 { shape.colors = []; }
+    }"#;
+    let mut easel = Easel::new(scene, &[("a.rhai", script)]);
+    for time in [0.0, 0.25, 0.5, 0.75, 1.0] {
+        easel.player.seek(time);
+        let fresh = Offscreen::new(&GPU, UNSMOOTHED).picture(&easel.player.frame(), SIZE).unwrap();
+        assert_eq!(greatest_difference(&easel.picture(), &fresh), 0, "at {time}");
+    }
+}
+
+#[test]
 fn shadow_maps_that_are_only_patched_equal_those_drawn_whole() {
     let still_sun = String::from_utf8_lossy(MOTION).replace("40 * t", "40");
     let mut easel =

@@ -2,46 +2,21 @@
 //!
 //! Values pass through the format's own serde types, so scripts get the names and checks that files do.
 //! They are JSON: an enum is `{"Phong": {..}}`, though a field's path skips the variant's name.
+//! `typed.rs` is the quick way to one field, and comes here for whatever is wrong or unusual.
+
+mod typed;
 
 use std::sync::Arc;
 
 use serde::Serialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::writes::Written;
 use super::{NodeId, World};
-use crate::animation;
 use crate::diagnostic::Diagnostic;
-use crate::format::{Animation, Lens, Material, Settings, Shape};
-use crate::plan::{Content, Paint, check_lens};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Part {
-    Light,
-    Lens,
-    Shape,
-    /// Writing a field gives the node a material of its own. The whole may also be set to a name.
-    Material,
-    Trail,
-    Animation,
-}
-
-impl Part {
-    pub const ALL: [Self; 6] = [Self::Light, Self::Lens, Self::Shape, Self::Material, Self::Trail, Self::Animation];
-
-    /// The node's field that holds it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Light => "light",
-            Self::Lens => "camera",
-            Self::Shape => "shape",
-            Self::Material => "material",
-            Self::Trail => "trail",
-            Self::Animation => "animation",
-        }
-    }
-}
+use crate::format::{FieldPath, Settings};
+pub use crate::plan::Part;
+use crate::plan::{Content, from_json};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Target {
@@ -49,6 +24,13 @@ pub enum Target {
     /// One of the scene's `materials`, by `Catalog::material_index`.
     Material(usize),
     Settings,
+}
+
+impl Target {
+    /// Whether the catalog resolves the names of files in it.
+    fn is_resolved(self) -> bool {
+        matches!(self, Self::Node(_, Part::Material) | Self::Material(_) | Self::Settings)
+    }
 }
 
 impl World {
@@ -62,6 +44,16 @@ impl World {
 
     /// Null removes what is optional.
     pub fn set_property(&mut self, target: Target, path: &[&str], value: Value) -> Result<(), Diagnostic> {
+        self.store_at(target, path, value)?;
+        self.writes.note(Written::Property(target, FieldPath::new(path)));
+        Ok(())
+    }
+
+    fn store_at(&mut self, target: Target, path: &[&str], value: Value) -> Result<(), Diagnostic> {
+        // A node that is given the material which it shows must not get a copy of its own.
+        if path.is_empty() && !matches!(target, Target::Node(_, Part::Material)) {
+            return self.store(target, value);
+        }
         let mut whole = self.whole(target);
         if !matches!(target, Target::Node(_, Part::Trail)) {
             self.check_present(target, &whole, path)?;
@@ -71,7 +63,6 @@ impl World {
             *field = value;
             self.store(target, whole)?;
         }
-        self.writes.note(Written::Property(Arc::new((target, path.iter().map(|&step| step.to_owned()).collect()))));
         Ok(())
     }
 
@@ -104,89 +95,39 @@ impl World {
                 }
             }
             Target::Material(index) => {
-                let material = self.resolved_material(whole)?;
-                if self.materials[index] != material {
-                    Arc::make_mut(&mut self.materials)[index] = material;
+                let mut material = from_json(whole)?;
+                self.catalog.resolve_material(&mut material)?;
+                if *self.materials[index] != material {
+                    Arc::make_mut(&mut self.materials)[index] = Arc::new(material);
                 }
             }
-            Target::Node(node, part) => self.store_part(node, part, whole)?,
+            Target::Node(node, part) => {
+                if let Some(content) = self.content(node).with_part(part, whole, &self.catalog)? {
+                    *self.contents.get_mut(node.index()) = Arc::new(content);
+                    self.follow_part(node, part);
+                }
+            }
         }
         Ok(())
     }
 
-    fn store_part(&mut self, node: NodeId, part: Part, whole: Value) -> Result<(), Diagnostic> {
-        let mut content = self.content(node).clone();
+    /// Brings up to date what depends on a part that has changed.
+    fn follow_part(&mut self, node: NodeId, part: Part) {
         match part {
-            Part::Light => content.light = from_json(whole)?,
-            Part::Trail => content.trail = from_json(whole)?,
-            Part::Lens => {
-                content.lens = from_json::<Option<Arc<Lens>>>(whole)?;
-                content.lens.as_deref().map_or(Ok(()), check_lens)?;
-            }
-            Part::Shape => {
-                content.drawing =
-                    from_json::<Option<Shape>>(whole)?.map(|shape| self.catalog.drawing(shape)).transpose()?;
-            }
-            Part::Animation => {
-                content.animation = from_json(whole)?;
-                if let Some((model, playback)) = content.model.as_ref().zip(content.animation.as_ref()) {
-                    animation::check(model, playback).map_err(|(_, problem)| problem)?;
-                }
-            }
-            Part::Material => {
-                content.paint = match whole {
-                    Value::Null => None,
-                    Value::String(name) => Some(Paint::Named(self.catalog.material_index(&name)?)),
-                    whole => Some(Paint::own(self.resolved_material(whole)?)),
-                };
-            }
+            Part::Trail => self.follow_with_trail(node.slot(), self.content(node).trail.is_some()),
+            Part::Animation => self.play_clip(node.slot()),
+            _ => {}
         }
-        // Scripts often write what is already there, and any change here regroups all that is drawn.
-        let old = self.content(node);
-        let unchanged = match part {
-            Part::Material => old.paint == content.paint,
-            _ => part_of(old, part) == part_of(&content, part),
-        };
-        if !unchanged {
-            self.follow_with_trail(node.slot(), content.trail.is_some());
-            *self.contents.get_mut(node.index()) = Arc::new(content);
-            if part == Part::Animation {
-                self.play_clip(node.slot());
-            }
-        }
-        Ok(())
-    }
-
-    fn resolved_material(&self, whole: Value) -> Result<Arc<Material>, Diagnostic> {
-        let mut material = from_json(whole)?;
-        self.catalog.resolve_material(&mut material)?;
-        Ok(Arc::new(material))
     }
 }
 
 /// For a material, only the node's own, and null for a name.
 pub(super) fn part_of(content: &Content, part: Part) -> Value {
-    match part {
-        Part::Light => to_json(&content.light),
-        Part::Lens => to_json(&content.lens),
-        Part::Shape => to_json(&content.drawing.as_ref().map(|drawing| &drawing.shape)),
-        Part::Trail => to_json(&content.trail),
-        Part::Animation => {
-            to_json(&content.model.as_ref().map(|_| Animation::clone(&content.animation.clone().unwrap_or_default())))
-        }
-        Part::Material => match &content.paint {
-            Some(Paint::Own { material, .. }) => to_json(material),
-            _ => Value::Null,
-        },
-    }
+    content.part_as_json(part)
 }
 
 fn to_json(value: &impl Serialize) -> Value {
     serde_json::to_value(value).unwrap_or_default()
-}
-
-fn from_json<T: DeserializeOwned>(value: Value) -> Result<T, Diagnostic> {
-    serde_json::from_value(value).map_err(|error| Diagnostic::error(error.to_string()))
 }
 
 /// With `create`, what is left out on the way, such as the fog, is made with its defaults.

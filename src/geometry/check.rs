@@ -1,0 +1,38 @@
+//! Finding a shape's mistakes without building it, for shapes that are written more often than drawn.
+
+use super::{ReadFile, ShapeError, lathe, region, round, stroke, terrain, text, tube, unit_shape, written};
+use crate::format::Shape;
+
+/// The error that building the shape would give. `earlier` is one that has none, to skip what the two share.
+pub fn check_shape(shape: &Shape, earlier: Option<&Shape>, read: ReadFile) -> Result<(), ShapeError> {
+    match shape {
+        Shape::Box(_)
+        | Shape::Plane(_)
+        | Shape::Sphere(_)
+        | Shape::Hemisphere(_)
+        | Shape::Cylinder(_)
+        | Shape::Polyhedron(_)
+        | Shape::Arrow(_)
+        | Shape::Axes(_) => Ok(()),
+        // These are built at unit size, where their numbers round otherwise.
+        Shape::Disk(_) | Shape::Cone(_) | Shape::Torus(_) | Shape::Capsule(_) => {
+            round::check_proportions(unit_shape(shape).as_ref().map_or(shape, |(unit, _)| unit))
+        }
+        Shape::Lathe(shape) => lathe::check(shape),
+        Shape::Tube(shape) => tube::check(shape),
+        Shape::Extrusion(shape) => match earlier {
+            Some(Shape::Extrusion(earlier)) if region::has_same_outline(shape, earlier) => Ok(()),
+            _ => region::filled(shape).map(drop),
+        },
+        Shape::HeightField(shape) => terrain::check(shape),
+        Shape::Mesh(shape) => match earlier {
+            Some(Shape::Mesh(earlier)) => written::check(shape, Some(earlier)),
+            _ => written::check(shape, None),
+        },
+        Shape::Line(shape) => stroke::check_line(shape),
+        Shape::Grid(shape) => stroke::lines_aside(shape).map(drop),
+        Shape::Text(shape) => text::check(&shape.text, shape.font.as_deref(), read),
+        Shape::Label(shape) => text::check(&shape.text, shape.font.as_deref(), read),
+        Shape::Caption(shape) => text::check(&shape.text, shape.font.as_deref(), read),
+    }
+}

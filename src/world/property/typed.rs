@@ -1,0 +1,102 @@
+//! Reading and writing one field with no JSON, as scripts do in every tick.
+
+use std::sync::Arc;
+
+use super::{Part, Target};
+use crate::diagnostic::Diagnostic;
+use crate::format::{Access, FieldPath, FieldValue, Fit, Material, Reading, Settings};
+use crate::plan::Paint;
+use crate::world::writes::Written;
+use crate::world::{NodeId, World};
+
+impl World {
+    /// As `property`, with the same problems.
+    #[inline]
+    pub fn read_field(&self, target: Target, path: &FieldPath) -> Result<Reading<'_>, Diagnostic> {
+        match self.find_field(target, path) {
+            Some(field) => Ok(field.read()),
+            None if path.is_empty() => Ok(Reading::Nothing),
+            None => Err(self.missing_field(target, path)),
+        }
+    }
+
+    /// As `set_property`, with the same checks and problems. A problem leaves all as it was.
+    #[inline]
+    pub fn write_field(&mut self, target: Target, path: &FieldPath, value: FieldValue) -> Result<(), Diagnostic> {
+        let field = self.find_field(target, path);
+        match field.map_or(Fit::Unknown, |field| field.compare(value)) {
+            Fit::Same => {}
+            // The strings in materials and settings name files, which must be resolved.
+            Fit::Different if target.is_resolved() && field.is_some_and(Access::is_string) => {
+                self.write_through_json(target, path, value)?;
+            }
+            Fit::Different => self.change_field(target, path, value)?,
+            Fit::Unknown if self.has_named_material(target, path, value) => {}
+            Fit::Unknown => self.write_through_json(target, path, value)?,
+        }
+        self.writes.note(Written::Property(target, path.clone()));
+        Ok(())
+    }
+
+    #[inline]
+    fn find_field(&self, target: Target, path: &FieldPath) -> Option<&dyn Access> {
+        path.find(match target {
+            Target::Settings => &*self.settings,
+            Target::Material(index) => &*self.materials[index],
+            Target::Node(node, Part::Material) => &**self.material(node),
+            Target::Node(node, part) => self.content(node).part(part)?,
+        })
+    }
+
+    fn change_field(&mut self, target: Target, path: &FieldPath, value: FieldValue) -> Result<(), Diagnostic> {
+        match target {
+            Target::Settings => path.write(Arc::<Settings>::make_mut(&mut self.settings), value),
+            Target::Material(index) => {
+                path.write(Arc::<Material>::make_mut(&mut Arc::make_mut(&mut self.materials)[index]), value);
+            }
+            Target::Node(node, part) => return self.change_field_of_node(node, part, path, value),
+        }
+        Ok(())
+    }
+
+    fn change_field_of_node(
+        &mut self,
+        node: NodeId,
+        part: Part,
+        path: &FieldPath,
+        value: FieldValue,
+    ) -> Result<(), Diagnostic> {
+        let borrowed = (part == Part::Material && self.content(node).part(part).is_none())
+            .then(|| Paint::own(self.material(node).clone()));
+        let content = Arc::make_mut(self.contents.get_mut(node.index()));
+        if borrowed.is_some() {
+            content.paint = borrowed;
+        }
+        content.write_field(part, path, value, &self.catalog)?;
+        self.follow_part(node, part);
+        Ok(())
+    }
+
+    /// Whether the write gives a node the named material that it has.
+    fn has_named_material(&self, target: Target, path: &FieldPath, value: FieldValue) -> bool {
+        let (Target::Node(node, Part::Material), FieldValue::Text(name)) = (target, value) else { return false };
+        path.is_empty()
+            && matches!(self.content(node).paint, Some(Paint::Named(_)))
+            && self.material_name(node) == Some(name)
+    }
+
+    #[cold]
+    fn write_through_json(&mut self, target: Target, path: &FieldPath, value: FieldValue) -> Result<(), Diagnostic> {
+        let steps = Vec::from_iter(path.steps());
+        let json = value.to_json(steps.contains(&"uniforms")).map_err(|error| Diagnostic::error(error.to_string()))?;
+        self.store_at(target, &steps, json)
+    }
+
+    #[cold]
+    fn missing_field(&self, target: Target, path: &FieldPath) -> Diagnostic {
+        let steps = Vec::from_iter(path.steps());
+        // JSON has a colour's channels as items, which a colour does not.
+        let channel = || Diagnostic::error(format!("there is no field `{}` here", steps[steps.len() - 1]));
+        self.property(target, &steps).err().unwrap_or_else(channel)
+    }
+}
