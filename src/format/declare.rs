@@ -40,6 +40,10 @@ macro_rules! record {
                     _ => None,
                 }
             }
+
+            fn heap_bytes(&self) -> usize {
+                0 $(+ $crate::format::Access::heap_bytes(&self.$field))*
+            }
         }
     };
 }
@@ -92,6 +96,12 @@ macro_rules! choice {
                             $crate::format::Access::field_mut(inner, name)
                         }
                     })*
+                }
+            }
+
+            fn heap_bytes(&self) -> usize {
+                match self {
+                    $(Self::$variant(inner) => $crate::format::Access::heap_bytes(inner),)*
                 }
             }
         }

@@ -103,6 +103,14 @@ parts! {
 }
 
 impl Content {
+    /// Roughly the memory of the parts that `other` does not share, leaving out any mesh built from them.
+    pub fn bytes_apart_from(&self, other: &Self) -> usize {
+        let own = Part::ALL.into_iter().filter_map(|part| {
+            self.part(part).filter(|&own| other.part(part).is_none_or(|theirs| !std::ptr::addr_eq(own, theirs)))
+        });
+        own.map(|part| size_of_val(part) + part.heap_bytes()).sum()
+    }
+
     /// Lines, labels and captions have colours of their own, which a material from above would spoil.
     pub fn takes_paint_from_above(&self) -> bool {
         self.drawing.as_ref().is_none_or(|drawing| drawing.is_solid())

@@ -54,7 +54,7 @@ pub fn from_json<T: DeserializeOwned>(json: Json) -> Result<T, Diagnostic> {
 /// A part that is held just as it is written.
 pub(super) trait Plain: Access + Clone + PartialEq + Serialize + DeserializeOwned + 'static {
     /// What a node has, given what it holds.
-    fn in_effect<'a>(held: Option<&'a Self>, _has_model: bool) -> Option<&'a Self> {
+    fn in_effect(held: Option<&Self>, _has_model: bool) -> Option<&Self> {
         held
     }
 

@@ -40,6 +40,10 @@ impl<T: Access> Access for Option<T> {
     fn is_string(&self) -> bool {
         self.as_ref().map_or_else(|| T::from_value(FieldValue::Text("")).is_some(), T::is_string)
     }
+
+    fn heap_bytes(&self) -> usize {
+        self.as_ref().map_or(0, T::heap_bytes)
+    }
 }
 
 impl<T: Access + Clone> Access for Arc<T> {
@@ -49,6 +53,10 @@ impl<T: Access + Clone> Access for Arc<T> {
 
     fn field_mut(&mut self, name: &str) -> Option<&mut dyn Access> {
         Arc::make_mut(self).field_mut(name)
+    }
+
+    fn heap_bytes(&self) -> usize {
+        size_of::<T>() + T::heap_bytes(self)
     }
 }
 
@@ -60,6 +68,10 @@ impl<T: Access> Access for Box<T> {
     fn field_mut(&mut self, name: &str) -> Option<&mut dyn Access> {
         T::field_mut(self, name)
     }
+
+    fn heap_bytes(&self) -> usize {
+        size_of::<T>() + T::heap_bytes(self)
+    }
 }
 
 impl Access for Texture {
@@ -69,6 +81,10 @@ impl Access for Texture {
 
     fn field_mut(&mut self, name: &str) -> Option<&mut dyn Access> {
         self.0.field_mut(name)
+    }
+
+    fn heap_bytes(&self) -> usize {
+        self.0.heap_bytes()
     }
 }
 
@@ -87,6 +103,10 @@ impl<T: Access> Access for Table<T> {
     fn field_mut(&mut self, name: &str) -> Option<&mut dyn Access> {
         let index = self.position(name)?;
         Some(&mut self[index])
+    }
+
+    fn heap_bytes(&self) -> usize {
+        self.iter().map(|(name, entry)| size_of::<(String, T)>() + name.len() + entry.heap_bytes()).sum()
     }
 }
 
@@ -188,6 +208,11 @@ macro_rules! list {
 
             fn write(&mut self, value: FieldValue) {
                 *self = accepted_items(value).collect();
+            }
+
+            fn heap_bytes(&self) -> usize {
+                let inner = if std::mem::needs_drop::<T>() { self.iter().map(T::heap_bytes).sum() } else { 0 };
+                size_of_val::<[T]>(self) + inner
             }
 
             fn from_value(value: FieldValue) -> Option<Self> {

@@ -80,6 +80,10 @@ impl Access for String {
         true
     }
 
+    fn heap_bytes(&self) -> usize {
+        self.len()
+    }
+
     fn from_value(value: FieldValue) -> Option<Self> {
         if let FieldValue::Text(text) = value { Some(text.to_owned()) } else { None }
     }

@@ -54,6 +54,11 @@ pub trait Access {
         false
     }
 
+    /// Roughly the memory that its lists, tables and strings take.
+    fn heap_bytes(&self) -> usize {
+        0
+    }
+
     /// `None` where the fit is unknown.
     fn from_value(_value: FieldValue) -> Option<Self>
     where

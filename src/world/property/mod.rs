@@ -16,7 +16,7 @@ use super::{NodeId, World};
 use crate::diagnostic::Diagnostic;
 use crate::format::{FieldPath, Settings};
 pub use crate::plan::Part;
-use crate::plan::{Content, from_json};
+use crate::plan::{Content, Paint, from_json};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Target {
@@ -62,8 +62,21 @@ impl World {
         if *field != value {
             *field = value;
             self.store(target, whole)?;
+        } else if !path.is_empty() {
+            self.give_own_material(target);
         }
         Ok(())
+    }
+
+    /// Writing a field of a node's material parts it from a named or passed-down one, even if the value is the same.
+    #[inline]
+    fn give_own_material(&mut self, target: Target) {
+        if let Target::Node(node, Part::Material) = target
+            && !matches!(self.content(node).paint, Some(Paint::Own { .. }))
+        {
+            let paint = Paint::own(self.material(node).clone());
+            Arc::make_mut(self.contents.get_mut(node.index())).paint = Some(paint);
+        }
     }
 
     fn check_present(&self, target: Target, whole: &Value, path: &[&str]) -> Result<(), Diagnostic> {

@@ -6,8 +6,8 @@ use super::{Part, Target};
 use crate::diagnostic::Diagnostic;
 use crate::format::{Access, FieldPath, FieldValue, Fit, Material, Reading, Settings};
 use crate::plan::Paint;
+use crate::world::World;
 use crate::world::writes::Written;
-use crate::world::{NodeId, World};
 
 impl World {
     /// As `property`, with the same problems.
@@ -25,12 +25,15 @@ impl World {
     pub fn write_field(&mut self, target: Target, path: &FieldPath, value: FieldValue) -> Result<(), Diagnostic> {
         let field = self.find_field(target, path);
         match field.map_or(Fit::Unknown, |field| field.compare(value)) {
-            Fit::Same => {}
+            Fit::Same => self.give_own_material(target),
             // The strings in materials and settings name files, which must be resolved.
             Fit::Different if target.is_resolved() && field.is_some_and(Access::is_string) => {
                 self.write_through_json(target, path, value)?;
             }
-            Fit::Different => self.change_field(target, path, value)?,
+            Fit::Different => {
+                self.give_own_material(target);
+                self.change_field(target, path, value)?;
+            }
             Fit::Unknown if self.has_named_material(target, path, value) => {}
             Fit::Unknown => self.write_through_json(target, path, value)?,
         }
@@ -54,26 +57,11 @@ impl World {
             Target::Material(index) => {
                 path.write(Arc::<Material>::make_mut(&mut Arc::make_mut(&mut self.materials)[index]), value);
             }
-            Target::Node(node, part) => return self.change_field_of_node(node, part, path, value),
+            Target::Node(node, part) => {
+                Arc::make_mut(self.contents.get_mut(node.index())).write_field(part, path, value, &self.catalog)?;
+                self.follow_part(node, part);
+            }
         }
-        Ok(())
-    }
-
-    fn change_field_of_node(
-        &mut self,
-        node: NodeId,
-        part: Part,
-        path: &FieldPath,
-        value: FieldValue,
-    ) -> Result<(), Diagnostic> {
-        let borrowed = (part == Part::Material && self.content(node).part(part).is_none())
-            .then(|| Paint::own(self.material(node).clone()));
-        let content = Arc::make_mut(self.contents.get_mut(node.index()));
-        if borrowed.is_some() {
-            content.paint = borrowed;
-        }
-        content.write_field(part, path, value, &self.catalog)?;
-        self.follow_part(node, part);
         Ok(())
     }
 

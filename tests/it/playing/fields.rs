@@ -120,6 +120,9 @@ fn every_field_reads_and_writes_as_it_does_through_serde() {
                 let what = format!("{steps:?} = {value:?} in {}", whole(&world, target, &FieldPath::default()));
                 assert_eq!(outcome, serde.set_property(target, &steps, value.to_json(is_uniform).unwrap()), "{what}");
                 assert_eq!(typed.property(target, &[]), serde.property(target, &[]), "{what}");
+                if let Target::Node(node, _) = target {
+                    assert_eq!(typed.material_name(node), serde.material_name(node), "{what}");
+                }
                 assert_eq!(typed.driven_properties(), serde.driven_properties(), "{what}");
                 *if outcome.is_ok() { &mut taken } else { &mut refused } += 1;
             }
@@ -152,14 +155,20 @@ fn no_plain_field_needs_serde() {
 fn writing_what_is_there_changes_nothing_but_is_noted() {
     let studio = Studio::new(&[(
         "scene.ron",
-        r#"Scene(materials: {"paint": Phong(color: "red")}, nodes: [(name: "a", shape: Label(text: "Hi"), material: "paint")])"#,
+        r#"Scene(materials: {"paint": Phong()},
+            nodes: [(name: "a", shape: Label(text: "Hi"), material: Unlit(color: "red")), (name: "b", material: "paint")])"#,
     )]);
-    let (before, node) = (studio.player.world(), studio.node("a"));
+    let before = studio.player.world();
     let mut world = before.clone();
-    let writes: [(_, &[&str], _); 3] =
-        [(Part::Shape, &["text"], "Hi"), (Part::Material, &["color"], "red"), (Part::Material, &[], "paint")];
-    for (part, steps, text) in writes {
-        world.write_field(Target::Node(node, part), &FieldPath::new(steps), FieldValue::Text(text)).unwrap();
+    let writes: [(_, _, &[&str], _); 3] = [
+        ("a", Part::Shape, &["text"], "Hi"),
+        ("a", Part::Material, &["color"], "red"),
+        ("b", Part::Material, &[], "paint"),
+    ];
+    for (name, part, steps, text) in writes {
+        world
+            .write_field(Target::Node(studio.node(name), part), &FieldPath::new(steps), FieldValue::Text(text))
+            .unwrap();
     }
     assert!(world.looks_like(before));
     assert_eq!(world.driven_properties().len(), 3);
@@ -182,4 +191,15 @@ fn every_part_is_a_field_of_a_node() {
     for part in Part::ALL {
         assert!(schema::record("Node").unwrap().field(part.name()).is_some(), "{part:?}");
     }
+}
+
+#[test]
+fn a_part_is_sized_by_its_lists_unless_it_is_shared() {
+    let studio = Studio::of_nodes(r#"(name: "a", shape: Line(), light: Point())"#);
+    let (before, node) = (studio.player.world(), studio.node("a"));
+    let (mut world, points) = (before.clone(), vec![dvec3(1.0, 2.0, 3.0); 1000]);
+    assert_eq!(world.content(node).bytes_apart_from(before.content(node)), 0);
+    let shape = Target::Node(node, Part::Shape);
+    world.write_field(shape, &FieldPath::new(&["points"]), FieldValue::Vectors(&points)).unwrap();
+    assert!((24_000..25_000).contains(&world.content(node).bytes_apart_from(before.content(node))));
 }

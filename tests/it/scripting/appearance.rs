@@ -35,6 +35,7 @@ fn a_named_material_changes_for_all_and_a_nodes_for_that_node() {
     assert_gives(&[
         (&format!("scene.materials.paint.shininess = 50; {both}"), "[50, 50]"),
         (&format!(r#"scene["a"].material.shininess = 50; {both}"#), "[50, 10]"),
+        (&format!(r#"scene["a"].material.shininess = 10; scene.materials.paint.shininess = 50; {both}"#), "[10, 50]"),
         (&format!(r#"scene["a"].material.shininess = 7; scene["b"].material = scene["a"].material; {both}"#), "[7, 7]"),
         (
             r#"scene["a"].material = "gold"; scene.materials["gold"].roughness = 0.25; scene["a"].material.roughness"#,
