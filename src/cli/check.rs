@@ -3,11 +3,12 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
+use serde_json::json;
 
 use super::args::{SceneOptions, scene_path};
 use super::{Outcome, terminal};
 use crate::diagnostic::Diagnostic;
-use crate::player::{self, Options};
+use crate::player::{CHECK_BUDGET, Options, Player, Shortfall};
 use crate::source::Sources;
 
 #[derive(Args)]
@@ -25,8 +26,10 @@ pub struct CheckArgs {
 pub fn run(args: CheckArgs) -> Outcome {
     let options = Options::from(&args.options);
     let mut problems: Vec<Diagnostic> = Vec::new();
+    let mut shortfalls = Vec::new();
     for scene in &args.scenes {
-        let mut found = player::check(Sources::default(), scene, &options);
+        let (mut found, shortfall) = Player::open(Sources::default(), scene, &options).check(CHECK_BUDGET);
+        shortfalls.extend(shortfall.map(|shortfall| (scene, shortfall)));
         // Scenes may share a faulty file.
         found.retain(|problem| !problems.contains(problem));
         problems.extend(found.into_iter().map(|problem| match problem.file() {
@@ -37,9 +40,23 @@ pub fn run(args: CheckArgs) -> Outcome {
     let errors = problems.iter().filter(|problem| problem.is_error()).count();
     if args.json {
         let diagnostics: Vec<_> = problems.iter().map(Diagnostic::to_json).collect();
-        terminal::print(format_args!("{:#}", serde_json::json!({ "diagnostics": diagnostics })))?;
+        let mut report = json!({ "diagnostics": diagnostics });
+        if !shortfalls.is_empty() {
+            let entries = shortfalls.iter().map(|(scene, Shortfall { reached, duration })| {
+                json!({ "file": scene.to_string_lossy(), "reached": reached, "duration": duration })
+            });
+            report["stopped_short"] = entries.collect();
+        }
+        terminal::print(format_args!("{report:#}"))?;
     } else {
         terminal::report(&problems);
+        for (scene, Shortfall { reached, duration }) in shortfalls {
+            terminal::note(format_args!(
+                "note: {} was played to {reached:.2} s of its {duration} s, where the budget of {} million steps ran out",
+                scene.display(),
+                CHECK_BUDGET / 1_000_000
+            ));
+        }
         let counts = [(args.scenes.len(), "scene"), (errors, "error"), (problems.len() - errors, "warning")];
         let [scenes, errors, warnings] =
             counts.map(|(count, noun)| format!("{count} {noun}{}", if count == 1 { "" } else { "s" }));

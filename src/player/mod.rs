@@ -1,5 +1,8 @@
 //! The clock: ticking, seeking, and carrying state over a save. Never touches wgpu.
 
+mod cast;
+mod check;
+mod fallback;
 mod history;
 mod live;
 mod params;
@@ -13,6 +16,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
+pub use check::{CHECK_BUDGET, CHECKED_SECONDS, Shortfall, check};
 pub use live::{Command, Live, Start};
 pub use snapshot::{Snapshot, Timings};
 
@@ -23,12 +27,10 @@ use crate::project::{Loader, Project};
 use crate::script::{Environment, Params};
 use crate::source::Sources;
 use crate::world::{Frame, World};
+use cast::{Cast, Version, add_unforeseen};
 use history::History;
 use params::Knobs;
-use run::{Cast, Moment};
-
-/// How much of a scene's time `check` plays.
-pub const CHECKED_SECONDS: f64 = 1.0;
+use run::Moment;
 
 /// A script that prints without end keeps only its newest lines.
 const MAX_PRINTS: usize = 100_000;
@@ -78,6 +80,9 @@ impl SceneInfo {
 /// for the most deeply nested scenes.
 pub struct Player {
     loader: Loader,
+    /// The files as they were last loaded.
+    newest: Project,
+    /// The same, less what is held back because it breaks a script.
     project: Project,
     info: Arc<SceneInfo>,
     knobs: Knobs,
@@ -103,10 +108,12 @@ impl Player {
         let project = loader.load(None);
         let mut knobs = Knobs::new(&options.params);
         knobs.follow(&project);
-        let (cast, moment) = Cast::open(&project, &loader.host, &knobs.values, options.camera.as_deref(), None);
+        let version = Version { project: project.clone(), params: knobs.values.clone() };
+        let (cast, moment) = Cast::open(version, &loader.host, options.camera.as_deref(), None);
         let mut player = Self {
             info: SceneInfo::of(&project),
             loader,
+            newest: project.clone(),
             project,
             knobs,
             camera: options.camera.clone(),
@@ -127,15 +134,9 @@ impl Player {
     pub fn problems(&self) -> Vec<Diagnostic> {
         let mut problems = self.loader.problems().to_vec();
         problems.extend(self.knobs.problems.iter().cloned());
-        let is_same_line =
-            |a: &Diagnostic, b: &Diagnostic| a.file() == b.file() && a.line_and_column().0 == b.line_and_column().0;
-        problems.extend(self.cast.problems.iter().cloned());
-        for failure in self.moment.runtime.problems() {
-            // The linter often foresees a failure, and words it better.
-            if !self.cast.problems.iter().any(|foreseen| foreseen.is_error() && is_same_line(foreseen, &failure)) {
-                problems.push(failure);
-            }
-        }
+        let mut of_scripts = self.cast.problems.clone();
+        add_unforeseen(&mut of_scripts, self.moment.runtime.problems());
+        problems.extend(of_scripts);
         problems.extend(self.moment.world.trail_warning());
         problems
     }
@@ -191,11 +192,4 @@ impl Player {
         self.prints.extend(self.moment.runtime.take_prints());
         self.prints.drain(..self.prints.len().saturating_sub(MAX_PRINTS));
     }
-}
-
-/// Every problem in a scene and all that it uses, and in the first second of its scripts.
-pub fn check(sources: Sources, scene: &Path, options: &Options) -> Vec<Diagnostic> {
-    let mut player = Player::open(sources, scene, options);
-    player.seek(CHECKED_SECONDS);
-    player.problems()
 }

@@ -56,17 +56,26 @@ impl Knobs {
                 self.pending.push((name, text));
             }
         }
-        // A value outlives a misspelt name or a range that is being typed.
-        self.by_hand.retain(|name, (_, in_file)| params.get(name).is_none_or(|param| param.value() == *in_file));
-        let value = |name: &String, param: &Param| {
-            self.by_hand
-                .get(name)
-                .filter(|(value, _)| param.allows(value).is_ok())
-                .map_or_else(|| param.value(), |(value, _)| value.clone())
-        };
-        let values: Params = params.iter().map(|(name, param)| (name.clone(), value(name, param))).collect();
+        let values = self.values_for(project);
         if !values.iter().eq(self.values.iter()) {
             self.values = Arc::new(values);
         }
+    }
+
+    pub fn values_for(&self, project: &Project) -> Params {
+        let value = |name: &String, param: &Param| {
+            self.by_hand
+                .get(name)
+                .filter(|(value, in_file)| param.value() == *in_file && param.allows(value).is_ok())
+                .map_or_else(|| param.value(), |(value, _)| value.clone())
+        };
+        project.stage.plan.file.scene.params.iter().map(|(name, param)| (name.clone(), value(name, param))).collect()
+    }
+
+    /// Drops what was set by hand where the file's value has since been edited. A value outlives a
+    /// misspelt name or a range that is being typed.
+    pub fn forget_overruled(&mut self, project: &Project) {
+        let params = &project.stage.plan.file.scene.params;
+        self.by_hand.retain(|name, (_, in_file)| params.get(name).is_none_or(|param| param.value() == *in_file));
     }
 }

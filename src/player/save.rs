@@ -1,16 +1,34 @@
 //! What a save or a parameter change does to the run.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::cast::Cast;
+use super::check::work_of_tick;
+use super::fallback::{Trial, Way};
+use super::run::Moment;
 use super::seek::time_of;
 use super::{Player, SceneInfo};
 use crate::diagnostic::Diagnostic;
 use crate::format::ParamValue;
 use crate::project::Project;
+use crate::script::Params;
 use crate::source::Sources;
-use crate::world::Writer;
+use crate::world::{NodeMap, Writer};
+
+/// How many ticks ahead a save looks, to tell a write that was deleted from one that is conditional.
+const WATCHED_TICKS: RangeInclusive<u64> = 2..=120;
+/// The steps of work after which it stops looking: about a millisecond.
+const WATCH_BUDGET: u64 = 200_000;
+
+/// How a run follows from the one before a save.
+pub(super) struct Carried {
+    map: NodeMap,
+    /// The scripts whose code the save changed.
+    edited: Vec<Writer>,
+}
 
 impl Player {
     /// For serving files from memory. `reload` then takes the change in.
@@ -23,12 +41,18 @@ impl Player {
         if !self.loader.sources.refresh(paths) {
             return false;
         }
-        let project = self.loader.load(Some(&self.project));
+        let project = self.loader.load(Some(&self.newest));
+        // An earlier scene needs its own pictures and shaders loaded again.
+        let is_scene_held_back = !Rc::ptr_eq(&self.project.stage, &self.newest.stage);
         // Any save revives a script that has stopped.
-        self.outdated |= !runs_alike(&self.project, &project) || !self.moment.runtime.problems().is_empty();
-        self.project = project;
+        let has_stopped_script = !self.moment.runtime.problems().is_empty();
+        self.outdated |= !runs_alike(&self.newest, &project) || is_scene_held_back || has_stopped_script;
+        (self.newest, self.project) = (project.clone(), project);
         self.info = SceneInfo::of(&self.project);
         self.follow_params();
+        if !self.outdated {
+            self.cast.version.project.library = self.project.library.clone();
+        }
         true
     }
 
@@ -59,28 +83,65 @@ impl Player {
         if !std::mem::take(&mut self.outdated) {
             return;
         }
-        let (cast, moment) = self.open_cast();
-        let (old_cast, old) = (std::mem::replace(&mut self.cast, cast), std::mem::replace(&mut self.moment, moment));
-        let (world, map) = self.cast.start.carrying(&old_cast.start, &old.world);
-        // Nodes that ticks added need their scripts again, but not what those do at the start.
-        self.moment.runtime.start_new(&self.knobs.values, &mut world.clone());
-        self.moment.runtime.carry_from(&old.runtime, &|node| map.get(node), &world);
-        self.moment.world = world;
-        self.moment.tick = old.tick;
-        self.may_differ = true;
-        self.run_tick(old.tick + 1);
-
-        let is_saved = |path: &PathBuf| {
-            let versions = old_cast.environment.scripts.get(path).zip(self.cast.environment.scripts.get(path));
-            versions.is_none_or(|(old, new)| !Rc::ptr_eq(old, new))
-        };
-        let saved: Vec<_> =
-            old_cast.environment.scripts.keys().filter(|path| is_saved(path)).map(|path| Writer::of(path)).collect();
-        let failed = self.moment.runtime.failed();
-        self.moment.world.release_abandoned(&self.cast.start, &old.world, &map, &saved, &failed);
-        (self.time, self.blended, self.moment.earlier) = (time_of(self.moment.tick), None, None);
+        let Trial { cast, moment, carried, .. } = self.choose_run(Way::CarryingOn);
+        let old_cast = std::mem::replace(&mut self.cast, cast);
+        let old = std::mem::replace(&mut self.moment, moment);
+        if self.cast.prints != old_cast.prints {
+            self.prints.extend(self.cast.prints.iter().cloned());
+        }
+        self.collect_prints();
         let never_moves = old.is_still() && self.moment.is_still() && self.cast.environment.scripts.is_empty();
+        if let Some(carried) = carried {
+            self.release_abandoned(old, &old_cast.version.params, &carried);
+        }
+        (self.time, self.blended, self.moment.earlier) = (time_of(self.moment.tick), None, None);
         self.may_differ = !(never_moves && self.moment.world.view() == self.cast.start.view());
+    }
+
+    /// Brings the present state into a run that has just started, and runs its next tick.
+    pub(super) fn carry_into(&self, cast: Cast, mut moment: Moment) -> Trial {
+        let (old, params, edited) = (&self.moment, &cast.version.params, self.cast.edited_in(&cast));
+        let (mut world, map) = cast.start.carrying(&self.cast.start, &old.world);
+        world.rehearse(&edited, |world| moment.runtime.start_new(params, world));
+        moment.runtime.take_prints();
+        // A rehearsal can fail only because the world has moved on, which is no fault of this save.
+        let mut excused = moment.runtime.failed();
+        excused.retain(|script| !edited.contains(script) || cast.failed.contains(script));
+        excused.extend(old.runtime.failed());
+
+        moment.runtime.carry_from(&old.runtime, &|node| map.get(node), &world);
+        (moment.world, moment.tick) = (world, old.tick);
+        moment.run(old.tick + 1, params, self.history.input_at(old.tick + 1));
+        let mut newly_failed = moment.runtime.failed();
+        newly_failed.retain(|script| !excused.contains(script));
+        Trial { cast, moment, carried: Some(Carried { map, edited }), newly_failed }
+    }
+
+    /// Plays the `old` run and a copy of the new one side by side, for as long as it is in doubt
+    /// whether edited scripts still write something. Most saves leave no doubt at all.
+    fn release_abandoned(&mut self, mut old: Moment, old_params: &Arc<Params>, carried: &Carried) {
+        let failed = self.moment.runtime.failed();
+        let Some(mut lapse) = self.moment.world.lapse_since(&old.world, &carried.map, &carried.edited, &failed) else {
+            return;
+        };
+        let (mut ahead, mut work) = (None, 0);
+        for watched in 1..=*WATCHED_TICKS.end() {
+            let tick = old.tick + 1;
+            let input = self.history.input_at(tick);
+            if tick > self.moment.tick {
+                let ahead = ahead.get_or_insert_with(|| self.moment.fork());
+                ahead.run(tick, &self.cast.version.params, input);
+                lapse.watch_new(&ahead.world);
+                work += work_of_tick(ahead);
+            }
+            old.run(tick, old_params, input);
+            lapse.watch_old(&old.world);
+            work += work_of_tick(&old);
+            if !lapse.is_in_doubt() || (work > WATCH_BUDGET && WATCHED_TICKS.contains(&watched)) {
+                break;
+            }
+        }
+        self.moment.world.release_abandoned(&self.cast.start, &lapse);
     }
 }
 

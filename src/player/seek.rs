@@ -5,12 +5,13 @@ use std::ops::RangeInclusive;
 use glam::Vec3;
 
 use super::Player;
-use super::run::{Cast, Moment};
+use super::cast::Cast;
+use super::fallback::{Trial, Way};
 use crate::script::Input;
-use crate::world::{NodeId, TICKS_PER_SECOND};
+use crate::world::{NodeId, Seeds, TICKS_PER_SECOND};
 
 /// The first tick at or after a time, and how far that time is from the tick before, if between the two.
-fn tick_of(time: f64) -> (u64, Option<f64>) {
+pub(super) fn tick_of(time: f64) -> (u64, Option<f64>) {
     let ticks = time.max(0.0) * TICKS_PER_SECOND;
     // 0.35 s is tick 21, whatever rounding has made of it.
     if (ticks - ticks.round()).abs() < 1e-6 {
@@ -73,21 +74,18 @@ impl Player {
 
     /// Starts again from time 0, with today's files and parameters.
     pub(super) fn restart(&mut self) {
-        (self.cast, self.moment) = self.open_cast();
+        Trial { cast: self.cast, moment: self.moment, .. } = self.choose_run(Way::FromTimeZero);
         self.first_tick();
-    }
-
-    pub(super) fn open_cast(&self) -> (Cast, Moment) {
-        Cast::open(&self.project, &self.loader.host, &self.knobs.values, self.camera.as_deref(), Some(&self.cast))
     }
 
     pub(super) fn first_tick(&mut self) {
         (self.may_differ, self.outdated, self.time, self.blended) = (false, false, 0.0, None);
+        self.prints.extend(self.cast.prints.iter().cloned());
         self.run_tick(0);
     }
 
     pub(super) fn run_tick(&mut self, tick: u64) {
-        self.moment.run(tick, &self.knobs.values, self.history.input_at(tick));
+        self.moment.run(tick, &self.cast.version.params, self.history.input_at(tick));
         self.collect_prints();
         if !self.may_differ {
             self.history.offer(&self.moment);
@@ -120,8 +118,9 @@ impl Player {
             _ if self.may_differ || self.moment.is_still() => self.moment.fork(),
             Some(checkpoint) => checkpoint.fork(),
             None => {
-                let mut moment = self.open_cast().1;
-                moment.run(0, &self.knobs.values, self.history.input_at(0));
+                let (version, earlier) = (self.cast.version.clone(), Some((&self.cast, Seeds::Fresh)));
+                let mut moment = Cast::open(version, &self.loader.host, self.camera.as_deref(), earlier).1;
+                moment.run(0, &self.cast.version.params, self.history.input_at(0));
                 moment
             }
         };
@@ -131,7 +130,7 @@ impl Player {
                 points.push((time_of(moment.tick), moment.world.world_position(node).as_vec3()));
             }
             go_on().then_some(())?;
-            moment.run(moment.tick + 1, &self.knobs.values, self.history.input_at(moment.tick + 1));
+            moment.run(moment.tick + 1, &self.cast.version.params, self.history.input_at(moment.tick + 1));
         }
         Some(points)
     }

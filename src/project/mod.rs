@@ -53,6 +53,18 @@ pub struct Project {
     problems: Problems,
 }
 
+impl Project {
+    /// The scene and those of its includes that are not as `earlier` has them.
+    pub fn scene_files_edited_since<'a>(&'a self, earlier: &'a Self) -> impl Iterator<Item = &'a PathBuf> {
+        let edited = earlier
+            .stage
+            .scene_files
+            .iter()
+            .filter(|&(path, old)| self.stage.scene_files.get(path).is_some_and(|new| !Arc::ptr_eq(new, old)));
+        edited.map(|(path, _)| path)
+    }
+}
+
 pub struct Loader {
     pub sources: Sources,
     pub host: Rc<Host>,
@@ -109,7 +121,14 @@ impl Loader {
     pub fn load(&mut self, playing: Option<&Project>) -> Project {
         let playing = playing.filter(|project| project.is_loaded);
         let mut sources = std::mem::take(&mut self.sources);
-        let (project, files) = sources.recording(|sources| self.newest_whole(sources, playing));
+        let (project, files) = sources.recording(|sources| {
+            let project = self.attempt(sources, &SceneFiles::new(), playing);
+            self.problems = project.problems.all.clone();
+            match playing {
+                Some(playing) => self.without_new_gaps(sources, project, SceneFiles::new(), playing),
+                None => project,
+            }
+        });
         (self.sources, self.files) = (sources, files);
         if playing.is_none_or(|playing| !Rc::ptr_eq(&playing.stage, &project.stage)) {
             self.models.sweep();
@@ -122,18 +141,31 @@ impl Loader {
         project
     }
 
-    /// The files as they are, or else with the fewest scene files held back that leaves no new gap.
-    fn newest_whole(&mut self, sources: &mut Sources, playing: Option<&Project>) -> Project {
-        let mut held_back = SceneFiles::new();
-        let mut project = self.attempt(sources, &held_back, playing);
-        self.problems = project.problems.all.clone();
-        let Some(playing) = playing else { return project };
+    /// Loads the files with some scene files as `playing` has them. `problems` stays about the newest ones.
+    pub fn load_holding_back(&mut self, scene_files: &[PathBuf], playing: &Project) -> Project {
+        let held_back =
+            scene_files.iter().map(|path| (path.clone(), playing.stage.scene_files[path].clone())).collect();
+        let mut sources = std::mem::take(&mut self.sources);
+        let (project, files) = sources.recording(|sources| {
+            sources.request(&self.files);
+            let project = self.attempt(sources, &held_back, Some(playing));
+            self.without_new_gaps(sources, project, held_back, playing)
+        });
+        (self.sources, self.files) = (sources, files);
+        project
+    }
+
+    /// `project`, or else the one with the fewest more scene files held back that leaves no new gap.
+    fn without_new_gaps(
+        &mut self,
+        sources: &mut Sources,
+        mut project: Project,
+        mut held_back: SceneFiles,
+        playing: &Project,
+    ) -> Project {
         let accepted = &playing.stage.scene_files;
         while project.problems.new_gaps(&playing.problems).next().is_some() {
-            let is_edited = |path: &PathBuf| {
-                project.stage.scene_files.get(path).is_some_and(|new| !Arc::ptr_eq(new, &accepted[path]))
-            };
-            let edited: Vec<_> = accepted.keys().filter(|path| is_edited(path)).collect();
+            let edited: Vec<_> = project.scene_files_edited_since(playing).collect();
             let is_blamed =
                 |path: &&PathBuf| project.problems.new_gaps(&playing.problems).any(|gap| gap.file() == Some(path));
             let blamed: Vec<_> = edited.iter().copied().filter(is_blamed).collect();

@@ -35,7 +35,7 @@ impl Instance {
             }
         }
         // Top-level code that first ran at a later moment gives other values now, though nothing was edited.
-        let keeps_all = old.started_late && old.script.has_same_text(&script);
+        let keeps_all = old.started_late && old.script.has_same_code(&script);
         for (name, _, running) in old.variables.iter_raw() {
             let initials = old_initial.get(name).zip(new_initial.get(name));
             let is_unedited =

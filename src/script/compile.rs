@@ -27,10 +27,17 @@ pub struct Script {
 }
 
 impl Script {
-    /// Whether both are the same text, imports included.
-    pub(super) fn has_same_text(&self, other: &Self) -> bool {
-        let [own, theirs] = [self, other].map(|script| script.program.files.iter().map(|file| &file.source));
-        own.eq(theirs)
+    /// Whether they differ at most in comments and layout, imports included.
+    pub fn has_same_code(&self, other: &Self) -> bool {
+        fn tokens(text: &str) -> impl Iterator<Item = (bool, &str)> {
+            lint::code_characters(text).filter(|(_, first)| !first.is_whitespace()).map(|(at, first)| {
+                let goes_on = lint::is_word_character(first) && text[..at].ends_with(lint::is_word_character);
+                (goes_on, &text[at..at + lint::string_len(&text[at..]).unwrap_or(first.len_utf8())])
+            })
+        }
+        let [own, theirs] = [self, other].map(|script| &script.program.files);
+        own.len() == theirs.len()
+            && own.iter().zip(theirs).all(|(own, theirs)| tokens(&own.source.text).eq(tokens(&theirs.source.text)))
     }
 }
 

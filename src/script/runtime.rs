@@ -148,7 +148,13 @@ impl Runtime {
                     let message = "nodes whose top-level code adds more such nodes never end";
                     return (Err(fail_with(message, "add them from `tick`, or stop at some depth")), 0);
                 }
+                let node = instance.copy.node;
+                if let Some(time) = session::write(1, move |world| world.begin_start(node)) {
+                    instance.started_late = true;
+                    session::with(|session| session.exchange.time = time);
+                }
                 let (outcome, work) = instance.start(host.engine(), allowance, bytes_of_all);
+                session::write(1, World::end_start);
                 (outcome, work + WORK_PER_START)
             });
         }
@@ -159,7 +165,7 @@ impl Runtime {
         let mut running: HashMap<_, _> =
             self.instances.drain(scene_scripts..).map(|instance| (instance.copy.node, instance)).collect();
         for (node, path) in world.scripted_nodes() {
-            let instance = running.remove(&Some(node)).or_else(|| self.instance(path, Some(node), world.key(node)));
+            let instance = running.remove(&Some(node)).or_else(|| self.instance(path, Some(node), world.seed(node)));
             self.instances.extend(instance);
         }
         self.ledger.accounts.values_mut().for_each(|account| account.copies = 0);
@@ -242,6 +248,11 @@ impl Runtime {
     /// The scripts of which a copy has failed.
     pub fn failed(&self) -> Vec<Writer> {
         self.ledger.accounts.values().filter(|account| account.has_failed).map(|account| account.writer).collect()
+    }
+
+    /// The steps that all scripts took in the last tick.
+    pub fn work(&self) -> u64 {
+        self.ledger.accounts.values().map(|account| account.work).sum()
     }
 
     pub fn take_prints(&mut self) -> Vec<String> {

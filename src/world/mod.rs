@@ -10,12 +10,18 @@ mod carry;
 mod column;
 mod frame;
 mod group;
+mod identity;
+mod likeness;
 mod lookup;
 mod matrices;
 mod motion;
+mod numbering;
 mod picture;
 mod property;
 mod rigs;
+mod rows;
+mod starts;
+mod structure;
 mod track;
 mod transform;
 mod tree;
@@ -27,10 +33,11 @@ use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 
-pub use carry::NodeMap;
+pub use carry::{Lapse, NodeMap};
 pub use column::{CHUNK, Column, Slots};
 pub use frame::*;
 pub use group::Group;
+pub use numbering::Seeds;
 pub use property::{Part, Target};
 pub use rigs::Rigged;
 pub use transform::{Channel, Transform};
@@ -38,51 +45,60 @@ pub use tree::NodeId;
 pub use writes::{Field, Writer};
 
 use crate::format::{Color, Material, Settings};
-use crate::plan::{Catalog, Content};
+use crate::plan::{Blueprint, Catalog, Content, Pose};
+use identity::Identity;
 
 /// Scripts and clips advance in steps of one over this many seconds.
 pub const TICKS_PER_SECOND: f64 = 60.0;
 
-/// Everything about the nodes at one tick. A clone shares all that neither side then writes, so
-/// cloning is how a tick is undone and how a moment is kept.
-///
-/// Methods that take a `NodeId` expect one that `contains` accepts.
-#[derive(Clone, Debug)]
-pub struct World {
-    catalog: Arc<Catalog>,
-    /// `None` until the first tick, while top-level code runs.
-    tick: Option<u64>,
+rows::declare_world! {
+    columns {
+        visible: bool = |blueprint| blueprint.visible,
+        /// What a script has given the node in place of its material's colour.
+        colors: Option<Color> = |_| None,
+        contents: Arc<Content> = |blueprint| blueprint.content.clone(),
+    }
 
-    tree: tree::Tree,
-    identities: Column<build::Identity>,
-    /// Position, rotation and scale: X, Y and Z of each.
-    channels: [Column<f64>; 9],
-    visible: Column<bool>,
-    colors: Column<Option<Color>>,
-    contents: Column<Arc<Content>>,
+    /// Everything about the nodes at one tick. A clone shares all that neither side then writes, so
+    /// cloning is how a tick is undone and how a moment is kept.
+    ///
+    /// Methods that take a `NodeId` expect one that `contains` accepts.
+    #[derive(Clone, Debug)]
+    pub struct World {
+        catalog: Arc<Catalog>,
+        /// What the files' nodes were made from, and how earlier saves have numbered the unnamed ones.
+        roots: Arc<[Arc<Blueprint>]>,
+        numbering: Option<Arc<numbering::Numbering>>,
+        /// `None` until the first tick, while top-level code runs.
+        tick: Option<u64>,
 
-    materials: Arc<Vec<Arc<Material>>>,
-    settings: Arc<Settings>,
-    cameras: camera::Cameras,
-    /// For each slot that places an animated model, the model's nodes.
-    rigs: Arc<BTreeMap<u32, Arc<[NodeId]>>>,
-    trails: Arc<BTreeMap<u32, track::Track>>,
+        tree: tree::Tree,
+        identities: Column<Identity>,
 
-    /// How many nodes of each name scripts have added.
-    added: Arc<HashMap<Arc<str>, u32>>,
-    /// The keys of the nodes that scripts have removed and a save would otherwise bring back.
-    removed: Column<u64>,
-    /// The slots that jumped in this tick.
-    teleported: Arc<BTreeSet<u32>>,
-    writes: writes::Log,
-    /// What scripts wrote in their last tick before they failed.
-    stopped_writes: Arc<Vec<(Writer, writes::Written)>>,
-    /// Changes when a node with a script comes or goes.
-    scripted_stamp: u64,
+        materials: Arc<Vec<Arc<Material>>>,
+        settings: Arc<Settings>,
+        cameras: camera::Cameras,
+        /// For each slot that places an animated model, the model's nodes.
+        rigs: Arc<BTreeMap<u32, Arc<[NodeId]>>>,
+        trails: Arc<BTreeMap<u32, track::Track>>,
 
-    lookups: lookup::Lookups,
-    /// Worked out from the columns on demand, and shared by all clones.
-    derived: Arc<Mutex<picture::Derived>>,
+        /// How many nodes of each name scripts have added.
+        added: Arc<HashMap<Arc<str>, u32>>,
+        /// The keys of the nodes that scripts have removed and a save would otherwise bring back.
+        removed: Column<u64>,
+        starts: starts::Starts,
+        /// The slots that jumped in this tick.
+        teleported: Arc<BTreeSet<u32>>,
+        writes: writes::Log,
+        /// What scripts wrote in their last tick before they failed.
+        stopped_writes: Arc<Vec<(Writer, writes::Written)>>,
+        /// Changes when a node with a script comes or goes.
+        scripted_stamp: u64,
+
+        lookups: lookup::Lookups,
+        /// Worked out from the columns on demand, and shared by all clones.
+        derived: Arc<Mutex<picture::Derived>>,
+    }
 }
 
 impl World {
@@ -109,14 +125,10 @@ impl World {
 
     /// Roughly the memory that this holds and `other` does not share.
     pub fn bytes_apart_from(&self, other: &Self) -> usize {
-        let channels = self.channels.iter().zip(&other.channels).map(|(own, theirs)| own.bytes_apart_from(theirs));
         size_of::<Self>()
-            + channels.sum::<usize>()
+            + self.column_pairs(other).map(|pair| pair.bytes_apart()).sum::<usize>()
             + self.tree.links.bytes_apart_from(&other.tree.links)
             + self.identities.bytes_apart_from(&other.identities)
-            + self.visible.bytes_apart_from(&other.visible)
-            + self.colors.bytes_apart_from(&other.colors)
-            + self.contents.bytes_apart_from(&other.contents)
             + self.writes.bytes()
             + self.trails.values().map(|track| track.len() * size_of::<glam::Vec3>()).sum::<usize>()
     }

@@ -105,9 +105,7 @@ impl World {
 
     fn is_same_but_for_poses(&self, other: &Self) -> bool {
         self.tree.stamp == other.tree.stamp
-            && self.visible.is_same(&other.visible)
-            && self.colors.is_same(&other.colors)
-            && self.contents.is_same(&other.contents)
+            && self.column_pairs(other).skip(self.channels.len()).all(|pair| pair.is_same())
             && Arc::ptr_eq(&self.materials, &other.materials)
             && Arc::ptr_eq(&self.settings, &other.settings)
             && self.camera() == other.camera()

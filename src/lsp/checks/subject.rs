@@ -69,7 +69,7 @@ impl Subject {
         }
     }
 
-    /// Runs the scripts as far as `check` does, unless `go_on` stops it, and says whether it got there.
+    /// Runs the first second of the scripts, unless `go_on` stops it, and says whether it got there.
     pub fn play(&mut self, go_on: impl FnMut() -> bool) -> bool {
         let State::Scene(player) = &mut self.state else { return true };
         let is_done = player.seek_while(CHECKED_SECONDS, go_on);

@@ -1,6 +1,7 @@
 //! The player on a thread of its own, following every save, so that nothing it does can freeze a window.
 
 mod clock;
+mod followed;
 mod publish;
 mod worker;
 

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use glam::Vec3;
 
 use super::clock::Clock;
+use super::followed::FollowedNode;
 use super::publish::Outbox;
 use super::{CHECKPOINT_BUDGET_BYTES, Command, Mailbox, Message, Start};
 use crate::player::seek::time_of;
@@ -15,7 +16,7 @@ use crate::player::{Options, Player};
 use crate::script::Input;
 use crate::source::Sources;
 use crate::watch::{Change, Watcher};
-use crate::world::{NodeId, TICKS_PER_SECOND, World};
+use crate::world::TICKS_PER_SECOND;
 
 /// How long a replay runs between looks at the inbox and reports of its progress.
 const REPLAY_SLICE: Duration = Duration::from_millis(40);
@@ -25,20 +26,6 @@ const LEAST_TICK_TIME: Duration = Duration::from_millis(20);
 const STILL_REPORT: Duration = Duration::from_millis(250);
 /// How far before and after the paused moment the selected node is traced, in seconds.
 const TRACE_REACH: f64 = 2.0;
-
-/// A node that is found again after saves and seeks.
-pub(super) struct FollowedNode {
-    node: NodeId,
-    key: u64,
-    path: String,
-}
-
-impl FollowedNode {
-    pub fn node_in(&self, world: &World) -> Option<NodeId> {
-        let same = Some(self.node).filter(|&node| world.contains(node) && world.key(node) == self.key);
-        same.or_else(|| world.find(&self.path, None).nodes().first().copied())
-    }
-}
 
 pub(super) struct Worker {
     pub player: Player,
@@ -138,11 +125,7 @@ impl Worker {
             Command::Select(node) => {
                 let world = self.player.world();
                 let node = node.filter(|&node| world.contains(node));
-                self.selection = node.map(|node| FollowedNode {
-                    node,
-                    key: world.key(node),
-                    path: format!("/{}", world.path(node)),
-                });
+                self.selection = node.map(|node| FollowedNode::new(world, node));
                 self.trace = None;
             }
             Command::Inspect(inspecting) => self.inspecting = inspecting,
@@ -230,6 +213,7 @@ impl Worker {
             (self.replay, self.trace) = (None, None);
             self.clock.set(goal);
         }
+        self.watch_files();
         self.has_news = true;
     }
 
@@ -238,6 +222,7 @@ impl Worker {
         let early = self.clock.until(self.player.time - 2.0 / TICKS_PER_SECOND);
         if early.is_zero() {
             self.player.resume();
+            self.watch_files();
             self.has_news = true;
         }
         early

@@ -1,0 +1,101 @@
+//! How a run of the scripts starts.
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::run::Moment;
+use crate::diagnostic::Diagnostic;
+use crate::project::Project;
+use crate::script::{Environment, Host, Params, Runtime, lint};
+use crate::world::{Seeds, World, Writer};
+
+/// Everything that decides what scripts do.
+#[derive(Clone)]
+pub(super) struct Version {
+    pub project: Project,
+    pub params: Arc<Params>,
+}
+
+/// The scripts that a run uses, and how they left the world before its first tick.
+pub(super) struct Cast {
+    pub version: Version,
+    pub environment: Rc<Environment>,
+    /// Before top-level code.
+    bare: World,
+    pub start: World,
+    /// What top-level code printed.
+    pub prints: Vec<String>,
+    /// From the linter, from what was held back, and about `--camera`.
+    pub problems: Vec<Diagnostic>,
+    /// The scripts that the linter has found an error in.
+    pub refused: Vec<Writer>,
+    /// The scripts whose top-level code failed.
+    pub failed: Vec<Writer>,
+}
+
+impl Cast {
+    /// Runs top-level code. Nodes keep the keys that they had in the `earlier` run.
+    pub fn open(
+        version: Version,
+        host: &Rc<Host>,
+        camera: Option<&str>,
+        earlier: Option<(&Self, Seeds)>,
+    ) -> (Self, Moment) {
+        let Version { project, params } = &version;
+        let (plan, files_world) = (&project.stage.plan, &project.stage.world);
+        let environment = Rc::new(Environment {
+            host: host.clone(),
+            scripts: project.scripts.clone(),
+            scene_scripts: plan.scene_scripts.clone(),
+            data: project.tables.clone(),
+            catalog: plan.catalog.clone(),
+            seed: plan.file.scene.seed,
+            duration: plan.file.scene.duration.map(|seconds| seconds.0),
+            markers: plan.file.scene.markers.clone(),
+        });
+        let bare = earlier.map_or_else(|| files_world.clone(), |(old, seeds)| files_world.succeeding(&old.bare, seeds));
+        let mut world = bare.clone();
+        let start = |world: &mut World| Runtime::start(environment.clone(), params, world);
+        let mut runtime = match earlier {
+            Some((old, seeds)) => world.start_after(&old.start, seeds, start),
+            None => start(&mut world),
+        };
+
+        let (mut problems, mut refused) = (Vec::new(), Vec::new());
+        for path in plan.catalog.needs.scripts.keys() {
+            let Some(script) = project.scripts.get(path) else { continue };
+            let mut found = lint(script, &environment, &plan.file.scene.params, files_world);
+            refused.extend(found.iter().any(Diagnostic::is_error).then(|| Writer::of(path)));
+            found.retain(|problem| !problems.contains(problem));
+            problems.extend(found);
+        }
+        match camera.filter(|_| project.is_loaded).map(|name| world.find_camera(name)) {
+            Some(Ok(node)) => world.force_camera(node),
+            Some(Err(problem)) => {
+                problems.push(Diagnostic { message: format!("--camera: {}", problem.message), ..problem })
+            }
+            None => {}
+        }
+        let (prints, failed) = (runtime.take_prints(), runtime.failed());
+        let cast = Self { version, environment, bare, start: world.clone(), prints, problems, refused, failed };
+        (cast, Moment { tick: 0, world, earlier: None, runtime })
+    }
+
+    /// The scripts whose code is not the same in `later`, or that it no longer has.
+    pub fn edited_in(&self, later: &Self) -> Vec<Writer> {
+        let edited = self.environment.scripts.iter().filter(|&(path, old)| {
+            !later.environment.scripts.get(path).is_some_and(|new| Rc::ptr_eq(old, new) || old.has_same_code(new))
+        });
+        edited.map(|(path, _)| Writer::of(path)).collect()
+    }
+}
+
+/// Adds the failures that are not foreseen in `problems`. The linter often does that, and words them better.
+pub(super) fn add_unforeseen(problems: &mut Vec<Diagnostic>, failures: impl IntoIterator<Item = Diagnostic>) {
+    let line = |problem: &Diagnostic| problem.line_and_column().0;
+    let is_foreseen = |failure: &Diagnostic| {
+        problems.iter().any(|known| known.is_error() && known.file() == failure.file() && line(known) == line(failure))
+    };
+    let unforeseen = Vec::from_iter(failures.into_iter().filter(|failure| !is_foreseen(failure)));
+    problems.extend(unforeseen);
+}

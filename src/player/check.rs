@@ -1,0 +1,56 @@
+//! Playing a scene only to find what goes wrong in it.
+
+use std::path::Path;
+
+use super::run::Moment;
+use super::seek::{tick_of, time_of};
+use super::{Options, Player};
+use crate::diagnostic::Diagnostic;
+use crate::source::Sources;
+
+/// How much of a scene's time the language server plays, and `check` if the scene has no `duration`.
+pub const CHECKED_SECONDS: f64 = 1.0;
+/// The steps of work after which `check` stops playing a scene.
+pub const CHECK_BUDGET: u64 = 500_000_000;
+
+const WORK_PER_TICK: u64 = 400;
+/// Sampling a clip or extending a trail, for one node.
+const WORK_PER_MOVING_NODE: u64 = 50;
+
+/// How much of a scene was played, where that is not all of it. In seconds.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Shortfall {
+    pub reached: f64,
+    pub duration: f64,
+}
+
+/// Roughly what the last tick cost, in scripts' steps.
+pub(super) fn work_of_tick(moment: &Moment) -> u64 {
+    let world = &moment.world;
+    let per_node = if world.moves_by_itself() { WORK_PER_MOVING_NODE } else { 1 };
+    WORK_PER_TICK + moment.runtime.work() + per_node * world.node_count() as u64
+}
+
+impl Player {
+    /// Runs the scripts to the scene's `duration`, or until they have done `budget` steps of work.
+    /// Gives every problem, and how far it got if the budget ran out.
+    pub fn check(mut self, budget: u64) -> (Vec<Diagnostic>, Option<Shortfall>) {
+        let duration = self.info.duration.unwrap_or(CHECKED_SECONDS);
+        let mut work = work_of_tick(&self.moment);
+        while self.moment.tick < tick_of(duration).0 && !self.moment.runtime.is_idle() {
+            if work >= budget {
+                return (self.problems(), Some(Shortfall { reached: time_of(self.moment.tick), duration }));
+            }
+            let tick = self.moment.tick + 1;
+            self.moment.run(tick, &self.cast.version.params, self.history.input_at(tick));
+            self.moment.runtime.take_prints();
+            work += work_of_tick(&self.moment);
+        }
+        (self.problems(), None)
+    }
+}
+
+/// Every problem in a scene and all that it uses, and in as much of its playing as `CHECK_BUDGET` allows.
+pub fn check(sources: Sources, scene: &Path, options: &Options) -> Vec<Diagnostic> {
+    Player::open(sources, scene, options).check(CHECK_BUDGET).0
+}

@@ -1,0 +1,236 @@
+//! Returning to the file's value what an edited script no longer writes.
+//!
+//! One tick cannot tell a write that was deleted from one that is waiting for its condition. So both
+//! versions of the script are watched for some more ticks, and a write counts as deleted only if the
+//! old one keeps making it and the new one never does.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::{NodeMap, Run, map_target, paint_value};
+use crate::source;
+use crate::world::property::descend;
+use crate::world::writes::Written;
+use crate::world::{Field, Part, Target, World, Writer};
+
+/// A field that the old version writes in this many of the watched ticks, or in all of them, is no rare event.
+const REGULAR_TICKS: u32 = 8;
+
+/// The values that edited scripts wrote before a save and not in the first tick after it.
+pub struct Lapse<'a> {
+    /// After that tick. All nodes are named by their ids in it.
+    present: World,
+    map: &'a NodeMap,
+    edited: &'a [Writer],
+    failed: &'a [Writer],
+    /// Those still in doubt, by `World::kind_of`.
+    kinds: HashMap<u64, Kind>,
+    /// How many ticks of the old version and of the new one have been seen.
+    ticks: [u32; 2],
+}
+
+const OLD: usize = 0;
+const NEW: usize = 1;
+
+/// One field of all the copies of a node.
+#[derive(Default)]
+struct Kind {
+    any: [Count; 2],
+    each: HashMap<Written, [Count; 2]>,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Count {
+    ticks: u32,
+    /// The last one counted.
+    last: u32,
+}
+
+impl Count {
+    fn note(&mut self, tick: u32) {
+        self.ticks += u32::from(std::mem::replace(&mut self.last, tick) != tick);
+    }
+}
+
+impl Kind {
+    /// Whether more ticks could still show that some of it is abandoned.
+    fn is_in_doubt(&self, ticks: [u32; 2]) -> bool {
+        // Writing to fewer copies lets go of the rest, unless which copies are written varies anyway.
+        let is_steady =
+            |counts: &[Count; 2]| [OLD, NEW].iter().all(|&side| [0, ticks[side]].contains(&counts[side].ticks));
+        self.any[NEW].ticks == 0 || (self.each.values().all(is_steady) && self.unwritten().next().is_some())
+    }
+
+    fn unwritten(&self) -> impl Iterator<Item = &Written> {
+        self.each.iter().filter(|(_, counts)| counts[NEW].ticks == 0).map(|(written, _)| written)
+    }
+}
+
+impl Lapse<'_> {
+    pub fn is_in_doubt(&self) -> bool {
+        !self.kinds.is_empty()
+    }
+
+    /// Takes in one more tick of the run from before the save.
+    pub fn watch_old(&mut self, old: &World) {
+        self.ticks[OLD] += 1;
+        let Self { present, map, edited, failed, kinds, ticks } = self;
+        present.each_carried_write(old, map, edited, |writer, written| {
+            if !failed.contains(&writer) {
+                count(kinds, present.kind_of(&written), written, OLD, ticks[OLD]);
+            }
+        });
+        // The first tick of the old version has none of the new to compare with.
+        if ticks[OLD] > 1 {
+            kinds.retain(|_, kind| kind.is_in_doubt(*ticks));
+        }
+    }
+
+    /// Takes in one more tick of the run after it.
+    pub fn watch_new(&mut self, new: &World) {
+        self.ticks[NEW] += 1;
+        let mut note = |_, written| {
+            count(&mut self.kinds, self.present.kind_of(&written), written, NEW, self.ticks[NEW]);
+        };
+        new.stopped_writes.iter().for_each(|(writer, written)| note(*writer, written.clone()));
+        new.writes.each(note);
+    }
+}
+
+fn count(kinds: &mut HashMap<u64, Kind>, kind: Option<u64>, written: Written, side: usize, tick: u32) {
+    if let Some(kind) = kind.and_then(|kind| kinds.get_mut(&kind)) {
+        kind.any[side].note(tick);
+        kind.each.entry(written).or_default()[side].note(tick);
+    }
+}
+
+impl World {
+    /// After the first tick since a save: what the `edited` scripts wrote in the last tick of `old`, and no
+    /// script has written in this one. A script that has `failed` wrote nothing, which does not mean that
+    /// it has let go, so its values wait for the next save.
+    pub fn lapse_since<'a>(
+        &mut self,
+        old: &Self,
+        map: &'a NodeMap,
+        edited: &'a [Writer],
+        failed: &'a [Writer],
+    ) -> Option<Lapse<'a>> {
+        if edited.is_empty() && failed.is_empty() && old.stopped_writes.is_empty() {
+            return None;
+        }
+        // A group writes too many fields to hash, so each slot has a bit for each.
+        let (mut fields, mut others) = (vec![0_u16; self.identities.len()], HashSet::default());
+        self.writes.each(|_, written| match written {
+            Written::Field(node, field) => fields[node.index()] |= field.bit(),
+            other => others.extend([other]),
+        });
+        let (mut kinds, mut waiting) = (HashMap::default(), HashSet::default());
+        self.each_carried_write(old, map, &[edited, failed].concat(), |writer, written| {
+            let is_rewritten = match &written {
+                Written::Field(node, field) => fields.get(node.index()).is_none_or(|bits| bits & field.bit() != 0),
+                other => others.contains(other),
+            };
+            if is_rewritten {
+            } else if failed.contains(&writer) {
+                waiting.insert((writer, written));
+            } else if let Some(kind) = self.kind_of(&written) {
+                kinds.entry(kind).or_default();
+            }
+        });
+        self.stopped_writes = Arc::new(Vec::from_iter(waiting));
+        if kinds.is_empty() {
+            return None;
+        }
+        let mut lapse = Lapse { present: self.clone(), map, edited, failed, kinds, ticks: [0; 2] };
+        lapse.watch_old(old);
+        lapse.watch_new(self);
+        Some(lapse)
+    }
+
+    /// Returns what the new scripts have abandoned to its value in `start`.
+    pub fn release_abandoned(&mut self, start: &Self, lapse: &Lapse) {
+        let regular = REGULAR_TICKS.min(lapse.ticks[OLD]);
+        let abandoned = lapse.kinds.values().filter(|kind| kind.any[OLD].ticks >= regular);
+        for written in abandoned.flat_map(Kind::unwritten) {
+            self.release(Run { start, now: &lapse.present }, written.clone());
+        }
+    }
+
+    /// Visits what `writers` wrote in the last tick of `old`, and what its stopped scripts last wrote.
+    fn each_carried_write(
+        &self,
+        old: &Self,
+        map: &NodeMap,
+        writers: &[Writer],
+        mut visit: impl FnMut(Writer, Written),
+    ) {
+        let mut carry = |writer, written| {
+            let written = match written {
+                Written::Field(node, field) => map.get(node).map(|node| Written::Field(node, field)),
+                Written::Property(property) => map_target(property.0, old, self, map)
+                    .map(|target| Written::Property(Arc::new((target, property.1.clone())))),
+                Written::Camera => Some(written),
+            };
+            written.into_iter().for_each(|written| visit(writer, written));
+        };
+        old.stopped_writes.iter().for_each(|(writer, written)| carry(*writer, written.clone()));
+        old.writes.each(|writer, written| {
+            if writers.contains(&writer) {
+                carry(writer, written);
+            }
+        });
+    }
+
+    /// The same for one field of all the copies of a node. `None` if the node is not there.
+    fn kind_of(&self, written: &Written) -> Option<u64> {
+        let family = |node| {
+            let identity = self.contains(node).then(|| &self.identities[node.index()])?;
+            // Each node that is added from nothing has a blueprint of its own.
+            Some(match &identity.addition {
+                Some(addition) => source::hash(&addition.prefab),
+                None => Arc::as_ptr(&identity.blueprint) as u64,
+            })
+        };
+        Some(match written {
+            Written::Field(node, field) => source::hash((family(*node)?, field)),
+            Written::Property(property) => match property.0 {
+                Target::Node(node, part) => source::hash((family(node)?, part, &property.1)),
+                _ => source::hash(written),
+            },
+            Written::Camera => source::hash(written),
+        })
+    }
+
+    fn release(&mut self, run: Run, written: Written) {
+        match written {
+            Written::Camera => self.cameras.chosen = run.start.cameras.chosen,
+            Written::Field(node, _) if !self.contains(node) => {}
+            Written::Field(node, Field::Visible) => self.visible.set(node.index(), run.baseline(node).visible),
+            Written::Field(node, Field::Color) => self.colors.set(node.index(), run.baseline(node).colors),
+            Written::Field(node, Field::Channel(channel)) => {
+                self.channels[channel.index()].set(node.index(), channel.of(&run.baseline(node).pose));
+            }
+            Written::Property(property) => {
+                let (target, path) = (property.0, Vec::from_iter(property.1.iter().map(String::as_str)));
+                if matches!(target, Target::Node(node, _) if !self.contains(node)) {
+                    return;
+                }
+                let (mut whole, mut baseline) = (self.whole(target), run.baseline_value(target));
+                // Where the file leaves out what holds the field, that goes too.
+                let depth = (0..=path.len()).rev().find(|&depth| descend(&mut baseline, &path[..depth], false).is_ok());
+                let path = &path[..depth.unwrap_or(0)];
+                if let (Ok(field), Ok(value)) = (descend(&mut whole, path, false), descend(&mut baseline, path, false))
+                {
+                    *field = value.clone();
+                }
+                if let Target::Node(node, Part::Material) = target
+                    && whole == baseline
+                {
+                    whole = paint_value(run.start, &run.baseline(node).contents.paint);
+                }
+                self.store(target, whole).ok();
+            }
+        }
+    }
+}

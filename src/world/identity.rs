@@ -1,0 +1,162 @@
+//! What a node was made from, and what it is known by after a save.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::numbering::Numbering;
+use super::starts::Birth;
+use super::{NodeId, World};
+use crate::format::{Raw, Table};
+use crate::plan::{Blueprint, Label, Pose};
+use crate::source;
+
+#[derive(Clone, Debug)]
+pub(super) struct Identity {
+    pub blueprint: Arc<Blueprint>,
+    pub copy: Option<u32>,
+    /// Its number among its unnamed siblings.
+    pub ordinal: u32,
+    pub mark: Mark,
+    /// Set for the top node of what a script added.
+    pub addition: Option<Arc<Addition>>,
+    /// Few nodes have one.
+    pub story: Option<Arc<Story>>,
+}
+
+impl Identity {
+    pub fn new(blueprint: Arc<Blueprint>, copy: Option<u32>, mark: Mark) -> Self {
+        Self { blueprint, copy, ordinal: 0, mark, addition: None, story: None }
+    }
+
+    pub fn label(&self) -> Label<'_> {
+        let name = self.addition.as_ref().map(|addition| &addition.name).or(self.blueprint.name.as_ref());
+        Label { name: name.map(|name| &**name), ordinal: self.ordinal, copy: self.copy }
+    }
+
+    pub fn first_pose(&self) -> Pose {
+        self.blueprint.pose_of_copy(self.copy.unwrap_or(0))
+    }
+
+    /// What a tick added at this node. A save makes all other nodes again without being told.
+    pub fn tick_addition(&self) -> Option<&Arc<Addition>> {
+        self.addition.as_ref().filter(|addition| !addition.by_top_level_code)
+    }
+
+    pub fn last_move(&self) -> Option<&Move> {
+        self.story.as_ref()?.last_move.as_ref()
+    }
+
+    pub fn birth(&self) -> Option<&Arc<Birth>> {
+        self.story.as_ref()?.birth.as_ref()
+    }
+
+    pub fn story_mut(&mut self) -> &mut Story {
+        Arc::make_mut(self.story.get_or_insert_default())
+    }
+}
+
+/// Two hashes of the path that a node was made at: see `World::key` and `World::seed`.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(super) struct Mark {
+    pub key: u64,
+    pub seed: u64,
+}
+
+impl Mark {
+    /// A number that stands for itself in both.
+    pub fn plain(number: u64) -> Self {
+        Self { key: number, seed: number }
+    }
+
+    /// `number` tells unnamed children apart.
+    pub fn of_child(self, child: &Blueprint, number: Self) -> Self {
+        let name = child.name.as_deref().unwrap_or_default();
+        Self {
+            key: source::hash((self.key, name, number.key)),
+            seed: source::stable_hash(name, &[self.seed, number.seed]),
+        }
+    }
+
+    pub fn of_copy(self, copy: Option<u32>) -> Self {
+        copy.map_or(self, |copy| Self {
+            key: source::hash((self.key, copy)),
+            seed: source::stable_hash("", &[self.seed, copy.into(), 0]),
+        })
+    }
+}
+
+/// What a script asked for, so that it can be made again from an edited prefab.
+#[derive(Clone, Debug)]
+pub(super) struct Addition {
+    pub name: Arc<str>,
+    pub prefab: Option<String>,
+    pub args: Option<Table<Raw>>,
+    /// Then a save makes it again by running that code.
+    pub by_top_level_code: bool,
+    pub mark: Mark,
+    pub blueprint: Arc<Blueprint>,
+    pub numbering: Option<Arc<Numbering>>,
+}
+
+/// What has happened to a node since it was made.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Story {
+    pub last_move: Option<Move>,
+    /// Set once its script has started, if a tick added it.
+    pub birth: Option<Arc<Birth>>,
+}
+
+/// A change of parent.
+#[derive(Clone, Debug)]
+pub(super) struct Move {
+    pub by_tick: bool,
+    /// The tick's addition that it was made inside, which it may outlive.
+    pub home: Option<Arc<Addition>>,
+}
+
+impl World {
+    /// What a node was made from, which also says where it is written.
+    pub fn blueprint(&self, node: NodeId) -> &Arc<Blueprint> {
+        &self.identities[node.index()].blueprint
+    }
+
+    /// What a node is known by. It stays the same across saves, seeks and reparenting, even where
+    /// new siblings change the path of an unnamed node.
+    pub fn key(&self, node: NodeId) -> u64 {
+        self.identities[node.index()].mark.key
+    }
+
+    /// The node that has this key. It looks at every node.
+    pub fn find_key(&self, key: u64) -> Option<NodeId> {
+        self.keyed_nodes().find(|&(own, _)| own == key).map(|(_, node)| node)
+    }
+
+    pub(super) fn keyed_nodes(&self) -> impl Iterator<Item = (u64, NodeId)> {
+        let living = (0..).zip(self.identities.iter()).filter(|&(slot, _)| self.tree.is_alive(slot));
+        living.map(|(slot, identity)| (identity.mark.key, self.tree.id(slot)))
+    }
+
+    /// For its script's random numbers. In a run from time 0 it follows from the files alone.
+    pub fn seed(&self, node: NodeId) -> u64 {
+        self.identities[node.index()].mark.seed
+    }
+
+    /// Whether a script has given it another parent.
+    pub fn is_reparented(&self, node: NodeId) -> bool {
+        self.identities[node.index()].last_move().is_some()
+    }
+
+    pub fn script(&self, node: NodeId) -> Option<&Arc<Path>> {
+        self.blueprint(node).script.as_ref()
+    }
+
+    /// The nodes that have a script, in document order.
+    pub fn scripted_nodes(&self) -> impl Iterator<Item = (NodeId, &Arc<Path>)> {
+        self.nodes().filter_map(|node| Some((node, self.script(node)?))).filter(|&(node, _)| !self.is_stand_in(node))
+    }
+
+    /// Changes whenever `scripted_nodes` does.
+    pub fn scripted_stamp(&self) -> u64 {
+        self.scripted_stamp
+    }
+}

@@ -1,0 +1,150 @@
+//! Unnamed nodes keep their marks over a save, though their paths change when siblings come and go.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::identity::Mark;
+use super::likeness::{self, Siblings};
+use super::tree::NONE;
+use super::{World, new_stamp};
+use crate::plan::{Blueprint, Catalog};
+
+/// Where nodes' random seeds come from after a save.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Seeds {
+    /// From the nodes that they were, so that top-level code draws what it drew.
+    Kept,
+    /// From their paths, as in a cold start.
+    Fresh,
+}
+
+/// The numbers that go into the marks of some siblings and their descendants. Where there is none,
+/// they are the ordinals.
+#[derive(Debug)]
+pub(super) struct Numbering {
+    numbers: Vec<Mark>,
+    /// By a sibling's place, and the copy if an override sets that apart.
+    below: HashMap<(usize, Option<u32>), Arc<Numbering>>,
+}
+
+/// Each blueprint's number among the unnamed ones, or 0 if it has a name.
+pub(super) fn ordinals(blueprints: &[Arc<Blueprint>]) -> impl Iterator<Item = u32> {
+    blueprints.iter().scan(0, |unnamed, blueprint| {
+        Some(if blueprint.name.is_some() { 0 } else { std::mem::replace(unnamed, *unnamed + 1) })
+    })
+}
+
+fn plain_numbers(blueprints: &[Arc<Blueprint>]) -> Vec<Mark> {
+    ordinals(blueprints).map(|ordinal| Mark::plain(ordinal.into())).collect()
+}
+
+impl Numbering {
+    fn below(&self, place: usize, blueprint: &Arc<Blueprint>, copy: Option<u32>) -> Option<&Self> {
+        let variant = copy.filter(|&copy| !Arc::ptr_eq(blueprint.of_copy(copy), blueprint));
+        self.below.get(&(place, variant)).map(|below| &**below)
+    }
+}
+
+/// The step from the blueprints before a save to those after it.
+#[derive(Clone, Copy)]
+pub(super) struct Revision<'a> {
+    pub old: &'a Catalog,
+    pub new: &'a Catalog,
+    pub seeds: Seeds,
+}
+
+impl Revision<'_> {
+    /// The numbering that gives each of `new` the mark of the one of `old` that it was.
+    pub fn number(
+        self,
+        old: &[Arc<Blueprint>],
+        earlier: Option<&Numbering>,
+        new: &[Arc<Blueprint>],
+    ) -> Option<Arc<Numbering>> {
+        if old.is_empty() || new.is_empty() || (earlier.is_none() && std::ptr::eq(old, new)) {
+            return None;
+        }
+        let sources = likeness::pair(
+            Siblings { blueprints: old, catalog: self.old },
+            Siblings { blueprints: new, catalog: self.new },
+        );
+        let mut below = HashMap::default();
+        for (place, (to, source)) in new.iter().zip(&sources).enumerate() {
+            let Some(source) = *source else { continue };
+            let from = &old[source];
+            let variants = (0..to.copies() as u32).filter(|&copy| !Arc::ptr_eq(to.of_copy(copy), to));
+            for copy in variants.map(Some).chain([None]) {
+                let [old, new] = [from, to].map(|all| &copy.map_or(all, |copy| all.of_copy(copy)).children);
+                let earlier = earlier.and_then(|earlier| earlier.below(source, from, copy));
+                below.extend(self.number(old, earlier, new).map(|numbering| ((place, copy), numbering)));
+            }
+        }
+        let old_numbers = earlier.map_or_else(|| plain_numbers(old), |earlier| earlier.numbers.clone());
+        let numbers = self.inherit(new, &sources, &old_numbers);
+        (!below.is_empty() || numbers != plain_numbers(new)).then(|| Arc::new(Numbering { numbers, below }))
+    }
+
+    fn inherit(self, new: &[Arc<Blueprint>], sources: &[Option<usize>], old_numbers: &[Mark]) -> Vec<Mark> {
+        let mut numbers = plain_numbers(new);
+        let unnamed = || (0..new.len()).filter(|&place| new[place].name.is_none());
+        let mut kept_seeds = HashSet::default();
+        for (place, old) in unnamed().filter_map(|place| Some((place, old_numbers[sources[place]?]))) {
+            numbers[place].key = old.key;
+            if self.seeds == Seeds::Kept {
+                numbers[place].seed = old.seed;
+                kept_seeds.insert(old.seed);
+            }
+        }
+        let mut spare_seeds = (new.len() as u64..).filter(|seed| !kept_seeds.contains(seed));
+        for place in unnamed().filter(|&place| sources[place].is_none()) {
+            // Beyond every ordinal, so that it is not taken for a node that has gone.
+            numbers[place].key = new_stamp() << 32;
+            if kept_seeds.contains(&numbers[place].seed) {
+                numbers[place].seed = spare_seeds.next().unwrap_or_default();
+            }
+        }
+        numbers
+    }
+}
+
+impl World {
+    /// This world, as the files have it, with the marks that its nodes had in the like world `old`.
+    pub fn succeeding(&self, old: &Self, seeds: Seeds) -> Self {
+        if Arc::ptr_eq(&self.roots, &old.roots) && (seeds == Seeds::Kept || old.numbering.is_none()) {
+            return old.clone();
+        }
+        let revision = Revision { old: &old.catalog, new: &self.catalog, seeds };
+        let numbering = revision.number(&old.roots, old.numbering.as_deref(), &self.roots);
+        let mut world = Self { numbering: numbering.clone(), ..self.clone() };
+        if let Some(numbering) = &numbering {
+            world.renumber(NONE, Mark::default(), &self.roots, Some(numbering));
+        }
+        world
+    }
+
+    /// Marks again the nodes that `blueprints` have just made below `parent`.
+    pub(super) fn renumber(
+        &mut self,
+        parent: u32,
+        parent_mark: Mark,
+        blueprints: &[Arc<Blueprint>],
+        numbering: Option<&Numbering>,
+    ) {
+        let mut slots = Vec::from_iter(self.tree.children(parent)).into_iter();
+        for (place, (blueprint, ordinal)) in blueprints.iter().zip(ordinals(blueprints)).enumerate() {
+            let number = numbering.map_or(Mark::plain(ordinal.into()), |numbering| numbering.numbers[place]);
+            let stem = parent_mark.of_child(blueprint, number);
+            for (copy, slot) in (0..blueprint.copies() as u32).zip(&mut slots) {
+                let mark = stem.of_copy(blueprint.repeat.as_ref().map(|_| copy));
+                let below = numbering.and_then(|numbering| numbering.below(place, blueprint, Some(copy)));
+                if self.identities[slot as usize].mark != mark {
+                    self.identities.get_mut(slot as usize).mark = mark;
+                } else if below.is_none() {
+                    continue;
+                }
+                self.renumber(slot, mark, &blueprint.of_copy(copy).children, below);
+            }
+        }
+    }
+}
