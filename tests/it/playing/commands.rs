@@ -73,6 +73,23 @@ fn check_reports_a_failure_in_the_first_second_as_json() {
 }
 
 #[test]
+fn check_plays_the_whole_duration_or_says_how_far_it_got() {
+    let project = Project::new(&[("main.rhai", r#"fn tick(t, dt) { if t > 29 { throw "late"; } }"#)]);
+    let write = |fields: &str| project.write("scene.ron", format!(r#"Scene({fields}, scripts: ["main.rhai"])"#));
+    write("duration: 28");
+    assert_eq!(json_of(&project, &["check", "scene.ron", "--json"]), json!({"diagnostics": []}));
+    write("duration: 30");
+    let finished = project.run(&["check", "scene.ron"]);
+    assert!(finished.status == Some(1) && finished.stderr.contains("late"), "{}", finished.stderr);
+
+    write("duration: 30, nodes: [(repeat: Line(count: 500000))]");
+    let report = json_of(&project, &["check", "scene.ron", "--json"]);
+    let expected = json!([{"file": "scene.ron", "reached": 16.65, "duration": 30.0}]);
+    assert_eq!((&report["diagnostics"], &report["stopped_short"]), (&json!([]), &expected));
+    assert!(project.run(&["check", "scene.ron"]).succeeded().stderr.contains("16.65 s of its 30 s"));
+}
+
+#[test]
 fn bench_says_where_the_time_goes() {
     let update = json_of(&project(), &["bench", "scene.ron", "--update-only", "--json"]);
     assert!(

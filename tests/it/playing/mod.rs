@@ -2,8 +2,12 @@
 
 mod bad_saves;
 mod commands;
+mod conditional_writes;
 mod edit_sequences;
+mod held_back;
 mod hierarchy;
+mod late_scripts;
+mod laws;
 mod layers;
 mod lesson;
 mod matrices;
@@ -11,6 +15,7 @@ mod saves;
 mod seeking;
 mod thread;
 mod trails;
+mod unnamed;
 
 use std::path::{Path, PathBuf};
 

@@ -79,6 +79,22 @@ fn the_selected_nodes_path_is_traced_around_a_paused_moment() {
 }
 
 #[test]
+fn the_selection_follows_an_unnamed_node_and_never_passes_to_a_sibling() {
+    let (project, live) = start(SCRIPT, 0.0, true);
+    let selected_after = |old, new, count| {
+        project.edit("scene.ron", old, new);
+        let snapshot = snapshot_where(&live, |snapshot| snapshot.world.node_count() == count);
+        (snapshot.selected.map(|node| snapshot.world.path(node)), snapshot.world)
+    };
+    snapshot_where(&live, |_| true);
+    let (_, world) = selected_after("nodes: [", "nodes: [(shape: Box()), (camera: ()), ", 3);
+    live.send(Command::Select(world.find_one("#0", None).ok()));
+    snapshot_where(&live, |snapshot| snapshot.selected.is_some());
+    assert_eq!(selected_after("nodes: [", "nodes: [(light: Point()), ", 4).0.unwrap(), "#1");
+    assert_eq!(selected_after("(shape: Box()), ", "", 3).0, None);
+}
+
+#[test]
 fn a_scene_that_does_not_change_sends_no_new_pictures() {
     let (_project, live) = start(r#"fn tick(t, dt) { scene["a"].position.x = 2; }"#, 0.0, false);
     let first = snapshot_where(&live, |_| true);
