@@ -1,6 +1,5 @@
 //! What a save or a parameter change does to the run.
 
-use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -19,7 +18,9 @@ use crate::source::Sources;
 use crate::world::{NodeMap, Writer};
 
 /// How many ticks ahead a save looks, to tell a write that was deleted from one that is conditional.
-const WATCHED_TICKS: RangeInclusive<u64> = 2..=120;
+const WATCHED_TICKS: u64 = 120;
+/// The old version need only show that it makes the write regularly.
+const WATCHED_OLD_TICKS: u64 = 24;
 /// The steps of work after which it stops looking: about a millisecond.
 const WATCH_BUDGET: u64 = 200_000;
 
@@ -121,24 +122,28 @@ impl Player {
     /// whether edited scripts still write something. Most saves leave no doubt at all.
     fn release_abandoned(&mut self, mut old: Moment, old_params: &Arc<Params>, carried: &Carried) {
         let failed = self.moment.runtime.failed();
-        let Some(mut lapse) = self.moment.world.lapse_since(&old.world, &carried.map, &carried.edited, &failed) else {
+        let (present, last) = (self.moment.tick, old.world.clone());
+        let old_next = || {
+            old.run(present, old_params, self.history.input_at(present));
+            old.world.clone()
+        };
+        let Some(mut lapse) = self.moment.world.lapse_since(&last, &carried.map, &carried.edited, &failed, old_next)
+        else {
             return;
         };
         let (mut ahead, mut work) = (None, 0);
-        for watched in 1..=*WATCHED_TICKS.end() {
-            let tick = old.tick + 1;
-            let input = self.history.input_at(tick);
-            if tick > self.moment.tick {
-                let ahead = ahead.get_or_insert_with(|| self.moment.fork());
-                ahead.run(tick, &self.cast.version.params, input);
-                lapse.watch_new(&ahead.world);
-                work += work_of_tick(ahead);
-            }
-            old.run(tick, old_params, input);
-            lapse.watch_old(&old.world);
-            work += work_of_tick(&old);
-            if !lapse.is_in_doubt() || (work > WATCH_BUDGET && WATCHED_TICKS.contains(&watched)) {
+        for tick in present + 1..present + WATCHED_TICKS {
+            if !lapse.is_in_doubt() || work > WATCH_BUDGET {
                 break;
+            }
+            let (ahead, input) = (ahead.get_or_insert_with(|| self.moment.fork()), self.history.input_at(tick));
+            ahead.run(tick, &self.cast.version.params, input);
+            lapse.watch_new(&ahead.world);
+            work += work_of_tick(ahead);
+            if tick < present + WATCHED_OLD_TICKS {
+                old.run(tick, old_params, input);
+                lapse.watch_old(&old.world);
+                work += work_of_tick(&old);
             }
         }
         self.moment.world.release_abandoned(&self.cast.start, &lapse);

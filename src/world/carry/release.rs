@@ -26,6 +26,8 @@ pub struct Lapse<'a> {
     failed: &'a [Writer],
     /// Those still in doubt, by `World::kind_of`.
     kinds: HashMap<u64, Kind>,
+    /// A bit for each `Field` among them, to pass over the rest quickly.
+    fields: u16,
     /// How many ticks of the old version and of the new one have been seen.
     ticks: [u32; 2],
 }
@@ -74,77 +76,116 @@ impl Lapse<'_> {
 
     /// Takes in one more tick of the run from before the save.
     pub fn watch_old(&mut self, old: &World) {
-        self.ticks[OLD] += 1;
-        let Self { present, map, edited, failed, kinds, ticks } = self;
-        present.each_carried_write(old, map, edited, |writer, written| {
-            if !failed.contains(&writer) {
-                count(kinds, present.kind_of(&written), written, OLD, ticks[OLD]);
-            }
-        });
-        // The first tick of the old version has none of the new to compare with.
-        if ticks[OLD] > 1 {
-            kinds.retain(|_, kind| kind.is_in_doubt(*ticks));
-        }
+        self.count_old(old);
+        self.kinds.retain(|_, kind| kind.is_in_doubt(self.ticks));
     }
 
     /// Takes in one more tick of the run after it.
     pub fn watch_new(&mut self, new: &World) {
+        self.count_new(new);
+        self.kinds.retain(|_, kind| kind.is_in_doubt(self.ticks));
+    }
+
+    fn count_old(&mut self, old: &World) {
+        self.ticks[OLD] += 1;
+        self.present.clone().each_carried_write(old, self.map, self.edited, |writer, written| {
+            if !self.failed.contains(&writer) {
+                self.count(written, OLD);
+            }
+        });
+    }
+
+    fn count_new(&mut self, new: &World) {
         self.ticks[NEW] += 1;
-        let mut note = |_, written| {
-            count(&mut self.kinds, self.present.kind_of(&written), written, NEW, self.ticks[NEW]);
-        };
-        new.stopped_writes.iter().for_each(|(writer, written)| note(*writer, written.clone()));
-        new.writes.each(note);
+        new.stopped_writes.iter().for_each(|(_, written)| self.count(written.clone(), NEW));
+        new.writes.each(|_, written| self.count(written, NEW));
+    }
+
+    fn count(&mut self, written: Written, side: usize) {
+        if !matches!(written, Written::Field(_, field) if self.fields & field.bit() == 0)
+            && let Some(kind) = self.present.kind_of(&written).and_then(|kind| self.kinds.get_mut(&kind))
+        {
+            kind.any[side].note(self.ticks[side]);
+            kind.each.entry(written).or_default()[side].note(self.ticks[side]);
+        }
     }
 }
 
-fn count(kinds: &mut HashMap<u64, Kind>, kind: Option<u64>, written: Written, side: usize, tick: u32) {
-    if let Some(kind) = kind.and_then(|kind| kinds.get_mut(&kind)) {
-        kind.any[side].note(tick);
-        kind.each.entry(written).or_default()[side].note(tick);
+/// What scripts wrote in one tick.
+struct WriteSet {
+    /// A group writes too many fields to hash, so each slot has a bit for each.
+    fields: Vec<u16>,
+    others: HashSet<Written>,
+}
+
+impl WriteSet {
+    fn of(world: &World) -> Self {
+        let mut set = Self { fields: vec![0; world.identities.len()], others: HashSet::default() };
+        world.writes.each(|_, written| match written {
+            Written::Field(node, field) => set.fields[node.index()] |= field.bit(),
+            other => set.others.extend([other]),
+        });
+        set
     }
+
+    fn contains(&self, written: &Written) -> bool {
+        match written {
+            Written::Field(node, field) => self.fields.get(node.index()).is_some_and(|bits| bits & field.bit() != 0),
+            other => self.others.contains(other),
+        }
+    }
+}
+
+fn field_bit(written: &Written) -> u16 {
+    if let Written::Field(_, field) = written { field.bit() } else { 0 }
 }
 
 impl World {
     /// After the first tick since a save: what the `edited` scripts wrote in the last tick of `old`, and no
     /// script has written in this one. A script that has `failed` wrote nothing, which does not mean that
-    /// it has let go, so its values wait for the next save.
+    /// it has let go, so its values wait for the next save. `old_next` gives this tick of the old run.
     pub fn lapse_since<'a>(
         &mut self,
         old: &Self,
         map: &'a NodeMap,
         edited: &'a [Writer],
         failed: &'a [Writer],
+        old_next: impl FnOnce() -> Self,
     ) -> Option<Lapse<'a>> {
         if edited.is_empty() && failed.is_empty() && old.stopped_writes.is_empty() {
             return None;
         }
-        // A group writes too many fields to hash, so each slot has a bit for each.
-        let (mut fields, mut others) = (vec![0_u16; self.identities.len()], HashSet::default());
-        self.writes.each(|_, written| match written {
-            Written::Field(node, field) => fields[node.index()] |= field.bit(),
-            other => others.extend([other]),
-        });
-        let (mut kinds, mut waiting) = (HashMap::default(), HashSet::default());
+        let rewritten = WriteSet::of(self);
+        let (mut lapsed, mut waiting) = (Vec::new(), HashSet::default());
         self.each_carried_write(old, map, &[edited, failed].concat(), |writer, written| {
-            let is_rewritten = match &written {
-                Written::Field(node, field) => fields.get(node.index()).is_none_or(|bits| bits & field.bit() != 0),
-                other => others.contains(other),
-            };
-            if is_rewritten {
-            } else if failed.contains(&writer) {
+            if failed.contains(&writer) {
                 waiting.insert((writer, written));
-            } else if let Some(kind) = self.kind_of(&written) {
-                kinds.entry(kind).or_default();
+            } else if !rewritten.contains(&written) {
+                lapsed.push(written);
             }
         });
         self.stopped_writes = Arc::new(Vec::from_iter(waiting));
-        if kinds.is_empty() {
+        if lapsed.is_empty() {
             return None;
         }
-        let mut lapse = Lapse { present: self.clone(), map, edited, failed, kinds, ticks: [0; 2] };
-        lapse.watch_old(old);
-        lapse.watch_new(self);
+
+        // Most often both versions go on to write a field to just the same nodes.
+        let (old_next, mut agreed) = (old_next(), rewritten.fields.iter().fold(0, |all, bits| all | bits));
+        self.each_carried_write(&old_next, map, edited, |_, written| {
+            agreed &= if rewritten.contains(&written) { u16::MAX } else { !field_bit(&written) };
+        });
+        lapsed.retain(|written| agreed & field_bit(written) == 0);
+        if lapsed.is_empty() {
+            return None;
+        }
+
+        let fields = lapsed.iter().fold(0, |all, written| all | field_bit(written));
+        let mut kinds = HashMap::default();
+        lapsed.iter().filter_map(|written| self.kind_of(written)).for_each(|kind| _ = kinds.entry(kind).or_default());
+        let mut lapse = Lapse { present: self.clone(), map, edited, failed, kinds, fields, ticks: [0; 2] };
+        lapse.count_old(old);
+        lapse.count_new(self);
+        lapse.watch_old(&old_next);
         Some(lapse)
     }
 
