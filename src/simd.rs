@@ -92,6 +92,13 @@ pub fn sin_cos_in_quadrant((x, quadrant): (f32, u32)) -> (f32, f32) {
     (signed(sine, quadrant), signed(cosine, quadrant.wrapping_add(1)))
 }
 
+/// `base` to any power, with the same bits on every platform.
+#[inline]
+pub fn power(base: f64, exponent: f64) -> f64 {
+    // A product is rounded once, so this is the nearest float too.
+    if exponent == 2.0 { base * base } else { libm::pow(base, exponent) }
+}
+
 /// In Estrin's order, whose steps wait less for each other than Horner's.
 #[inline(always)]
 fn polynomial(x: f64, [a, b, c, d, e, f]: [f64; 6]) -> f64 {

@@ -17,6 +17,7 @@ const MAX_IMPORT_DEPTH: usize = 64;
 
 pub struct Script {
     pub source: SourceText,
+    pub ir: super::ir::Program,
     /// As parsed, with nothing optimised away.
     pub ast: AST,
     /// Each file that it imports, by the path as written.
@@ -41,7 +42,7 @@ pub fn compile(engine: &Engine, sources: &mut Sources, path: &Path) -> Result<Rc
     let compiled = compiler.file(source, String::new());
     compiler.problems.extend(compiled.as_ref().and_then(|_| compiler.program.check_tick()));
     match compiled {
-        Some(script) if compiler.problems.is_empty() => Ok(Rc::new(Script { program: compiler.program, ..script })),
+        Some(script) if compiler.problems.is_empty() => { let ir = super::ir::Parser::default().load(compiler.sources, path)?; Ok(Rc::new(Script { program: compiler.program, ir, ..script })) },
         _ => Err(compiler.problems),
     }
 }
@@ -68,7 +69,7 @@ impl Compiler<'_> {
         self.importing.pop();
         let (imports, names) = (imports.into_iter().collect::<Option<_>>()?, Rc::new(names));
         self.problems.extend(self.program.link(&source, &ast, names.clone()));
-        Some(Script { source, ast, imports, names, program: Program::default() })
+        Some(Script { source, ir: Default::default(), ast, imports, names, program: Program::default() })
     }
 
     fn import(

@@ -9,6 +9,7 @@ mod failure;
 mod globals;
 mod host;
 mod instance;
+pub mod ir;
 mod journal;
 pub mod library;
 mod link;

@@ -20,7 +20,7 @@ use foldhash::{HashMap, HashSet};
 use indexmap::IndexMap;
 use rhai::{ImmutableString, Position, ScriptFuncDef};
 
-pub use span::{code_characters, is_word_character, span_at, string_len};
+pub use span::{code_characters, is_word_character, span_at, string_len, token_len};
 pub use syntax::parse_problem;
 
 use super::failure::at;

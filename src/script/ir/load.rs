@@ -1,0 +1,113 @@
+//! Reads and parses a script and the files that it imports.
+
+use std::path::{Path, PathBuf};
+
+use foldhash::HashMap;
+use indexmap::IndexMap;
+use rhai::{Engine, OptimizationLevel};
+
+use super::lower::{self, Import};
+use super::{FileId, Name, Place, Program, point};
+use crate::diagnostic::{Diagnostic, SourceText};
+use crate::script::lint;
+use crate::source::{self, Sources};
+
+/// The most imports inside imports.
+const MAX_IMPORT_DEPTH: usize = 64;
+const MAX_EXPRESSION_DEPTH: usize = 1000;
+
+pub struct Parser(Engine);
+
+impl Default for Parser {
+    fn default() -> Self {
+        let mut engine = Engine::new_raw();
+        // The optimiser would hide mistakes from the checker.
+        engine.set_optimization_level(OptimizationLevel::None);
+        engine.set_max_expr_depths(MAX_EXPRESSION_DEPTH, MAX_EXPRESSION_DEPTH).disable_symbol("eval");
+        Self(engine)
+    }
+}
+
+impl Parser {
+    /// A problem with no place is for the caller to point at what named the file.
+    pub fn load(&self, sources: &mut Sources, path: &Path) -> Result<Program, Vec<Diagnostic>> {
+        let source = sources.code(path, "rhai")?;
+        let (program, imported, importing, problems) = Default::default();
+        let mut loader = Loader { engine: &self.0, sources, program, imported, importing, problems };
+        loader.file(source);
+        if loader.problems.is_empty() { Ok(loader.program) } else { Err(loader.problems) }
+    }
+}
+
+struct Loader<'a> {
+    engine: &'a Engine,
+    sources: &'a mut Sources,
+    program: Program,
+    /// `None` for a file that has a problem.
+    imported: HashMap<PathBuf, Option<FileId>>,
+    /// The files whose imports are being read, outermost first.
+    importing: Vec<PathBuf>,
+    problems: Vec<Diagnostic>,
+}
+
+impl Loader<'_> {
+    fn file(&mut self, source: SourceText) -> Option<FileId> {
+        let parsed = self.engine.compile(&source.text);
+        let ast = parsed.map_err(|error| self.problems.push(lint::parse_problem(&source, &error))).ok()?;
+
+        self.importing.push(source.path.to_path_buf());
+        let mut imports = IndexMap::new();
+        let failures = lower::imports(&ast).into_iter().filter_map(|it| self.import(&source, it, &mut imports).err());
+        let is_whole = failures.count() == 0;
+        self.importing.pop();
+
+        let is_script = self.importing.is_empty();
+        is_whole.then(|| lower::file(&mut self.program, source, &ast, imports, is_script, &mut self.problems))
+    }
+
+    fn import(&mut self, from: &SourceText, import: Import, imports: &mut IndexMap<Name, FileId>) -> Result<(), ()> {
+        let Some(written) = &import.path else {
+            let problem = Diagnostic::error("the file to import must be written out");
+            return self.refuse(problem.hint("write `import \"file.rhai\" as name;`"), from, import.path_place);
+        };
+        let path = import_path(&from.path, written);
+        if !self.imported.contains_key(&path) {
+            let file = match self.check_nesting(&path).and_then(|()| self.sources.code(&path, "rhai")) {
+                Ok(source) => self.file(source),
+                Err(problem) => return self.refuse(problem, from, import.path_place),
+            };
+            self.imported.insert(path.clone(), file);
+        }
+        let file = self.imported[&path].ok_or(())?;
+        if !import.alias.is_empty() && imports.insert(import.alias.clone(), file).is_some_and(|other| other != file) {
+            let problem = Diagnostic::error(format!("two files are imported as `{}`", import.alias));
+            return self.refuse(problem.hint("give each a name of its own"), from, import.alias_place);
+        }
+        Ok(())
+    }
+
+    fn check_nesting(&self, path: &Path) -> Result<(), Diagnostic> {
+        if let Some(start) = self.importing.iter().position(|importer| importer == path) {
+            let cycle = self.importing[start..].iter().map(PathBuf::as_path).chain([path]);
+            let names: Vec<_> = cycle.map(|file| file.file_name().unwrap_or_default().to_string_lossy()).collect();
+            let problem = Diagnostic::error(format!("these imports form a cycle: {}", names.join(" -> ")));
+            return Err(problem.hint("move what the files share into one that imports neither"));
+        }
+        if self.importing.len() > MAX_IMPORT_DEPTH {
+            let problem = format!("imports are nested more than the limit of {MAX_IMPORT_DEPTH} deep");
+            return Err(Diagnostic::error(problem).hint("import the files side by side"));
+        }
+        Ok(())
+    }
+
+    fn refuse(&mut self, problem: Diagnostic, source: &SourceText, place: Place) -> Result<(), ()> {
+        self.problems.push(if problem.file().is_some() { problem } else { point(problem, source, place) });
+        Err(())
+    }
+}
+
+/// The file that an `import` in the file `importer` names. Its extension may be left out.
+pub fn import_path(importer: &Path, written: &str) -> PathBuf {
+    let has_extension = !source::extension(Path::new(written)).is_empty();
+    source::resolve(importer, &if has_extension { written.to_owned() } else { format!("{written}.rhai") })
+}
