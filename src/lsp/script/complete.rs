@@ -4,8 +4,9 @@ use foldhash::HashSet;
 use gen_lsp_types::{CompletionItem, CompletionItemKind as Icon, InsertTextFormat, TextEdit};
 
 use super::cursor::{Cursor, Spot};
-use super::declarations::Role as Declared;
+use super::declarations::{Declarations, Role as Declared};
 use super::names::{self, Table};
+use super::tokens::Tokens;
 use crate::lsp::completion::push_in_order;
 use crate::lsp::document::Document;
 use crate::lsp::markdown;
@@ -21,7 +22,7 @@ const KEYWORDS: [&str; 18] = [
 const RHAI_FUNCTIONS: [&str; 5] = ["print", "type_of", "range", "parse_int", "parse_float"];
 
 pub fn complete(workspace: &Workspace, document: &Document, offset: usize) -> Option<Vec<CompletionItem>> {
-    let cursor = Cursor::at(document.text(), offset)?;
+    let cursor = Cursor::at(&document.source, offset)?;
     let mut menu = Menu { workspace, document, cursor: &cursor, items: Vec::new(), labels: HashSet::default() };
     match cursor.spot {
         Spot::Name if matches!(cursor.tokens.before(cursor.index, 1), "let" | "const" | "fn" | "as" | "for") => {}
@@ -33,8 +34,9 @@ pub fn complete(workspace: &Workspace, document: &Document, offset: usize) -> Op
         }
         Spot::Member(owner) => menu.members(owner),
         Spot::Imported(alias) => {
-            let file = names::imported_file(workspace, &document.source.path, &cursor.tokens, alias)?;
-            names::exports(&file).iter().for_each(|export| _ = menu.offer(Icon::Reference, &export.name, ""));
+            let file = names::imported_file(workspace, &document.source.path, &cursor, alias)?;
+            let declarations = Declarations::new(&file, &Tokens::new(&file.text, 0), None)?;
+            declarations.exports().for_each(|export| _ = menu.offer(Icon::Reference, export.name, ""));
         }
         Spot::Quoted(table) => menu.table(table, |_| true),
         Spot::File => {}
@@ -76,14 +78,14 @@ impl Menu<'_> {
 
     fn names(&mut self) {
         let cursor = self.cursor;
-        for declared in cursor.declarations.visible_at(cursor.index) {
+        for declared in cursor.declarations().into_iter().flat_map(Declarations::at_cursor) {
             let icon = match declared.role {
                 Declared::Constant => Icon::Constant,
                 Declared::Function => Icon::Function,
                 Declared::Import => Icon::Module,
                 _ => Icon::Variable,
             };
-            self.offer(icon, cursor.tokens.get(declared.name), "");
+            self.offer(icon, declared.name, "");
         }
         reference::globals().for_each(|(name, _, description)| _ = self.offer(Icon::Constant, name, description));
         let stands_alone = |function: &&Function| match function.topic {

@@ -1,10 +1,12 @@
 //! What can stand at a place in a script, judged from the tokens before it.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
-use super::declarations::{Declaration, Declarations, Role};
+use super::declarations::{Declarations, Role};
 use super::names::Table;
 use super::tokens::Tokens;
+use crate::diagnostic::SourceText;
 use crate::script::is_word_character;
 use crate::script::reference::{self, Api, Meaning, Type};
 
@@ -13,7 +15,9 @@ const MAX_STEPS: usize = 64;
 
 pub struct Cursor<'t> {
     pub tokens: Tokens<'t>,
-    pub declarations: Declarations,
+    source: &'t SourceText,
+    /// Made only if they are needed, since that parses the script.
+    declarations: OnceCell<Option<Declarations>>,
     /// The token at the cursor, or else the one after it.
     pub index: usize,
     /// The name at the cursor, or the place for one. In a path of nodes, one segment.
@@ -37,7 +41,8 @@ pub enum Spot<'t> {
 
 impl<'t> Cursor<'t> {
     /// `None` in a comment, a number, or a string that names nothing.
-    pub fn at(text: &'t str, offset: usize) -> Option<Self> {
+    pub fn at(source: &'t SourceText, offset: usize) -> Option<Self> {
+        let text = &*source.text;
         let tokens = Tokens::new(text, offset);
         let is_before = |span: &Range<usize>| {
             let token = &text[span.clone()];
@@ -48,8 +53,8 @@ impl<'t> Cursor<'t> {
         let token = tokens.spans.get(index).filter(|span| span.start <= offset).cloned().unwrap_or(offset..offset);
         let gap = &text[index.checked_sub(1).map_or(0, |last| tokens.spans[last].end)..token.start];
         let is_in_comment = gap.rsplit('\n').next()?.contains("//") || gap.rfind("/*") > gap.rfind("*/");
-        let declarations = Declarations::new(&tokens);
-        let mut cursor = Self { tokens, declarations, index, word: offset..offset, spot: Spot::Name };
+        let mut cursor =
+            Self { tokens, source, declarations: OnceCell::new(), index, word: offset..offset, spot: Spot::Name };
         if is_in_comment || text[token.clone()].starts_with(|first: char| first.is_ascii_digit()) {
             return None;
         }
@@ -81,16 +86,23 @@ impl<'t> Cursor<'t> {
         self.tokens.get(self.index + 1) == "("
     }
 
-    /// What the name at a token stands for, if the script declares it.
-    pub fn declaration(&self, index: usize) -> Option<&Declaration> {
-        let is_call = self.tokens.get(index + 1) == "(";
-        let namesakes = || {
-            let visible = self.declarations.visible_at(index);
-            visible.filter(move |declared| self.tokens.get(declared.name) == self.tokens.get(index))
-        };
-        let earlier =
-            namesakes().find(|declared| (declared.role == Role::Function) == is_call && declared.name <= index);
-        earlier.or_else(|| namesakes().find(|declared| !is_call || declared.role == Role::Function))
+    /// `None` if the script is past repair.
+    pub fn declarations(&self) -> Option<&Declarations> {
+        let start = self.tokens.spans.get(self.index).map_or(self.word.start, |span| span.start.min(self.word.start));
+        self.declarations
+            .get_or_init(|| Declarations::new(self.source, &self.tokens, Some((self.index, start))))
+            .as_ref()
+    }
+
+    /// The token that declares the word at the cursor.
+    pub fn declared_word(&self) -> Option<usize> {
+        if matches!(self.tokens.before(self.index, 1), "let" | "const" | "fn" | "for" | "as") {
+            return Some(self.index);
+        }
+        let declarations = self.declarations()?;
+        let namesakes = || declarations.at_cursor().filter(|declared| declared.name == self.word());
+        let fitting = namesakes().find(|declared| (declared.role == Role::Function) == self.is_call());
+        declarations.token_of(&fitting.or_else(|| namesakes().find(|_| !self.is_call()))?, &self.tokens)
     }
 
     fn quoted(&self) -> Option<Spot<'t>> {
@@ -157,17 +169,24 @@ impl<'t> Cursor<'t> {
                 Some(owner) if owner.is_open() => owner.entry(),
                 Some(owner) => api.property(owner, name)?.kind,
                 None => match self.declaration(last) {
-                    Some(declared) => self.type_of(declared, steps)?,
+                    Some((role, name)) => self.type_of(role, name, steps)?,
                     None => reference::globals().find(|(global, ..)| *global == name)?.1,
                 },
             },
         })
     }
 
+    /// The role of the variable that a token uses, and the token that declares it.
+    fn declaration(&self, index: usize) -> Option<(Role, usize)> {
+        let declarations = self.declarations()?;
+        let declared = declarations.used_at(self.tokens.spans[index].start)?;
+        Some((declared.role, declarations.token_of(&declared, &self.tokens)?))
+    }
+
     /// By the last chain in what a variable is set to, or loops over.
-    fn type_of(&self, declared: &Declaration, steps: usize) -> Option<Type> {
-        let end = |mark| (declared.name..self.tokens.spans.len()).find(|&index| self.tokens.get(index) == mark);
-        match declared.role {
+    fn type_of(&self, role: Role, name: usize, steps: usize) -> Option<Type> {
+        let end = |mark| (name..self.tokens.spans.len()).find(|&index| self.tokens.get(index) == mark);
+        match role {
             Role::Variable | Role::Constant => {
                 // A product that ends in a number may be a vector all the same.
                 Some(self.type_before(end(";")?, steps)).filter(|kind| !kind.is_number())

@@ -1,8 +1,9 @@
-//! The names that a script declares, and where each can be seen.
+//! The names that a script declares, as its IR has them.
 
-use std::ops::Range;
-
+use super::repair::Repaired;
 use super::tokens::Tokens;
+use crate::diagnostic::SourceText;
+use crate::script::ir::{self, ConstantId, File, FunctionId, Kind, Place, Program, VariableId};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
@@ -11,75 +12,132 @@ pub enum Role {
     Parameter,
     /// The first variable of a `for` loop.
     Item,
+    /// A loop's counter, or what a `catch` caught.
+    Given,
     Function,
     Import,
 }
 
-/// All numbers count tokens.
-pub struct Declaration {
+pub struct Declaration<'d> {
     pub role: Role,
-    pub name: usize,
-    /// The block that it is declared in, from the declaration on. `None` at the top level.
-    scope: Option<Range<usize>>,
+    pub name: &'d str,
+    /// In the repaired text. For a function or a parameter, that of the body.
+    place: Place,
 }
 
 pub struct Declarations {
-    pub all: Vec<Declaration>,
-    /// The bodies of the functions other than `tick`, which do not see top-level variables.
-    helpers: Vec<Range<usize>>,
+    repaired: Repaired,
+    cursor: Place,
+    /// The top-level declaration of each constant.
+    constants: Vec<Place>,
 }
 
 impl Declarations {
-    pub fn new(tokens: &Tokens) -> Self {
-        let (mut all, mut helpers) = (Vec::<Declaration>::new(), Vec::<Range<usize>>::new());
-        // For each open block, the first declaration that belongs to it.
-        let mut blocks: Vec<usize> = Vec::new();
-        // The first of the parameters or loop variables that wait for their block.
-        let mut waiting = None;
-        for index in 0..tokens.spans.len() {
-            let declare = |role, name| Declaration { role, name, scope: Some(name..usize::MAX) };
-            match tokens.get(index) {
-                "{" if tokens.before(index, 1) != "#" => blocks.push(waiting.take().unwrap_or(all.len())),
-                "{" => blocks.push(all.len()),
-                "}" => {
-                    let scopes =
-                        all[blocks.pop().unwrap_or(0)..].iter_mut().filter_map(|declared| declared.scope.as_mut());
-                    let helper = helpers.last_mut().filter(|_| blocks.is_empty());
-                    scopes.chain(helper).for_each(|scope| scope.end = scope.end.min(index + 1));
-                }
-                keyword @ ("let" | "const" | "as") if tokens.is_name(index + 1) => {
-                    let roles = [("let", Role::Variable), ("const", Role::Constant)];
-                    let role = roles.iter().find(|(word, _)| *word == keyword).map_or(Role::Import, |(_, role)| *role);
-                    let declared = declare(role, index + 1);
-                    all.push(Declaration { scope: declared.scope.clone().filter(|_| !blocks.is_empty()), ..declared });
-                }
-                "for" => {
-                    waiting = Some(all.len());
-                    let head = (index + 1..index + 6).take_while(|&next| tokens.get(next) != "in");
-                    let names = head.filter(|&next| tokens.is_name(next));
-                    all.extend(
-                        [Role::Item, Role::Parameter].into_iter().zip(names).map(|(role, name)| declare(role, name)),
-                    );
-                }
-                "fn" if tokens.is_name(index + 1) => {
-                    all.push(Declaration { role: Role::Function, name: index + 1, scope: None });
-                    helpers.extend((tokens.get(index + 1) != "tick").then_some(index..usize::MAX));
-                    waiting = Some(all.len());
-                    let head = (index + 3..).take_while(|&next| tokens.is_name(next) || tokens.get(next) == ",");
-                    all.extend(head.filter(|&next| tokens.is_name(next)).map(|name| declare(Role::Parameter, name)));
-                }
-                _ => {}
-            }
+    /// `cursor` is as for [`Repaired::new`].
+    pub fn new(source: &SourceText, tokens: &Tokens, cursor: Option<(usize, usize)>) -> Option<Self> {
+        let repaired = Repaired::new(source, tokens, cursor)?;
+        let program = &repaired.draft.program;
+        let file = &program[program.own_file()];
+        let published = program[file.top_level].body.iter().filter_map(|statement| match statement.kind {
+            Kind::Publish(variable, constant) => Some((variable, constant)),
+            _ => None,
+        });
+        let mut constants = vec![Place::default(); program.constants.len()];
+        for (variable, constant) in published.chain(file.exported_variables.iter().copied()) {
+            constants[constant.0 as usize] = program[variable].place;
         }
-        Self { all, helpers }
+        let cursor = cursor.map(|(_, start)| place_of(program, start)).unwrap_or_default();
+        Some(Self { repaired, cursor, constants })
     }
 
-    /// Those that a token can use, the latest first.
-    pub fn visible_at(&self, index: usize) -> impl Iterator<Item = &Declaration> {
-        let is_in_helper = self.helpers.iter().any(|body| body.contains(&index));
-        self.all.iter().rev().filter(move |declared| match &declared.scope {
-            Some(scope) => scope.contains(&index),
-            None => declared.role != Role::Variable || !is_in_helper,
-        })
+    fn program(&self) -> &Program {
+        &self.repaired.draft.program
     }
+
+    fn file(&self) -> &File {
+        &self.program()[self.program().own_file()]
+    }
+
+    fn variable(&self, id: VariableId) -> Declaration<'_> {
+        let variable = &self.program()[id];
+        let role = match variable.role {
+            ir::Role::Let => Role::Variable,
+            ir::Role::Const => Role::Constant,
+            ir::Role::Parameter => Role::Parameter,
+            ir::Role::Item => Role::Item,
+            ir::Role::Counter | ir::Role::Caught => Role::Given,
+        };
+        Declaration { role, name: &variable.name, place: variable.place }
+    }
+
+    fn constant<'d>(&self, name: &'d str, id: ConstantId) -> Declaration<'d> {
+        Declaration { role: Role::Constant, name, place: self.constants[id.0 as usize] }
+    }
+
+    fn functions(&self) -> impl Iterator<Item = (&ir::Function, Declaration<'_>)> {
+        let functions = self.file().functions.values().flatten().map(|&id: &FunctionId| &self.program()[id]);
+        functions.map(|it| (it, Declaration { role: Role::Function, name: &it.name, place: it.place }))
+    }
+
+    /// Those that the word at the cursor can use, the nearest first.
+    pub fn at_cursor(&self) -> impl Iterator<Item = Declaration<'_>> {
+        let variables = self.program().visible_at(self.cursor).map(|id| self.variable(id));
+        let constants = self.file().constants.iter().map(|(name, &id)| self.constant(name, id));
+        let imports = self.repaired.draft.imports.iter().filter(|import| !import.alias.is_empty());
+        let imports = imports.map(|it| Declaration { role: Role::Import, name: &it.alias, place: it.alias_place });
+        let all = variables.chain(constants).chain(self.functions().map(|(_, declared)| declared)).chain(imports);
+        all.filter(|declared| declared.name != super::repair::PROBE)
+    }
+
+    /// The variable or constant that the name at an offset stands for.
+    pub fn used_at(&self, offset: usize) -> Option<Declaration<'_>> {
+        let (program, mut found) = (self.program(), None);
+        let place = place_of(program, self.repaired.repaired_offset(offset));
+        for statement in program.functions.iter().flat_map(|function| &function.body) {
+            statement.walk(&mut |expr| match expr.kind {
+                Kind::Variable(id) if expr.place == place => found = Some(self.variable(id)),
+                Kind::Constant(id) if expr.place == place => found = Some(self.constant(&program[id].name, id)),
+                _ => {}
+            });
+        }
+        found
+    }
+
+    pub fn exports(&self) -> impl Iterator<Item = Declaration<'_>> {
+        let functions = self.functions().filter(|(function, _)| !function.is_private).map(|(_, declared)| declared);
+        self.file().exports.iter().map(|(name, &id)| self.constant(name, id)).chain(functions)
+    }
+
+    pub fn imported_path(&self, alias: &str) -> Option<&str> {
+        self.repaired.draft.imports.iter().find(|import| *import.alias == *alias)?.path.as_deref()
+    }
+
+    /// The token of the real text that names a declaration.
+    pub fn token_of(&self, declared: &Declaration, tokens: &Tokens) -> Option<usize> {
+        let offset = self.program().source().offset(declared.place.line.into(), declared.place.column.into());
+        let offset = self.repaired.real_offset(offset);
+        let index = tokens.spans.partition_point(|span| span.end <= offset);
+        let mut namesakes = (0..index).rev().filter(|&earlier| tokens.get(earlier) == declared.name);
+        match declared.role {
+            Role::Function => namesakes.find(|&name| tokens.get(name + 1) == "("),
+            Role::Parameter => namesakes.find(|&name| is_parameter(tokens, name)),
+            _ => tokens.is_name(index).then_some(index),
+        }
+    }
+}
+
+fn place_of(program: &Program, offset: usize) -> Place {
+    let (line, column) = program.source().line_and_column(offset);
+    Place { file: program.own_file(), line: line as u16, column: column as u16 }
+}
+
+/// Whether a name is in the list of a closure or a function.
+fn is_parameter(tokens: &Tokens, name: usize) -> bool {
+    let is_outside = |&index: &usize| !tokens.is_name(index) && tokens.get(index) != ",";
+    let (open, close) = ((0..name).rev().find(is_outside), (name..tokens.spans.len()).find(is_outside));
+    open.zip(close).is_some_and(|(open, close)| match (tokens.get(open), tokens.get(close)) {
+        ("|", "|") => true,
+        ("(", _) => tokens.before(open, 2) == "fn" || tokens.before(open, 4) == "fn",
+        _ => false,
+    })
 }

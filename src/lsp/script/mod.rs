@@ -1,9 +1,10 @@
-//! Answers about scripts, from their tokens, the script reference and the text of the scenes that use them.
+//! Answers about scripts, from their IR, the tokens at the cursor, the script reference and the text of the scenes that use them.
 
 mod complete;
 mod cursor;
 mod declarations;
 mod names;
+mod repair;
 mod tokens;
 
 use gen_lsp_types::{Hover, Location};
@@ -15,12 +16,12 @@ use super::document::Document;
 use super::markdown;
 use super::scene::names::Defined;
 use super::workspace::Workspace;
-use crate::script::import_path;
+use crate::script::ir::import_path;
 use crate::script::reference::{self, Api, Role, Type};
 
 /// Where the name under the cursor is defined, or the file that it imports.
 pub fn definition(workspace: &Workspace, document: &Document, offset: usize) -> Option<Location> {
-    let cursor = Cursor::at(document.text(), offset)?;
+    let cursor = Cursor::at(&document.source, offset)?;
     if let Spot::File = cursor.spot {
         let file = workspace.read(&import_path(&document.source.path, cursor.word()))?;
         return Some(workspace.document_for(&file).location(0..0));
@@ -30,7 +31,7 @@ pub fn definition(workspace: &Workspace, document: &Document, offset: usize) -> 
 }
 
 pub fn hover(workspace: &Workspace, document: &Document, offset: usize) -> Option<Hover> {
-    let cursor = Cursor::at(document.text(), offset).filter(|cursor| !cursor.word.is_empty())?;
+    let cursor = Cursor::at(&document.source, offset).filter(|cursor| !cursor.word.is_empty())?;
     let docs = defined(workspace, document, &cursor).map(|defined| defined.quoted()).or_else(|| about_api(&cursor))?;
     Some(Hover { contents: markdown(docs).into(), range: Some(document.range(cursor.word)) })
 }
@@ -39,12 +40,12 @@ fn defined(workspace: &Workspace, document: &Document, cursor: &Cursor) -> Optio
     let script = &document.source;
     match cursor.spot {
         Spot::Imported(alias) => {
-            let file = names::imported_file(workspace, &script.path, &cursor.tokens, alias)?;
-            names::exports(&file).into_iter().find(|export| export.name == cursor.word())
+            let file = names::imported_file(workspace, &script.path, cursor, alias)?;
+            names::export(&file, cursor.word())
         }
         Spot::Name | Spot::Member(_) if matches!(cursor.spot, Spot::Name) || cursor.is_call() => {
-            let declared = cursor.declaration(cursor.index).filter(|_| !cursor.word.is_empty())?;
-            Some(names::declared_at(script, &cursor.tokens, declared.name))
+            let name = cursor.declared_word().filter(|_| !cursor.word.is_empty())?;
+            Some(names::declared_at(script, &cursor.tokens, name))
         }
         _ => names::in_scene(workspace, &script.path, cursor),
     }

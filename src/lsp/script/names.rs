@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::cursor::{Cursor, Spot};
-use super::declarations::{Declarations, Role};
+use super::declarations::Declarations;
 use super::tokens::Tokens;
 use crate::diagnostic::SourceText;
 use crate::format::schema::Kind;
@@ -11,9 +11,10 @@ use crate::format::syntax::{Tree, Value};
 use crate::lsp::scene::names::{Defined, entries, named, nodes, with_includes};
 use crate::lsp::usage::Usage;
 use crate::lsp::workspace::Workspace;
+use crate::script::ir::import_path;
+use crate::script::key_names;
 use crate::script::library::Easing;
 use crate::script::reference::Type;
-use crate::script::{import_path, key_names};
 
 /// The most scenes whose names are offered to one script.
 const MAX_SCENES: usize = 4;
@@ -124,20 +125,16 @@ pub fn in_scene(workspace: &Workspace, script: &Path, cursor: &Cursor) -> Option
 }
 
 /// The file that is imported under an alias.
-pub fn imported_file(workspace: &Workspace, script: &Path, tokens: &Tokens, alias: &str) -> Option<SourceText> {
-    let keyword = (0..tokens.spans.len()).find(|&index| tokens.get(index) == "as" && tokens.get(index + 1) == alias)?;
-    workspace.read(&import_path(script, tokens.string(keyword.checked_sub(1)?)?))
+pub fn imported_file(workspace: &Workspace, script: &Path, cursor: &Cursor, alias: &str) -> Option<SourceText> {
+    workspace.read(&import_path(script, cursor.declarations()?.imported_path(alias)?))
 }
 
-/// The functions and constants that a file offers to those that import it.
-pub fn exports(source: &SourceText) -> Vec<Defined> {
+/// A function or constant that a file offers to those that import it.
+pub fn export(source: &SourceText, name: &str) -> Option<Defined> {
     let tokens = Tokens::new(&source.text, 0);
-    let declarations = Declarations::new(&tokens);
-    let offered = declarations.all.iter().filter(|declared| match (declared.role, tokens.before(declared.name, 2)) {
-        (Role::Function, before) => before != "private",
-        (_, before) => before == "export",
-    });
-    offered.map(|declared| declared_at(source, &tokens, declared.name)).collect()
+    let declarations = Declarations::new(source, &tokens, None)?;
+    let export = declarations.exports().find(|export| export.name == name)?;
+    Some(declared_at(source, &tokens, declarations.token_of(&export, &tokens)?))
 }
 
 /// A declaration, whose value is its line and the comments just above that.

@@ -17,6 +17,7 @@ pub enum Kind {
     /// A string in backticks, piece by piece.
     Template(Vec<Expr>),
     Array(Vec<Expr>),
+    /// Constant entries come first, and have the place of the map. The others are in the order written.
     Map(Vec<(Name, Expr)>),
 
     Variable(VariableId),
@@ -196,6 +197,14 @@ pub struct Assign {
 }
 
 impl Step {
+    /// That of its property or method.
+    pub fn name(&self) -> Option<&str> {
+        match &self.kind {
+            StepKind::Property(name) | StepKind::Method(Call { name, .. }) => Some(name),
+            StepKind::Index(_) => None,
+        }
+    }
+
     /// Its index or arguments.
     pub fn operands(&self) -> &[Expr] {
         match &self.kind {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 use indexmap::IndexMap;
-use rhai::{Engine, OptimizationLevel};
+use rhai::{Engine, OptimizationLevel, ParseErrorType};
 
 use super::lower::{self, Import};
 use super::{FileId, Name, Place, Program, point};
@@ -37,6 +37,28 @@ impl Parser {
         loader.file(source);
         if loader.problems.is_empty() { Ok(loader.program) } else { Err(loader.problems) }
     }
+
+    /// One file as it is being written: its imports are not read, and only a failure to parse stops it.
+    pub fn draft(&self, source: SourceText) -> Result<Draft, Stop> {
+        let ast = self.0.compile(&source.text).map_err(|error| Stop {
+            offset: lint::span_at(&source, error.position()).start,
+            lacks_semicolon: matches!(error.err_type(), ParseErrorType::MissingToken(token, _) if token == ";"),
+        })?;
+        let mut program = Program::default();
+        lower::file(&mut program, source, &ast, IndexMap::new(), true, None);
+        Ok(Draft { program, imports: lower::imports(&ast) })
+    }
+}
+
+pub struct Draft {
+    pub program: Program,
+    pub imports: Vec<Import>,
+}
+
+/// Where parsing failed.
+pub struct Stop {
+    pub offset: usize,
+    pub lacks_semicolon: bool,
 }
 
 struct Loader<'a> {
@@ -62,7 +84,7 @@ impl Loader<'_> {
         self.importing.pop();
 
         let is_script = self.importing.is_empty();
-        is_whole.then(|| lower::file(&mut self.program, source, &ast, imports, is_script, &mut self.problems))
+        is_whole.then(|| lower::file(&mut self.program, source, &ast, imports, is_script, Some(&mut self.problems)))
     }
 
     fn import(&mut self, from: &SourceText, import: Import, imports: &mut IndexMap<Name, FileId>) -> Result<(), ()> {

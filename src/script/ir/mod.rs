@@ -13,7 +13,7 @@ use std::rc::Rc;
 use indexmap::IndexMap;
 
 pub use expr::*;
-pub use load::{Parser, import_path};
+pub use load::{Draft, Parser, Stop, import_path};
 pub use operator::{Binary, Unary};
 
 use super::lint;
@@ -67,6 +67,8 @@ pub struct Program {
     /// The script's own `tick`. An imported file's is an ordinary function.
     pub tick: Option<FunctionId>,
     pub reads_input: bool,
+    /// For each call and unknown name, the latest variable that it can see.
+    scopes: foldhash::HashMap<Place, Option<VariableId>>,
 }
 
 pub struct File {
@@ -116,6 +118,8 @@ pub struct Variable {
     /// The end of the block that can see it, or nowhere at the top level.
     pub until: Place,
     pub role: Role,
+    /// The latest variable that can be seen where this one is declared.
+    pub outer: Option<VariableId>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -155,6 +159,23 @@ impl Program {
     pub fn typed_methods(&self, name: &str, parameters: usize) -> impl Iterator<Item = FunctionId> {
         let namesakes = self.files.iter().rev().filter_map(move |file| file.functions.get(name)).flatten().copied();
         namesakes.filter(move |&id| self[id].this_type.is_some() && self[id].parameters.len() == parameters)
+    }
+
+    /// The variables that a call or an unknown name can see, the latest first.
+    pub fn visible_at(&self, place: Place) -> impl Iterator<Item = VariableId> {
+        std::iter::successors(self.scopes.get(&place).copied().flatten(), |&variable| self[variable].outer)
+    }
+
+    /// Where a function or a parameter is named, given the place of the body, which is all that Rhai keeps.
+    pub fn name_before(&self, body: Place, name: &str) -> Place {
+        let source = &self[body.file].source;
+        let before = &source.text[..source.offset(body.line.into(), body.column.into())];
+        let is_whole = |start: &usize| {
+            !before[..*start].ends_with(lint::is_word_character) && lint::token_len(&before[*start..]) == name.len()
+        };
+        let Some(start) = before.rmatch_indices(name).map(|(start, _)| start).find(is_whole) else { return body };
+        let (line, column) = source.line_and_column(start);
+        Place { line: line as u16, column: column as u16, ..body }
     }
 
     /// A function's head as it is written, without `fn`.

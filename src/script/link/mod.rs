@@ -135,7 +135,7 @@ impl Program {
 }
 
 pub fn body_of(function: &ScriptFuncDef) -> &StmtBlock {
-    let ScriptFuncPayload::Statements(block) = &function.body;
+    let ScriptFuncPayload::Statements(block) = &function.body else { unreachable!("nothing is compiled to bytecode") };
     block
 }
 

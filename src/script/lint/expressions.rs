@@ -1,11 +1,10 @@
 //! What each kind of expression gives, operators and assignments included.
 
-use rhai::{Expr, FnCallExpr, FnPtr, OpAssignment, Position, Stmt, StmtBlock};
-
-use super::facts::{Detail, Known, Limit, Use};
-use super::variables::Write;
-use super::{Linter, chains::spelling, division};
+use super::facts::{Detail, Known, Limit, Slot, Use};
+use super::spelling::spelling;
+use super::{Linter, division};
 use crate::diagnostic::Diagnostic;
+use crate::script::ir::{Assign, Binary, Expr, Kind, Literal, Name, Place, StepKind, Unary};
 use crate::script::reference::Type;
 
 /// An expression, and what is known about its value.
@@ -15,61 +14,79 @@ pub type Operand<'e> = (&'e Expr, Known);
 pub struct Stored<'e> {
     pub value: Operand<'e>,
     /// The operator in `+=` and the like.
-    pub operator: Option<&'static str>,
+    pub operator: Option<Binary>,
 }
 
-impl Linter<'_> {
-    pub(super) fn expression(&mut self, expression: &Expr) -> Known {
-        match expression {
-            Expr::BoolConstant(..) => Type::Bool.into(),
-            Expr::IntegerConstant(whole, _) => Known::new(Type::Int, Detail::Whole(*whole)),
-            Expr::FloatConstant(..) => Type::Number.into(),
-            Expr::StringConstant(text, _) => {
+impl<'a> Linter<'a> {
+    pub(super) fn expression(&mut self, expr: &'a Expr) -> Known {
+        match &expr.kind {
+            Kind::Literal(Literal::Bool(_)) => Type::Bool.into(),
+            Kind::Literal(Literal::Int(whole)) => Known::new(Type::Int, Detail::Whole(*whole)),
+            Kind::Literal(Literal::Float(_)) => Type::Number.into(),
+            Kind::Literal(Literal::Text(text)) => {
                 self.facts.note(Use::Key, text);
                 Known::new(Type::Text, Detail::Text(text.clone()))
             }
-            Expr::InterpolatedString(pieces, _) => {
+            Kind::Template(pieces) => {
                 pieces.iter().for_each(|piece| drop(self.expression(piece)));
                 Type::Text.into()
             }
-            Expr::Array(items, _) => {
+            Kind::Array(items) => {
                 let empty = Known::new(Type::Array, Detail::Empty);
                 items.iter().fold(empty, |array, item| array.or(Known::array_of(self.expression(item))))
             }
-            Expr::Map(parts, _) => {
-                parts.1.keys().for_each(|key| self.facts.note(Use::Key, &key.as_str().into()));
-                parts.0.iter().for_each(|(_, value)| drop(self.expression(value)));
+            Kind::Map(entries) => {
+                entries.iter().for_each(|(key, value)| self.entry(key, value));
                 Type::Map.into()
             }
-            Expr::Variable(variable, _, position) if variable.2.is_empty() => {
-                self.frame.note_read(&variable.1, true);
-                self.look_up(&variable.1, *position)
+            Kind::Variable(_) | Kind::Constant(_) | Kind::Global(_) | Kind::This | Kind::Unknown(_) => {
+                self.note_read(expr, true);
+                self.look_up(expr)
             }
-            Expr::DynamicConstant(..) => self.function_pointer(expression, 0),
-            Expr::Stmt(block) => self.capturing_closure(block).unwrap_or_else(|| self.block(block)),
-            Expr::FnCall(call, position) => self.call(call, *position),
-            Expr::Dot(..) | Expr::Index(..) => self.chain(expression, None),
-            Expr::And(conditions, _) | Expr::Or(conditions, _) => {
+            Kind::Pointer(name) => {
+                self.facts.note(Use::Key, name);
+                Type::Function.into()
+            }
+            Kind::Closure(closure) => {
+                self.program[*closure].captures.iter().for_each(|&variable| self.copies.share(variable));
+                self.body(*closure, &[]);
+                Type::Function.into()
+            }
+            Kind::Unary(operator, operand) => {
+                let kind = self.expression(operand).kind;
+                if *operator == Unary::Not { Type::Bool.into() } else { kind.into() }
+            }
+            Kind::Binary(operator, operands) => {
+                let operands = operands.each_ref().map(|operand| (operand, self.expression(operand)));
+                self.binary(*operator, &operands, expr.place)
+            }
+            Kind::And(conditions) | Kind::Or(conditions) => {
                 conditions.iter().for_each(|condition| self.condition(condition));
                 Type::Bool.into()
             }
-            Expr::Coalesce(choices, _) => {
-                for (place, choice) in choices.iter().enumerate() {
-                    _ = if place + 1 < choices.len() { self.optional(choice) } else { self.expression(choice) };
+            Kind::Optional(read) => {
+                for step in read.as_chain().1 {
+                    let StepKind::Property(name) = &step.kind else { continue };
+                    self.facts.note(Use::Key, name);
                 }
-                Known::default()
+                self.expression(read)
             }
-            _ => Known::default(),
+            Kind::Call(call) => self.call(call, expr.place, true),
+            Kind::Chain(_) => self.chain(expr, None, true),
+            _ => self.statement(expr),
         }
     }
 
-    /// A read that is allowed to find nothing.
-    fn optional(&mut self, read: &Expr) -> Known {
-        super::chains::property_names(read).for_each(|name| self.facts.note(Use::Key, name));
-        self.expression(read)
+    fn entry(&mut self, key: &Name, value: &'a Expr) {
+        self.facts.note(Use::Key, key);
+        self.facts.note(Use::MapKey, key);
+        self.expression(value);
+        if let Kind::Closure(closure) = value.kind {
+            self.name_method(closure, key);
+        }
     }
 
-    pub(super) fn condition(&mut self, condition: &Expr) {
+    pub(super) fn condition(&mut self, condition: &'a Expr) {
         let kind = self.expression(condition).kind;
         let hint = match kind {
             Type::Int | Type::Number => "compare it, as in `x != 0`",
@@ -78,45 +95,11 @@ impl Linter<'_> {
             _ => return,
         };
         let problem = format!("a condition must be `true` or `false`, and this is {kind}");
-        self.check(condition.start_position(), |_| Some(Diagnostic::error(problem).hint(hint)));
+        self.check(condition.start(), |_| Some(Diagnostic::error(problem).hint(hint)));
     }
 
-    /// Rhai writes one as a block that shares the captured variables, and then curries them.
-    fn capturing_closure(&mut self, block: &StmtBlock) -> Option<Known> {
-        let [Stmt::Share(captured), Stmt::Expr(curried)] = block.statements() else { return None };
-        let Expr::FnCall(curry, _) = &**curried else { return None };
-        captured.iter().for_each(|(variable, _)| self.frame.note_shared(&variable.name));
-        Some(self.function_pointer(curry.args.first()?, captured.len()))
-    }
-
-    fn function_pointer(&mut self, constant: &Expr, captured: usize) -> Known {
-        let Expr::DynamicConstant(value, _) = constant else { return Known::default() };
-        let Some(pointer) = value.read_lock::<FnPtr>() else { return Known::default() };
-        match self.file().functions.get(pointer.fn_name()).map(Vec::as_slice) {
-            Some([closure]) if pointer.is_anonymous() => self.closure(closure, captured),
-            _ => self.facts.note(Use::Key, &pointer.fn_name().into()),
-        }
-        Type::Function.into()
-    }
-
-    pub(super) fn operator(&mut self, call: &FnCallExpr, position: Position) -> Known {
-        match (call.name.as_str(), call.args.as_slice()) {
-            ("==" | "!=", [read, Expr::Unit(_)] | [Expr::Unit(_), read]) => {
-                self.optional(read);
-                Type::Bool.into()
-            }
-            (symbol, [left, right]) => {
-                let operands = [(left, self.expression(left)), (right, self.expression(right))];
-                self.binary(symbol, &operands, position)
-            }
-            (symbol, operands) => {
-                let operand = operands.iter().fold(Known::default(), |_, operand| self.expression(operand));
-                if symbol == "!" { Type::Bool.into() } else { operand.kind.into() }
-            }
-        }
-    }
-
-    pub(super) fn binary(&mut self, symbol: &str, operands: &[Operand; 2], position: Position) -> Known {
+    pub(super) fn binary(&mut self, operator: Binary, operands: &[Operand; 2], place: Place) -> Known {
+        let (program, symbol) = (self.program, operator.symbol());
         let [(_, left), (written_right, right)] = operands;
         match symbol {
             "==" | "!=" => {
@@ -125,28 +108,30 @@ impl Linter<'_> {
                 return Type::Bool.into();
             }
             "<" | "<=" | ">" | ">=" => return Type::Bool.into(),
-            "^" if left.kind == Type::Number || right.kind == Type::Number => self.check(position, |_| {
+            "^" if left.kind == Type::Number || right.kind == Type::Number => self.check(place, |_| {
                 Some(Diagnostic::error("`^` is not a power in Rhai").hint("write `**`, as in `x ** 2`"))
             }),
-            "^" if matches!(written_right, Expr::IntegerConstant(2.., _)) => self.check(position, |_| {
+            "^" if matches!(written_right.kind, Kind::Literal(Literal::Int(2..))) => self.check(place, |_| {
                 Some(Diagnostic::warning("`^` flips bits, and is not a power").hint("write `**`, as in `2 ** 3`"))
             }),
-            "/" => self.check(position, |_| division::lost_remainder(operands)),
+            "/" => self.check(place, |_| division::lost_remainder(program, operands)),
+            ".." | "..=" => {
+                let limit = Limit { value: right.whole(), spelling: spelling(program, written_right) };
+                let counts_up = left.whole().is_some_and(|start| start >= 0);
+                return Known::new(Type::Unknown, Detail::Range(if counts_up { limit } else { Limit::default() }));
+            }
             _ => {}
         }
         let is_scale = |kind: Type| kind.is_number() || kind == Type::Unknown;
         match (left.kind, right.kind) {
             _ if !matches!(symbol, "+" | "-" | "*" | "/" | "%" | "**") => Known::default(),
-            (Type::Int, Type::Int) if symbol == "%" => {
-                Known::new(Type::Int, Detail::Below(Limit { value: right.whole(), spelling: spelling(written_right) }))
-            }
+            (Type::Int, Type::Int) if symbol == "%" => Known::new(
+                Type::Int,
+                Detail::Below(Limit { value: right.whole(), spelling: spelling(program, written_right) }),
+            ),
             (Type::Int, Type::Int) => {
-                let whole = left.whole().zip(right.whole()).and_then(|(left, right)| match symbol {
-                    "+" => left.checked_add(right),
-                    "-" => left.checked_sub(right),
-                    "*" => left.checked_mul(right),
-                    _ => None,
-                });
+                let operands = left.whole().zip(right.whole()).filter(|_| matches!(symbol, "+" | "-" | "*"));
+                let whole = operands.and_then(|(left, right)| operator.of_integers(left, right));
                 Known::new(Type::Int, whole.map_or(Detail::None, Detail::Whole))
             }
             (own, other) if own.is_number() && other.is_number() => Type::Number.into(),
@@ -160,34 +145,19 @@ impl Linter<'_> {
         }
     }
 
-    pub(super) fn assignment(&mut self, how: &OpAssignment, target: &Expr, value: &Expr) {
-        let operator = how.get_op_assignment_info().map(|(.., symbol)| symbol);
-        let stored = Stored { value: (value, self.expression(value)), operator };
-        let Expr::Variable(variable, _, position) = target else { return drop(self.chain(target, Some(&stored))) };
-        if !variable.2.is_empty() {
-            return;
+    pub(super) fn assignment(&mut self, Assign { target, operator, value }: &'a Assign, place: Place) {
+        let stored = Stored { value: (value, self.expression(value)), operator: *operator };
+        if let Kind::Chain(_) = target.kind {
+            return drop(self.chain(target, Some(&stored), false));
         }
-        let before = self.look_up(&variable.1, *position);
-        let after = match operator {
-            Some(symbol) => self.binary(symbol, &[(target, before.clone()), stored.value.clone()], how.position()),
-            None => stored.value.1.clone(),
+        let before = self.look_up(target);
+        self.note_assignment(target, &[before.kind], &stored);
+        let after = match *operator {
+            Some(operator) => self.binary(operator, &[(target, before), stored.value], place),
+            None => stored.value.1,
         };
-        if let Some(slot) = self.frame.slot(&variable.1) {
-            self.facts.learn(slot, after.loosened());
+        if let Kind::Variable(variable) = target.kind {
+            self.facts.learn(Slot::Variable(variable), after.loosened());
         }
-        if matches!(before.kind, Type::Int | Type::Number | Type::Vector | Type::Color | Type::Bool) {
-            self.frame.note_write(&variable.1, stored.write(*position, String::new()));
-        }
-    }
-}
-
-impl Stored<'_> {
-    pub fn write(&self, position: Position, path: String) -> Write {
-        let mut uses_dt = false;
-        self.value.0.walk(&mut Vec::new(), &mut |path| {
-            uses_dt |= matches!(path.last(), Some(rhai::ASTNode::Expr(Expr::Variable(name, ..))) if name.1 == "dt");
-            !uses_dt
-        });
-        Write { position, path, accumulates: self.operator.is_some() && uses_dt, seen_from: 0 }
     }
 }

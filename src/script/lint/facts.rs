@@ -3,9 +3,8 @@
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
-use rhai::ImmutableString;
 
-use super::Place;
+use crate::script::ir::{ConstantId, FunctionId, Name, VariableId};
 use crate::script::reference::Type;
 use crate::world::NodeId;
 
@@ -22,9 +21,13 @@ pub enum Detail {
     Whole(i64),
     /// A whole number that counts up to a limit.
     Below(Limit),
-    Text(ImmutableString),
+    /// A range whose numbers count up to a limit.
+    Range(Limit),
+    /// A length or a number of copies, as it is written.
+    Count(String),
+    Text(Name),
     /// The value of the `Choice` parameter of this name.
-    Choice(ImmutableString),
+    Choice(Name),
     /// A node that is one of these, or a group with these among its members.
     Nodes(Rc<[NodeId]>),
     /// An array that has had nothing in it.
@@ -33,7 +36,7 @@ pub enum Detail {
 }
 
 /// A count, by its value or by how it is written, or both.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Limit {
     pub value: Option<i64>,
     pub spelling: Option<String>,
@@ -58,14 +61,14 @@ impl Known {
 
     /// For a value that is only one of those that the code is written for, such as an argument.
     pub fn loosened(self) -> Self {
-        if self.whole().is_some() { self.kind.into() } else { self }
+        if matches!(self.detail, Detail::Whole(_) | Detail::Count(_)) { self.kind.into() } else { self }
     }
 
     pub fn whole(&self) -> Option<i64> {
         if let Detail::Whole(whole) = self.detail { Some(whole) } else { None }
     }
 
-    pub fn text(&self) -> Option<&ImmutableString> {
+    pub fn text(&self) -> Option<&Name> {
         if let Detail::Text(text) = &self.detail { Some(text) } else { None }
     }
 
@@ -77,6 +80,7 @@ impl Known {
     pub fn item(&self) -> Self {
         match (self.kind, &self.detail) {
             (Type::Array, Detail::Items(item)) => Self::clone(item),
+            (_, Detail::Range(limit)) => Self::new(Type::Int, Detail::Below(limit.clone())),
             (Type::Group, members) => Self::new(Type::Node, members.clone()),
             (Type::Vector | Type::Color, _) => self.kind.into(),
             _ => Self::default(),
@@ -99,13 +103,9 @@ impl Known {
 /// Something that holds values.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Slot {
-    /// By the place of its declaration.
-    Variable(Place),
-    /// By its file, and its number among the constants.
-    Constant(usize, usize),
-    /// By the place of the function's body.
-    Parameter(Place, usize),
-    Result(Place),
+    Variable(VariableId),
+    Constant(ConstantId),
+    Result(FunctionId),
 }
 
 /// Something that a script does with a name, anywhere.
@@ -115,14 +115,22 @@ pub enum Use {
     Key,
     /// The node is looked for with `find`, so the script expects that it may be missing.
     OptionalNode,
-    /// The function is called as `name!()`, which lends it the caller's variables.
-    InCallersScope,
+    /// A map is written out with this key.
+    MapKey,
+    /// The method changes the value that it is called on, which cannot be part of the scene.
+    ChangesThis,
+    /// The method changes the value that it is called on, unless that is part of the scene.
+    ChangesPlainThis,
+    /// The method may give `this` another type.
+    ReplacesThis,
+    /// The method returns or stores `this`.
+    HandsOnThis,
 }
 
 #[derive(Default)]
 pub struct Facts {
     slots: HashMap<Slot, Known>,
-    uses: HashSet<(Use, ImmutableString)>,
+    uses: HashSet<(Use, Name)>,
     has_changed: bool,
     has_given_up: bool,
 }
@@ -142,17 +150,17 @@ impl Facts {
         self.slots.get(&slot).filter(|_| !self.has_given_up).cloned().unwrap_or_default()
     }
 
-    pub fn note(&mut self, how: Use, name: &ImmutableString) {
+    pub fn note(&mut self, how: Use, name: &Name) {
         self.has_changed |= self.uses.insert((how, name.clone()));
     }
 
-    pub fn has(&self, how: Use, name: &ImmutableString) -> bool {
+    pub fn has(&self, how: Use, name: &Name) -> bool {
         self.uses.contains(&(how, name.clone()))
     }
 
     /// In alphabetical order.
     pub fn all(&self, how: Use) -> Vec<&str> {
-        let mut names: Vec<_> = self.uses.iter().filter(|used| used.0 == how).map(|used| used.1.as_str()).collect();
+        let mut names: Vec<_> = self.uses.iter().filter(|used| used.0 == how).map(|used| &*used.1).collect();
         names.sort_unstable();
         names
     }

@@ -3,8 +3,12 @@
 //! It follows what is certain about each value through variables and calls. An error is something
 //! that would fail whenever it ran. What is only probably a mistake is a warning.
 
+mod additions;
 mod calls;
 mod chains;
+mod changes;
+mod colors;
+mod copies;
 mod division;
 mod expressions;
 mod facts;
@@ -12,26 +16,25 @@ mod habits;
 mod names;
 mod nodes;
 mod span;
+mod spelling;
 mod statements;
 mod syntax;
 mod variables;
 
-use foldhash::{HashMap, HashSet};
-use indexmap::IndexMap;
-use rhai::{ImmutableString, Position, ScriptFuncDef};
+use foldhash::HashSet;
 
-pub use span::{code_characters, is_word_character, span_at, string_len, token_len};
-pub use syntax::parse_problem;
+pub use span::{code_characters, is_word_character, string_len, token_len};
+pub use syntax::{parse_problem, span_at};
 
-use super::failure::at;
+use super::ir::{FileId, FunctionId, Place, Program};
 use super::reference::Api;
 use super::{Environment, Script};
 use crate::diagnostic::Diagnostic;
 use crate::format::{Param, Table};
 use crate::world::World;
+use copies::Copies;
 use facts::Facts;
 use nodes::Surroundings;
-use variables::Frame;
 
 /// The most problems reported for one script.
 const MAX_PROBLEMS: usize = 100;
@@ -40,15 +43,14 @@ const MAX_PASSES: usize = 12;
 
 /// `world` is the scene as its files have it, before any script has run.
 pub fn lint(script: &Script, environment: &Environment, params: &Table<Param>, world: &World) -> Vec<Diagnostic> {
-    let mut files = IndexMap::new();
-    gather(script, &mut files);
-    let files: Vec<_> = files.into_values().collect();
+    let program = &script.ir;
     let mut linter = Linter {
-        api: Api::of(environment.host.engine()),
+        api: Api::get(),
         surroundings: Surroundings::new(&script.source.path, environment, params, world),
-        files: &files,
+        program,
         facts: Facts::default(),
-        frame: Frame::new(0),
+        frame: Frame { function: program[program.own_file()].top_level, suits_scene: true },
+        copies: Copies::default(),
         walked: HashSet::default(),
         call_depth: 0,
         problems: None,
@@ -62,73 +64,58 @@ pub fn lint(script: &Script, environment: &Environment, params: &Table<Param>, w
     let mut problems = linter.problems.unwrap_or_default();
     problems.sort_by_key(|(place, _)| *place);
     problems.dedup_by_key(|(place, _)| *place);
-    problems.into_iter().map(|((file, position), problem)| at(problem, &files[file].script.source, position)).collect()
+    problems.into_iter().map(|(place, problem)| program.point(problem, place)).collect()
 }
 
-/// The script, or one that it imports.
-struct File<'a> {
-    script: &'a Script,
-    /// Closures too.
-    functions: HashMap<ImmutableString, Vec<&'a ScriptFuncDef>>,
+/// Where the line that is being read stands.
+#[derive(Clone, Copy)]
+struct Frame {
+    function: FunctionId,
+    /// False for code that need not work in this scene: inside `try`, or in an imported function that nothing calls.
+    suits_scene: bool,
 }
-
-/// Each file comes after those that it imports.
-fn gather<'a>(script: &'a Script, files: &mut IndexMap<&'a std::path::Path, File<'a>>) {
-    if files.contains_key(&*script.source.path) {
-        return;
-    }
-    script.imports.iter().for_each(|(_, imported)| gather(imported, files));
-    let mut functions: HashMap<_, Vec<_>> = HashMap::default();
-    script.ast.iter_fn_def().for_each(|function| functions.entry(function.name.clone()).or_default().push(&**function));
-    files.insert(&script.source.path, File { script, functions });
-}
-
-/// A file's number, and a position in it.
-type Place = (usize, Position);
 
 struct Linter<'a> {
     api: &'static Api,
     surroundings: Surroundings<'a>,
-    files: &'a [File<'a>],
+    program: &'a Program,
     facts: Facts,
     frame: Frame,
-    /// The functions that this pass has entered, by the place of their bodies.
-    walked: HashSet<Place>,
+    copies: Copies<'a>,
+    /// The functions that this pass has entered.
+    walked: HashSet<FunctionId>,
     call_depth: usize,
     /// `None` until the last pass.
     problems: Option<Vec<(Place, Diagnostic)>>,
 }
 
-impl<'a> Linter<'a> {
+impl Linter<'_> {
     /// Reads every line once. Gives whether that taught nothing new.
     fn pass(&mut self) -> bool {
         self.walked.clear();
-        (0..self.files.len()).for_each(|file| self.top_level(file));
-        (0..self.files.len()).rev().for_each(|file| self.uncalled_functions(file));
+        self.copies = Copies::new(self.program);
+        let files = (0..self.program.files.len() as u32).map(FileId);
+        files.clone().for_each(|file| self.top_level(file));
+        files.rev().for_each(|file| self.uncalled_functions(file));
+        for (place, problem) in self.copies.lost_changes(self.program).take(MAX_PROBLEMS).collect::<Vec<_>>() {
+            self.check(place, |_| Some(problem));
+        }
         self.facts.take_settled()
     }
 
-    fn file(&self) -> &'a File<'a> {
-        &self.files[self.frame.file]
-    }
-
-    fn is_in_own_file(&self) -> bool {
-        self.frame.file + 1 == self.files.len()
-    }
-
     /// `find` runs only on the last pass, so it may be slow.
-    fn check(&mut self, position: Position, find: impl FnOnce(&Self) -> Option<Diagnostic>) {
+    fn check(&mut self, place: Place, find: impl FnOnce(&Self) -> Option<Diagnostic>) {
         if self.problems.as_ref().is_some_and(|problems| problems.len() < MAX_PROBLEMS)
             && let Some(problem) = find(self)
         {
-            self.problems.get_or_insert_default().push(((self.frame.file, position), problem));
+            self.problems.get_or_insert_default().push((place, problem));
         }
     }
 
     /// As [`Self::check`], for a problem that another scene might not have.
-    fn check_against_scene(&mut self, position: Position, find: impl FnOnce(&Self) -> Option<Diagnostic>) {
+    fn check_against_scene(&mut self, place: Place, find: impl FnOnce(&Self) -> Option<Diagnostic>) {
         if self.frame.suits_scene {
-            self.check(position, find);
+            self.check(place, find);
         }
     }
 }

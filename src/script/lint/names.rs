@@ -1,34 +1,28 @@
 //! Properties, and the strings that name something in the scene.
 
-use rhai::{ImmutableString, Position};
 use serde_json::Value as Json;
 
 use super::expressions::Operand;
 use super::facts::{Detail, Known, Limit, Use};
 use super::{Linter, habits};
 use crate::diagnostic::{Diagnostic, closest};
+use crate::format::Param;
 use crate::format::schema::Kind;
-use crate::format::{Color, Param};
 use crate::script::check_key;
+use crate::script::ir::{Name, Place};
 use crate::script::library::Easing;
 use crate::script::reference::{Meaning, Type};
 
 impl Linter<'_> {
     /// `is_replaced` says that the property is assigned without being read.
-    pub(super) fn property(
-        &mut self,
-        owner: &Known,
-        name: &ImmutableString,
-        position: Position,
-        is_replaced: bool,
-    ) -> Known {
+    pub(super) fn property(&mut self, owner: &Known, name: &Name, place: Place, is_replaced: bool) -> Known {
         match owner.kind {
-            Type::Params => return self.parameter(name, position),
-            Type::Data => return self.table(name, position),
+            Type::Params => return self.parameter(name, place),
+            Type::Data => return self.table(name, place),
             Type::Unknown | Type::Map if is_replaced => self.facts.note(Use::Key, name),
-            Type::Unknown | Type::Map => self.check(position, |linter| linter.unheard_of(owner.kind, name)),
-            Type::Materials => self.material_name(name, position),
-            Type::Fields(Kind::Table(entry)) if **entry == Kind::Uniform => self.uniform_name(name, position),
+            Type::Unknown | Type::Map => self.check(place, |linter| linter.unheard_of(owner.kind, name)),
+            Type::Materials => self.material_name(name, place),
+            Type::Fields(Kind::Table(entry)) if **entry == Kind::Uniform => self.uniform_name(name, place),
             _ => {}
         }
         if owner.kind.is_open() {
@@ -37,23 +31,26 @@ impl Linter<'_> {
         let property =
             [owner.kind, owner.kind.counterpart()].into_iter().find_map(|kind| self.api.property(kind, name));
         match property {
-            Some(property) if name == "index" => {
-                let counts = owner.nodes().into_iter().flatten().filter_map(|&node| self.surroundings.copies(node));
-                Known::new(property.kind, Detail::Below(Limit { value: counts.max(), spelling: None }))
-            }
+            Some(_) if &**name == "index" => self.copy_number(owner, None),
             Some(property) => property.kind.into(),
             // A field's path may name the variant that it is in.
             None if matches!(owner.kind, Type::Fields(_)) && name.starts_with(char::is_uppercase) => Known::default(),
             None => {
                 // Rhai hands an unknown property to the indexer, which looks for a node of that name.
                 let may_be_node = !is_replaced && matches!(owner.kind, Type::Scene | Type::Node | Type::Group);
-                self.check(position, |linter| {
+                self.check(place, |linter| {
                     (!may_be_node || !linter.surroundings.may_have(name))
                         .then(|| linter.no_such_property(owner.kind, name))
                 });
                 Known::default()
             }
         }
+    }
+
+    /// The `index` of a node or group. `spelling` is how its number of copies would be written.
+    pub(super) fn copy_number(&self, owner: &Known, spelling: Option<String>) -> Known {
+        let counts = owner.nodes().into_iter().flatten().filter_map(|&node| self.surroundings.copies(node));
+        Known::new(Type::Int, Detail::Below(Limit { value: counts.max(), spelling }))
     }
 
     fn no_such_property(&self, owner: Type, name: &str) -> Diagnostic {
@@ -76,7 +73,7 @@ impl Linter<'_> {
     }
 
     /// On a value of unknown type, a property is suspect only if nothing has it and something has one like it.
-    fn unheard_of(&self, owner: Type, name: &ImmutableString) -> Option<Diagnostic> {
+    fn unheard_of(&self, owner: Type, name: &Name) -> Option<Diagnostic> {
         let stem = name.trim_end_matches(|last: char| last.is_ascii_digit() || last == '_');
         if name.len() < 3
             || [name, &stem.into()].iter().any(|key| self.facts.has(Use::Key, key))
@@ -94,9 +91,9 @@ impl Linter<'_> {
         Some(problem.hint(format!("did you mean `{close}`?")))
     }
 
-    fn parameter(&mut self, name: &ImmutableString, position: Position) -> Known {
+    fn parameter(&mut self, name: &Name, place: Place) -> Known {
         let params = self.surroundings.params;
-        match params.get(name.as_str()) {
+        match params.get(&**name) {
             Some(Param::Number(_)) => Type::Number.into(),
             Some(Param::Integer(_)) => Type::Int.into(),
             Some(Param::Toggle(_)) => Type::Bool.into(),
@@ -104,7 +101,7 @@ impl Linter<'_> {
             Some(Param::Vector(_)) => Type::Vector.into(),
             Some(Param::Choice(_)) => Known::new(Type::Text, Detail::Choice(name.clone())),
             None => {
-                self.check_against_scene(position, |_| {
+                self.check_against_scene(place, |_| {
                     let problem = Diagnostic::error(format!("there is no parameter `{name}`"));
                     Some(problem.hint("add it to the scene's `params`").suggest(name, params.keys()))
                 });
@@ -115,23 +112,23 @@ impl Linter<'_> {
 
     pub(super) fn compared_option(&mut self, choice: &Known, (written, option): &Operand) {
         let (Detail::Choice(name), Some(option)) = (&choice.detail, option.text()) else { return };
-        let Some(Param::Choice(choice)) = self.surroundings.params.get(name.as_str()) else { return };
-        self.check_against_scene(written.position(), |_| {
+        let Some(Param::Choice(choice)) = self.surroundings.params.get(&**name) else { return };
+        self.check_against_scene(written.place, |_| {
             let problem = Diagnostic::warning(format!("the parameter `{name}` is never `{option}`"));
-            choice.options.iter().all(|known| known != option).then(|| problem.suggest(option, &choice.options))
+            choice.options.iter().all(|known| **known != **option).then(|| problem.suggest(option, &choice.options))
         });
     }
 
-    fn table(&mut self, name: &ImmutableString, position: Position) -> Known {
+    fn table(&mut self, name: &Name, place: Place) -> Known {
         let tables = &self.surroundings.environment.data;
-        match tables.get(name.as_str()).map(|table| &**table) {
+        match tables.get(&**name).map(|table| &**table) {
             Some(Json::Array(rows))
                 if rows.first().is_some_and(Json::is_object) && rows.iter().all(Json::is_object) =>
             {
                 return Known::array_of(Type::Map.into());
             }
             Some(Json::Object(_)) => return Type::Map.into(),
-            None if !self.facts.has(Use::Key, name) => self.check_against_scene(position, |_| {
+            None if !self.facts.has(Use::Key, name) => self.check_against_scene(place, |_| {
                 let problem = Diagnostic::error(format!("there is no table `{name}`"));
                 Some(problem.hint("name its file in the scene's `data`").suggest(name, tables.keys()))
             }),
@@ -140,12 +137,12 @@ impl Linter<'_> {
         Known::default()
     }
 
-    fn material_name(&mut self, name: &str, position: Position) {
-        self.check_against_scene(position, |linter| linter.surroundings.environment.catalog.material_index(name).err());
+    fn material_name(&mut self, name: &str, place: Place) {
+        self.check_against_scene(place, |linter| linter.surroundings.environment.catalog.material_index(name).err());
     }
 
-    fn uniform_name(&mut self, name: &str, position: Position) {
-        self.check_against_scene(position, |linter| {
+    fn uniform_name(&mut self, name: &str, place: Place) {
+        self.check_against_scene(place, |linter| {
             let problem =
                 Diagnostic::error(format!("there is no uniform `{name}`")).hint("add it to the shader's `uniforms`");
             let names = || linter.surroundings.uniform_names();
@@ -153,21 +150,13 @@ impl Linter<'_> {
         });
     }
 
-    pub(super) fn color_name(&mut self, (written, value): &Operand) {
-        let Some(css) = value.text() else { return };
-        let hint = "write a CSS colour, such as \"orange\" or \"#ff8800\"";
-        self.check(written.position(), |_| {
-            Color::parse(css).err().map(|message| Diagnostic::error(message).hint(hint))
-        });
-    }
-
     /// A string that is stored in a property of this name and type.
     pub(super) fn stored_name(&mut self, property: &str, kind: Type, value: &Operand) {
         match (property, kind, value.1.text()) {
-            (_, Type::Color, _) => self.color_name(value),
-            ("material", Type::Fields(_), Some(name)) => self.material_name(name, value.0.position()),
+            (_, Type::Color, _) => self.color(value),
+            ("material", Type::Fields(_), Some(name)) => self.material_name(name, value.0.place),
             ("camera", Type::Node, Some(name)) => {
-                drop(self.nodes(&Known::default(), name, Meaning::Node, value.0.position()))
+                drop(self.nodes(&Known::default(), name, Meaning::Node, value.0.place))
             }
             _ => {}
         }
@@ -175,22 +164,22 @@ impl Linter<'_> {
 
     /// Gives the nodes that the argument finds, if it names any.
     pub(super) fn named_argument(&mut self, meaning: Meaning, receiver: &Known, (written, value): &Operand) -> Detail {
-        let (Some(name), position) = (value.text(), written.position()) else { return Detail::None };
+        let (Some(name), place) = (value.text(), written.place) else { return Detail::None };
         match meaning {
-            Meaning::Easing => self.check(position, |_| {
+            Meaning::Easing => self.check(place, |_| {
                 let problem = Diagnostic::error(format!("there is no easing `{name}`"));
-                Easing::names().all(|known| known != name).then(|| problem.suggest(name, Easing::names()))
+                Easing::names().all(|known| *known != **name).then(|| problem.suggest(name, Easing::names()))
             }),
-            Meaning::Key => self.check(position, |_| check_key(name).err()),
+            Meaning::Key => self.check(place, |_| check_key(name).err()),
             Meaning::OptionalNode => self.facts.note(Use::OptionalNode, name),
             // A method of that name may be another type's.
             _ if receiver.kind == Type::Unknown => {}
-            Meaning::Prefab => self.check_against_scene(position, |linter| {
+            Meaning::Prefab => self.check_against_scene(place, |linter| {
                 let catalog = &linter.surroundings.environment.catalog;
                 catalog.prefab_origin(name).is_none().then(|| catalog.prefab(name, None).err())?
             }),
-            Meaning::Ancestor => drop(self.nodes(&Known::default(), name, Meaning::Node, position)),
-            Meaning::Node | Meaning::Nodes => return self.nodes(receiver, name, meaning, position),
+            Meaning::Ancestor => drop(self.nodes(&Known::default(), name, Meaning::Node, place)),
+            Meaning::Node | Meaning::Nodes => return self.nodes(receiver, name, meaning, place),
         }
         Detail::None
     }

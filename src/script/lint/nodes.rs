@@ -2,21 +2,20 @@
 
 use std::cell::OnceCell;
 use std::path::Path;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use rhai::{ImmutableString, Position};
 use serde_json::Value as Json;
 
 use super::Linter;
+use super::additions::Additions;
 use super::facts::{Detail, Known, Use};
-use super::span::{code_characters, is_word_character, string_len};
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::format::{Param, Table};
 use crate::plan::{Blueprint, Pattern};
+use crate::script::Environment;
+use crate::script::ir::{Name, Place};
 use crate::script::reference::{Meaning, Type};
-use crate::script::{Environment, Script};
 use crate::world::{NodeId, World};
 
 /// The most different nodes that are followed for one value.
@@ -29,19 +28,13 @@ pub struct Surroundings<'a> {
     pub world: &'a World,
     path: &'a Path,
     own_nodes: OnceCell<Detail>,
-    /// The text of every script and import.
-    texts: Vec<&'a str>,
-    /// Whether no script adds, moves or removes nodes.
-    is_fixed: bool,
+    additions: Additions,
 }
 
 impl<'a> Surroundings<'a> {
     pub fn new(path: &'a Path, environment: &'a Environment, params: &'a Table<Param>, world: &'a World) -> Self {
-        let files = environment.scripts.values().flat_map(|script: &'a Rc<Script>| &script.program.files);
-        let texts: Vec<&str> = files.map(|file| &*file.source.text).collect();
-        let is_fixed =
-            !texts.iter().any(|text| ["add(", "reparent(", "remove("].iter().any(|call| text.contains(call)));
-        Self { environment, params, world, path, own_nodes: OnceCell::new(), texts, is_fixed }
+        let additions = Additions::of(environment.scripts.values().map(|script| &script.ir));
+        Self { environment, params, world, path, own_nodes: OnceCell::new(), additions }
     }
 
     /// One of each set of copies stands for them all.
@@ -61,7 +54,10 @@ impl<'a> Surroundings<'a> {
     }
 
     pub fn copies(&self, node: NodeId) -> Option<i64> {
-        self.world.copy_number(node, None).filter(|_| self.is_fixed).map(|(_, copies)| copies.into())
+        self.world
+            .copy_number(node, None)
+            .filter(|_| !self.additions.changes_hierarchy)
+            .map(|(_, copies)| copies.into())
     }
 
     pub fn uniform_names(&self) -> impl Iterator<Item = &str> {
@@ -98,17 +94,15 @@ impl<'a> Surroundings<'a> {
         let catalog = &self.environment.catalog;
         let is_in_prefab =
             |prefab| prefab == name || catalog.prefab(prefab, None).map_or(true, |made| holds(&made, name));
-        let may_be_added = || {
-            self.texts.iter().any(|text| could_spell(text, name))
-                || self.is_in_data(name)
-                || catalog.prefab_names().any(is_in_prefab)
-        };
-        !self.world.find(name, None).is_empty() || !self.is_fixed && (name == "node" || may_be_added())
+        let may_be_added =
+            || self.additions.may_name(name) || self.is_in_data(name) || catalog.prefab_names().any(is_in_prefab);
+        !self.world.find(name, None).is_empty()
+            || self.additions.changes_hierarchy && (name == "node" || may_be_added())
     }
 
     /// `tops` is `None` if it is not known where the search starts.
     fn problem(&self, pattern: &str, tops: Option<&[Option<NodeId>]>, meaning: Meaning) -> Option<Diagnostic> {
-        let Some(tops) = tops.filter(|_| self.is_fixed) else {
+        let Some(tops) = tops.filter(|_| !self.additions.changes_hierarchy) else {
             let segments = Pattern::parse(pattern).segments;
             let mut names = segments.iter().filter(|segment| !segment.has_wildcard() && !segment.stem.starts_with('#'));
             return names.any(|segment| !self.may_have(segment.stem)).then(|| self.world.no_match(pattern, None));
@@ -121,31 +115,14 @@ impl<'a> Surroundings<'a> {
     }
 }
 
-/// Whether a script has a string, other than in a search, that is this name or is joined into it.
-fn could_spell(text: &str, name: &str) -> bool {
-    code_characters(text).any(|(start, _)| {
-        let Some(len) = string_len(&text[start..]) else { return false };
-        let (before, after) = (&text[..start], &text[start + len..]);
-        let is_index =
-            before.strip_suffix('[').is_some_and(|rest| rest.ends_with(|c| is_word_character(c) || c == ']'));
-        let content = text[start + 1..start + len].trim_end_matches(['"', '`']);
-        let joined = content.split_once("${").map(|(start, _)| start);
-        let is_match = match joined.or(after.trim_start().starts_with('+').then_some(content)) {
-            Some(start) => name.starts_with(start),
-            None => name == content,
-        };
-        is_match && !is_index && !before.ends_with("all(")
-    })
-}
-
 impl Linter<'_> {
-    pub(super) fn own_node(&mut self, position: Position) -> Known {
+    pub(super) fn own_node(&mut self, place: Place) -> Known {
         let around = &self.surroundings;
         let own =
             || around.world.scripted_nodes().filter(|(_, script)| ***script == *around.path).map(|(node, _)| node);
         let nodes = around.own_nodes.get_or_init(|| around.sample(own())).clone();
         if around.environment.scene_scripts.iter().any(|path| path == around.path) && own().next().is_none() {
-            self.check_against_scene(position, |_| {
+            self.check_against_scene(place, |_| {
                 let problem = Diagnostic::error("there is no `node` in one of the scene's own scripts");
                 Some(problem.hint("find one with `scene[\"name\"]`, or name this file in a node's `script`"))
             });
@@ -154,19 +131,13 @@ impl Linter<'_> {
     }
 
     /// The nodes that a search below `owner` finds.
-    pub(super) fn nodes(
-        &mut self,
-        owner: &Known,
-        pattern: &ImmutableString,
-        meaning: Meaning,
-        position: Position,
-    ) -> Detail {
+    pub(super) fn nodes(&mut self, owner: &Known, pattern: &Name, meaning: Meaning, place: Place) -> Detail {
         let below = owner.nodes().map(|nodes| nodes.iter().copied().map(Some).collect());
         let tops: Option<Vec<_>> = if owner.kind == Type::Scene { Some(vec![None]) } else { below };
         if !self.facts.has(Use::OptionalNode, pattern) {
             // An empty group does no harm.
             let severity = if meaning == Meaning::Nodes { Severity::Warning } else { Severity::Error };
-            self.check_against_scene(position, |linter| {
+            self.check_against_scene(place, |linter| {
                 Some(Diagnostic { severity, ..linter.surroundings.problem(pattern, tops.as_deref(), meaning)? })
             });
         }

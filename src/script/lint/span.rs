@@ -1,16 +1,4 @@
-//! From Rhai's positions, which are a line and a column, to the stretch of text to underline.
-
-use std::ops::Range;
-
-use rhai::Position;
-
-use crate::diagnostic::SourceText;
-
-/// The name, number, string or operator that starts at a position.
-pub fn span_at(source: &SourceText, position: Position) -> Range<usize> {
-    let start = source.offset(position.line().unwrap_or(1), position.position().unwrap_or(1));
-    start..start + token_len(&source.text[start..])
-}
+//! The stretch of text to underline, and what in a text is code.
 
 pub fn is_word_character(character: char) -> bool {
     character.is_alphanumeric() || character == '_'

@@ -1,193 +1,162 @@
 //! Walks files, functions and statements.
 
-use rhai::{ASTFlags, Expr, FlowControl, Ident, Position, ScriptFuncDef, Stmt, StmtBlock};
-
-use super::chains::spelling;
+use super::copies::Original;
 use super::facts::{Detail, Known, Limit, Slot, Use};
-use super::variables::{Frame, Origin};
-use super::{Linter, Place, habits, span_at};
-use crate::diagnostic::SourceText;
-use crate::script::link::body_of;
+use super::spelling::spelling;
+use super::{Frame, Linter, habits};
+use crate::script::ir::{Expr, FileId, For, FunctionId, Kind, VariableId};
 use crate::script::reference::Type;
 
 /// How many calls deep arguments are followed at once. Deeper ones wait for their turn in the pass.
 const MAX_CALL_DEPTH: usize = 32;
 
-/// Rhai keeps only the position of a function's body.
-fn name_position(source: &SourceText, function: &ScriptFuncDef) -> Position {
-    let body = span_at(source, body_of(function).position()).start;
-    let name =
-        source.text[..body].rfind(&format!("fn {}", function.name)).map_or(body, |keyword| keyword + "fn ".len());
-    let (line, column) = source.line_and_column(name);
-    Position::new(line.try_into().unwrap_or(u16::MAX), column.try_into().unwrap_or(u16::MAX))
-}
-
 impl<'a> Linter<'a> {
-    pub(super) fn top_level(&mut self, file: usize) {
-        self.frame = Frame::new(file);
-        let names = &self.file().script.names;
-        for statement in self.file().script.ast.statements() {
-            self.statement(statement);
-            if let Stmt::Var(parts, ..) = statement
-                && let Some((&number, slot)) = names.constants.get(&parts.0.name).zip(self.frame.slot(&parts.0.name))
-            {
-                self.facts.learn(Slot::Constant(file, number), self.facts.get(slot));
-            }
+    pub(super) fn top_level(&mut self, file: FileId) {
+        let program = self.program;
+        self.frame.suits_scene = true;
+        self.body(program[file].top_level, &[]);
+        for &(variable, constant) in &program[file].exported_variables {
+            self.copies.share(variable);
+            self.facts.learn(Slot::Constant(constant), Known::default());
         }
-        names.exports.values().for_each(|(name, _)| self.frame.note_shared(name));
-        let ticks = self.file().functions.get("tick").filter(|_| self.is_in_own_file());
-        for tick in ticks.into_iter().flatten() {
-            let body = (file, body_of(tick).position());
-            self.walked.insert(body);
-            (0..tick.params.len())
-                .for_each(|place| self.facts.learn(Slot::Parameter(body, place), Type::Number.into()));
+        if let Some(tick) = program.tick.filter(|_| file == program.own_file()) {
+            self.walked.insert(tick);
             // It runs again and again with the same variables, as the body of a loop does.
-            self.looping(|linter| linter.body(tick, body, 0));
+            self.looping(|linter| linter.body(tick, &[Type::Number.into(), Type::Number.into()]));
         }
-        self.close_scope(0);
     }
 
-    pub(super) fn uncalled_functions(&mut self, file: usize) {
-        self.frame = Frame::new(file);
-        let lacks_tick = self.is_in_own_file() && !self.file().functions.contains_key("tick");
-        for function in self.file().script.names.functions.iter().filter(|function| !function.name.contains('$')) {
-            let body = (file, body_of(function).position());
-            if self.walked.contains(&body) {
+    pub(super) fn uncalled_functions(&mut self, file: FileId) {
+        let program = self.program;
+        let is_own = file == program.own_file();
+        for &function in program[file].functions.values().flatten() {
+            if self.walked.contains(&function) {
                 continue;
             }
-            let is_used = self.facts.has(Use::Key, &function.name);
-            self.frame.suits_scene = self.is_in_own_file() || is_used;
-            self.enter(file, function, &[]);
-            if let Some(problem) = habits::meant_as_tick(&function.name).filter(|_| lacks_tick && !is_used) {
-                self.check(name_position(&self.file().script.source, function), |_| Some(problem));
+            let name = &program[function].name;
+            let is_used = self.facts.has(Use::Key, name) || program[function].is_called_in_scope;
+            self.frame.suits_scene = is_own || is_used;
+            self.enter(function, &[]);
+            if let Some(problem) = habits::meant_as_tick(name).filter(|_| is_own && program.tick.is_none() && !is_used)
+            {
+                self.check(program.name_before(program[function].place, name), |_| Some(problem));
             }
         }
     }
 
     /// Follows a call into a script's function. Arguments that are left out are unknown.
-    pub(super) fn enter(&mut self, file: usize, function: &'a ScriptFuncDef, arguments: &[Known]) -> Known {
-        let body = (file, body_of(function).position());
-        let arguments = if self.facts.has(Use::Key, &function.name) { &[] } else { arguments };
-        for place in 0..function.params.len() {
-            self.facts
-                .learn(Slot::Parameter(body, place), arguments.get(place).cloned().unwrap_or_default().loosened());
-        }
-        if self.call_depth < MAX_CALL_DEPTH && self.walked.insert(body) {
-            let caller = std::mem::replace(&mut self.frame, Frame::new(file));
-            self.frame.suits_scene = caller.suits_scene;
-            self.frame.borrows_scope = self.facts.has(Use::InCallersScope, &function.name);
+    pub(super) fn enter(&mut self, function: FunctionId, arguments: &[Known]) -> Known {
+        let arguments = if self.facts.has(Use::Key, &self.program[function].name) { &[] } else { arguments };
+        if self.call_depth < MAX_CALL_DEPTH && self.walked.insert(function) {
             self.call_depth += 1;
-            self.body(function, body, 0);
+            self.body(function, arguments);
             self.call_depth -= 1;
-            self.frame = caller;
+        } else {
+            self.learn_arguments(&self.program[function].parameters, arguments);
         }
-        self.facts.get(Slot::Result(body))
+        self.facts.get(Slot::Result(function))
     }
 
-    /// A closure's first parameters are the variables that it captures, which this frame has already.
-    pub(super) fn closure(&mut self, function: &ScriptFuncDef, captured: usize) {
-        self.body(function, (self.frame.file, body_of(function).position()), captured);
+    pub(super) fn body(&mut self, function: FunctionId, arguments: &[Known]) {
+        self.run(function, &self.program[function].parameters, &self.program[function].body, arguments);
     }
 
-    fn body(&mut self, function: &ScriptFuncDef, body: Place, first_parameter: usize) {
-        let (depth, outer) = (self.frame.depth(), self.frame.body.replace(body));
-        for (place, name) in function.params.iter().enumerate().skip(first_parameter) {
-            self.declare(name, Slot::Parameter(body, place), Origin::Argument);
+    fn run(&mut self, function: FunctionId, parameters: &[VariableId], body: &'a [Expr], arguments: &[Known]) {
+        let caller = self.frame;
+        self.frame = Frame { function, ..caller };
+        self.learn_arguments(parameters, arguments);
+        parameters.iter().for_each(|&parameter| self.copies.declare(parameter, Some(Original::Argument)));
+        let result = self.block(body);
+        self.facts.learn(Slot::Result(function), result.loosened());
+        self.frame = caller;
+    }
+
+    fn learn_arguments(&mut self, parameters: &[VariableId], arguments: &[Known]) {
+        for (number, &parameter) in parameters.iter().enumerate() {
+            self.facts.learn(Slot::Variable(parameter), arguments.get(number).cloned().unwrap_or_default().loosened());
         }
-        let result = self.block(body_of(function));
-        self.facts.learn(Slot::Result(body), result.loosened());
-        self.close_scope(depth);
-        self.frame.body = outer;
     }
 
-    pub(super) fn block(&mut self, block: &StmtBlock) -> Known {
-        let depth = self.frame.depth();
-        let last = block.iter().fold(Known::default(), |_, statement| self.statement(statement));
-        self.close_scope(depth);
-        last
+    fn block(&mut self, block: &'a [Expr]) -> Known {
+        let Some((last, others)) = block.split_last() else { return Known::default() };
+        self.for_effect(others);
+        self.expression(last)
     }
 
-    fn statement(&mut self, statement: &Stmt) -> Known {
-        match statement {
-            Stmt::Expr(expression) => return self.expression(expression),
-            Stmt::FnCall(call, position) => return self.call(call, *position),
-            Stmt::Block(block) => return self.block(block),
-            Stmt::If(flow, _) => {
-                self.condition(&flow.expr);
-                return self.block(&flow.body).or(self.block(&flow.branch));
+    /// Statements whose values are dropped.
+    fn for_effect(&mut self, statements: &'a [Expr]) {
+        for statement in statements {
+            match &statement.kind {
+                Kind::Chain(_) => self.chain(statement, None, false),
+                Kind::Call(call) => self.call(call, statement.place, false),
+                _ => self.expression(statement),
+            };
+        }
+    }
+
+    pub(super) fn statement(&mut self, statement: &'a Expr) -> Known {
+        match &statement.kind {
+            Kind::Block(block) => return self.block(block),
+            Kind::If(it) => {
+                self.condition(&it.condition);
+                return self.block(&it.then).or(self.block(&it.otherwise));
             }
-            Stmt::Return(value, flags, _) => {
-                let value = value.as_ref().map(|value| self.expression(value)).unwrap_or_default();
-                if let Some(body) = self.frame.body.filter(|_| !flags.contains(ASTFlags::BREAK)) {
-                    self.facts.learn(Slot::Result(body), value.clone().loosened());
-                    return value;
-                }
+            Kind::Return(value) => {
+                let value = self.expression(value);
+                self.facts.learn(Slot::Result(self.frame.function), value.clone().loosened());
+                return value;
             }
-            Stmt::Var(parts, ..) => {
-                let value = self.expression(&parts.1);
-                let is_place = matches!(parts.1, Expr::Dot(..) | Expr::Index(..));
-                let place = spelling(&parts.1)
-                    .filter(|place| is_place && !place.contains('(') && !place.starts_with("params."));
-                self.define(&parts.0.name, parts.0.pos, value, place.map_or(Origin::Nothing, Origin::Place));
+            Kind::Let(variable, written) => {
+                let value = self.expression(written);
+                self.define(*variable, value, Original::of(self.program, written));
             }
-            Stmt::Assignment(parts) => self.assignment(&parts.0, &parts.1.lhs, &parts.1.rhs),
-            Stmt::While(flow, _) | Stmt::Do(flow, ..) => self.looping(|linter| {
-                linter.condition(&flow.expr);
-                linter.block(&flow.body);
+            Kind::Publish(variable, constant) => {
+                self.copies.share(*variable);
+                self.facts.learn(Slot::Constant(*constant), self.facts.get(Slot::Variable(*variable)));
+            }
+            Kind::Assign(assign) => self.assignment(assign, statement.place),
+            Kind::While(it) => self.looping(|linter| {
+                linter.condition(&it.condition);
+                linter.for_effect(&it.body);
             }),
-            Stmt::For(parts, _) => self.for_loop(&parts.0, parts.1.as_ref(), &parts.2),
-            Stmt::Switch(parts, _) => {
-                self.expression(&parts.0);
-                for case in &parts.1.expressions {
-                    self.expression(&case.lhs);
-                    self.expression(&case.rhs);
-                }
+            Kind::For(it) => self.for_loop(it),
+            Kind::Try(it) => {
+                let suits_scene = std::mem::replace(&mut self.frame.suits_scene, false);
+                self.block(&it.body);
+                self.frame.suits_scene = suits_scene;
+                it.caught.into_iter().for_each(|caught| self.define(caught, Known::default(), None));
+                self.block(&it.handler);
             }
-            Stmt::TryCatch(flow, _) => self.try_catch(flow),
-            Stmt::BreakLoop(Some(value), ..) => drop(self.expression(value)),
-            _ => {}
+            Kind::CallInScope(scoped) => {
+                let arguments = Vec::from_iter(scoped.call.arguments.iter().map(|argument| self.expression(argument)));
+                self.run(scoped.call.function.unwrap_or_default(), &scoped.parameters, &scoped.body, &arguments);
+            }
+            _ => statement.each_part(&mut |part| drop(self.expression(part))),
         }
         Known::default()
     }
 
+    fn define(&mut self, variable: VariableId, value: Known, original: Option<Original<'a>>) {
+        self.facts.learn(Slot::Variable(variable), value);
+        self.copies.declare(variable, original);
+    }
+
     fn looping(&mut self, walk: impl FnOnce(&mut Self)) {
-        let start = self.frame.now();
-        self.frame.loops.push(start);
+        self.copies.enter_loop();
         walk(self);
-        self.frame.loops.pop();
+        self.copies.leave_loop();
     }
 
-    fn for_loop(&mut self, item: &Ident, counter: Option<&Ident>, flow: &FlowControl) {
-        let (value, origin) = match &flow.expr {
-            Expr::FnCall(range, _) if matches!(range.name.as_str(), ".." | "..=") => {
-                let (start, end) = (self.expression(&range.args[0]), self.expression(&range.args[1]));
-                let limit = Limit { value: end.whole(), spelling: spelling(&range.args[1]) };
-                let counts_up = start.whole().is_some_and(|start| start >= 0);
-                (Known::new(Type::Int, if counts_up { Detail::Below(limit) } else { Detail::None }), Origin::Nothing)
-            }
-            items => (self.expression(items).item(), spelling(items).map_or(Origin::Nothing, Origin::Item)),
-        };
-        let limit = Limit { value: None, spelling: spelling(&flow.expr).map(|items| format!("{items}.len")) };
+    fn for_loop(&mut self, For { item, counter, items, body }: &'a For) {
+        let value = self.expression(items);
+        let original = (!matches!(value.detail, Detail::Range(_))).then_some(Original::Item(items));
         self.looping(|linter| {
-            let depth = linter.frame.depth();
-            linter.define(&item.name, item.pos, value, origin);
-            if let Some(counter) = counter {
-                linter.define(&counter.name, counter.pos, Known::new(Type::Int, Detail::Below(limit)), Origin::Nothing);
+            linter.define(*item, value.item(), original);
+            if let Some(counter) = *counter {
+                let spelling = spelling(linter.program, items).map(|items| format!("{items}.len"));
+                linter.define(counter, Known::new(Type::Int, Detail::Below(Limit { value: None, spelling })), None);
             }
-            linter.block(&flow.body);
-            linter.close_scope(depth);
+            linter.for_effect(body);
         });
-    }
-
-    fn try_catch(&mut self, flow: &FlowControl) {
-        let suits_scene = std::mem::replace(&mut self.frame.suits_scene, false);
-        self.block(&flow.body);
-        self.frame.suits_scene = suits_scene;
-        let depth = self.frame.depth();
-        if let Expr::Variable(caught, _, position) = &flow.expr {
-            self.define(&caught.1, *position, Known::default(), Origin::Nothing);
-        }
-        self.block(&flow.branch);
-        self.close_scope(depth);
     }
 }

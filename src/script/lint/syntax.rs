@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use rhai::{LexError, ParseError, ParseErrorType as Kind};
+use rhai::{LexError, ParseError, ParseErrorType as Kind, Position};
 
-use super::span::{code_characters, is_word_character, span_at, token_len};
+use super::span::{code_characters, is_word_character, token_len};
 use crate::diagnostic::{Diagnostic, SourceText};
 
 pub fn parse_problem(source: &SourceText, error: &ParseError) -> Diagnostic {
@@ -14,6 +14,12 @@ pub fn parse_problem(source: &SourceText, error: &ParseError) -> Diagnostic {
         .or_else(|| unclosed(error.err_type(), &site))
         .unwrap_or_else(|| (reworded(error.err_type(), &site), span));
     problem.at(source, span)
+}
+
+/// The name, number, string or operator that starts at a position.
+pub fn span_at(source: &SourceText, position: Position) -> Range<usize> {
+    let start = source.offset(position.line().unwrap_or(1), position.position().unwrap_or(1));
+    start..start + token_len(&source.text[start..])
 }
 
 /// The text around an error.

@@ -36,11 +36,6 @@ impl Api {
         API.get_or_init(|| Self::read(Host::new().engine()))
     }
 
-    /// As [`Self::get`], for a caller that has an engine already.
-    pub(super) fn of(engine: &Engine) -> &'static Self {
-        API.get_or_init(|| Self::read(engine))
-    }
-
     fn read(engine: &Engine) -> Self {
         let mut functions = engine.collect_fn_metadata(None, |info| Function::read(info.metadata), true);
         functions.extend(function::keywords());

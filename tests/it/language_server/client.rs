@@ -95,7 +95,7 @@ impl Editor {
 
     /// Opens a file and asks, say, for the `hover` at its cursor.
     pub fn ask(&mut self, what: &str, name: &str, marked: &str) -> Value {
-        let (before, after) = marked.split_once('|').unwrap_or((marked, ""));
+        let (before, after) = marked.rsplit_once('|').unwrap_or((marked, ""));
         self.open(name, &[before, after].concat());
         let options = json!({"tabSize": 4, "insertSpaces": true});
         let params =

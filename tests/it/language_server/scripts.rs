@@ -32,6 +32,15 @@ fn completion_offers_what_fits_and_not_the_rest() {
         ("fn tick(t, dt) { let a = smo|", &["smoothstep", "t", "dt", "scene", "PI", "print"], &["look_at"]),
         ("let top = 1; const K = 2; fn f(x) { { let gone = 1; } |", &["x", "K", "f"], &["top", "gone"]),
         ("let top = 1; fn f(x) {} fn tick(t) { for (a, i) in [] { | } }", &["top", "a", "i"], &["x"]),
+        ("[1].map(|item, place| 2 * |", &["item", "place"], &[]),
+        ("[1].map(|item| item); |", &[], &["item"]),
+        ("try { } catch (problem) { pri|", &["problem"], &[]),
+        ("fn f(x) { let a = 1\n let b = ; if x > | \n}\nconst LATE = 1;", &["x", "a", "LATE"], &[]),
+        ("fn f(x) { switch x { 1 => 2, | } }", &["x"], &[]),
+        ("fn f(x) { let m = #{ a: 1, b: |", &["x"], &["m"]),
+        ("fn f(x) { print(`${|}`); }", &["x"], &[]),
+        ("import \"missing\" as gone; fn f(x) { gone::g(|", &["x", "gone"], &[]),
+        ("fn tick(t) { cubes.| }\nlet cubes = scene.all(\"c\");", &["len"], &["exists"]),
         ("scene.|", &["all", "add", "background", "camera"], &["position", "sin"]),
         (
             "fn tick(t) {\n scene[\"rotor\"].ro|\n node.x = 1; }",
@@ -129,6 +138,8 @@ fn definitions_lead_to_the_scene_and_to_declarations() {
         ("scene[\"ma|st\"]", "parts.ron", line_of(PARTS, "mast")),
         ("import \"tools\" as tools; tools::twi|ce", "tools.rhai", line_of(TOOLS, "twice")),
         ("import \"too|ls\"", "tools.rhai", 0.into()),
+        ("let x = 1;\n[1].map(|x|\n sin(x) + x|);", "a.rhai", 1.into()),
+        ("let e = 1;\ntry { }\ncatch (e) {\n print(e|", "a.rhai", 2.into()),
         ("let a = 1;\nlet a = 2;\nfn tick() { { let a = 3; }\n a| += 1;", "a.rhai", 1.into()),
     ];
     for (text, file, line) in cases {

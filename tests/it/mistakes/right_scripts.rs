@@ -39,6 +39,15 @@ const SCRIPTS: &[&str] = &[
     "let balls = [#{ y: 1.0 }]; fn tick(t, dt) { for (ball, i) in balls { ball.y += dt; balls[i] = ball; } }",
     "fn raised(point) { point.y += 1; point } raised(vec3());",
     r#"let p = scene["sun"].position; let height = || p.y; p.y = 2; height.call();"#,
+    "let springs = [spring(0, 2, 1)]; for (s, i) in springs { s.follow(1, 0.1); springs[i] = s; }",
+    "let m = #{ lid: spring(0, 2, 1) }; let lid = m.lid; fn tick(t, dt) { let x = lid.follow(1, dt); }",
+    "fn median(a) { a.sort(); a[a.len / 2] } fn largest(a) { a.sort(); a.pop() } median([1]); largest([1]);",
+    "fn total(a) { let sum = 0; while a.len > 0 { sum += a.pop(); } sum } total([1]);",
+    "let a = [1]; let copy = a; let last = copy.pop();",
+    r#"fn lift() { this.position.y += 1; } for cube in scene.all("cube") { cube.lift(); }"#,
+    r#"let parts = [#{ body: scene["sun"] }]; for part in parts { part.body.remove(); }"#,
+    r#"[scene["sun"]].map(|n| n.position.y += 1); [vec3()].map(|p| { p.x += 1; p });"#,
+    "let rows = column(0..8) / 4; let tint = hsl(300, 1, 0.5); rgb(255 / 255.0, 0, 1);",
     // Variables that change their type, and other ways to reach them.
     r#"let target = (); fn tick(t) { if target != () { target.visible = true; } target = scene["sun"]; }"#,
     r#"let a = vec3(); let b = a; fn tick(t) { if t > 0.5 { b.radius } b = a; a = #{ radius: 1 }; }"#,
@@ -57,6 +66,10 @@ const SCRIPTS: &[&str] = &[
     r#"scene.mill.rotor.rotation.z = 1; scene["mill"]["rotor"].parent.name; scene["cube[2]"]; scene.all("c*");"#,
     r#"scene.add("ship"); scene["ship"]["mast"].visible = false; scene["ship[0]/mast"]; scene.all("mast");"#,
     r#"for i in 0..3 { scene.add("ship", #{ name: "boat" + i }); } scene["boat1"];"#,
+    r#"scene.add ("ship"); scene["ship"];"#,
+    r#"fn make(name) { scene.add(#{ name: name }) } for kind in ["oak", "elm"] { make(kind + 1); } scene["elm1"];"#,
+    r#"let options = #{}; options.name = "raft"; scene.add("ship", options); scene["raft"];"#,
+    r#"let names = []; names.push("a"); let name = names[0]; name += "b"; scene.add(#{ name: name }); scene["ab"];"#,
     r#"for planet in data.planets { scene.add(#{ name: planet.name, scale: planet.radius }); } scene["Mars"];"#,
     r#"scene["sun"].remove(); scene["rotor"].reparent(scene["cube[0]"]); scene["cube/rotor"];"#,
     r#"if scene.find("moon") != () { scene["moon"].visible = false; } try { scene["comet"]; } catch { }"#,
@@ -95,5 +108,17 @@ fn a_long_script_with_long_chains_of_variables_and_calls_is_still_checked() {
     let script: String = declarations.chain(handed_on).collect();
     let script = format!("{script} v{LINKS} = #{{ size: 1 }}; if false {{ v0.size; sinn(f0(1)); }}");
     let problems = check([("scene.ron", r#"Scene(scripts: ["a.rhai"])"#), ("a.rhai", &script)], "scene.ron");
+    assert_eq!(Vec::from_iter(problems.iter().map(|problem| &problem.message)), ["there is no function `sinn`"]);
+}
+
+#[test]
+fn ten_thousand_variables_that_hold_nodes_are_checked() {
+    const COUNT: usize = 10_000;
+    let each = |line: fn(usize) -> String| (0..COUNT).map(line).collect::<String>();
+    let scene = format!(r#"Scene(nodes: [{}], scripts: ["a.rhai"])"#, each(|i| format!("(name: \"n{i}\"),")));
+    let (variables, writes) =
+        (each(|i| format!("let v{i} = scene[\"n{i}\"];\n")), each(|i| format!("v{i}.position.y = t;\n")));
+    let script = format!("{variables} fn tick(t) {{ {writes} sinn(t); }}");
+    let problems = check([("scene.ron", scene.as_str()), ("a.rhai", &script)], "scene.ron");
     assert_eq!(Vec::from_iter(problems.iter().map(|problem| &problem.message)), ["there is no function `sinn`"]);
 }

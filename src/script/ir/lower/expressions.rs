@@ -1,6 +1,7 @@
 //! Lowers expressions.
 
-use rhai::{ASTFlags, Expr as Written, FnCallExpr, FnPtr, Position, Stmt, StmtBlock};
+use foldhash::HashSet;
+use rhai::{ASTFlags, Expr as Written, FnCallExpr, FnPtr, Ident, Position, Stmt, StmtBlock};
 
 use super::{Lowering, body_of};
 use crate::diagnostic::Diagnostic;
@@ -20,10 +21,8 @@ impl Lowering<'_> {
             Written::StringConstant(text, _) => Kind::Literal(Literal::Text(text.as_str().into())),
             Written::InterpolatedString(pieces, _) => Kind::Template(self.expressions(pieces)),
             Written::Array(items, _) => Kind::Array(self.expressions(items)),
-            Written::Map(parts, _) => {
-                Kind::Map(parts.0.iter().map(|(name, value)| (name.as_str().into(), self.expression(value))).collect())
-            }
-            Written::Variable(variable, ..) if variable.2.is_empty() => self.name(&variable.1),
+            Written::Map(parts, _) => self.map(&parts.0, &parts.1, position),
+            Written::Variable(variable, ..) if variable.2.is_empty() => self.name(&variable.1, position),
             Written::Variable(variable, ..) => {
                 self.qualified_name(&variable.2, &variable.1, position).unwrap_or(Kind::Literal(Literal::Unit))
             }
@@ -57,6 +56,16 @@ impl Lowering<'_> {
 
     fn expressions(&mut self, written: &[Written]) -> Vec<Expr> {
         written.iter().map(|written| self.expression(written)).collect()
+    }
+
+    /// Rhai keeps the constant entries apart, as values in a template that has every key.
+    fn map(&mut self, computed: &[(Ident, Written)], template: &rhai::Map, position: Position) -> Kind {
+        let keys: HashSet<_> = computed.iter().map(|(key, _)| key.as_str()).collect();
+        let constants = template.iter().filter(|(key, _)| !keys.contains(key.as_str()));
+        let mut entries: Vec<_> =
+            constants.filter_map(|(key, value)| Some((key.as_str().into(), self.constant(value, position)?))).collect();
+        entries.extend(computed.iter().map(|(key, value)| (key.as_str().into(), self.expression(value))));
+        Kind::Map(entries)
     }
 
     /// Rhai writes one as a block that shares the captured variables, and then curries them.
@@ -157,5 +166,9 @@ impl Lowering<'_> {
 }
 
 fn optional(read: Expr) -> Expr {
-    if matches!(read.kind, Kind::Chain(_)) { Expr { place: read.place, kind: Kind::Optional(read.into()) } } else { read }
+    if matches!(read.kind, Kind::Chain(_)) {
+        Expr { place: read.place, kind: Kind::Optional(read.into()) }
+    } else {
+        read
+    }
 }

@@ -49,7 +49,9 @@ fn place_in(file: FileId, position: Position) -> Place {
 }
 
 fn body_of(definition: &ScriptFuncDef) -> &StmtBlock {
-    let ScriptFuncPayload::Statements(block) = &definition.body;
+    let ScriptFuncPayload::Statements(block) = &definition.body else {
+        unreachable!("nothing is compiled to bytecode")
+    };
     block
 }
 
@@ -60,7 +62,7 @@ pub fn file(
     ast: &AST,
     imports: IndexMap<Name, FileId>,
     is_script: bool,
-    problems: &mut Vec<Diagnostic>,
+    problems: Option<&mut Vec<Diagnostic>>,
 ) -> FileId {
     let (file, top_level) = (FileId(program.files.len() as u32), FunctionId(program.functions.len() as u32));
     program.functions.push(Function { place: place_in(file, Position::START), ..Function::default() });
@@ -102,7 +104,8 @@ struct Lowering<'a> {
     scope: Scope,
     /// The functions whose bodies are being put in place of a `name!()`.
     scoped_calls: Vec<FunctionId>,
-    problems: &'a mut Vec<Diagnostic>,
+    /// `None` if nobody wants them.
+    problems: Option<&'a mut Vec<Diagnostic>>,
 }
 
 impl Lowering<'_> {
@@ -115,8 +118,13 @@ impl Lowering<'_> {
     }
 
     fn report(&mut self, problem: Diagnostic, position: Position) {
-        let problem = self.program.point(problem, self.place(position));
-        self.problems.extend((!self.problems.contains(&problem)).then_some(problem));
+        self.report_at(problem, self.place(position));
+    }
+
+    fn report_at(&mut self, problem: Diagnostic, place: Place) {
+        let Some(problems) = &mut self.problems else { return };
+        let problem = self.program.point(problem, place);
+        problems.extend((!problems.contains(&problem)).then_some(problem));
     }
 
     fn declare_functions(&mut self, ast: &AST) {
@@ -182,7 +190,9 @@ impl Lowering<'_> {
             let lowered = self.statement(statement);
             match statement {
                 Stmt::Var(parts, flags, _) if flags.contains(ASTFlags::EXPORTED) => exported.push([&parts.0; 2]),
-                Stmt::Export(parts, _) => exported.push([&parts.0, if parts.1.is_empty() { &parts.0 } else { &parts.1 }]),
+                Stmt::Export(parts, _) => {
+                    exported.push([&parts.0, if parts.1.is_empty() { &parts.0 } else { &parts.1 }])
+                }
                 _ => {}
             }
             let published = if let Kind::Let(variable, value) = &lowered.kind {
@@ -261,7 +271,7 @@ impl Lowering<'_> {
         let tick = ticks.filter(|&id| program[id].this_type.is_none()).max_by_key(|&id| (count(id) <= 2, count(id)));
         if let Some(tick) = tick.filter(|&tick| count(tick) > 2) {
             let problem = Diagnostic::error("`tick` has too many parameters").hint("write `fn tick(t, dt)`");
-            self.problems.push(program.point(problem, program[tick].place));
+            self.report_at(problem, program[tick].place);
         }
         self.program.tick = tick;
     }

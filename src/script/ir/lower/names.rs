@@ -1,6 +1,6 @@
 //! What each name means where it is used. This is the only place that knows the rules of scope.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rhai::{FnCallExpr, Namespace, Position, StmtBlock};
 
 use super::Lowering;
@@ -17,23 +17,32 @@ pub struct Scope {
     visible: HashMap<Name, usize>,
     /// The functions around this line, outermost first, each with the number of variables declared outside it.
     functions: Vec<(FunctionId, usize)>,
+    captured: HashSet<(FunctionId, VariableId)>,
 }
 
 impl Lowering<'_> {
     pub(super) fn new_variable(&mut self, name: &str, position: Position, role: Role) -> VariableId {
-        let variable = Variable { name: name.into(), place: self.place(position), until: Place::default(), role };
+        let variable =
+            Variable { name: name.into(), place: self.place(position), until: Place::default(), role, outer: None };
         self.program.variables.push(variable);
         VariableId(self.program.variables.len() as u32 - 1)
     }
 
     pub(super) fn declare(&mut self, variable: VariableId) {
+        self.program[variable].outer = self.innermost();
+        self.bring_into_scope(variable);
+    }
+
+    fn bring_into_scope(&mut self, variable: VariableId) {
         let hidden = self.scope.visible.insert(self.program[variable].name.clone(), self.scope.declared.len());
         self.scope.declared.push((variable, hidden));
     }
 
     pub(super) fn see_top_level_variables(&mut self) {
-        let variables: Vec<_> = self.program[self.file].variables.values().copied().collect();
-        variables.into_iter().for_each(|variable| self.declare(variable));
+        let mut variables: Vec<_> = self.program[self.file].variables.values().copied().collect();
+        // The last one leads to all the others through `outer`.
+        variables.sort_unstable();
+        variables.into_iter().for_each(|variable| self.bring_into_scope(variable));
     }
 
     pub(super) fn enter_function(&mut self, function: FunctionId) {
@@ -71,12 +80,31 @@ impl Lowering<'_> {
         functions.any(|(id, function)| Some(id) != self.program.tick && function.captures.contains(&variable))
     }
 
-    pub(super) fn name(&mut self, name: &str) -> Kind {
+    pub(super) fn name(&mut self, name: &str, position: Position) -> Kind {
+        let kind = self.meaning(name);
+        if matches!(kind, Kind::Unknown(_)) {
+            self.note_scope(position);
+        }
+        kind
+    }
+
+    /// Keeps what can be seen from a place, for hints and completion.
+    pub(super) fn note_scope(&mut self, position: Position) {
+        let place = self.place(position);
+        self.program.scopes.insert(place, self.innermost());
+    }
+
+    fn innermost(&self) -> Option<VariableId> {
+        self.scope.declared.last().map(|&(variable, _)| variable)
+    }
+
+    fn meaning(&mut self, name: &str) -> Kind {
         if let Some(&depth) = self.scope.visible.get(name) {
             let variable = self.scope.declared[depth].0;
             for &(function, _) in self.scope.functions.iter().filter(|(_, outside)| depth < *outside) {
-                let captures = &mut self.program[function].captures;
-                captures.extend((!captures.contains(&variable)).then_some(variable));
+                if self.scope.captured.insert((function, variable)) {
+                    self.program[function].captures.push(variable);
+                }
             }
             return Kind::Variable(variable);
         }
@@ -131,6 +159,7 @@ impl Lowering<'_> {
     /// The script's own function that a call leads to, if any.
     pub(super) fn callee(&mut self, call: &FnCallExpr, position: Position) -> Option<FunctionId> {
         let (namespace, name, count) = (&call.namespace, call.name.as_str(), call.args.len());
+        self.note_scope(position);
         let file = self.imported(namespace)?;
         let program = &*self.program;
         let found = program.function(file, name, count).filter(|&id| namespace.is_empty() || !program[id].is_private);

@@ -55,7 +55,9 @@ impl Lowering<'_> {
             Stmt::TryCatch(flow, _) => {
                 let body = self.block(&flow.body);
                 let caught = match &flow.expr {
-                    rhai::Expr::Variable(name, _, position) => Some(self.new_variable(&name.1, *position, Role::Caught)),
+                    rhai::Expr::Variable(name, _, position) => {
+                        Some(self.new_variable(&name.1, *position, Role::Caught))
+                    }
                     _ => None,
                 };
                 Kind::Try(Try { body, caught, handler: self.block_with(caught.as_slice(), &flow.branch) }.into())
@@ -92,7 +94,7 @@ impl Lowering<'_> {
         let mut values: Vec<_> = table.cases.values().collect();
         values.sort_by_cached_key(|value| value.value.to_string());
         for (value, &case) in values.into_iter().flat_map(|it| it.blocks.iter().map(|case| (&it.value, case))) {
-            cases[case].patterns.extend(self.pattern(value));
+            cases[case].patterns.extend(self.constant(value, Position::NONE));
         }
         for range in &table.ranges {
             let (operator, ends) = match range {
@@ -102,18 +104,18 @@ impl Lowering<'_> {
             let ends = ends.map(|end| self.expr(Kind::Literal(Literal::Int(end)), Position::NONE));
             cases[range.index()].patterns.push(self.expr(Kind::Binary(operator, ends.into()), Position::NONE));
         }
-        let can_match = |(place, case): (usize, Case)| {
-            (!case.patterns.is_empty() || table.def_case == Some(place)).then_some(case)
-        };
+        let can_match =
+            |(place, case): (usize, Case)| (!case.patterns.is_empty() || table.def_case == Some(place)).then_some(case);
         cases.into_iter().enumerate().filter_map(can_match).collect()
     }
 
-    /// `None` for a range, which is listed apart.
-    fn pattern(&self, value: &Dynamic) -> Option<Expr> {
+    /// A value that the parser has worked out. `None` for one that has no literal.
+    pub(super) fn constant(&self, value: &Dynamic, position: Position) -> Option<Expr> {
         let kind = if let Ok(items) = value.as_array_ref() {
-            Kind::Array(items.iter().map(|item| self.pattern(item)).collect::<Option<_>>()?)
+            Kind::Array(items.iter().map(|item| self.constant(item, position)).collect::<Option<_>>()?)
         } else if let Ok(entries) = value.as_map_ref() {
-            let entry = |(name, item): (&rhai::Identifier, _)| Some((name.as_str().into(), self.pattern(item)?));
+            let entry =
+                |(name, item): (&rhai::Identifier, _)| Some((name.as_str().into(), self.constant(item, position)?));
             Kind::Map(entries.iter().map(entry).collect::<Option<_>>()?)
         } else {
             let literal = (value.as_int().map(Literal::Int))
@@ -124,6 +126,6 @@ impl Lowering<'_> {
                 .or_else(|_| value.as_immutable_string_ref().map(|text| Literal::Text(text.as_str().into())));
             Kind::Literal(literal.ok()?)
         };
-        Some(self.expr(kind, Position::NONE))
+        Some(self.expr(kind, position))
     }
 }
