@@ -42,10 +42,7 @@ pub fn compile(engine: &Engine, sources: &mut Sources, path: &Path) -> Result<Rc
     let compiled = compiler.file(source, String::new());
     compiler.problems.extend(compiled.as_ref().and_then(|_| compiler.program.check_tick()));
     match compiled {
-        Some(script) if compiler.problems.is_empty() => {
-            let ir = super::ir::Parser::default().load(compiler.sources, path)?;
-            Ok(Rc::new(Script { program: compiler.program, ir, ..script }))
-        }
+        Some(script) if compiler.problems.is_empty() => { let ir = super::ir::Parser::default().load(compiler.sources, path)?; Ok(Rc::new(Script { program: compiler.program, ir, ..script })) },
         _ => Err(compiler.problems),
     }
 }

@@ -114,6 +114,7 @@ impl<'a> Linter<'a> {
     /// A chain that is not assigned to reads its variable, or changes it with its first method.
     pub(super) fn note_chain(&mut self, chain: &'a Expr, owners: &[Type], is_used: bool) {
         let (root, steps) = chain.as_chain();
+        self.check_fetched_copy(steps, owners, is_used);
         let first_method = steps.iter().enumerate().find_map(|(number, step)| match &step.kind {
             StepKind::Method(call) => Some((number, call)),
             _ => None,
@@ -136,10 +137,22 @@ impl<'a> Linter<'a> {
         }
     }
 
+    /// Unlike `items[0]`, `items.get(0)` gives a copy.
+    fn check_fetched_copy(&mut self, steps: &[Step], owners: &[Type], is_used: bool) {
+        let [.., Step { kind: StepKind::Method(fetch), .. }, last] = steps else { return };
+        let StepKind::Method(call) = &last.kind else { return };
+        if (&*fetch.name, fetch.function) == ("get", None)
+            && let Some(Intent::Plain | Intent::Advances) = self.method_intent(call, owners[steps.len() - 1], is_used)
+        {
+            let problem = Diagnostic::warning("this change is lost, because `get` gives a copy");
+            self.check(last.place, |_| Some(problem.hint(format!("write `[..].{}(..)`", call.name))));
+        }
+    }
+
     fn method_intent(&self, call: &Call, receiver: Type, is_used: bool) -> Option<Intent> {
         let (has, count) = (|how| self.facts.has(how, &call.name), call.arguments.len());
         let is_own = call.function.is_some() || self.program.typed_methods(&call.name, count).next().is_some();
-        if !is_own && !(receiver.is_open() && has(Use::MapKey)) {
+        if !(is_own || receiver.is_open() && has(Use::MapKey)) {
             return library_intent(&call.name, receiver, count, is_used);
         }
         let changes = has(Use::ChangesThis) && (receiver == Type::Unknown || is_plain(receiver))

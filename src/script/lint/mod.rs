@@ -49,7 +49,7 @@ pub fn lint(script: &Script, environment: &Environment, params: &Table<Param>, w
         surroundings: Surroundings::new(&script.source.path, environment, params, world),
         program,
         facts: Facts::default(),
-        frame: Frame { function: program[program.own_file()].top_level, suits_scene: true },
+        frame: Frame { function: program[program.own_file()].top_level, suits_scene: true, borrows_scope: false },
         copies: Copies::default(),
         walked: HashSet::default(),
         call_depth: 0,
@@ -73,6 +73,8 @@ struct Frame {
     function: FunctionId,
     /// False for code that need not work in this scene: inside `try`, or in an imported function that nothing calls.
     suits_scene: bool,
+    /// Whether it may use names that it does not declare. Each `name!()` has a copy in which they are resolved.
+    borrows_scope: bool,
 }
 
 struct Linter<'a> {

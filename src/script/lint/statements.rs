@@ -49,7 +49,9 @@ impl<'a> Linter<'a> {
         let arguments = if self.facts.has(Use::Key, &self.program[function].name) { &[] } else { arguments };
         if self.call_depth < MAX_CALL_DEPTH && self.walked.insert(function) {
             self.call_depth += 1;
+            let outer = std::mem::replace(&mut self.frame.borrows_scope, self.program[function].is_called_in_scope);
             self.body(function, arguments);
+            self.frame.borrows_scope = outer;
             self.call_depth -= 1;
         } else {
             self.learn_arguments(&self.program[function].parameters, arguments);

@@ -15,7 +15,7 @@ impl Linter<'_> {
             Kind::Global(Global::Node) => self.own_node(name.place),
             Kind::Global(Global::Index) => self.copy_number(&Known::default(), Some("node.len".to_owned())),
             Kind::Global(global) => Type::named(GLOBALS[*global as usize].2).into(),
-            Kind::Unknown(unknown) if !self.program[self.frame.function].is_called_in_scope => {
+            Kind::Unknown(unknown) if !self.frame.borrows_scope => {
                 self.check(name.place, |linter| match linter.program[name.place.file].variables.get(unknown) {
                     Some(_) => Some(linter.out_of_reach(unknown)),
                     None => Some(linter.unknown_variable(unknown, name.place)),

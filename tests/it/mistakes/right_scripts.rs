@@ -54,6 +54,7 @@ const SCRIPTS: &[&str] = &[
     "fn size(thing) { if type_of(thing) == \"map\" { thing.radius } else { thing.x } } size(vec3()); size(#{ radius: 1 });",
     "fn reset() { this = #{ radius: 1 }; } let thing = vec3(); thing.reset(); thing.radius;",
     "let total = 0; fn bump() { total += STEP; } const STEP = 2; fn tick() { bump!(); }",
+    "fn scaled() { [1].map(|x| x * factor) } let factor = 2; scaled!();",
     "let node = 3; let scene = [node]; scene.len;",
     "fn double(x) { 2 * x } [1, 2].map(double); Fn(\"double\").call(1); [1].map(|x| |y| x + y + PI);",
     "let counter = #{ count: 0, bump: || this.count += 1 }; counter.bump();",
