@@ -236,8 +236,8 @@ impl World {
         };
         Some(match written {
             Written::Field(node, field) => source::hash((family(*node)?, field)),
-            Written::Property(target, _) => match *target {
-                Target::Node(node, part) => source::hash((family(node)?, part, &property.1)),
+            Written::Property(target, path) => match *target {
+                Target::Node(node, part) => source::hash((family(node)?, part, path)),
                 _ => source::hash(written),
             },
             Written::Camera => source::hash(written),
