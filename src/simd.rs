@@ -37,7 +37,7 @@ const COSINE: [f64; 6] = [
 /// The sine and cosine of any angle, within 1e-15.
 #[inline]
 pub fn sin_cos(radians: f64) -> (f64, f64) {
-    if radians.abs() <= NEAR_ZERO_RADIANS { sin_cos_near_zero(radians) } else { radians.sin_cos() }
+    if radians.abs() <= NEAR_ZERO_RADIANS { sin_cos_near_zero(radians) } else { libm::sincos(radians) }
 }
 
 /// The part of [`sin_cos`] that vectorises, for angles up to [`NEAR_ZERO_RADIANS`].

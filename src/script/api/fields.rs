@@ -1,6 +1,5 @@
 //! Any field of a light, a material, a shape or the scene's settings, under the name that it has in a scene file.
 
-use rhai::{Dynamic, ImmutableString};
 use serde_json::Value as Json;
 
 use super::nodes::Nodes;
@@ -8,7 +7,7 @@ use super::{GroupHandle, NodeHandle, json};
 use crate::diagnostic::Diagnostic;
 use crate::format::{Access, FieldPath, Reading};
 use crate::script::carry::Succession;
-use crate::script::library::{Outcome, Topic, fail_with};
+use crate::script::library::{Outcome, Registry, fail_with};
 use crate::script::{budget, session};
 use crate::world::{Part, Target};
 
@@ -28,27 +27,27 @@ enum Owner {
     Node(NodeHandle, Part),
     Group(GroupHandle, Part),
     /// By name, since a save can renumber them.
-    Material(ImmutableString),
+    Material(Text),
     Settings,
 }
 
-pub fn register(api: &mut Topic) {
+pub fn register(api: &mut Registry) {
     let description = "A field, as named in the scene file: `node.light.intensity`, `node.material.uniforms.gain`.";
     api.function(
         "get [](fields: Fields, name: string) -> value",
         description,
-        |fields: &mut Fields, name: ImmutableString| fields.join(name).read(),
+        |fields: &mut Fields, name: Text| fields.join(name).read(),
     );
     api.function(
         "set [](fields: Fields, name: string, value)",
         "",
-        |fields: &mut Fields, name: ImmutableString, value: Dynamic| fields.join(name).write(value),
+        |fields: &mut Fields, name: Text, value: Value| fields.join(name).write(value),
     );
     let description = "An item of a list: `scene.passes[0]`.";
     api.function("get [](fields: Fields, index: int) -> value", description, |fields: &mut Fields, index: i64| {
         fields.join(index.to_string().into()).read()
     });
-    api.function("set [](fields: Fields, index: int, value)", "", |fields: &mut Fields, index: i64, value: Dynamic| {
+    api.function("set [](fields: Fields, index: int, value)", "", |fields: &mut Fields, index: i64, value: Value| {
         fields.join(index.to_string().into()).write(value)
     });
     for name in ["to_string", "to_debug"] {
@@ -67,15 +66,15 @@ impl Fields {
         Self { owner, path: FieldPath::new(path) }
     }
 
-    pub fn of_material(name: ImmutableString) -> Self {
+    pub fn of_material(name: Text) -> Self {
         Self { owner: Owner::Material(name), path: FieldPath::default() }
     }
 
-    pub fn of_setting(name: ImmutableString) -> Self {
+    pub fn of_setting(name: Text) -> Self {
         Self { owner: Owner::Settings, path: FieldPath::new(&[&name]) }
     }
 
-    fn join(&self, step: ImmutableString) -> Self {
+    fn join(&self, step: Text) -> Self {
         Self { owner: self.owner.clone(), path: self.path.join(&step) }
     }
 
@@ -88,7 +87,7 @@ impl Fields {
     }
 
     /// What has fields of its own is given as a handle, so that a write through it reaches the scene.
-    pub fn read(&self) -> Outcome<Dynamic> {
+    pub fn read(&self) -> Outcome<Value> {
         if let Owner::Group(group, part) = &self.owner {
             let nodes = Nodes::Many(group.clone().living());
             let read =
@@ -97,12 +96,12 @@ impl Fields {
                 Some(&first) => self.path.is_empty() || read(first)?.is::<Self>(),
                 None => true,
             };
-            return if is_handle { Ok(Dynamic::from(self.clone())) } else { nodes.each([], |node, []| read(node)) };
+            return if is_handle { Ok(Value::from(self.clone())) } else { nodes.each([], |node, []| read(node)) };
         }
         let target = self.target()?;
         let value = session::read(|world| {
             world.read_field(target, &self.path).map(|reading| match reading {
-                Reading::Fields => Dynamic::from(self.clone()),
+                Reading::Fields => Value::from(self.clone()),
                 Reading::Nothing if target == Target::Settings && self.path.steps().eq(["ambient"]) => {
                     json::from_field(world.settings().ambient_light().read())
                 }
@@ -113,7 +112,7 @@ impl Fields {
         value.map_err(|problem| self.explain("read", problem))
     }
 
-    pub fn write(&self, value: Dynamic) -> Outcome<()> {
+    pub fn write(&self, value: Value) -> Outcome<()> {
         // Rhai hands back each handle that a chain such as `node.light.intensity = 1` went through.
         if value.read_lock::<Self>().is_some_and(|handle| *handle == *self) {
             return Ok(());
@@ -149,12 +148,12 @@ impl Fields {
             Owner::Group(..) => Err(fail_with("each node of a group has its own", "pick one first: `group[0]`")),
             Owner::Material(name) => session::read(|world| world.catalog().material_index(name))
                 .map(Target::Material)
-                .map_err(session::raise),
+                .map_err(Box::<Failure>::from),
             Owner::Settings => Ok(Target::Settings),
         }
     }
 
-    fn explain(&self, verb: &str, problem: Diagnostic) -> Box<rhai::EvalAltResult> {
+    fn explain(&self, verb: &str, problem: Diagnostic) -> Box<Failure> {
         let owner = match &self.owner {
             Owner::Node(_, part) | Owner::Group(_, part) => part.name(),
             Owner::Material(name) => name,

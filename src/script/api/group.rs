@@ -1,20 +1,18 @@
 //! What a group has besides the properties of its nodes.
 
-use std::any::TypeId;
 use std::ops::Range;
 use std::rc::Rc;
 
-use rhai::{Array, Dynamic};
 
 use super::nodes::Nodes;
 use super::{GroupHandle, NodeHandle, Receiver, accessor};
 use crate::script::budget;
-use crate::script::library::{self, Each, Outcome, READ_ONLY, Topic, fail_with, work};
+use crate::script::library::{self, Each, Outcome, READ_ONLY, Registry, fail_with, work};
 use crate::world::NodeId;
 
-pub fn register(api: &mut Topic) {
+pub fn register(api: &mut Registry) {
     let group = Receiver::GROUP;
-    let len = |group: &mut Dynamic| Ok((Nodes::read(group)?.ids().len() as i64).into());
+    let len = |group: &mut Value| Ok((Nodes::read(group)?.ids().len() as i64).into());
     group.read_only(api, "len", "int", "How many nodes it has. Those that are removed leave it.", Rc::new(len));
     group.method(api, "len() -> int", "", move |group, []| len(group));
     group.method(api, "is_empty() -> bool", "Whether it has no nodes.", |group, []| {
@@ -22,7 +20,7 @@ pub fn register(api: &mut Topic) {
     });
     group.method(api, "contains(node: Node) -> bool", "Whether a node is in it: `node in group`.", |group, [node]| {
         let nodes = Nodes::read(group)?;
-        budget::charge(nodes.ids().len() / work::PLAIN_PER_UNIT)?;
+        budget::charge_rows(nodes.ids().len(), Pace::Plain)?;
         Ok(NodeHandle::read(&node).is_ok_and(|node| nodes.ids().contains(&node)).into())
     });
     group.method(
@@ -35,19 +33,19 @@ pub fn register(api: &mut Topic) {
     api.function("group(nodes: array) -> Group", description, join);
     group.method(api, "+(other) -> Group", "", |group, [other]| join(vec![group.take(), other]));
 
-    let any = TypeId::of::<Dynamic>();
+    let any = Tags::ANY;
     let description = "One node, counted from the end if negative; or the group that a range, a column of booleans \
         or a column of row numbers picks.";
     let get = accessor(|arguments| pick(Nodes::read(arguments[0])?.ids(), arguments[1].take()));
     api.raw(&[group.id, any], "get [](group: Group, rows) -> value", description, get);
     let set = accessor(|arguments| match arguments[2].is::<NodeHandle>() || arguments[2].is::<GroupHandle>() {
-        true => Ok(Dynamic::UNIT),
+        true => Ok(Value::Unit),
         false => Err(fail_with("a group's nodes cannot be replaced", "set a property: `group[0].position = ..`")),
     });
     api.raw(&[group.id, any, any], "set [](group: Group, rows, value)", READ_ONLY, set);
 }
 
-fn join(items: Array) -> Outcome<Dynamic> {
+fn join(items: Array) -> Outcome<Value> {
     let mut nodes = Vec::new();
     for mut item in items {
         let more = Nodes::read(&mut item)?;
@@ -57,7 +55,7 @@ fn join(items: Array) -> Outcome<Dynamic> {
     Ok(GroupHandle::wrap(nodes))
 }
 
-fn pick(nodes: &[NodeId], index: Dynamic) -> Outcome<Dynamic> {
+fn pick(nodes: &[NodeId], index: Value) -> Outcome<Value> {
     if let Some(range) = index.read_lock::<Range<i64>>() {
         let [start, end] = [range.start, range.end].map(|row| row.clamp(0, nodes.len() as i64) as usize);
         return Ok(GroupHandle::wrap(nodes[start..end.max(start)].iter().copied()));

@@ -2,13 +2,12 @@
 
 use std::fmt;
 
-use rhai::{Dynamic, Engine};
 
 use super::fields::Fields;
 use super::scene::MaterialsHandle;
 use super::{InputHandle, ParamsHandle, SceneHandle};
 use crate::script::carry::Succession;
-use crate::script::library::{self, Outcome, Topic, fail_with};
+use crate::script::library::{self, Outcome, Registry, fail_with};
 use crate::script::session;
 use crate::world::{Group, NodeId, World};
 
@@ -24,12 +23,12 @@ impl From<NodeId> for NodeHandle {
 
 impl NodeHandle {
     /// A node as a script value, or `()` for none.
-    pub fn wrap(node: impl Into<Option<NodeId>>) -> Dynamic {
-        node.into().map_or(Dynamic::UNIT, |node| Dynamic::from(Self::from(node)))
+    pub fn wrap(node: impl Into<Option<NodeId>>) -> Value {
+        node.into().map_or(Value::Unit, |node| Value::from(Self::from(node)))
     }
 
     /// The node that an argument must be.
-    pub fn read(value: &Dynamic) -> Outcome<NodeId> {
+    pub fn read(value: &Value) -> Outcome<NodeId> {
         value.read_lock::<Self>().ok_or_else(|| library::unexpected("a node", value))?.id()
     }
 
@@ -54,8 +53,8 @@ impl NodeHandle {
 pub struct GroupHandle(pub Group);
 
 impl GroupHandle {
-    pub fn wrap(nodes: impl IntoIterator<Item = NodeId>) -> Dynamic {
-        Dynamic::from(Self(Group::new(nodes.into_iter().collect())))
+    pub fn wrap(nodes: impl IntoIterator<Item = NodeId>) -> Value {
+        Value::from(Self(Group::new(nodes.into_iter().collect())))
     }
 
     /// Keeps the answer, so that the next one is quick.
@@ -99,7 +98,7 @@ pub fn register_types(engine: &mut Engine) {
     engine.register_type_with_name::<Fields>("Fields").register_iterator::<GroupHandle>();
 }
 
-pub fn register(api: &mut Topic) {
+pub fn register(api: &mut Registry) {
     for (symbol, when_same) in [("==", true), ("!=", false)] {
         api.function(&format!("{symbol}(a: Node, b: Node) -> bool"), "", move |a: NodeHandle, b: NodeHandle| {
             (a == b) == when_same
@@ -122,14 +121,14 @@ pub fn register(api: &mut Topic) {
 }
 
 /// Points a handle from before a save at what its nodes have become.
-pub fn follow_nodes(value: &mut Dynamic, succession: Succession) {
+pub fn follow_nodes(value: &mut Value, succession: Succession) {
     value.write_lock::<NodeHandle>().into_iter().for_each(|mut node| node.follow(succession));
     value.write_lock::<GroupHandle>().into_iter().for_each(|mut group| group.follow(succession));
     value.write_lock::<Fields>().into_iter().for_each(|mut fields| fields.follow(succession));
 }
 
 /// Whether two handles stand for the same things in `world`, or `None` if the first is no handle on nodes.
-pub fn same_handle(first: &Dynamic, second: &Dynamic, world: &World) -> Option<bool> {
+pub fn same_handle(first: &Value, second: &Value, world: &World) -> Option<bool> {
     if let Some(first) = first.read_lock::<NodeHandle>() {
         return Some(
             second.read_lock::<NodeHandle>().is_some_and(|second| first.living(world) == second.living(world)),

@@ -3,13 +3,12 @@
 use std::rc::Rc;
 
 use glam::DVec3;
-use rhai::Dynamic;
 
 use super::scene::cast_ray;
 use super::transform::point;
 use super::{NodeHandle, Receiver, text};
 use crate::diagnostic::Diagnostic;
-use crate::script::library::{Outcome, Topic, Vec3};
+use crate::script::library::{Outcome, Registry, Vec3};
 use crate::script::{Input, Pointer, session};
 use crate::world::NodeId;
 
@@ -39,7 +38,7 @@ pub fn check_key(name: &str) -> Result<String, Diagnostic> {
     Err(Diagnostic::error(format!("there is no key `{name}`")).suggest(&name, key_names()))
 }
 
-pub fn register(api: &mut Topic) {
+pub fn register(api: &mut Registry) {
     let input = Receiver::INPUT;
     let description = "Whether a key or button is down: `\"a\"`, `\"space\"`, `\"left\"`, `\"mouse_left\"`.";
     input.method(api, "key(name: key_name) -> bool", description, |_, [name]| Ok(before_and_now(name)?[1].into()));
@@ -67,8 +66,8 @@ pub fn register(api: &mut Topic) {
     register_pointer(api);
 }
 
-fn register_pointer(api: &mut Topic) {
-    type Query = fn() -> Outcome<Dynamic>;
+fn register_pointer(api: &mut Registry) {
+    type Query = fn() -> Outcome<Value>;
     let properties: [(&str, &str, &str, Query); 7] = [
         (
             "pointer",
@@ -113,8 +112,8 @@ fn register_pointer(api: &mut Topic) {
 }
 
 /// Whether a key was down in the last tick, and is in this one. The window leaves it to scripts from now on.
-fn before_and_now(name: Dynamic) -> Outcome<[bool; 2]> {
-    let name = check_key(&text(name, "a key's name")?).map_err(session::raise)?;
+fn before_and_now(name: Value) -> Outcome<[bool; 2]> {
+    let name = check_key(&text(name, "a key's name")?).map_err(Box::<Failure>::from)?;
     let button = BUTTONS.iter().position(|button| *button == name);
     let is_down = |input: &Input| button.map_or_else(|| input.keys.contains(&name), |button| input.buttons[button]);
     Ok(session::with(|session| {
@@ -135,8 +134,8 @@ fn ray() -> Option<(DVec3, DVec3)> {
         .and_then(|pointer| Some((pointer.ray_origin.as_dvec3(), pointer.ray_direction.as_dvec3().try_normalize()?)))
 }
 
-fn vector(vector: Option<DVec3>) -> Dynamic {
-    vector.map_or(Dynamic::UNIT, |vector| Dynamic::from(Vec3::from(vector)))
+fn vector(vector: Option<DVec3>) -> Value {
+    vector.map_or(Value::Unit, |vector| Value::from(vector))
 }
 
 /// All scripts get one answer in a tick, which is also what lets 10,000 copies ask.

@@ -1,26 +1,25 @@
 //! Between script values and the JSON in which the format's fields and the scene's tables are held.
 
 use glam::DVec3;
-use rhai::{Array, Dynamic, ImmutableString, Map};
 use serde_json::Value as Json;
 
 use super::fields::Fields;
 use super::transform::in_range;
 use crate::format::syntax::quote;
 use crate::format::{Color, FieldPath, FieldValue, Reading, Uniform};
-use crate::script::library::{self, Column, Outcome, Value, Vec3, fail};
+use crate::script::library::{self, Column, Outcome, Operand, Vec3, fail};
 
 /// Deeper than any field of the format.
 const MAX_DEPTH: usize = 32;
 /// Among these only strings are colours.
 const UNIFORMS: &str = "uniforms";
 
-pub fn from_table(table: &Json) -> Dynamic {
+pub fn from_table(table: &Json) -> Value {
     match table {
-        Json::Null => Dynamic::UNIT,
+        Json::Null => Value::Unit,
         Json::Bool(flag) => (*flag).into(),
         Json::Number(number) => {
-            number.as_i64().map_or_else(|| number.as_f64().unwrap_or_default().into(), Dynamic::from)
+            number.as_i64().map_or_else(|| number.as_f64().unwrap_or_default().into(), Value::from)
         }
         Json::String(text) => text.into(),
         Json::Array(items) => items.iter().map(from_table).collect::<Array>().into(),
@@ -30,15 +29,15 @@ pub fn from_table(table: &Json) -> Dynamic {
     }
 }
 
-pub fn from_field(reading: Reading) -> Dynamic {
+pub fn from_field(reading: Reading) -> Value {
     match reading {
-        Reading::Nothing | Reading::Fields => Dynamic::UNIT,
+        Reading::Nothing | Reading::Fields => Value::Unit,
         Reading::Bool(flag) => flag.into(),
         Reading::Integer(integer) => integer.into(),
         Reading::Number(number) => number.into(),
         Reading::Text(text) => text.into(),
-        Reading::Vector(vector) => Dynamic::from(Vec3::from(vector)),
-        Reading::Color(color) => Dynamic::from(color),
+        Reading::Vector(vector) => Value::from(vector),
+        Reading::Color(color) => Value::from(color),
         Reading::List(items) => items.iter().map(from_field).collect::<Array>().into(),
     }
 }
@@ -46,7 +45,7 @@ pub fn from_field(reading: Reading) -> Dynamic {
 /// A value that reaches its field with no JSON.
 pub enum Typed {
     One(FieldValue<'static>),
-    Text(ImmutableString),
+    Text(Text),
     Integers(Vec<i64>),
     Numbers(Vec<f64>),
     Vectors(Vec<DVec3>),
@@ -55,33 +54,33 @@ pub enum Typed {
 
 impl Typed {
     /// `None` for an array, a map, or what no field can hold.
-    pub fn read(value: &Dynamic, path: &FieldPath) -> Outcome<Option<Self>> {
+    pub fn read(value: &Value, path: &FieldPath) -> Outcome<Option<Self>> {
         let value = value.flatten_clone();
         let is_number = value.is_int() || value.is_float();
         Ok(Some(match value {
             value if value.is_unit() => Self::One(FieldValue::Nothing),
             // Labels mostly show numbers.
             value if is_number && path.steps().next_back() == Some("text") => Self::Text(value.to_string().into()),
-            value if is_number || value.is_bool() || value.is_string() => Self::of(Value::read(value)?),
-            value if value.is::<Vec3>() || value.is::<Color>() => Self::of(Value::read(value)?),
+            value if is_number || value.is_bool() || value.is_string() => Self::of(Operand::read(value)?),
+            value if value.is::<Vec3>() || value.is::<Color>() => Self::of(Operand::read(value)?),
             value if value.is::<Column<bool>>() => return Ok(None),
-            value if library::column_types().any(|id| id == value.type_id()) => Self::of(Value::read(value)?),
+            value if library::column_types().any(|id| id == value.type_id()) => Self::of(Operand::read(value)?),
             _ => return Ok(None),
         }))
     }
 
-    fn of(value: Value) -> Self {
+    fn of(value: Operand) -> Self {
         match (value.rows(), value) {
-            (_, Value::Text(text)) => Self::Text(text),
-            (_, Value::Booleans(each)) => Self::One(FieldValue::Bool(each.at(0))),
-            (None, Value::Integers(each)) => Self::One(FieldValue::Integer(each.at(0))),
-            (None, Value::Floats(each)) => Self::One(FieldValue::Number(each.at(0))),
-            (None, Value::Colors(each)) => Self::One(FieldValue::Color(each.at(0))),
-            (None, Value::Vectors(axes)) => Self::One(FieldValue::Vector(axes.map(|axis| axis.at(0)).into())),
-            (Some(_), Value::Integers(each)) => Self::Integers(each.values().to_vec()),
-            (Some(_), Value::Floats(each)) => Self::Numbers(each.values().to_vec()),
-            (Some(_), Value::Colors(each)) => Self::Colors(each.values().to_vec()),
-            (Some(rows), Value::Vectors([x, y, z])) => {
+            (_, Operand::Text(text)) => Self::Text(text),
+            (_, Operand::Booleans(each)) => Self::One(FieldValue::Bool(each.at(0))),
+            (None, Operand::Integers(each)) => Self::One(FieldValue::Integer(each.at(0))),
+            (None, Operand::Floats(each)) => Self::One(FieldValue::Number(each.at(0))),
+            (None, Operand::Colors(each)) => Self::One(FieldValue::Color(each.at(0))),
+            (None, Operand::Vectors(axes)) => Self::One(FieldValue::Vector(axes.map(|axis| axis.at(0)).into())),
+            (Some(_), Operand::Integers(each)) => Self::Integers(each.values().to_vec()),
+            (Some(_), Operand::Floats(each)) => Self::Numbers(each.values().to_vec()),
+            (Some(_), Operand::Colors(each)) => Self::Colors(each.values().to_vec()),
+            (Some(rows), Operand::Vectors([x, y, z])) => {
                 Self::Vectors((0..rows).map(|row| DVec3::new(x.at(row), y.at(row), z.at(row))).collect())
             }
         }
@@ -99,11 +98,11 @@ impl Typed {
     }
 }
 
-pub fn to_field(value: &Dynamic, path: &FieldPath) -> Outcome<Json> {
+pub fn to_field(value: &Value, path: &FieldPath) -> Outcome<Json> {
     to_json(value, path.steps().any(|step| step == UNIFORMS), 0)
 }
 
-fn to_json(value: &Dynamic, colors_as_css: bool, depth: usize) -> Outcome<Json> {
+fn to_json(value: &Value, colors_as_css: bool, depth: usize) -> Outcome<Json> {
     if depth > MAX_DEPTH {
         return Err(fail("this value is nested deeper than anything in a scene"));
     }
@@ -135,15 +134,15 @@ fn to_json(value: &Dynamic, colors_as_css: bool, depth: usize) -> Outcome<Json> 
             Ok(if colors_as_css { serde_json::to_value(Uniform::Color(color)).unwrap_or_default() } else { channels })
         }
         value if library::column_types().any(|id| id == value.type_id()) => {
-            let column = Value::read(value)?;
-            list(&(0..column.rows().unwrap_or(0)).map(|row| column.row(row).into_dynamic()).collect::<Outcome<_>>()?)
+            let column = Operand::read(value)?;
+            list(&(0..column.rows().unwrap_or(0)).map(|row| column.row(row).into_value()).collect::<Outcome<_>>()?)
         }
         value => Err(library::unexpected("a value that a scene can hold", &value)),
     }
 }
 
 /// A prefab's argument, as a scene file would spell it.
-pub fn to_ron(value: &Dynamic) -> Outcome<String> {
+pub fn to_ron(value: &Value) -> Outcome<String> {
     spell(&to_json(value, true, 0)?)
 }
 

@@ -13,10 +13,8 @@ mod space;
 mod structure;
 mod transform;
 
-use std::any::TypeId;
 use std::rc::Rc;
 
-use rhai::{Dynamic, Engine, NativeCallContext, RhaiFunc};
 
 pub use handles::{GroupHandle, NodeHandle, follow_nodes, same_handle};
 pub use input::{InputHandle, check_key, key_names};
@@ -25,13 +23,13 @@ pub use properties::property;
 pub use scene::{ParamsHandle, SceneHandle};
 pub use transform::is_in_range;
 
-use super::library::{self, Outcome, READ_ONLY, Topic, fail_with};
+use super::library::{self, Outcome, READ_ONLY, Registry, fail_with};
 use super::session;
 use nodes::Nodes;
 
 pub fn register(engine: &mut Engine) {
     handles::register_types(engine);
-    let api = &mut Topic::new(engine, "The scene");
+    let api = &mut Registry::new(engine, "The scene");
     scene::register(api);
     api.heading("Nodes");
     properties::register(api);
@@ -63,25 +61,25 @@ impl Receiver {
     const SCENE: Self = Self { id: TypeId::of::<SceneHandle>(), parameter: "scene: Scene" };
     const INPUT: Self = Self { id: TypeId::of::<InputHandle>(), parameter: "input: Input" };
 
-    fn getter(self, api: &mut Topic, name: &str, kind: &str, description: &str, read: Read) {
+    fn getter(self, api: &mut Registry, name: &str, kind: &str, description: &str, read: Read) {
         let function = accessor(move |arguments| read(arguments[0]));
         api.raw(&[self.id], &format!("get {name}({}) -> {kind}", self.parameter), description, function);
     }
 
-    fn setter(self, api: &mut Topic, name: &str, description: &str, write: Write) {
+    fn setter(self, api: &mut Registry, name: &str, description: &str, write: Write) {
         let function = accessor(move |arguments| {
             let value = arguments[1].take();
-            write(arguments[0], value).map(Dynamic::from)
+            write(arguments[0], value).map(Value::from)
         });
         let signature = format!("set {name}({}, value)", self.parameter);
-        api.raw(&[self.id, TypeId::of::<Dynamic>()], &signature, description, function);
+        api.raw(&[self.id, Tags::ANY], &signature, description, function);
     }
 
     /// Rhai drops a write to a property with no setter. It also hands back, unchanged, whatever a
     /// chain such as `node.parent.position.x = 1` went through, which must not be an error.
-    fn read_only(self, api: &mut Topic, name: &'static str, kind: &str, description: &str, read: Read) {
+    fn read_only(self, api: &mut Registry, name: &'static str, kind: &str, description: &str, read: Read) {
         self.getter(api, name, kind, description, read.clone());
-        let refuse = move |owner: &mut Dynamic, value: Dynamic| match is_unchanged(&read(owner)?, &value) {
+        let refuse = move |owner: &mut Value, value: Value| match is_unchanged(&read(owner)?, &value) {
             true => Ok(()),
             false => Err(fail_with(format!("`{name}` is read-only"), way_to_change(name))),
         };
@@ -91,13 +89,13 @@ impl Receiver {
     /// `signature` leaves the receiver out.
     fn method<const N: usize>(
         self,
-        api: &mut Topic,
+        api: &mut Registry,
         signature: &str,
         description: &str,
-        call: impl Fn(&mut Dynamic, [Dynamic; N]) -> Outcome<Dynamic> + 'static,
+        call: impl Fn(&mut Value, [Value; N]) -> Outcome<Value> + 'static,
     ) {
         let signature = signature.replacen('(', &format!("({}{}", self.parameter, if N > 0 { ", " } else { "" }), 1);
-        let types: Vec<_> = [self.id].into_iter().chain([TypeId::of::<Dynamic>(); N]).collect();
+        let types: Vec<_> = [self.id].into_iter().chain([Tags::ANY; N]).collect();
         let function = library::consuming(Box::new(move |arguments| {
             let rest = std::array::from_fn(|index| arguments[index + 1].take());
             call(arguments[0], rest)
@@ -106,32 +104,32 @@ impl Receiver {
     }
 }
 
-type Read = Rc<dyn Fn(&mut Dynamic) -> Outcome<Dynamic>>;
-type Write = Rc<dyn Fn(&mut Dynamic, Dynamic) -> Outcome<()>>;
+type Read = Rc<dyn Fn(&mut Value) -> Outcome<Value>>;
+type Write = Rc<dyn Fn(&mut Value, Value) -> Outcome<()>>;
 
 /// A method of nodes and groups. `results` are the types that it gives for each.
 fn method_of_both<const N: usize>(
-    api: &mut Topic,
+    api: &mut Registry,
     signature: &str,
     results: [&str; 2],
     description: &str,
-    call: fn(&Nodes, [Dynamic; N]) -> Outcome<Dynamic>,
+    call: fn(&Nodes, [Value; N]) -> Outcome<Value>,
 ) {
     for (receiver, result, description) in
         [(Receiver::NODE, results[0], description), (Receiver::GROUP, results[1], "")]
     {
-        let call = move |nodes: &mut Dynamic, arguments| call(&Nodes::read(nodes)?, arguments);
+        let call = move |nodes: &mut Value, arguments| call(&Nodes::read(nodes)?, arguments);
         receiver.method(api, &format!("{signature} -> {result}"), description, call);
     }
 }
 
 /// A function that borrows its first argument. Handles never change, so it may be a constant.
-fn accessor(function: impl Fn(&mut [&mut Dynamic]) -> Outcome<Dynamic> + 'static) -> RhaiFunc {
-    let func = Rc::new(move |_: Option<NativeCallContext>, arguments: &mut [&mut Dynamic]| function(arguments));
+fn accessor(function: impl Fn(&mut [&mut Value]) -> Outcome<Value> + 'static) -> RhaiFunc {
+    let func = Rc::new(move |_: Option<NativeCallContext>, arguments: &mut [&mut Value]| function(arguments));
     RhaiFunc::Method { func, has_context: false, is_pure: true, is_volatile: true }
 }
 
-fn is_unchanged(current: &Dynamic, value: &Dynamic) -> bool {
+fn is_unchanged(current: &Value, value: &Value) -> bool {
     if let Some((current, value)) = current.as_array_ref().ok().zip(value.as_array_ref().ok()) {
         return current.len() == value.len() && current.iter().zip(value.iter()).all(|(a, b)| is_unchanged(a, b));
     }
@@ -157,6 +155,6 @@ pub fn way_to_change(property: &str) -> &'static str {
 }
 
 /// A string argument.
-fn text(value: Dynamic, what: &str) -> Outcome<rhai::ImmutableString> {
+fn text(value: Value, what: &str) -> Outcome<rhai::Text> {
     value.try_cast_result().map_err(|value| library::unexpected(&format!("{what} in quotes"), &value))
 }

@@ -1,10 +1,9 @@
 //! One node or a group of them. A group gives a column where a node gives a value.
 
 use glam::DVec3;
-use rhai::{Array, Dynamic};
 
 use super::{GroupHandle, NodeHandle};
-use crate::script::library::{self, Column, Element, Outcome, Value, Vec3, Vectors, fail_with};
+use crate::script::library::{self, Column, Element, Outcome, Operand, Vec3, Vectors, fail_with};
 use crate::script::{budget, session};
 use crate::world::{Group, NodeId, World};
 
@@ -17,7 +16,7 @@ pub enum Nodes {
 
 impl Nodes {
     #[inline]
-    pub fn read(value: &mut Dynamic) -> Outcome<Self> {
+    pub fn read(value: &mut Value) -> Outcome<Self> {
         if let Some(node) = value.read_lock::<NodeHandle>() {
             return node.id().map(Self::One);
         }
@@ -38,21 +37,21 @@ impl Nodes {
     }
 
     /// A number, boolean or colour for each.
-    pub fn values<T: Element>(&self, query: impl Fn(&World, NodeId) -> T) -> Outcome<Dynamic> {
+    pub fn values<T: Element>(&self, query: impl Fn(&World, NodeId) -> T) -> Outcome<Value> {
         Ok(match *self {
-            Self::One(node) => Dynamic::from(session::read(|world| query(world, node))),
-            Self::Many(_) => Dynamic::from(Column::from(self.ask(query)?)),
+            Self::One(node) => Value::from(session::read(|world| query(world, node))),
+            Self::Many(_) => Value::from(Column::from(self.ask(query)?)),
         })
     }
 
     /// A vector for each, worked out from the matrices of it and the nodes above it.
-    pub fn vectors(&self, query: impl Fn(&World, NodeId) -> DVec3) -> Outcome<Dynamic> {
+    pub fn vectors(&self, query: impl Fn(&World, NodeId) -> DVec3) -> Outcome<Value> {
         self.charge_for_matrices()?;
         let vectors = self.ask(query)?;
         let axis = |axis: usize| Column::collect(vectors.iter().map(|vector| vector[axis]));
         Ok(match self {
-            Self::One(_) => Dynamic::from(Vec3::from(vectors[0])),
-            Self::Many(_) => Dynamic::from(Vectors { axes: [0, 1, 2].map(axis), assigned: [false; 3] }),
+            Self::One(_) => Value::from(vectors[0]),
+            Self::Many(_) => Value::from(Vectors { axes: [0, 1, 2].map(axis), assigned: [false; 3] }),
         })
     }
 
@@ -67,9 +66,9 @@ impl Nodes {
     /// The results make a column or a group if they can, and otherwise an array.
     pub fn each<const N: usize>(
         &self,
-        arguments: [Dynamic; N],
-        call: impl Fn(NodeId, [Dynamic; N]) -> Outcome<Dynamic>,
-    ) -> Outcome<Dynamic> {
+        arguments: [Value; N],
+        call: impl Fn(NodeId, [Value; N]) -> Outcome<Value>,
+    ) -> Outcome<Value> {
         let group = match self {
             Self::One(node) => return call(*node, arguments),
             Self::Many(group) => group,
@@ -90,36 +89,36 @@ impl Nodes {
     /// As [`Self::each`], with no result.
     pub fn for_each<const N: usize>(
         &self,
-        arguments: [Dynamic; N],
-        call: impl Fn(NodeId, [Dynamic; N]) -> Outcome<()>,
-    ) -> Outcome<Dynamic> {
-        self.each(arguments, |node, arguments| call(node, arguments).map(Dynamic::from)).map(|_| Dynamic::UNIT)
+        arguments: [Value; N],
+        call: impl Fn(NodeId, [Value; N]) -> Outcome<()>,
+    ) -> Outcome<Value> {
+        self.each(arguments, |node, arguments| call(node, arguments).map(Value::from)).map(|_| Value::Unit)
     }
 }
 
-fn gather(results: Array) -> Dynamic {
-    let node_of = |result: &Dynamic| NodeHandle::read(result).ok();
-    let is_row = |result: &Dynamic| result.is_int() || result.is_float() || result.is_bool() || result.is_variant();
-    if results.first().is_some_and(Dynamic::is::<NodeHandle>) && results.iter().all(Dynamic::is::<NodeHandle>) {
+fn gather(results: Array) -> Value {
+    let node_of = |result: &Value| NodeHandle::read(result).ok();
+    let is_row = |result: &Value| result.is_int() || result.is_float() || result.is_bool() || result.is_variant();
+    if results.first().is_some_and(Value::is::<NodeHandle>) && results.iter().all(Value::is::<NodeHandle>) {
         return GroupHandle::wrap(results.iter().filter_map(node_of));
     }
-    let column = results.iter().all(is_row).then(|| Value::read(results.clone().into()).and_then(Value::into_dynamic));
+    let column = results.iter().all(is_row).then(|| Operand::read(results.clone().into()).and_then(Operand::into_value));
     column.and_then(Result::ok).unwrap_or_else(|| results.into())
 }
 
 /// An argument of a group's method.
 enum Rows {
-    Same(Dynamic),
-    Column(Value),
+    Same(Value),
+    Column(Operand),
     Group(Group),
     Texts(Array),
 }
 
 impl Rows {
-    fn of(mut value: Dynamic, len: usize) -> Outcome<Self> {
+    fn of(mut value: Value, len: usize) -> Outcome<Self> {
         let group = value.write_lock::<GroupHandle>().map(|mut group| group.living());
         let is_texts =
-            value.as_array_ref().is_ok_and(|items| !items.is_empty() && items.iter().all(Dynamic::is_string));
+            value.as_array_ref().is_ok_and(|items| !items.is_empty() && items.iter().all(Value::is_string));
         let (found, rows) = match group {
             Some(group) => (group.len(), Self::Group(group)),
             None if is_texts => {
@@ -127,7 +126,7 @@ impl Rows {
                 (texts.len(), Self::Texts(texts))
             }
             None if library::column_types().any(|id| id == value.type_id()) => {
-                let column = Value::read(value)?;
+                let column = Operand::read(value)?;
                 (column.rows().unwrap_or(0), Self::Column(column))
             }
             None => (len, Self::Same(value)),
@@ -135,10 +134,10 @@ impl Rows {
         expect_rows(Some(found), len).map(|()| rows)
     }
 
-    fn at(&self, row: usize) -> Outcome<Dynamic> {
+    fn at(&self, row: usize) -> Outcome<Value> {
         match self {
             Self::Same(value) => Ok(value.clone()),
-            Self::Column(column) => column.row(row).into_dynamic(),
+            Self::Column(column) => column.row(row).into_value(),
             Self::Group(group) => Ok(NodeHandle::wrap(group.nodes()[row])),
             Self::Texts(texts) => Ok(texts[row].clone()),
         }

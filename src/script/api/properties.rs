@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use glam::{DAffine3, DVec3};
-use rhai::{Array, Dynamic, Map};
 
 use super::fields::Fields;
 use super::nodes::{Nodes, expect_rows};
@@ -12,12 +11,12 @@ use super::{GroupHandle, NodeHandle, Read, Receiver, method_of_both, text};
 use crate::diagnostic::Diagnostic;
 use crate::format::Color;
 use crate::plan::euler_degrees;
-use crate::script::library::{self, Column, Outcome, Topic, Value, Vec3, fail_with, work};
+use crate::script::library::{self, Column, Outcome, Registry, Operand, Vec3, fail_with, work};
 use crate::script::{budget, globals, session};
 use crate::world::{NodeId, Part, Transform, World};
 
-type Get = fn(&Nodes) -> Outcome<Dynamic>;
-type Set = fn(&Nodes, Dynamic) -> Outcome<()>;
+type Get = fn(&Nodes) -> Outcome<Value>;
+type Set = fn(&Nodes, Value) -> Outcome<()>;
 
 #[derive(Clone, Copy)]
 enum Access {
@@ -67,7 +66,7 @@ const PROPERTIES: &[Property] = &[
     ("clips", ["array"; 2], "The names of its model's clips.", Access::ReadOnly(|nodes| each(nodes, clips))),
 ];
 
-pub fn register(api: &mut Topic) {
+pub fn register(api: &mut Registry) {
     for &(name, [one, many], description, access) in PROPERTIES {
         for (receiver, kind, description) in [(Receiver::NODE, one, description), (Receiver::GROUP, many, "")] {
             let read: Read = Rc::new(move |nodes| access.read(&Nodes::read(nodes)?));
@@ -79,7 +78,7 @@ pub fn register(api: &mut Topic) {
             }
         }
     }
-    let exists = Rc::new(|node: &mut Dynamic| Ok(NodeHandle::read(node).is_ok().into()));
+    let exists = Rc::new(|node: &mut Value| Ok(NodeHandle::read(node).is_ok().into()));
     Receiver::NODE.read_only(api, "exists", "bool", "`false` once it has been removed.", exists);
     let description = "The copy number of the node of that name at or above it.";
     method_of_both(api, "index_in(name: ancestor_name)", ["int", "Integers"], description, |nodes, [name]| {
@@ -93,7 +92,7 @@ pub fn register(api: &mut Topic) {
 }
 
 impl Access {
-    fn read(self, nodes: &Nodes) -> Outcome<Dynamic> {
+    fn read(self, nodes: &Nodes) -> Outcome<Value> {
         match self {
             Self::ReadOnly(get) | Self::Writable(get, _) => get(nodes),
             Self::Transform(transform) => transform::read(nodes, transform),
@@ -101,7 +100,7 @@ impl Access {
         }
     }
 
-    fn write(self, nodes: &Nodes, value: Dynamic) -> Outcome<()> {
+    fn write(self, nodes: &Nodes, value: Value) -> Outcome<()> {
         match self {
             Self::ReadOnly(_) => Ok(()),
             Self::Writable(_, set) => set(nodes, value),
@@ -112,34 +111,34 @@ impl Access {
 }
 
 /// Sets a property by its name. `other_names` are what else the caller would have accepted.
-pub fn set(node: NodeId, name: &str, value: Dynamic, other_names: &[&str]) -> Outcome<()> {
+pub fn set(node: NodeId, name: &str, value: Value, other_names: &[&str]) -> Outcome<()> {
     let writable = || PROPERTIES.iter().filter(|(.., access)| !matches!(access, Access::ReadOnly(_)));
     let Some((.., access)) = writable().find(|(known, ..)| *known == name) else {
         let names = other_names.iter().copied().chain(writable().map(|(name, ..)| *name));
-        return Err(session::raise(Diagnostic::error(format!("a node has no `{name}` to set")).suggest(name, names)));
+        return Err(Box::<Failure>::from(Diagnostic::error(format!("a node has no `{name}` to set")).suggest(name, names)));
     };
     access.write(&Nodes::One(node), value)
 }
 
 /// Reads a property by its name.
-pub fn property(node: NodeId, name: &str) -> Outcome<Dynamic> {
+pub fn property(node: NodeId, name: &str) -> Outcome<Value> {
     let known = PROPERTIES.iter().find(|(known, ..)| *known == name);
-    known.map_or(Ok(Dynamic::UNIT), |(.., access)| access.read(&Nodes::One(node)))
+    known.map_or(Ok(Value::Unit), |(.., access)| access.read(&Nodes::One(node)))
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> {
     PROPERTIES.iter().map(|(name, ..)| *name)
 }
 
-fn each(nodes: &Nodes, query: fn(&World, NodeId) -> Dynamic) -> Outcome<Dynamic> {
+fn each(nodes: &Nodes, query: fn(&World, NodeId) -> Value) -> Outcome<Value> {
     nodes.each([], |node, []| Ok(session::read(|world| query(world, node))))
 }
 
-fn visible(nodes: &Nodes) -> Outcome<Dynamic> {
+fn visible(nodes: &Nodes) -> Outcome<Value> {
     nodes.values(World::is_visible)
 }
 
-fn set_visible(nodes: &Nodes, value: Dynamic) -> Outcome<()> {
+fn set_visible(nodes: &Nodes, value: Value) -> Outcome<()> {
     match nodes.clone() {
         Nodes::One(node) => {
             let visible = value.as_bool().map_err(|_| library::unexpected("true or false", &value))?;
@@ -147,9 +146,9 @@ fn set_visible(nodes: &Nodes, value: Dynamic) -> Outcome<()> {
         }
         Nodes::Many(group) if group.is_empty() => {}
         Nodes::Many(group) => {
-            let values = Value::read(value)?.bools()?;
+            let values = Operand::read(value)?.bools()?;
             expect_rows(values.rows(), group.len())?;
-            budget::charge(group.len() / work::PLAIN_PER_UNIT)?;
+            budget::charge_rows(group.len(), Pace::Plain)?;
             let column = values.into_column(group.len())?;
             session::write(group.len(), move |world| world.set_all_visible(&group, column.values()));
         }
@@ -157,11 +156,11 @@ fn set_visible(nodes: &Nodes, value: Dynamic) -> Outcome<()> {
     Ok(())
 }
 
-fn color(nodes: &Nodes) -> Outcome<Dynamic> {
+fn color(nodes: &Nodes) -> Outcome<Value> {
     nodes.values(World::color)
 }
 
-fn set_color(nodes: &Nodes, value: Dynamic) -> Outcome<()> {
+fn set_color(nodes: &Nodes, value: Value) -> Outcome<()> {
     match nodes.clone() {
         Nodes::One(node) => {
             let color = (!value.is_unit()).then(|| library::color(&value).and_then(showable)).transpose()?;
@@ -169,11 +168,11 @@ fn set_color(nodes: &Nodes, value: Dynamic) -> Outcome<()> {
         }
         Nodes::Many(group) if group.is_empty() => {}
         Nodes::Many(group) => {
-            budget::charge(group.len() / work::PLAIN_PER_UNIT)?;
+            budget::charge_rows(group.len(), Pace::Plain)?;
             let colors = if value.is_unit() {
                 vec![None; group.len()]
             } else {
-                let colors = Value::read(value)?.colors()?;
+                let colors = Operand::read(value)?.colors()?;
                 expect_rows(colors.rows(), group.len())?;
                 let column = colors.into_column(group.len())?;
                 column.values().iter().map(|&color| showable(color).map(Some)).collect::<Outcome<_>>()?
@@ -193,7 +192,7 @@ fn showable(color: Color) -> Outcome<Color> {
     Ok(Color(color.0.map(|channel| channel.clamp(0.0, 1.0))))
 }
 
-fn of_matrix(nodes: &Nodes, part: fn(DAffine3) -> DVec3) -> Outcome<Dynamic> {
+fn of_matrix(nodes: &Nodes, part: fn(DAffine3) -> DVec3) -> Outcome<Value> {
     nodes.vectors(|world, node| part(world.world_matrix(node)))
 }
 
@@ -207,7 +206,7 @@ fn world_scale(matrix: DAffine3) -> DVec3 {
 }
 
 /// A node that shows nothing has a box of no size at its own place.
-fn bounds(node: NodeId) -> Outcome<Dynamic> {
+fn bounds(node: NodeId) -> Outcome<Value> {
     budget::charge(session::read(World::node_count))?;
     let (center, half) = session::read(|world| {
         let bounds = world.bounds(Some(node));
@@ -215,19 +214,19 @@ fn bounds(node: NodeId) -> Outcome<Dynamic> {
         if center.is_finite() && half.is_finite() { (center, half) } else { (world.world_position(node), DVec3::ZERO) }
     });
     let entries = [("min", center - half), ("max", center + half), ("center", center), ("size", 2.0 * half)];
-    Ok(Map::from_iter(entries.map(|(name, vector)| (name.into(), Dynamic::from(Vec3::from(vector))))).into())
+    Ok(Map::from_iter(entries.map(|(name, vector)| (name.into(), Value::from(vector)))).into())
 }
 
-fn of_copies<T: library::Element>(nodes: &Nodes, part: impl Fn((u32, u32)) -> T, unrepeated: T) -> Outcome<Dynamic> {
+fn of_copies<T: library::Element>(nodes: &Nodes, part: impl Fn((u32, u32)) -> T, unrepeated: T) -> Outcome<Value> {
     let Nodes::Many(group) = nodes else {
         return nodes.values(|world, node| world.copy_number(node, None).map_or(unrepeated, &part));
     };
-    budget::charge(group.len() / work::VECTORISED_PER_UNIT)?;
+    budget::charge_rows(group.len(), Pace::Vectorised)?;
     let numbers = session::read(|world| world.copy_numbers(group));
-    Ok(Dynamic::from(Column::collect(numbers.iter().map(|&number| part(number)))))
+    Ok(Value::from(Column::collect(numbers.iter().map(|&number| part(number)))))
 }
 
-fn index_in(nodes: &Nodes, name: &str) -> Outcome<Dynamic> {
+fn index_in(nodes: &Nodes, name: &str) -> Outcome<Value> {
     let outside =
         |world: &World| nodes.ids().iter().copied().find(|&node| world.copy_number(node, Some(name)).is_none());
     if let Some(node) = session::read(outside) {
@@ -240,13 +239,13 @@ fn index_in(nodes: &Nodes, name: &str) -> Outcome<Dynamic> {
     nodes.values(|world, node| world.copy_number(node, Some(name)).map_or(0, |(index, _)| i64::from(index)))
 }
 
-fn children(nodes: &Nodes) -> Outcome<Dynamic> {
+fn children(nodes: &Nodes) -> Outcome<Value> {
     let children: Vec<_> =
         session::read(|world| nodes.ids().iter().flat_map(|&node| world.children(Some(node))).collect());
     budget::charge(nodes.ids().len() + children.len()).map(|()| GroupHandle::wrap(children))
 }
 
-fn clips(world: &World, node: NodeId) -> Dynamic {
+fn clips(world: &World, node: NodeId) -> Value {
     let names = world.content(node).model.iter().flat_map(|model| crate::animation::clip_names(model));
-    names.map(Dynamic::from).collect::<Array>().into()
+    names.map(Value::from).collect::<Array>().into()
 }

@@ -4,20 +4,19 @@ use std::f64::consts::TAU;
 
 use fastrand::Rng;
 use glam::DVec3;
-use rhai::{Array, Dynamic};
 
-use crate::script::library::{self, Column, Each, Outcome, Topic, Value, Vec3, Vectors, fail, fail_with};
+use crate::script::library::{self, Column, Each, Outcome, Registry, Operand, Vec3, Vectors, fail, fail_with};
 use crate::script::{budget, session};
 
-pub fn register(api: &mut Topic) {
+pub fn register(api: &mut Registry) {
     api.function("random() -> number", "A float from 0 up to 1, the same in every run.", || draw(Rng::f64));
     let description = "A float from `low` up to `high`. Two vectors give a point in the box between them.";
     api.formula("random(low, high) -> value", description, |[low, high]| {
         if low.is_number() && high.is_number() {
-            return between(low.floats()?, high.floats()?).map(Value::Floats);
+            return between(low.floats()?, high.floats()?).map(Operand::Floats);
         }
         let (low, high) = (low.axes()?, high.axes()?);
-        library::try_array(|axis| between(low[axis].clone(), high[axis].clone())).map(Value::Vectors)
+        library::try_array(|axis| between(low[axis].clone(), high[axis].clone())).map(Operand::Vectors)
     });
     api.function(
         "random_int(low: int, high: int) -> int",
@@ -34,7 +33,7 @@ pub fn register(api: &mut Topic) {
     api.function(
         "random_item(items: array) -> value",
         "One of an array's items.",
-        |items: &mut Array| -> Outcome<Dynamic> {
+        |items: &mut Array| -> Outcome<Value> {
             let picked = (!items.is_empty()).then(|| draw(|stream| stream.u64(..items.len() as u64)));
             picked.map(|index| items[index as usize].clone()).ok_or_else(|| fail("an empty array has no item to pick"))
         },
@@ -47,7 +46,7 @@ pub fn register(api: &mut Topic) {
     register_columns(api);
 }
 
-fn register_columns(api: &mut Topic) {
+fn register_columns(api: &mut Registry) {
     let description = "A column of what `count` calls of `random()` would give.";
     api.function("random_column(count: int) -> Numbers", description, |count: i64| {
         many(count, Rng::f64).map(Column::from)

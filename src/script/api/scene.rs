@@ -3,14 +3,13 @@
 use std::rc::Rc;
 
 use glam::DVec3;
-use rhai::{Dynamic, ImmutableString, Map};
 
 use super::fields::Fields;
 use super::transform::point;
 use super::{GroupHandle, NodeHandle, Receiver};
 use crate::diagnostic::Diagnostic;
 use crate::format::{ParamValue, Settings};
-use crate::script::library::{Outcome, READ_ONLY, Topic, Vec3, fail_with};
+use crate::script::library::{Outcome, READ_ONLY, Registry, Vec3, fail_with};
 use crate::script::{budget, session};
 use crate::world::{NodeId, World};
 
@@ -23,17 +22,17 @@ pub struct MaterialsHandle;
 #[derive(Clone, Copy)]
 pub struct ParamsHandle;
 
-pub fn register(api: &mut Topic) {
+pub fn register(api: &mut Registry) {
     let scene = Receiver::SCENE;
-    let time = Rc::new(|_: &mut Dynamic| Ok(session::with(|session| session.exchange.time).into()));
+    let time = Rc::new(|_: &mut Value| Ok(session::with(|session| session.exchange.time).into()));
     scene.read_only(api, "time", "number", "The `t` of this tick, for functions that are not given it.", time);
-    let duration = Rc::new(|_: &mut Dynamic| {
-        Ok(session::with(|session| session.exchange.duration).map_or(Dynamic::UNIT, Into::into))
+    let duration = Rc::new(|_: &mut Value| {
+        Ok(session::with(|session| session.exchange.duration).map_or(Value::Unit, Into::into))
     });
     scene.read_only(api, "duration", "number", "The scene's `duration`, or `()` if it has none.", duration);
-    let markers = Rc::new(|_: &mut Dynamic| Ok(session::with(|session| Map::clone(&session.exchange.markers)).into()));
+    let markers = Rc::new(|_: &mut Value| Ok(session::with(|session| Map::clone(&session.exchange.markers)).into()));
     scene.read_only(api, "markers", "map", "The time of each of the scene's `markers`, by its name.", markers);
-    let roots = Rc::new(|_: &mut Dynamic| Ok(session::read(|world| GroupHandle::wrap(world.children(None)))));
+    let roots = Rc::new(|_: &mut Value| Ok(session::read(|world| GroupHandle::wrap(world.children(None)))));
     scene.read_only(api, "children", "Group", "The nodes at the top of the hierarchy.", roots);
     let description = "The camera in use. Set it to a camera node, or the name of one, to cut to that.";
     scene.getter(api, "camera", "Node", description, Rc::new(|_| Ok(NodeHandle::wrap(session::read(World::camera)))));
@@ -50,11 +49,11 @@ pub fn register(api: &mut Topic) {
     scene.method(api, "raycast(origin: vec3, direction: vec3) -> map", description, |_, [origin, direction]| {
         let origin = point(&origin, "the ray's origin")?;
         let Some((node, hit)) = cast_ray(origin, point(&direction, "the ray's direction")?)? else {
-            return Ok(Dynamic::UNIT);
+            return Ok(Value::Unit);
         };
         let entries = [
             ("node", NodeHandle::wrap(node)),
-            ("point", Dynamic::from(Vec3::from(hit))),
+            ("point", Value::from(hit)),
             ("distance", hit.distance(origin).into()),
         ];
         Ok(Map::from_iter(entries.map(|(name, value)| (name.into(), value))).into())
@@ -63,28 +62,28 @@ pub fn register(api: &mut Topic) {
     register_params(api);
 }
 
-fn register_materials(api: &mut Topic) {
+fn register_materials(api: &mut Registry) {
     let description = "The scene's `materials`. A change to one shows on every node that uses it.";
     Receiver::SCENE.read_only(
         api,
         "materials",
         "Materials",
         description,
-        Rc::new(|_| Ok(Dynamic::from(MaterialsHandle))),
+        Rc::new(|_| Ok(Value::from(MaterialsHandle))),
     );
     let description = "A material by its name: `scene.materials.paint.color = \"red\"`.";
-    let read = |_: &mut MaterialsHandle, name: ImmutableString| Fields::of_material(name).read();
+    let read = |_: &mut MaterialsHandle, name: Text| Fields::of_material(name).read();
     api.function("get [](materials: Materials, name: material_name) -> Material", description, read);
-    let write = |_: &mut MaterialsHandle, name: ImmutableString, value: Dynamic| Fields::of_material(name).write(value);
+    let write = |_: &mut MaterialsHandle, name: Text, value: Value| Fields::of_material(name).write(value);
     api.function("set [](materials: Materials, name: material_name, value)", "", write);
 }
 
-fn register_params(api: &mut Topic) {
+fn register_params(api: &mut Registry) {
     let description = "A parameter's value: `params.speed`. A `Choice` gives a string.";
     api.function("get [](params: Params, name: string) -> value", description, |_: &mut ParamsHandle, name: &str| {
         param(name)
     });
-    let refuse = |_: &mut ParamsHandle, name: &str, value: Dynamic| match super::is_unchanged(&param(name)?, &value) {
+    let refuse = |_: &mut ParamsHandle, name: &str, value: Value| match super::is_unchanged(&param(name)?, &value) {
         true => Ok(()),
         false => Err(fail_with(
             format!("a script cannot set the parameter `{name}`"),
@@ -106,9 +105,9 @@ pub fn property_names() -> impl Iterator<Item = String> {
         .chain(setting_names())
 }
 
-fn set_camera(camera: &Dynamic) -> Outcome<()> {
+fn set_camera(camera: &Value) -> Outcome<()> {
     let node = match camera.as_immutable_string_ref() {
-        Ok(name) => session::read(|world| world.find_camera(&name)).map_err(session::raise)?,
+        Ok(name) => session::read(|world| world.find_camera(&name)).map_err(Box::<Failure>::from)?,
         Err(_) => NodeHandle::read(camera)?,
     };
     session::try_write(1, move |world| world.set_camera(node))
@@ -123,17 +122,17 @@ pub fn cast_ray(origin: DVec3, direction: DVec3) -> Outcome<Option<(NodeId, DVec
     Ok(hit.map(|(node, distance)| (node, origin + direction * f64::from(distance))))
 }
 
-fn param(name: &str) -> Outcome<Dynamic> {
+fn param(name: &str) -> Outcome<Value> {
     session::with(|session| match session.params.get(name) {
         Some(ParamValue::Number(number)) => Ok((*number).into()),
         Some(ParamValue::Integer(integer)) => Ok((*integer).into()),
         Some(ParamValue::Toggle(toggle)) => Ok((*toggle).into()),
         Some(ParamValue::Choice(choice)) => Ok(choice.into()),
-        Some(ParamValue::Color(color)) => Ok(Dynamic::from(*color)),
-        Some(ParamValue::Vector(vector)) => Ok(Dynamic::from(Vec3::from(vector.dvec3()))),
+        Some(ParamValue::Color(color)) => Ok(Value::from(*color)),
+        Some(ParamValue::Vector(vector)) => Ok(Value::from(vector.dvec3())),
         None => {
             let problem = Diagnostic::error(format!("there is no parameter `{name}`"));
-            Err(session::raise(problem.hint("add it to the scene's `params`").suggest(name, session.params.keys())))
+            Err(Box::<Failure>::from(problem.hint("add it to the scene's `params`").suggest(name, session.params.keys())))
         }
     })
 }

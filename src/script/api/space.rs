@@ -1,7 +1,6 @@
 //! Turning and moving nodes, and converting between their spaces and the world's.
 
 use glam::DVec3;
-use rhai::Dynamic;
 
 use super::fields::Fields;
 use super::nodes::Nodes;
@@ -11,13 +10,13 @@ use super::{NodeHandle, Receiver, method_of_both, text};
 use crate::format::Shape;
 use crate::geometry::Terrain;
 use crate::plan::quaternion;
-use crate::script::library::{self, Column, Each, Outcome, Topic, Value, Vec3, fail_with};
+use crate::script::library::{self, Column, Each, Outcome, Registry, Operand, Vec3, fail_with};
 use crate::script::{budget, session};
 use crate::world::{NodeId, Part, Transform, World};
 
 const NOTHING: [&str; 2] = ["()"; 2];
 
-pub fn register(api: &mut Topic) {
+pub fn register(api: &mut Registry) {
     let description = "Turns it about one of its own axes.";
     method_of_both(api, "rotate(axis: vec3, degrees: number)", NOTHING, description, |nodes, arguments| {
         nodes.charge_for_matrices()?;
@@ -40,7 +39,7 @@ pub fn register(api: &mut Topic) {
         nodes.for_each(arguments, |node, [offset]| {
             let pose = session::read(|world| world.pose(node));
             let position = pose.position + quaternion(pose.rotation) * library::vector(&offset)?;
-            transform::write(&Nodes::One(node), Transform::Position, Dynamic::from(Vec3::from(position)))
+            transform::write(&Nodes::One(node), Transform::Position, Value::from(position))
         })
     });
     let description = "Sets `position` as a jump: pictures between ticks do not blend, and its trail starts again.";
@@ -61,7 +60,7 @@ pub fn register(api: &mut Topic) {
     register_queries(api);
 }
 
-fn register_queries(api: &mut Topic) {
+fn register_queries(api: &mut Registry) {
     method_of_both(
         api,
         "to_world(point: vec3)",
@@ -87,8 +86,8 @@ fn register_queries(api: &mut Topic) {
     });
     let description = "The height of its `HeightField` at a place, in the space of its children. It takes columns too.";
     Receiver::NODE.method(api, "height_at(x, z) -> value", description, |node, [x, z]| {
-        let heights = heights(NodeHandle::read(node)?, Value::read(x)?.floats()?, Value::read(z)?.floats()?)?;
-        Value::Floats(heights).into_dynamic()
+        let heights = heights(NodeHandle::read(node)?, Operand::read(x)?.floats()?, Operand::read(z)?.floats()?)?;
+        Operand::Floats(heights).into_value()
     });
 }
 
@@ -102,13 +101,13 @@ fn heights(node: NodeId, x: Each<f64>, z: Each<f64>) -> Outcome<Each<f64>> {
     let Some(Shape::HeightField(field)) = drawing.as_ref().and_then(|drawing| drawing.shape.as_deref()) else {
         return Err(fail_with("this node has no heights", "give it `shape: HeightField(..)` in the scene"));
     };
-    let terrain = Terrain::new(field).map_err(|error| session::raise(error.problem))?;
+    let terrain = Terrain::new(field).map_err(|error| Box::<Failure>::from(error.problem))?;
     let at = |row| f64::from(terrain.height_at(x.at(row) as f32, z.at(row) as f32));
     Ok(rows.map_or_else(|| Each::One(at(0)), |len| Each::Many(Column::collect((0..len).map(at)))))
 }
 
 /// A world point, or where a node is.
-fn place(target: &Dynamic) -> Outcome<DVec3> {
+fn place(target: &Value) -> Outcome<DVec3> {
     if target.is::<NodeHandle>() {
         NodeHandle::read(target).map(|node| session::read(|world| world.world_position(node)))
     } else {
@@ -116,16 +115,16 @@ fn place(target: &Dynamic) -> Outcome<DVec3> {
     }
 }
 
-fn convert(nodes: &Nodes, point: [Dynamic; 1], map: fn(&World, NodeId, DVec3) -> Option<DVec3>) -> Outcome<Dynamic> {
+fn convert(nodes: &Nodes, point: [Value; 1], map: fn(&World, NodeId, DVec3) -> Option<DVec3>) -> Outcome<Value> {
     nodes.charge_for_matrices()?;
     nodes.each(point, |node, [point]| {
         let point = library::vector(&point)?;
         let flat = || fail_with("a node with a scale of 0 has no space of its own", "hide it with `visible = false`");
-        session::read(|world| map(world, node, point)).map(|point| Dynamic::from(Vec3::from(point))).ok_or_else(flat)
+        session::read(|world| map(world, node, point)).map(|point| Value::from(point)).ok_or_else(flat)
     })
 }
 
-fn play(node: NodeId, clip: Dynamic) -> Outcome<()> {
+fn play(node: NodeId, clip: Value) -> Outcome<()> {
     let field = |name| Fields::of_nodes(&Nodes::One(node), Part::Animation, &[name]);
     let (speed, now) = (library::number(&field("speed").read()?)?, session::with(|session| session.exchange.time));
     field("clip").write(clip)?;

@@ -1,28 +1,26 @@
 //! Finding, adding, removing and reparenting nodes.
 
-use std::any::TypeId;
 
-use rhai::{Dynamic, ImmutableString, Map};
 
 use super::nodes::Nodes;
 use super::{GroupHandle, NodeHandle, Receiver, SceneHandle, accessor, json, method_of_both, properties, scene, text};
 use crate::diagnostic::closest;
 use crate::format::{Raw, Table};
-use crate::script::library::{self, Outcome, READ_ONLY, Topic, fail_with, work};
+use crate::script::library::{self, Outcome, READ_ONLY, Registry, fail_with, work};
 use crate::script::{budget, session};
 use crate::world::{Group, NodeId};
 
 const WORK_PER_SEARCH: usize = 4;
 const WORK_PER_NEW_NODE: usize = 50;
 
-pub fn register(api: &mut Topic) {
+pub fn register(api: &mut Registry) {
     register_indexers(api);
     for (receiver, place) in [(Receiver::SCENE, ""), (Receiver::NODE, " below it"), (Receiver::GROUP, " below them")] {
         let description = format!("Every node{place} whose path ends so, in document order. It may be empty.");
         receiver.method(api, "all(pattern: node_pattern) -> Group", &description, |top, [pattern]| {
             let pattern = text(pattern, "a name")?;
             Ok(match tops(top)? {
-                None => Dynamic::from(GroupHandle(find(&pattern, None)?)),
+                None => Value::from(GroupHandle(find(&pattern, None)?)),
                 Some(tops) => all_below(&tops, &pattern)?,
             })
         });
@@ -63,14 +61,14 @@ pub fn register(api: &mut Topic) {
     method_of_both(api, "reparent(parent, keep_place: bool)", ["()"; 2], description, reparent);
 }
 
-fn register_indexers(api: &mut Topic) {
+fn register_indexers(api: &mut Registry) {
     let indexers = [
         (Receiver::SCENE, "Node", "The one node whose path ends so. None or several is an error."),
         (Receiver::NODE, "Node", "The one node below it whose path ends so."),
         (Receiver::GROUP, "Group", "For each of them, the one node below it whose path ends so."),
     ];
     for (receiver, result, description) in indexers {
-        let [name, any] = [TypeId::of::<ImmutableString>(), TypeId::of::<Dynamic>()];
+        let [name, any] = [TypeId::of::<Text>(), Tags::ANY];
         let get = accessor(|arguments| {
             let pattern = text(arguments[1].take(), "a name")?;
             match tops(arguments[0])? {
@@ -91,7 +89,7 @@ fn register_indexers(api: &mut Topic) {
         let set = accessor(|arguments| {
             // Rhai hands back the node that a chain such as `scene["a"].position.x = 1` went through.
             if arguments[2].is::<NodeHandle>() || arguments[2].is::<GroupHandle>() {
-                return Ok(Dynamic::UNIT);
+                return Ok(Value::Unit);
             }
             let name = arguments[1].to_string();
             Err(misspelt_property(&name, arguments[0].is::<SceneHandle>()).unwrap_or_else(|| {
@@ -110,22 +108,22 @@ fn register_indexers(api: &mut Topic) {
 }
 
 /// The nodes to search below, or `None` for the whole scene.
-fn tops(receiver: &mut Dynamic) -> Outcome<Option<Nodes>> {
+fn tops(receiver: &mut Value) -> Outcome<Option<Nodes>> {
     (!receiver.is::<SceneHandle>()).then(|| Nodes::read(receiver)).transpose()
 }
 
-fn top_node(receiver: &Dynamic) -> Outcome<Option<NodeId>> {
+fn top_node(receiver: &Value) -> Outcome<Option<NodeId>> {
     (!receiver.is::<SceneHandle>() && !receiver.is_unit()).then(|| NodeHandle::read(receiver)).transpose()
 }
 
 fn find(pattern: &str, below: Option<NodeId>) -> Outcome<Group> {
     let found = session::read(|world| world.find(pattern, below));
-    budget::charge(WORK_PER_SEARCH + found.len() / work::VECTORISED_PER_UNIT).map(|()| found)
+    budget::charge(WORK_PER_SEARCH + found.len() / Pace::Vectorised).map(|()| found)
 }
 
-fn all_below(tops: &Nodes, pattern: &str) -> Outcome<Dynamic> {
+fn all_below(tops: &Nodes, pattern: &str) -> Outcome<Value> {
     if let Nodes::One(top) = tops {
-        return Ok(Dynamic::from(GroupHandle(find(pattern, Some(*top))?)));
+        return Ok(Value::from(GroupHandle(find(pattern, Some(*top))?)));
     }
     // One of the tops may be below another.
     let mut found = indexmap::IndexSet::<_, foldhash::fast::RandomState>::default();
@@ -141,7 +139,7 @@ fn find_one(pattern: &str, below: Option<NodeId>) -> Outcome<NodeId> {
         return Ok(*node);
     }
     let searched = session::read(|world| below.map_or(world.node_count(), |top| world.subtree(top).count()));
-    budget::charge(searched / work::PLAIN_PER_UNIT)?;
+    budget::charge_rows(searched, Pace::Plain)?;
     let problem = session::with(|session| {
         let search = (pattern.to_owned(), below, session.world.structure_stamp());
         let known = session.failed_search.take().filter(|(earlier, _)| *earlier == search).map(|(_, problem)| problem);
@@ -152,11 +150,11 @@ fn find_one(pattern: &str, below: Option<NodeId>) -> Outcome<NodeId> {
     let problem = problem.expect("the search has just failed");
     let has_near_miss = problem.hint.as_ref().is_some_and(|hint| hint.starts_with("did you mean"));
     let misspelt = misspelt_property(pattern, below.is_none()).filter(|_| found.is_empty() && !has_near_miss);
-    Err(misspelt.unwrap_or_else(|| session::raise(problem)))
+    Err(misspelt.unwrap_or_else(|| Box::<Failure>::from(problem)))
 }
 
 /// Rhai hands a property that it does not know to the indexer.
-fn misspelt_property(name: &str, of_scene: bool) -> Option<Box<rhai::EvalAltResult>> {
+fn misspelt_property(name: &str, of_scene: bool) -> Option<Box<Failure>> {
     let close = if of_scene {
         closest(name, scene::property_names())
     } else {
@@ -166,21 +164,21 @@ fn misspelt_property(name: &str, of_scene: bool) -> Option<Box<rhai::EvalAltResu
     Some(fail_with(format!("there is no property or node `{name}`"), format!("did you mean the property `{close}`?")))
 }
 
-fn map(value: Dynamic) -> Outcome<Map> {
+fn map(value: Value) -> Outcome<Map> {
     value.try_cast_result().map_err(|value| library::unexpected("a map such as `#{ name: value }`", &value))
 }
 
-fn add(parent: Option<NodeId>, prefab: Option<ImmutableString>, mut options: Map) -> Outcome<Dynamic> {
+fn add(parent: Option<NodeId>, prefab: Option<Text>, mut options: Map) -> Outcome<Value> {
     let name = options.remove("name").map(|name| text(name, "a name")).transpose()?;
-    let argument = |(name, value): (_, Dynamic)| Ok((String::from(name), Raw(json::to_ron(&value)?)));
+    let argument = |(name, value): (_, Value)| Ok((String::from(name), Raw(json::to_ron(&value)?)));
     let args =
         options.remove("args").map(|args| map(args)?.into_iter().map(argument).collect::<Outcome<_>>().map(Table));
     let args = args.transpose()?;
     let node = session::try_write(1, move |world| {
         world.add(
-            prefab.as_ref().map(ImmutableString::as_str),
+            prefab.as_ref().map(Text::as_str),
             args.clone(),
-            name.as_ref().map(ImmutableString::as_str),
+            name.as_ref().map(Text::as_str),
             parent,
         )
     })?;
@@ -201,7 +199,7 @@ fn subtree_size(top: NodeId, work_per_node: usize) -> Outcome<usize> {
     budget::charge(count * work_per_node).map(|()| count)
 }
 
-fn reparent(nodes: &Nodes, arguments: [Dynamic; 2]) -> Outcome<Dynamic> {
+fn reparent(nodes: &Nodes, arguments: [Value; 2]) -> Outcome<Value> {
     nodes.charge_for_matrices()?;
     nodes.for_each(arguments, |node, [parent, keep_place]| {
         let parent = top_node(&parent)?;

@@ -1,11 +1,10 @@
 //! Reading and writing position, rotation and scale.
 
 use glam::DVec3;
-use rhai::Dynamic;
 
 use super::nodes::{Nodes, expect_rows};
 use crate::format::MAX_MAGNITUDE;
-use crate::script::library::{self, Column, Each, Outcome, Source, Value, Vec3, Vectors, fail_with, work};
+use crate::script::library::{self, Column, Each, Outcome, Source, Operand, Vec3, Vectors, fail_with, work};
 use crate::script::{budget, session};
 use crate::world::{self, Channel, Group, NodeId, Transform};
 
@@ -31,7 +30,7 @@ pub fn in_range(number: f64, what: &str) -> Outcome<f64> {
 }
 
 /// An argument that must be a vector which the scene can hold.
-pub fn point(value: &Dynamic, what: &str) -> Outcome<DVec3> {
+pub fn point(value: &Value, what: &str) -> Outcome<DVec3> {
     let vector = library::vector(value)?;
     vector.to_array().into_iter().try_for_each(|number| in_range(number, what).map(drop)).map(|()| vector)
 }
@@ -54,20 +53,20 @@ impl Source<f64> for Snapshot {
     }
 }
 
-pub fn read(nodes: &Nodes, transform: Transform) -> Outcome<Dynamic> {
+pub fn read(nodes: &Nodes, transform: Transform) -> Outcome<Value> {
     Ok(session::read(|world| match nodes {
-        Nodes::One(node) => Dynamic::from(Vec3::from(world.vector(*node, transform))),
+        Nodes::One(node) => Value::from(world.vector(*node, transform)),
         Nodes::Many(group) => {
             let snapshot = |channel| Snapshot { values: world.column(channel).clone(), group: group.clone() };
             let axes = transform.channels().map(|channel| Column::lazy(group.len(), snapshot(channel)));
-            Dynamic::from(Vectors { axes, assigned: [false; 3] })
+            Value::from(Vectors { axes, assigned: [false; 3] })
         }
     }))
 }
 
 /// Rhai turns `node.position.y = 1` into a write of the whole vector. The other axes must not count
 /// as written, or a save that takes the line away would put them back too.
-pub fn write(nodes: &Nodes, transform: Transform, value: Dynamic) -> Outcome<()> {
+pub fn write(nodes: &Nodes, transform: Transform, value: Value) -> Outcome<()> {
     let assigned = value.read_lock::<Vec3>().map(|vector| vector.assigned);
     let assigned = assigned.or_else(|| value.read_lock::<Vectors>().map(|vectors| vectors.assigned));
     let meant = assigned.filter(|assigned| assigned.contains(&true)).unwrap_or([true; 3]);
@@ -77,7 +76,7 @@ pub fn write(nodes: &Nodes, transform: Transform, value: Dynamic) -> Outcome<()>
     }
 }
 
-fn write_node(node: NodeId, transform: Transform, value: &Dynamic, meant: [bool; 3]) -> Outcome<()> {
+fn write_node(node: NodeId, transform: Transform, value: &Value, meant: [bool; 3]) -> Outcome<()> {
     let is_uniform = transform == Transform::Scale && (value.is_float() || value.is_int());
     let vector = if is_uniform { DVec3::splat(library::number(value)?) } else { library::vector(value)? };
     for (axis, name) in NAMES[transform as usize].into_iter().enumerate() {
@@ -91,10 +90,10 @@ fn write_node(node: NodeId, transform: Transform, value: &Dynamic, meant: [bool;
     Ok(())
 }
 
-fn write_group(group: &Group, transform: Transform, value: Dynamic, meant: [bool; 3]) -> Outcome<()> {
+fn write_group(group: &Group, transform: Transform, value: Value, meant: [bool; 3]) -> Outcome<()> {
     let single = value.is_array().then(|| library::vector(&value).ok()).flatten();
     let value =
-        single.map_or_else(|| Value::read(value), |vector| Ok(Value::Vectors(vector.to_array().map(Each::One))))?;
+        single.map_or_else(|| Operand::read(value), |vector| Ok(Operand::Vectors(vector.to_array().map(Each::One))))?;
     expect_rows(value.rows(), group.len())?;
     if group.is_empty() {
         return Ok(());
@@ -109,7 +108,7 @@ fn write_group(group: &Group, transform: Transform, value: Dynamic, meant: [bool
     for ((axis, channel), values) in transform.channels().into_iter().enumerate().zip(axes) {
         let column = values.into_column(group.len())?;
         if meant[axis] || !is_as_read(&column, group, channel) {
-            budget::charge(group.len() / work::VECTORISED_PER_UNIT)?;
+            budget::charge_rows(group.len(), Pace::Vectorised)?;
             check_rows(column.values(), group, NAMES[transform as usize][axis])?;
             changes.push((channel, column));
         }

@@ -1,48 +1,44 @@
 //! Blending between values, and keeping them in a range.
 
-use super::failure::try_array;
+use glam::DVec3;
+
 use super::formula::Formula::{Plain, Vectorised};
 use super::selection::gather;
-use super::{Outcome, Topic, Value, colors, fail, kernels, vectors};
+use super::{Operand, colors, kernels, vectors};
+use crate::script::budget::Pace;
+use crate::script::failure::{Outcome, fail, try_array};
+use crate::script::registry::Registry;
 
-pub fn register(api: &mut Topic) {
+pub fn register(api: &mut Registry) {
     api.heading("Blending and ranges");
     register_blends(api);
     register_ranges(api);
 }
 
-fn register_blends(api: &mut Topic) {
+fn register_blends(api: &mut Registry) {
     let description = "`from` at amount 0, `to` at 1, and on a straight line between and beyond them.";
     api.formula("lerp(from, to, amount) -> value", description, lerp);
+    api.quick_numeric("lerp", Pace::Vectorised, kernels::between);
     let description = "As `lerp`, but colours blend in Oklab, which keeps their brightness even.";
     api.formula("mix(from, to, amount) -> value", description, mix);
-    api.formula("lerp_angle(from, to, amount) -> value", "Blends degrees the short way round.", |inputs| {
-        Plain(&|[from, to, amount]| from + wrap(to - from, -180.0, 180.0) * amount).apply(inputs)
-    });
+    api.quick_numeric("mix", Pace::Vectorised, kernels::between);
+    api.numeric("lerp_angle(from, to, amount) -> value", "Blends degrees the short way round.", Pace::Plain, |[from, to, amount]| from + wrap(to - from, -180.0, 180.0) * amount);
     let description = "Takes `x` from one range to another, without clamping.";
-    api.formula("remap(x, from_low, from_high, to_low, to_high) -> value", description, |inputs| {
-        Plain(&|[x, from_low, from_high, low, high]| low + (high - low) * (x - from_low) / (from_high - from_low))
-            .apply(inputs)
-    });
-    api.formula("step(edge, x) -> value", "0 below `edge`, and 1 from there on.", |inputs| {
-        Plain(&|[edge, x]| f64::from(x >= edge)).apply(inputs)
-    });
-    api.formula("smoothstep(low, high, x) -> value", "Rises smoothly from 0 at `low` to 1 at `high`.", |inputs| {
-        Plain(&|[low, high, x]| smooth(progress(x, low, high - low))).apply(inputs)
-    });
+    api.numeric("remap(x, from_low, from_high, to_low, to_high) -> value", description, Pace::Plain, |[x, from_low, from_high, low, high]| low + (high - low) * (x - from_low) / (from_high - from_low));
+    api.numeric("step(edge, x) -> value", "0 below `edge`, and 1 from there on.", Pace::Plain, |[edge, x]| f64::from(x >= edge));
+    api.numeric("smoothstep(low, high, x) -> value", "Rises smoothly from 0 at `low` to 1 at `high`.", Pace::Plain, |[low, high, x]| smooth(progress(x, low, high - low)));
     let description = "Goes `distance` towards `target` in a straight line, and never past it.";
-    api.formula("move_toward(current, target, distance) -> value", description, |inputs: [Value; 3]| match inputs {
-        [Value::Vectors(_), ..] => vectors::move_toward(inputs),
-        _ => Plain(&|[current, target, step]| target.max(current - step).min(current + step)).apply(inputs),
+    api.formula("move_toward(current, target, distance) -> value", description, |inputs: [Operand; 3]| match inputs {
+        [Operand::Vectors(_), ..] => vectors::move_toward(inputs),
+        _ => Plain(&toward).apply(inputs),
     });
+    api.quick("move_toward", |current: f64, target: f64, step: f64| Some(toward([current, target, step])));
+    api.quick("move_toward", |current: DVec3, target: DVec3, step: f64| Some(vectors::toward(current, target, step)));
     let description = "The cubic Bézier curve from `a` to `d`, pulled towards `b` and `c`.";
-    api.formula("bezier(a, b, c, d, amount) -> value", description, |inputs| {
-        Plain(&|[a, b, c, d, t]| {
+    api.numeric("bezier(a, b, c, d, amount) -> value", description, Pace::Plain, |[a, b, c, d, t]| {
             let rest = 1.0 - t;
             rest * rest * (rest * a + 3.0 * t * b) + t * t * (3.0 * rest * c + t * d)
-        })
-        .apply(inputs)
-    });
+        });
     let description = "A smooth curve through an array of values: the first at amount 0, the last at 1.";
     api.formula("spline(values, amount) -> value", description, |[values, amount]| {
         let ([a, b, c, d], within) = neighbors_along(&values, amount)?;
@@ -55,29 +51,38 @@ fn register_blends(api: &mut Topic) {
     });
 }
 
-fn register_ranges(api: &mut Topic) {
+fn register_ranges(api: &mut Registry) {
     api.formula("clamp(x, low, high) -> value", "`x`, held between `low` and `high`.", |inputs| {
         Plain(&|[x, low, high]| clamp(x, low, high)).apply_or_integer(inputs, |[x, low, high]| Ok(clamp(x, low, high)))
     });
+    api.quick("clamp", |x: i64, low: i64, high: i64| Some(clamp(x, low, high)));
+    api.quick_numeric("clamp", Pace::Vectorised, |[x, low, high]| clamp(x, low, high));
     let description = "`x`, repeated so that it is at least `low` and below `high`: `wrap(-10, 0, 360)` is 350.";
     api.formula("wrap(x, low, high) -> value", description, |inputs| {
         Plain(&|[x, low, high]| wrap(x, low, high)).apply_or_integer(inputs, |[x, low, high]| {
-            let offset = x.checked_sub(low).zip(high.checked_sub(low).filter(|&span| span > 0));
-            let wrapped = offset.map(|(offset, span)| low + offset.rem_euclid(span));
+            let wrapped = wrap_whole(x, low, high);
             wrapped.ok_or_else(|| fail(format!("cannot wrap {x} into the range from {low} to {high}")))
         })
     });
-    api.formula("ping_pong(x, length) -> value", "Runs from 0 to `length` and back again as `x` grows.", |inputs| {
-        Plain(&|[x, length]| length - (wrap(x, 0.0, 2.0 * length) - length).abs()).apply(inputs)
-    });
+    api.quick("wrap", wrap_whole);
+    api.quick_numeric("wrap", Pace::Plain, |[x, low, high]| wrap(x, low, high));
+    api.numeric("ping_pong(x, length) -> value", "Runs from 0 to `length` and back again as `x` grows.", Pace::Plain, |[x, length]| length - (wrap(x, 0.0, 2.0 * length) - length).abs());
 }
 
-pub fn lerp(inputs: [Value; 3]) -> Outcome<Value> {
+fn toward([current, target, step]: [f64; 3]) -> f64 {
+    target.max(current - step).min(current + step)
+}
+
+fn wrap_whole(x: i64, low: i64, high: i64) -> Option<i64> {
+    Some(low + x.checked_sub(low)?.rem_euclid(high.checked_sub(low).filter(|&span| span > 0)?))
+}
+
+pub fn lerp(inputs: [Operand; 3]) -> Outcome<Operand> {
     Vectorised(kernels::lerp).apply(inputs)
 }
 
-pub fn mix(inputs: [Value; 3]) -> Outcome<Value> {
-    if matches!(inputs[0], Value::Colors(_) | Value::Text(_)) { colors::mix(inputs) } else { lerp(inputs) }
+pub fn mix(inputs: [Operand; 3]) -> Outcome<Operand> {
+    if matches!(inputs[0], Operand::Colors(_) | Operand::Text(_)) { colors::mix(inputs) } else { lerp(inputs) }
 }
 
 /// 0 up to `start`, and 1 once `duration` has passed.
@@ -102,7 +107,7 @@ pub fn wrap(x: f64, low: f64, high: f64) -> f64 {
 }
 
 /// The four values around the place that `amount` picks along `values`, and how far it is between the middle two.
-fn neighbors_along(values: &Value, amount: Value) -> Outcome<([Value; 4], Value)> {
+fn neighbors_along(values: &Operand, amount: Operand) -> Outcome<([Operand; 4], Operand)> {
     let last = match values.rows() {
         None => return Err(values.unexpected("an array of values")),
         Some(0) => return Err(fail("there are no values in this array")),
@@ -111,7 +116,7 @@ fn neighbors_along(values: &Value, amount: Value) -> Outcome<([Value; 4], Value)
     let place = amount.floats()?.map(|amount| amount.clamp(0.0, 1.0) * last as f64)?;
     let around =
         try_array(|offset| gather(values, &place.map(|place| (place as i64 + offset as i64 - 1).clamp(0, last))?))?;
-    Ok((around, Value::Floats(place.map(f64::fract)?)))
+    Ok((around, Operand::Floats(place.map(f64::fract)?)))
 }
 
 fn catmull_rom([a, b, c, d, t]: [f64; 5]) -> f64 {

@@ -1,79 +1,83 @@
 //! Making, taking apart and mixing colours. Channels are sRGB, as typed in a scene.
 
-use std::any::TypeId;
 use std::mem::take;
 
 use csscolorparser::Color as Css;
 use glam::Vec4;
-use rhai::{Array, Dynamic};
 
 use super::each::common_rows;
-use super::failure::try_array;
-use super::topic::mutating;
-use super::value::clamped;
-use super::{Column, Each, Outcome, Topic, Value, fail, number, work};
+use super::operand::clamped;
+use super::{Each, Operand, number};
 use crate::format::Color;
+use crate::script::budget;
+use crate::script::failure::{Outcome, fail, try_array};
+use crate::script::registry::{Quick, Registry, Word};
+use crate::script::value::{Array, Tag, Tags, Value};
 
-/// The extra work units that a change of colour space costs, for its powers and roots.
-const CONVERSION_UNITS: u64 = 4;
+/// What a change of colour space costs, for its powers and roots.
+const STEPS_PER_CONVERSION: usize = 20;
+/// What making a colour from other numbers costs.
+const STEPS_PER_COLOR: usize = 3;
 
-pub fn register(api: &mut Topic) {
+pub fn register(api: &mut Registry) {
     api.heading("Colours");
     register_constructors(api);
     register_channels(api);
 }
 
-fn register_constructors(api: &mut Topic) {
+fn register_constructors(api: &mut Registry) {
     let description = "A colour from a CSS string, or from an array of three or four numbers.";
-    api.formula("color(css) -> color", description, |[css]| css.colors().map(Value::Colors));
+    api.formula("color(css) -> color", description, |[css]| css.colors().map(Operand::Colors));
     api.function("color(css) -> color", "", |items: Array| match items.len() {
         3 | 4 => try_array(|index| items.get(index).map_or(Ok(1.0), |item| Ok(number(item)? as f32))).map(Color),
         len => Err(fail(format!("a colour has three or four numbers, not {len}"))),
     });
-    api.formula("rgb(red, green, blue) -> color", "A colour from sRGB channels, each from 0 to 1.", |inputs| {
-        build(inputs, |[red, green, blue]| Css::new(red, green, blue, 1.0))
-    });
-    api.formula("rgba(red, green, blue, alpha) -> color", "As `rgb`. Alpha below 1 is see-through.", |inputs| {
-        build::<4>(inputs, Css::from)
-    });
+    constructor(api, "rgb(red, green, blue) -> color", "A colour from sRGB channels, each from 0 to 1.", STEPS_PER_COLOR, |[red, green, blue]| Css::new(red, green, blue, 1.0));
+    constructor::<4>(api, "rgba(red, green, blue, alpha) -> color", "As `rgb`. Alpha below 1 is see-through.", STEPS_PER_COLOR, Css::from);
     let description = "A colour from a hue in degrees, and the rest from 0 to 1. Lightness 0.5 is the purest.";
-    api.formula("hsl(hue, saturation, lightness) -> color", description, |inputs| {
-        build(inputs, |[hue, saturation, lightness]| Css::from_hsla(hue, saturation, lightness, 1.0))
-    });
-    api.formula("hsv(hue, saturation, value) -> color", "As `hsl`, but value 1 is the purest.", |inputs| {
-        build(inputs, |[hue, saturation, value]| Css::from_hsva(hue, saturation, value, 1.0))
-    });
+    constructor(api, "hsl(hue, saturation, lightness) -> color", description, STEPS_PER_COLOR, |[hue, saturation, lightness]| Css::from_hsla(hue, saturation, lightness, 1.0));
+    constructor(api, "hsv(hue, saturation, value) -> color", "As `hsl`, but value 1 is the purest.", STEPS_PER_COLOR, |[hue, saturation, value]| Css::from_hsva(hue, saturation, value, 1.0));
     let description = "A colour whose brightness stays even as the hue turns: try `oklch(0.75, 0.15, degrees)`.";
-    api.formula("oklch(lightness, chroma, hue) -> color", description, |inputs| {
-        build(inputs, |[lightness, chroma, hue]| Css::from_oklcha(lightness, chroma, hue.to_radians(), 1.0).clamp())
-    });
+    constructor(api, "oklch(lightness, chroma, hue) -> color", description, STEPS_PER_CONVERSION, |[lightness, chroma, hue]| Css::from_oklcha(lightness, chroma, hue.to_radians(), 1.0).clamp());
     api.formula("with_alpha(color, alpha) -> color", "The same colour with another alpha.", |[color, alpha]| {
         with_channel(color, 3, alpha)
     });
 }
 
-fn register_channels(api: &mut Topic) {
-    let receivers = [(TypeId::of::<Color>(), "color"), (TypeId::of::<Column<Color>>(), "Colors")];
+fn constructor<const N: usize>(api: &mut Registry, signature: &str, description: &str, steps: usize, make: fn([f32; N]) -> Css) {
+    api.formula(signature, description, move |inputs| {
+        budget::charge(steps * inputs.iter().find_map(Operand::rows).unwrap_or(1))?;
+        build(inputs, make)
+    });
+    let quick = Quick::new(vec![Tag::Float; N], Tag::Color, move |words| {
+        Color(make(std::array::from_fn(|index| f64::from_bits(words[index]) as f32)).to_array()).write(words);
+        true
+    });
+    api.add_quick(signature, quick.costing(steps as u32));
+}
+
+fn register_channels(api: &mut Registry) {
+    let receivers = [(Tags::from(Tag::Color), "color"), (Tag::Colors.into(), "Colors")];
     for (receiver, type_name) in receivers {
         let described = |description: String| if type_name == "color" { description } else { String::new() };
         let getter = |name| format!("get {name}(color: {type_name}) -> number");
         for (index, (name, full_name)) in CHANNELS.into_iter().enumerate() {
             let description = described(format!("The {full_name} channel, from 0 to 1."));
-            api.formula_on([receiver], &getter(name), &description, move |[color]| {
-                color.colors()?.map(|color| f64::from(color.0[index])).map(Value::Floats)
+            api.formula_on(receiver, &getter(name), &description, move |[color]| {
+                color.colors()?.map(|color| f64::from(color.0[index])).map(Operand::Floats)
             });
-            let set = mutating(Box::new(move |arguments| {
-                let (color, value) = (Value::read(arguments[0].clone())?, Value::read(arguments[1].take())?);
-                *arguments[0] = with_channel(color, index, value)?.into_dynamic()?;
-                Ok(Dynamic::UNIT)
-            }));
+            let set = move |arguments: &mut [Value]| {
+                let (color, value) = (Operand::read(arguments[0].clone())?, Operand::read(arguments[1].take())?);
+                arguments[0] = with_channel(color, index, value)?.into_value()?;
+                Ok(Value::Unit)
+            };
             let signature = format!("set {name}(color: {type_name}, value: number)");
-            api.raw(&[receiver, TypeId::of::<Dynamic>()], &signature, "", set);
+            api.raw_mutator(&[receiver, Tags::ANY], &signature, "", set);
         }
         for (index, name) in ["hue", "saturation", "lightness"].into_iter().enumerate() {
             let description = described(format!("The {name}, as `hsl` takes it."));
-            api.formula_on([receiver], &getter(name), &description, move |[color]| {
-                color.colors()?.map(|color| f64::from(css(color).to_hsla()[index])).map(Value::Floats)
+            api.formula_on(receiver, &getter(name), &description, move |[color]| {
+                color.colors()?.map(|color| f64::from(css(color).to_hsla()[index])).map(Operand::Floats)
             });
         }
     }
@@ -85,35 +89,35 @@ fn css(color: Color) -> Css {
     clamped(color).0.into()
 }
 
-fn build<const N: usize>(mut inputs: [Value; N], make: fn([f32; N]) -> Css) -> Outcome<Value> {
+fn build<const N: usize>(mut inputs: [Operand; N], make: fn([f32; N]) -> Css) -> Outcome<Operand> {
     let inputs: [Each<f64>; N] = try_array(|index| take(&mut inputs[index]).floats())?;
     let rows = common_rows(inputs.each_ref().map(Each::rows))?;
     let color_at = |row| Color(make(inputs.each_ref().map(|input| input.at(row) as f32)).to_array());
-    Each::tabulate(rows, color_at).map(Value::Colors)
+    Each::tabulate(rows, color_at).map(Operand::Colors)
 }
 
-fn with_channel(color: Value, index: usize, value: Value) -> Outcome<Value> {
+fn with_channel(color: Operand, index: usize, value: Operand) -> Outcome<Operand> {
     let changed = color.colors()?.zip(&value.floats()?, |mut color, value| {
         color.0[index] = value as f32;
         color
     });
-    changed.map(Value::Colors)
+    changed.map(Operand::Colors)
 }
 
-pub fn channels(color: Value) -> Outcome<[Each<f64>; 4]> {
+pub fn channels(color: Operand) -> Outcome<[Each<f64>; 4]> {
     let colors = color.colors()?;
     try_array(|index| colors.map(|color| f64::from(color.0[index])))
 }
 
-pub fn from_channels(channels: [Each<f64>; 4]) -> Outcome<Value> {
-    build(channels.map(Value::Floats), Css::from)
+pub fn from_channels(channels: [Each<f64>; 4]) -> Outcome<Operand> {
+    build(channels.map(Operand::Floats), Css::from)
 }
 
-pub fn mix([from, to, amount]: [Value; 3]) -> Outcome<Value> {
+pub fn mix([from, to, amount]: [Operand; 3]) -> Outcome<Operand> {
     let (from, to, amount) = (from.colors()?, to.colors()?, amount.floats()?);
     let rows = common_rows([from.rows(), to.rows(), amount.rows()])?;
-    work::charge(CONVERSION_UNITS * rows.unwrap_or(1) as u64)?;
-    Each::tabulate(rows, |row| mix_in_oklab(from.at(row), to.at(row), amount.at(row) as f32)).map(Value::Colors)
+    budget::charge(3 * STEPS_PER_CONVERSION * rows.unwrap_or(1))?;
+    Each::tabulate(rows, |row| mix_in_oklab(from.at(row), to.at(row), amount.at(row) as f32)).map(Operand::Colors)
 }
 
 fn mix_in_oklab(from: Color, to: Color, amount: f32) -> Color {

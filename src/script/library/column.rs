@@ -6,8 +6,9 @@ use std::rc::Rc;
 
 use glam::DVec3;
 
-use super::work;
 use crate::format::Color;
+use crate::script::budget::{self, Pace};
+use crate::script::value::{Tally};
 
 /// The longest column that a script can ask for.
 pub const MAX_COLUMN_LEN: usize = 1 << 24;
@@ -75,6 +76,7 @@ struct Stored<T: Element> {
     len: usize,
     values: OnceCell<Vec<T>>,
     source: Option<Box<dyn Source<T>>>,
+    _tally: Tally,
 }
 
 impl<T: Element> Drop for Stored<T> {
@@ -88,7 +90,8 @@ impl<T: Element> Drop for Stored<T> {
 impl<T: Element> Column<T> {
     /// A column of the `len` values that `source` gives when they are first needed.
     pub fn lazy(len: usize, source: impl Source<T>) -> Self {
-        Self(Rc::new(Stored { len, values: OnceCell::new(), source: Some(Box::new(source)) }))
+        let _tally = Tally::new(len * size_of::<T>());
+Self(Rc::new(Stored { len, values: OnceCell::new(), source: Some(Box::new(source)), _tally }))
     }
 
     pub fn collect(values: impl ExactSizeIterator<Item = T>) -> Self {
@@ -108,7 +111,7 @@ impl<T: Element> Column<T> {
     #[inline]
     pub fn values(&self) -> &[T] {
         self.0.values.get_or_init(|| {
-            work::record((self.len() / work::VECTORISED_PER_UNIT) as u64);
+            budget::record(budget::steps_for(self.len(), Pace::Vectorised));
             let mut buffer = T::buffer(self.len());
             if let Some(source) = &self.0.source {
                 source.read(&mut buffer);
@@ -131,7 +134,7 @@ impl<T: Element> Column<T> {
     pub(super) fn values_mut(&mut self) -> &mut [T] {
         let values = self.values();
         if !self.is_unshared() {
-            work::record((values.len() / work::VECTORISED_PER_UNIT) as u64);
+            budget::record(budget::steps_for(values.len(), Pace::Vectorised));
             *self = Self::collect(values.iter().copied());
         }
         let stored = Rc::get_mut(&mut self.0).expect("a shared column has just been copied");
@@ -142,7 +145,8 @@ impl<T: Element> Column<T> {
 
 impl<T: Element> From<Vec<T>> for Column<T> {
     fn from(values: Vec<T>) -> Self {
-        Self(Rc::new(Stored { len: values.len(), values: values.into(), source: None }))
+        let _tally = Tally::new(size_of_val(values.as_slice()));
+Self(Rc::new(Stored { len: values.len(), values: values.into(), source: None, _tally }))
     }
 }
 

@@ -1,23 +1,17 @@
-//! Making columns, and turning them back into what Rhai can loop over.
-
-use std::any::TypeId;
-use std::ops::{Range, RangeInclusive};
-
-use rhai::{Array, Dynamic};
+//! Making columns, and turning them back into arrays.
 
 use super::selection::gather;
-use super::topic::consuming;
-use super::value::column_types;
-use super::{Column, Each, MAX_COLUMN_LEN, Outcome, Topic, Value, fail, work};
+use super::{Column, Each, MAX_COLUMN_LEN, Operand};
+use crate::script::budget;
+use crate::script::failure::{Outcome, fail};
+use crate::script::registry::Registry;
+use crate::script::value::{Array, Range, Tags, VALUE_BYTES, Value};
 
-pub fn register(api: &mut Topic) {
+pub fn register(api: &mut Registry) {
     api.heading("Columns");
     let description = "A column from an array of numbers, vectors, colours or booleans, or from a range like `0..10`.";
     api.formula("column(values) -> column", description, |[values]| len(&values).map(|_| values));
-    api.function("column(values) -> column", "", |range: Range<i64>| counting(range.start, range.end));
-    api.function("column(values) -> column", "", |range: RangeInclusive<i64>| {
-        counting(*range.start(), range.end().saturating_add(1))
-    });
+    api.function("column(values) -> column", "", |range: Range| counting(range.start, range.stop()));
     api.formula("column(count, value) -> column", "A column of `count` copies of a value.", |[count, value]| {
         let Each::One(count) = count.integers()? else { return Err(fail("the count must be one whole number")) };
         if value.rows().is_some() {
@@ -26,34 +20,20 @@ pub fn register(api: &mut Topic) {
         gather(&value, &Each::tabulate(Some(checked_len(count)?), |_| 0)?)
     });
 
-    let rows = |[column]: [Value; 1]| Ok(Value::Integers(Each::One(len(&column)? as i64)));
-    api.formula_on(column_types(), "get len(column: column) -> int", "The number of rows.", rows);
-    api.formula_on(column_types(), "len(column: column) -> int", "", rows);
-    let to_array = consuming(Box::new(|arguments| {
-        let column = Value::read(arguments[0].take())?;
-        work::charge(len(&column)? as u64)?;
-        each_row(column).collect::<Outcome<Array>>().map(Dynamic::from)
-    }));
-    for column_type in column_types() {
-        let description = "The rows as a Rhai array. A `for` loop takes a column as it is.";
-        api.raw(&[column_type], "to_array(column: column) -> array", description, to_array.clone());
-        register_loop(api, column_type);
-    }
-}
-
-fn register_loop(api: &mut Topic, column_type: TypeId) {
-    api.module().set_iter_result(column_type, |column| match Value::read(column) {
-        Ok(column) => Box::new(each_row(column)),
-        Err(problem) => Box::new(std::iter::once(Err(problem))),
+    let rows = |[column]: [Operand; 1]| Ok(Operand::Integers(Each::One(len(&column)? as i64)));
+    api.formula_on(Tags::COLUMN, "get len(column: column) -> int", "The number of rows.", rows);
+    api.formula_on(Tags::COLUMN, "len(column: column) -> int", "", rows);
+    let description = "The rows as a Rhai array. A `for` loop takes a column as it is.";
+    api.raw(&[Tags::COLUMN], "to_array(column: column) -> array", description, |arguments| {
+        let column = Operand::read(arguments[0].take())?;
+        let len = len(&column)?;
+        budget::take(2 * len * VALUE_BYTES)?;
+        (0..len).map(|row| column.row(row).into_value()).collect::<Outcome<Array>>().map(Value::from)
     });
 }
 
-fn each_row(column: Value) -> impl Iterator<Item = Outcome<Dynamic>> {
-    (0..column.rows().unwrap_or(0)).map(move |row| column.row(row).into_dynamic())
-}
-
 /// The length of something that must be a column.
-pub fn len(column: &Value) -> Outcome<usize> {
+pub fn len(column: &Operand) -> Outcome<usize> {
     column.rows().ok_or_else(|| column.unexpected("a column or an array"))
 }
 

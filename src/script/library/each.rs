@@ -1,6 +1,8 @@
 //! One value or a column of them, and the rule for mixing the two: a single value goes with every row.
 
-use super::{Column, Element, Outcome, fail_with, work};
+use super::{Column, Element};
+use crate::script::budget::{self, Pace};
+use crate::script::failure::{Outcome, fail_with};
 
 #[derive(Clone, PartialEq)]
 pub enum Each<T: Element> {
@@ -57,7 +59,7 @@ impl<T: Element> Each<T> {
         match self {
             Self::Many(column) => Ok(column),
             Self::One(value) => {
-                work::charge_loop(len, work::VECTORISED_PER_UNIT)?;
+                budget::charge_rows(len, Pace::Vectorised)?;
                 Ok(Column::collect(std::iter::repeat_n(value, len)))
             }
         }
@@ -66,13 +68,13 @@ impl<T: Element> Each<T> {
     /// Computes each row, or the single value if `rows` is `None`.
     pub(super) fn tabulate(rows: Option<usize>, mut value_at: impl FnMut(usize) -> T) -> Outcome<Self> {
         let Some(len) = rows else { return Ok(Self::One(value_at(0))) };
-        work::charge_loop(len, work::PLAIN_PER_UNIT)?;
+        budget::charge_rows(len, Pace::Plain)?;
         Ok(Self::Many(Column::collect((0..len).map(value_at))))
     }
 
     pub(super) fn try_tabulate(rows: Option<usize>, mut value_at: impl FnMut(usize) -> Outcome<T>) -> Outcome<Self> {
         let Some(len) = rows else { return value_at(0).map(Self::One) };
-        work::charge_loop(len, work::PLAIN_PER_UNIT)?;
+        budget::charge_rows(len, Pace::Plain)?;
         let mut values = T::buffer(len);
         for row in 0..len {
             values.push(value_at(row)?);

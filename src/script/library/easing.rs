@@ -1,11 +1,14 @@
 //! Easing curves, and single moves as functions of time.
 
+use glam::DVec3;
 use simple_easing as curves;
 
 use super::blend::{mix, progress, smooth};
 use super::formula::Formula::Plain;
-use super::{Outcome, Topic, Value, fail, fail_with};
+use super::{Operand, kernels};
 use crate::diagnostic::suggestion;
+use crate::script::failure::{Outcome, fail, fail_with};
+use crate::script::registry::Registry;
 
 macro_rules! named {
     ($($curve:ident),*) => { [$((stringify!($curve), curves::$curve)),*] };
@@ -71,9 +74,9 @@ impl Easing {
         })
     }
 
-    fn read(name: Value) -> Outcome<Self> {
+    fn read(name: Operand) -> Outcome<Self> {
         match name {
-            Value::Text(name) => Self::named(&name),
+            Operand::Text(name) => Self::named(&name),
             other => Err(other.unexpected("the name of an easing, such as \"cubic_out\"")),
         }
     }
@@ -88,12 +91,12 @@ impl Easing {
         }
     }
 
-    fn apply_to(self, amount: Value) -> Outcome<Value> {
+    fn apply_to(self, amount: Operand) -> Outcome<Operand> {
         Plain(&|[amount]| self.apply(amount)).apply([amount])
     }
 }
 
-pub fn register(api: &mut Topic) {
+pub fn register(api: &mut Registry) {
     api.heading("Motion");
     let description = "0 until `start`, rising evenly to 1 over `seconds`.";
     api.formula("progress(t, start, seconds) -> value", description, progress_of);
@@ -110,17 +113,27 @@ pub fn register(api: &mut Topic) {
     api.formula(signature, "The same along a named curve.", |[t, start, seconds, from, to, easing]| {
         tween([t, start, seconds, from, to], Easing::read(easing)?)
     });
+
+    let share = |t: f64, start: f64, seconds: f64| Some(progress(t, start, checked_seconds(seconds).ok()?));
+    api.quick("progress", share);
+    api.quick("ease", |amount: f64| Some(Easing::Smooth.apply(amount)));
+    api.quick("tween", move |t, start, seconds, from: f64, to: f64| {
+        Some(kernels::between([from, to, Easing::Smooth.apply(share(t, start, seconds)?)]))
+    });
+    api.quick("tween", move |t, start, seconds, from: DVec3, to: DVec3| {
+        Some(kernels::between_vectors(from, to, Easing::Smooth.apply(share(t, start, seconds)?)))
+    });
 }
 
-fn progress_of([t, start, seconds]: [Value; 3]) -> Outcome<Value> {
+fn progress_of([t, start, seconds]: [Operand; 3]) -> Outcome<Operand> {
     let seconds = seconds.floats()?;
     seconds.values().iter().try_for_each(|&seconds| checked_seconds(seconds).map(drop))?;
     Plain(&|[t, start, seconds]| progress(t, start, seconds))
         .on_numbers([t.floats()?, start.floats()?, seconds])
-        .map(Value::Floats)
+        .map(Operand::Floats)
 }
 
-fn tween([t, start, seconds, from, to]: [Value; 5], easing: Easing) -> Outcome<Value> {
+fn tween([t, start, seconds, from, to]: [Operand; 5], easing: Easing) -> Outcome<Operand> {
     mix([from, to, easing.apply_to(progress_of([t, start, seconds])?)?])
 }
 

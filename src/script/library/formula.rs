@@ -3,9 +3,12 @@
 use std::mem::take;
 
 use super::each::common_rows;
-use super::failure::try_array;
 use super::kernels::Kernel;
-use super::{Each, Element, Outcome, Value, colors, fail, work};
+use super::{Each, Element, Operand, colors};
+use crate::script::budget::{self, Pace};
+use crate::script::failure::{Outcome, fail, try_array};
+use crate::script::registry::{Quick, Registry};
+use crate::script::value::{Tag};
 
 /// Columns are worked in blocks that stay in the first-level cache.
 const BLOCK: usize = 512;
@@ -14,37 +17,39 @@ const BLOCK: usize = 512;
 pub enum Formula<'a, const N: usize> {
     Vectorised(Kernel<N>),
     Plain(&'a dyn Fn([f64; N]) -> f64),
+    /// As `Plain`, for a power, a logarithm or the like.
+    Slow(&'a dyn Fn([f64; N]) -> f64),
 }
 
 impl<const N: usize> Formula<'_, N> {
     /// Works on numbers, on vectors axis by axis, and on colours channel by channel.
-    pub fn apply(self, mut inputs: [Value; N]) -> Outcome<Value> {
-        let is_color = |input: &Value| matches!(input, Value::Colors(_) | Value::Text(_));
-        let has_vector = inputs.iter().any(|input| matches!(input, Value::Vectors(_)));
+    pub fn apply(self, mut inputs: [Operand; N]) -> Outcome<Operand> {
+        let is_color = |input: &Operand| matches!(input, Operand::Colors(_) | Operand::Text(_));
+        let has_vector = inputs.iter().any(|input| matches!(input, Operand::Vectors(_)));
         match (has_vector, inputs.iter().any(is_color)) {
-            (false, false) => self.on_numbers(try_array(|index| take(&mut inputs[index]).floats())?).map(Value::Floats),
-            (true, false) => self.on_components(inputs, Value::axes).map(Value::Vectors),
+            (false, false) => self.on_numbers(try_array(|index| take(&mut inputs[index]).floats())?).map(Operand::Floats),
+            (true, false) => self.on_components(inputs, Operand::axes).map(Operand::Vectors),
             (false, true) => colors::from_channels(self.on_components(inputs, colors::channels)?),
             (true, true) => Err(fail("a vec3 cannot be combined with a colour or a string")),
         }
     }
 
     /// As [`Self::apply`], but whole numbers give a whole number, as they do in Rhai.
-    pub fn apply_or_integer(self, mut inputs: [Value; N], integer: fn([i64; N]) -> Outcome<i64>) -> Outcome<Value> {
-        if !inputs.iter().all(|input| matches!(input, Value::Integers(_))) {
+    pub fn apply_or_integer(self, mut inputs: [Operand; N], integer: impl Fn([i64; N]) -> Outcome<i64>) -> Outcome<Operand> {
+        if !inputs.iter().all(|input| matches!(input, Operand::Integers(_))) {
             return self.apply(inputs);
         }
         let inputs: [Each<i64>; N] = try_array(|index| take(&mut inputs[index]).integers())?;
         let rows = common_rows(inputs.each_ref().map(Each::rows))?;
-        Each::try_tabulate(rows, |row| integer(inputs.each_ref().map(|input| input.at(row)))).map(Value::Integers)
+        Each::try_tabulate(rows, |row| integer(inputs.each_ref().map(|input| input.at(row)))).map(Operand::Integers)
     }
 
     fn on_components<const M: usize>(
         self,
-        mut inputs: [Value; N],
-        split: fn(Value) -> Outcome<[Each<f64>; M]>,
+        mut inputs: [Operand; N],
+        split: fn(Operand) -> Outcome<[Each<f64>; M]>,
     ) -> Outcome<[Each<f64>; M]> {
-        common_rows(inputs.each_ref().map(Value::rows))?;
+        common_rows(inputs.each_ref().map(Operand::rows))?;
         let mut components: [[Each<f64>; M]; N] = std::array::from_fn(|_| std::array::from_fn(|_| Each::default()));
         for (components, input) in components.iter_mut().zip(inputs.iter_mut().map(take)) {
             *components = if input.is_number() { repeated(input.floats()?) } else { split(input)? };
@@ -58,8 +63,7 @@ impl<const N: usize> Formula<'_, N> {
             self.run(inputs.each_ref().map(Each::values), &mut out);
             return Ok(Each::One(out[0]));
         };
-        let is_vectorised = matches!(self, Self::Vectorised(_));
-        work::charge_loop(len, if is_vectorised { work::VECTORISED_PER_UNIT } else { work::PLAIN_PER_UNIT })?;
+        budget::charge_rows(len, self.pace())?;
         Ok(self.on_columns(inputs, len))
     }
 
@@ -85,15 +89,66 @@ impl<const N: usize> Formula<'_, N> {
         reused.map_or_else(|| fresh.into(), |index| take(&mut inputs[index]))
     }
 
+    fn pace(self) -> Pace {
+        match self {
+            Self::Vectorised(_) => Pace::Vectorised,
+            Self::Plain(_) => Pace::Plain,
+            Self::Slow(_) => Pace::Slow,
+        }
+    }
+
     #[inline]
     pub fn run(self, inputs: [&[f64]; N], out: &mut [f64]) {
         match self {
             Self::Vectorised(kernel) => kernel(inputs, out),
-            Self::Plain(function) => {
+            Self::Plain(function) | Self::Slow(function) => {
                 for (row, out) in out.iter_mut().enumerate() {
                     *out = function(inputs.map(|input| input[row]));
                 }
             }
+        }
+    }
+}
+
+impl Registry {
+    /// A function of floats, which then works on everything else axis by axis and row by row.
+    pub(super) fn numeric<const N: usize>(
+        &mut self,
+        signature: &str,
+        description: &str,
+        pace: Pace,
+        function: impl Fn([f64; N]) -> f64 + Copy + 'static,
+    ) {
+        self.formula(signature, description, move |inputs| match pace {
+            Pace::Slow => Formula::Slow(&function).apply(inputs),
+            _ => Formula::Plain(&function).apply(inputs),
+        });
+        self.quick_numeric(signature, pace, function);
+    }
+
+    /// The quick forms of such a function: for numbers, and for vectors that come before any numbers.
+    pub(super) fn quick_numeric<const N: usize>(
+        &mut self,
+        signature: &str,
+        pace: Pace,
+        function: impl Fn([f64; N]) -> f64 + Copy + 'static,
+    ) {
+        let steps = budget::steps_for(1, pace) as u32;
+        let of_numbers = Quick::new(vec![Tag::Float; N], Tag::Float, move |words| {
+            words[0] = function(std::array::from_fn(|index| f64::from_bits(words[index]))).to_bits();
+            true
+        });
+        self.add_quick(signature, of_numbers.costing(steps));
+        for vectors in 1..=N {
+            let parameters = (0..N).map(|index| if index < vectors { Tag::Vector } else { Tag::Float }).collect();
+            let of_vectors = Quick::new(parameters, Tag::Vector, move |words| {
+                for axis in 0..3 {
+                    let word = |index| if index < vectors { 3 * index + axis } else { 2 * vectors + index };
+                    words[axis] = function(std::array::from_fn(|index| f64::from_bits(words[word(index)]))).to_bits();
+                }
+                true
+            });
+            self.add_quick(signature, of_vectors.costing(3 * steps));
         }
     }
 }

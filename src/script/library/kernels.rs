@@ -1,5 +1,6 @@
 //! The loops that are compiled for each level of vector instructions. All levels give the same bits.
 
+use glam::DVec3;
 use multiversion::multiversion;
 
 use crate::simd;
@@ -34,15 +35,34 @@ kernels! {
     subtract(a, b): 2 = a - b;
     multiply(a, b): 2 = a * b;
     divide(a, b): 2 = a / b;
-    min(a, b): 2 = if a <= b { a } else { b };
-    max(a, b): 2 = if a >= b { a } else { b };
+    min(a, b): 2 = smaller(a, b);
+    max(a, b): 2 = larger(a, b);
     negate(x): 1 = -x;
     abs(x): 1 = x.abs();
     sqrt(x): 1 = x.sqrt();
     floor(x): 1 = x.floor();
-    // The plain formula can miss `to` by a rounding error.
-    lerp(from, to, amount): 3 = if amount == 1.0 { to } else { from + (to - from) * amount };
+    lerp(from, to, amount): 3 = between([from, to, amount]);
     reduce(radians): 1 = simd::reduced(radians);
+}
+
+#[inline(always)]
+pub fn smaller(a: f64, b: f64) -> f64 {
+    if a <= b { a } else { b }
+}
+
+#[inline(always)]
+pub fn larger(a: f64, b: f64) -> f64 {
+    if a >= b { a } else { b }
+}
+
+#[inline(always)]
+pub fn between([from, to, amount]: [f64; 3]) -> f64 {
+    // The plain formula can miss `to` by a rounding error.
+    if amount == 1.0 { to } else { from + (to - from) * amount }
+}
+
+pub fn between_vectors(from: DVec3, to: DVec3, amount: f64) -> DVec3 {
+    DVec3::from_array([0, 1, 2].map(|axis| between([from[axis], to[axis], amount])))
 }
 
 // As a loop of their own these take a third less time, since the processor overlaps more short steps than long ones.
@@ -75,13 +95,13 @@ pub fn all_finite(values: &[f64]) -> bool {
 pub fn sin([radians]: [&[f64]; 1], out: &mut [f64]) {
     reduce([radians], out);
     finish_sines(radians, out);
-    redo_far_angles(radians, out, f64::sin);
+    redo_far_angles(radians, out, libm::sin);
 }
 
 pub fn cos([radians]: [&[f64]; 1], out: &mut [f64]) {
     reduce([radians], out);
     finish_cosines(radians, out);
-    redo_far_angles(radians, out, f64::cos);
+    redo_far_angles(radians, out, libm::cos);
 }
 
 fn redo_far_angles(radians: &[f64], out: &mut [f64], exact: fn(f64) -> f64) {

@@ -4,20 +4,25 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use glam::DVec3;
-use rhai::Dynamic;
 
 use super::columns::{checked_len, len};
 use super::grid::{Grid, Member};
 use super::reductions::by_component;
 use super::selection::checked_row;
-use super::{Column, Each, Element, MAX_COLUMN_LEN, Outcome, Topic, Value, all_finite, fail, fail_with, number, work};
+use super::{Column, Each, Element, MAX_COLUMN_LEN, Operand, all_finite, number};
+use crate::script::budget::{self, Pace};
+use crate::script::failure::{Outcome, fail, fail_with};
+use crate::script::registry::Registry;
+use crate::script::value::{Tally, Value};
 
 /// The most neighbours that all points together may have.
 const MAX_PAIRS: usize = 1 << 25;
-/// The work units for sorting one point into the grid and looking up the cells around it.
-const UNITS_PER_POINT: usize = 8;
-/// How many pairs are tested, or summed, for one work unit.
-const PAIRS_PER_UNIT: usize = 16;
+/// What sorting one point into the grid and looking up the cells around it costs.
+const STEPS_PER_POINT: usize = 40;
+/// How many pairs are tested, or summed, in one step.
+const PAIRS_PER_STEP: usize = 2;
+/// Its place, and its span.
+const BYTES_PER_POINT: usize = 40;
 /// The bits of a rank that hold the row.
 const ROW_BITS: u64 = MAX_COLUMN_LEN.next_power_of_two() as u64 - 1;
 
@@ -31,44 +36,44 @@ struct Lists {
     /// For each point, where its neighbours are in `rows`.
     spans: Vec<Range<usize>>,
     rows: Vec<u32>,
+    tally: Tally,
 }
 
-pub fn register(api: &mut Topic) {
+pub fn register(api: &mut Registry) {
     api.heading("Neighbours");
-    api.engine.register_type_with_name::<Neighbors>("Neighbors");
     let description = "For each of a column of points, the others that are at most `radius` away.";
-    api.function("neighbors(points, radius) -> Neighbors", description, |points: Dynamic, radius: Dynamic| {
+    api.function("neighbors(points, radius) -> Neighbors", description, |points: Value, radius: Value| {
         Neighbors::find(points, &radius, usize::MAX)
     });
     let signature = "neighbors(points, radius, most: int) -> Neighbors";
     api.function(
         signature,
         "The same, keeping only the nearest few.",
-        |points: Dynamic, radius: Dynamic, most: i64| Neighbors::find(points, &radius, most.max(0) as usize),
+        |points: Value, radius: Value, most: i64| Neighbors::find(points, &radius, most.max(0) as usize),
     );
 
     api.function("get count(near: Neighbors) -> column", "How many neighbours each point has.", |near: Neighbors| {
-        near.per_point(|_, rows| rows.len() as i64).map(Value::Integers)?.into_dynamic()
+        near.per_point(|_, rows| rows.len() as i64).map(Operand::Integers)?.into_value()
     });
     let description = "The row of each point's nearest neighbour, or -1 if it has none.";
     api.function("get nearest(near: Neighbors) -> column", description, Neighbors::nearest);
     let description = "A push away from each neighbour, summed. It falls from 1 at contact to 0 at the radius.";
     api.function("get separation(near: Neighbors) -> vec3", description, Neighbors::separation);
     let description = "For each point, the total of a column over its neighbours.";
-    api.function("sum(near: Neighbors, column) -> column", description, |near: Neighbors, column: Dynamic| {
+    api.function("sum(near: Neighbors, column) -> column", description, |near: Neighbors, column: Value| {
         near.summarise(column, |_, total, _| total)
     });
     let description = "For each point, the average of a column over its neighbours, or its own row if it has none.";
-    api.function("mean(near: Neighbors, column) -> column", description, |near: Neighbors, column: Dynamic| {
+    api.function("mean(near: Neighbors, column) -> column", description, |near: Neighbors, column: Value| {
         near.summarise(column, |own, total, count| if count == 0 { own } else { total / count as f64 })
     });
     api.function("get [](near: Neighbors, row: int) -> column", "The rows of one point's neighbours.", Neighbors::rows);
 }
 
 impl Neighbors {
-    fn find(points: Dynamic, radius: &Dynamic, most: usize) -> Outcome<Self> {
-        let points = Value::read(points)?;
-        work::charge((UNITS_PER_POINT * checked_len(len(&points)? as i64)?) as u64)?;
+    fn find(points: Value, radius: &Value, most: usize) -> Outcome<Self> {
+        let points = Operand::read(points)?;
+        budget::charge(STEPS_PER_POINT * checked_len(len(&points)? as i64)?)?;
         let radius = number(radius)?;
         if !(radius > 0.0 && radius.is_finite()) {
             return Err(fail(format!("the radius must be above 0, found {radius}")));
@@ -77,13 +82,14 @@ impl Neighbors {
             return Err(fail("one of these points is infinite or not a number"));
         }
         let points = points.points()?.values().to_vec();
-        let mut lists = Lists { spans: vec![0..0; points.len()], points, radius, rows: Vec::new() };
+        let mut lists = Lists { spans: vec![0..0; points.len()], points, radius, rows: Vec::new(), tally: Tally::new(0) };
         lists.fill(most)?;
+        lists.tally = Tally::new(BYTES_PER_POINT * lists.points.len() + size_of_val(&lists.rows[..]));
         Ok(Self(Rc::new(lists)))
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.0.points[..]) + size_of_val(&self.0.spans[..]) + size_of_val(&self.0.rows[..])
+        self.0.tally.bytes()
     }
 
     fn of(&self, row: usize) -> &[u32] {
@@ -91,28 +97,28 @@ impl Neighbors {
     }
 
     fn per_point<T: Element>(&self, function: impl Fn(usize, &[u32]) -> T) -> Outcome<Each<T>> {
-        work::charge_loop(self.0.rows.len(), PAIRS_PER_UNIT)?;
+        budget::charge(self.0.rows.len() / PAIRS_PER_STEP)?;
         Each::tabulate(Some(self.0.points.len()), |row| function(row, self.of(row)))
     }
 
     fn rows(self, row: i64) -> Outcome<Column<i64>> {
         let rows = self.of(checked_row(row, self.0.points.len())?);
-        work::charge(rows.len() as u64)?;
+        budget::charge(4 * rows.len())?;
         let mut rows: Vec<_> = rows.iter().map(|&row| i64::from(row)).collect();
         rows.sort_unstable();
         Ok(rows.into())
     }
 
-    fn nearest(self) -> Outcome<Dynamic> {
+    fn nearest(self) -> Outcome<Value> {
         let points = &self.0.points;
         let nearest = self.per_point(|row, others| {
             let ranks = others.iter().map(|&other| rank(points[row].distance_squared(points[other as usize]), other));
             ranks.min().map_or(-1, |rank| i64::from(row_of(rank)))
         });
-        Value::Integers(nearest?).into_dynamic()
+        Operand::Integers(nearest?).into_value()
     }
 
-    fn separation(self) -> Outcome<Dynamic> {
+    fn separation(self) -> Outcome<Value> {
         let Lists { points, radius, .. } = &*self.0;
         let pushes = self.per_point(|row, others| {
             let push = |&other: &u32| {
@@ -124,19 +130,19 @@ impl Neighbors {
             };
             others.iter().map(push).sum::<DVec3>()
         });
-        Value::from_points(pushes?)?.into_dynamic()
+        Operand::from_points(pushes?)?.into_value()
     }
 
     /// `finish` takes a point's own value, its neighbours' total and their number.
-    fn summarise(&self, column: Dynamic, finish: fn(f64, f64, usize) -> f64) -> Outcome<Dynamic> {
-        let summary = by_component(Value::read(column)?, &|numbers| {
+    fn summarise(&self, column: Value, finish: fn(f64, f64, usize) -> f64) -> Outcome<Value> {
+        let summary = by_component(Operand::read(column)?, &|numbers| {
             let numbers = numbers.clone().into_column(self.0.points.len())?;
             let numbers = numbers.values();
             self.per_point(|row, others| {
                 finish(numbers[row], others.iter().fold(0.0, |sum, &other| sum + numbers[other as usize]), others.len())
             })
         });
-        summary?.into_dynamic()
+        summary?.into_value()
     }
 }
 
@@ -147,12 +153,12 @@ impl Lists {
         for (members, runs) in grid.neighborhoods() {
             candidates.clear();
             runs.iter().for_each(|run| candidates.extend_from_slice(run));
-            work::charge_loop(members.len() * candidates.len(), PAIRS_PER_UNIT)?;
+            budget::charge(members.len() * candidates.len() / PAIRS_PER_STEP)?;
             room.resize(room.len().max(candidates.len()), 0);
             for member in members {
                 let mut found = keep_near(member, self.radius, &candidates, &mut room);
                 if found.len() > most {
-                    work::charge_loop(found.len(), work::PLAIN_PER_UNIT)?;
+                    budget::charge_rows(found.len(), Pace::Plain)?;
                     found = lowest(found, most);
                 }
                 self.spans[member.1 as usize] = self.rows.len()..self.rows.len() + found.len();

@@ -6,11 +6,13 @@ use fastnoise_lite::{FastNoiseLite, NoiseType};
 use glam::DVec3;
 
 use super::each::common_rows;
-use super::{Each, Outcome, Topic, Value, fail, work};
+use super::{Each, Operand};
+use crate::script::budget;
+use crate::script::failure::{Outcome, fail};
+use crate::script::registry::{Quick, Registry};
 
 const MAX_OCTAVES: f64 = 12.0;
-/// The work units that one sample costs.
-const SAMPLE_UNITS: u64 = 1;
+const STEPS_PER_SAMPLE: usize = 12;
 /// Beyond this the generator's single precision would show as steps, so the input starts again.
 const PERIOD: f64 = 65536.0;
 /// Keeps whole numbers off the generator's lattice, where it is always zero.
@@ -25,7 +27,7 @@ static GENERATOR: LazyLock<FastNoiseLite> = LazyLock::new(|| {
     generator
 });
 
-pub fn register(api: &mut Topic) {
+pub fn register(api: &mut Registry) {
     api.heading("Noise");
     let description = "Smooth noise from -1 to 1 at a number or a point, with about one bump per unit.";
     api.formula("noise(at) -> number", description, |[at]| fractal(at, 1));
@@ -39,30 +41,43 @@ pub fn register(api: &mut Topic) {
         }
     });
     api.formula("noise_vector(at) -> vec3", "Unrelated noise on each axis, for drift and wind.", |[at]| {
-        let vector = |point| DVec3::new(sample(point), sample(point + ELSEWHERE), sample(point - ELSEWHERE));
-        Value::from_points(paid_points(at, 3)?.map(vector)?)
+        Operand::from_points(paid_points(at, 3)?.map(sample_each_axis)?)
     });
+
+    let steps = STEPS_PER_SAMPLE as u32;
+    api.add_quick("noise", Quick::of(|x: f64| Some(layered(DVec3::new(x, 0.0, 0.0), 1))).costing(steps));
+    api.add_quick("noise", Quick::of(|at: DVec3| Some(layered(at, 1))).costing(steps));
+    api.add_quick("noise", Quick::of(|x: f64, y: f64| Some(layered(DVec3::new(x, y, 0.0), 1))).costing(steps));
+    api.add_quick("noise", Quick::of(|x: f64, y: f64, z: f64| Some(layered(DVec3::new(x, y, z), 1))).costing(steps));
+    api.add_quick("noise_vector", Quick::of(|at: DVec3| Some(sample_each_axis(at))).costing(3 * steps));
 }
 
-fn noise_at([x, y, z]: [Value; 3]) -> Outcome<Value> {
+fn sample_each_axis(point: DVec3) -> DVec3 {
+    DVec3::new(sample(point), sample(point + ELSEWHERE), sample(point - ELSEWHERE))
+}
+
+fn noise_at([x, y, z]: [Operand; 3]) -> Outcome<Operand> {
     let axes = [x.floats()?, y.floats()?, z.floats()?];
     common_rows(axes.each_ref().map(Each::rows))?;
-    fractal(Value::Vectors(axes), 1)
+    fractal(Operand::Vectors(axes), 1)
 }
 
-fn fractal(at: Value, octaves: i32) -> Outcome<Value> {
-    let total_strength = 2.0 - 0.5f64.powi(octaves - 1);
-    let layer = |point: DVec3, octave: i32| {
+fn fractal(at: Operand, octaves: i32) -> Outcome<Operand> {
+    paid_points(at, octaves as usize)?.map(|point| layered(point, octaves)).map(Operand::Floats)
+}
+
+#[inline]
+fn layered(point: DVec3, octaves: i32) -> f64 {
+    let layer = |octave: i32| {
         let fineness = f64::from(1 << octave);
         sample(point * fineness + ELSEWHERE * f64::from(octave)) / fineness
     };
-    let layered = |point| (0..octaves).map(|octave| layer(point, octave)).sum::<f64>() / total_strength;
-    paid_points(at, octaves as u64)?.map(layered).map(Value::Floats)
+    (0..octaves).map(layer).sum::<f64>() / (2.0 - 1.0 / f64::from(1 << (octaves - 1)))
 }
 
 /// The points to sample, where a number lies along X.
-fn paid_points(at: Value, samples: u64) -> Outcome<Each<DVec3>> {
-    work::charge(SAMPLE_UNITS * samples * at.rows().unwrap_or(1) as u64)?;
+fn paid_points(at: Operand, samples: usize) -> Outcome<Each<DVec3>> {
+    budget::charge(STEPS_PER_SAMPLE * samples * at.rows().unwrap_or(1))?;
     if at.is_number() { at.floats()?.map(|x| DVec3::new(x, 0.0, 0.0)) } else { at.points() }
 }
 

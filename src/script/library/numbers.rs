@@ -2,50 +2,21 @@
 
 use std::f64::consts::{PI, TAU};
 
-use super::formula::Formula::{self, Plain, Vectorised};
+use compact_str::format_compact;
+
+use super::formula::Formula::Vectorised;
+use super::kernels::{self, Kernel};
 use super::operators::checked;
-use super::{Outcome, Topic, Value, fail, kernels};
+use super::{Operand, number};
+use crate::script::budget::{self, Pace};
+use crate::script::failure::{Outcome, fail};
+use crate::script::registry::Registry;
+use crate::script::value::{Text, Value};
 use crate::simd;
 
 /// The constants that every script sees, with their descriptions.
 pub const CONSTANTS: [(&str, f64, &str); 2] =
     [("PI", PI, "Half a turn in radians."), ("TAU", TAU, "A whole turn in radians.")];
-
-const OF_ONE: [(&str, &str, Formula<1>); 25] = [
-    ("sin(radians)", "The sine.", Vectorised(kernels::sin)),
-    ("cos(radians)", "The cosine.", Vectorised(kernels::cos)),
-    ("tan(radians)", "The tangent.", Plain(&|[x]| x.tan())),
-    ("asin(x)", "The angle in radians whose sine is `x`.", Plain(&|[x]| x.asin())),
-    ("acos(x)", "The angle in radians whose cosine is `x`.", Plain(&|[x]| x.acos())),
-    ("atan(x)", "The angle in radians whose tangent is `x`.", Plain(&|[x]| x.atan())),
-    ("sinh(x)", "The hyperbolic sine.", Plain(&|[x]| x.sinh())),
-    ("cosh(x)", "The hyperbolic cosine.", Plain(&|[x]| x.cosh())),
-    ("tanh(x)", "The hyperbolic tangent.", Plain(&|[x]| x.tanh())),
-    ("asinh(x)", "The inverse of `sinh`.", Plain(&|[x]| x.asinh())),
-    ("acosh(x)", "The inverse of `cosh`.", Plain(&|[x]| x.acosh())),
-    ("atanh(x)", "The inverse of `tanh`.", Plain(&|[x]| x.atanh())),
-    ("to_radians(degrees)", "An angle for `sin` and `cos`.", Plain(&|[x]| x.to_radians())),
-    ("to_degrees(radians)", "An angle for `rotation`.", Plain(&|[x]| x.to_degrees())),
-    ("sqrt(x)", "The square root.", Vectorised(kernels::sqrt)),
-    ("exp(x)", "e to the power `x`.", Plain(&|[x]| x.exp())),
-    ("ln(x)", "The natural logarithm.", Plain(&|[x]| x.ln())),
-    ("log(x)", "The logarithm to base 10.", Plain(&|[x]| x.log10())),
-    ("floor(x)", "Rounds down, to a float.", Vectorised(kernels::floor)),
-    ("ceiling(x)", "Rounds up, to a float.", Plain(&|[x]| x.ceil())),
-    ("ceil(x)", "Another name for `ceiling`.", Plain(&|[x]| x.ceil())),
-    ("round(x)", "Rounds to the nearest whole float, and halves away from zero.", Plain(&|[x]| x.round())),
-    ("int(x)", "Rounds towards zero, to a float.", Plain(&|[x]| x.trunc())),
-    ("fraction(x)", "What `int` drops. It has the sign of `x`.", Plain(&|[x]| x.fract())),
-    ("to_float(x)", "A float, so that `/` keeps the remainder.", Plain(&|[x]| x)),
-];
-
-const OF_TWO: [(&str, &str, Formula<2>); 5] = [
-    ("atan(y, x)", "The angle in radians of the point (x, y), from -π to π.", Plain(&|[y, x]| y.atan2(x))),
-    ("atan2(y, x)", "Another name for `atan(y, x)`.", Plain(&|[y, x]| y.atan2(x))),
-    ("hypot(x, y)", "The distance of the point (x, y) from the origin.", Plain(&|[x, y]| x.hypot(y))),
-    ("log(x, base)", "The logarithm to any base.", Plain(&|[x, base]| x.log(base))),
-    ("pow(x, power)", "`x ** power`, always as a float.", Plain(&|[x, power]| x.powf(power))),
-];
 
 type Test = fn(f64) -> bool;
 
@@ -55,52 +26,64 @@ const TESTS: [(&str, &str, Test); 3] = [
     ("is_infinite(x)", "Whether `x` is infinite.", f64::is_infinite),
 ];
 
-pub fn register(api: &mut Topic) {
+pub fn register(api: &mut Registry) {
     api.heading("Numbers");
-    for (name, value, _) in CONSTANTS {
-        api.module().set_var(name, value);
-    }
-    for (signature, description, formula) in OF_ONE {
-        api.formula(&format!("{signature} -> value"), description, move |inputs| formula.apply(inputs));
-    }
-    for (signature, description, formula) in OF_TWO {
-        api.formula(&format!("{signature} -> value"), description, move |inputs| formula.apply(inputs));
-    }
+    register_floats(api);
     for (signature, description, test) in TESTS {
-        api.formula(&format!("{signature} -> bool"), description, move |[x]| {
-            x.floats()?.map(test).map(Value::Booleans)
-        });
+        let signature = format!("{signature} -> bool");
+        api.formula(&signature, description, move |[x]| x.floats()?.map(test).map(Operand::Booleans));
+        api.quick(&signature, move |x: f64| Some(test(x)));
     }
-    // These replace Rhai's, so that a loop and a column agree to the last bit.
-    api.function("sin(radians) -> value", "", |radians: f64| simd::sin_cos(radians).0);
-    api.function("cos(radians) -> value", "", |radians: f64| simd::sin_cos(radians).1);
     register_whole_numbers(api);
 }
 
-/// A function such as `sin`, for a caller that has a plain float.
-#[derive(Clone, Copy)]
-pub struct OfOneNumber(Formula<'static, 1>);
-
-impl OfOneNumber {
-    #[inline]
-    pub fn apply(self, x: f64) -> f64 {
-        let mut out = [0.0];
-        self.0.run([&[x]], &mut out);
-        out[0]
-    }
+fn register_floats(api: &mut Registry) {
+    vectorised(api, "sin(radians) -> value", "The sine.", kernels::sin, |[x]| simd::sin_cos(x).0);
+    vectorised(api, "cos(radians) -> value", "The cosine.", kernels::cos, |[x]| simd::sin_cos(x).1);
+    api.numeric("tan(radians) -> value", "The tangent.", Pace::Slow, |[x]| libm::tan(x));
+    api.numeric("asin(x) -> value", "The angle in radians whose sine is `x`.", Pace::Slow, |[x]| libm::asin(x));
+    api.numeric("acos(x) -> value", "The angle in radians whose cosine is `x`.", Pace::Slow, |[x]| libm::acos(x));
+    api.numeric("atan(x) -> value", "The angle in radians whose tangent is `x`.", Pace::Slow, |[x]| libm::atan(x));
+    api.numeric("sinh(x) -> value", "The hyperbolic sine.", Pace::Slow, |[x]| libm::sinh(x));
+    api.numeric("cosh(x) -> value", "The hyperbolic cosine.", Pace::Slow, |[x]| libm::cosh(x));
+    api.numeric("tanh(x) -> value", "The hyperbolic tangent.", Pace::Slow, |[x]| libm::tanh(x));
+    api.numeric("asinh(x) -> value", "The inverse of `sinh`.", Pace::Slow, |[x]| libm::asinh(x));
+    api.numeric("acosh(x) -> value", "The inverse of `cosh`.", Pace::Slow, |[x]| libm::acosh(x));
+    api.numeric("atanh(x) -> value", "The inverse of `tanh`.", Pace::Slow, |[x]| libm::atanh(x));
+    api.numeric("to_radians(degrees) -> value", "An angle for `sin` and `cos`.", Pace::Plain, |[x]| x.to_radians());
+    api.numeric("to_degrees(radians) -> value", "An angle for `rotation`.", Pace::Plain, |[x]| x.to_degrees());
+    vectorised(api, "sqrt(x) -> value", "The square root.", kernels::sqrt, |[x]| x.sqrt());
+    api.numeric("exp(x) -> value", "e to the power `x`.", Pace::Slow, |[x]| libm::exp(x));
+    api.numeric("ln(x) -> value", "The natural logarithm.", Pace::Slow, |[x]| libm::log(x));
+    api.numeric("log(x) -> value", "The logarithm to base 10.", Pace::Slow, |[x]| libm::log10(x));
+    vectorised(api, "floor(x) -> value", "Rounds down, to a float.", kernels::floor, |[x]| x.floor());
+    api.numeric("ceiling(x) -> value", "Rounds up, to a float.", Pace::Plain, |[x]| x.ceil());
+    api.numeric("ceil(x) -> value", "Another name for `ceiling`.", Pace::Plain, |[x]| x.ceil());
+    api.numeric("round(x) -> value", "Rounds to the nearest whole float, and halves away from zero.", Pace::Plain, |[x]| x.round());
+    api.numeric("int(x) -> value", "Rounds towards zero, to a float.", Pace::Plain, |[x]| x.trunc());
+    api.numeric("fraction(x) -> value", "What `int` drops. It has the sign of `x`.", Pace::Plain, |[x]| x.fract());
+    api.numeric("to_float(x) -> value", "A float, so that `/` keeps the remainder.", Pace::Plain, |[x]| x);
+    api.numeric("atan(y, x) -> value", "The angle in radians of the point (x, y), from -π to π.", Pace::Slow, |[y, x]| libm::atan2(y, x));
+    api.numeric("atan2(y, x) -> value", "Another name for `atan(y, x)`.", Pace::Slow, |[y, x]| libm::atan2(y, x));
+    api.numeric("hypot(x, y) -> value", "The distance of the point (x, y) from the origin.", Pace::Slow, |[x, y]| libm::hypot(x, y));
+    api.numeric("log(x, base) -> value", "The logarithm to any base.", Pace::Slow, |[x, base]| libm::log(x) / libm::log(base));
+    api.numeric("pow(x, power) -> value", "`x ** power`, always as a float.", Pace::Slow, |[x, power]| simd::power(x, power));
 }
 
-pub fn of_one_number(name: &str) -> Option<OfOneNumber> {
-    let is_named = |signature: &str| signature.split('(').next() == Some(name);
-    Some(OfOneNumber(match name {
-        "sin" => Plain(&|[x]| simd::sin_cos(x).0),
-        "cos" => Plain(&|[x]| simd::sin_cos(x).1),
-        _ => OF_ONE.into_iter().find(|(signature, ..)| is_named(signature))?.2,
-    }))
+/// `single` gives for one row what `kernel` gives for many.
+fn vectorised(
+    api: &mut Registry,
+    signature: &str,
+    description: &str,
+    kernel: Kernel<1>,
+    single: impl Fn([f64; 1]) -> f64 + Copy + 'static,
+) {
+    api.formula(signature, description, move |inputs| Vectorised(kernel).apply(inputs));
+    api.quick_numeric(signature, Pace::Vectorised, single);
 }
 
 /// The functions that take or give integers.
-fn register_whole_numbers(api: &mut Topic) {
+fn register_whole_numbers(api: &mut Registry) {
     api.formula("abs(x) -> value", "The size of `x` without its sign.", |inputs| {
         Vectorised(kernels::abs).apply_or_integer(inputs, |[x]| checked(x.checked_abs(), 0, "-", x))
     });
@@ -111,26 +94,45 @@ fn register_whole_numbers(api: &mut Topic) {
         Vectorised(kernels::max).apply_or_integer(inputs, |[a, b]| Ok(a.max(b)))
     });
     api.formula("sign(x) -> int", "-1, 0 or 1.", |[x]| {
-        let sign = |x: f64| x.partial_cmp(&0.0).map(|order| order as i64).ok_or_else(|| fail("NaN has no sign"));
-        x.floats()?.try_map(sign).map(Value::Integers)
+        x.floats()?.try_map(|x| sign(x).ok_or_else(|| fail("NaN has no sign"))).map(Operand::Integers)
     });
     api.formula("to_int(x) -> int", "Rounds towards zero, to an integer. `true` is 1.", |[x]| match x {
-        Value::Integers(_) => Ok(x),
-        Value::Booleans(booleans) => booleans.map(i64::from).map(Value::Integers),
-        _ => x.floats()?.try_map(to_integer).map(Value::Integers),
+        Operand::Integers(_) => Ok(x),
+        Operand::Booleans(booleans) => booleans.map(i64::from).map(Operand::Integers),
+        _ => x.floats()?.try_map(to_integer).map(Operand::Integers),
     });
     api.formula("is_even(n) -> bool", "Whether an integer is even.", |[n]| {
-        n.integers()?.map(|n| n % 2 == 0).map(Value::Booleans)
+        n.integers()?.map(|n| n % 2 == 0).map(Operand::Booleans)
     });
     api.formula("is_odd(n) -> bool", "Whether an integer is odd.", |[n]| {
-        n.integers()?.map(|n| n % 2 != 0).map(Value::Booleans)
+        n.integers()?.map(|n| n % 2 != 0).map(Operand::Booleans)
     });
-    api.formula("to_fixed(x, decimals) -> string", "A number as text for a label, such as `3.14`.", |[x, decimals]| {
-        let decimals = decimals.single_number()?.clamp(0.0, 20.0) as usize;
-        Ok(Value::Text(format!("{:.decimals$}", x.single_number()?).into()))
+    let description = "A number as text for a label, such as `3.14`.";
+    api.function("to_fixed(x, decimals) -> string", description, |x: Value, decimals: Value| -> Outcome<Text> {
+        let (x, decimals) = (number(&x)?, number(&decimals)?.clamp(0.0, 20.0) as usize);
+        budget::charge(if x.abs() < 1e15 { 40 } else { 2000 })?;
+        Ok(format_compact!("{x:.decimals$}").into())
     });
+
+    api.quick("abs", |x: i64| x.checked_abs());
+    api.quick_numeric("abs", Pace::Vectorised, |[x]| x.abs());
+    api.quick("min", |a: i64, b: i64| Some(a.min(b)));
+    api.quick_numeric("min", Pace::Vectorised, |[a, b]| kernels::smaller(a, b));
+    api.quick("max", |a: i64, b: i64| Some(a.max(b)));
+    api.quick_numeric("max", Pace::Vectorised, |[a, b]| kernels::larger(a, b));
+    api.quick("sign", sign);
+    api.quick("to_int", |x: i64| Some(x));
+    api.quick("to_int", |x: f64| to_integer(x).ok());
+    api.quick("to_int", |truth: bool| Some(i64::from(truth)));
+    api.quick("is_even", |n: i64| Some(n % 2 == 0));
+    api.quick("is_odd", |n: i64| Some(n % 2 != 0));
 }
 
+fn sign(x: f64) -> Option<i64> {
+    x.partial_cmp(&0.0).map(|order| order as i64)
+}
+
+#[inline]
 fn to_integer(x: f64) -> Outcome<i64> {
     let fits = (i64::MIN as f64..-(i64::MIN as f64)).contains(&x);
     if fits { Ok(x as i64) } else { Err(fail(format!("integer overflow: to_int({x})"))) }

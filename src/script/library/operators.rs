@@ -1,97 +1,62 @@
 //! Arithmetic and logic on vectors, colours and columns, giving in each row what Rhai gives for numbers.
 
-use std::any::TypeId;
 
-use rhai::{Dynamic, RhaiFunc};
 
-use super::formula::Formula::{self, Plain, Vectorised};
-use super::topic::{mutating, on_values};
-use super::value::own_types;
-use super::{Outcome, Topic, Value, fail, kernels};
+use super::formula::Formula::{self, Plain, Slow, Vectorised};
+use super::{Operand, kernels};
+use crate::script::budget;
+use crate::script::failure::{Outcome, fail, no_function};
+use crate::script::ir::{Binary, Unary};
+use crate::script::value::{Value};
 
-type Operator = fn([Value; 2]) -> Outcome<Value>;
+/// What reading two operands and making a result costs.
+pub(super) const STEPS_PER_OPERATION: usize = 24;
 
-const OPERATORS: [(&str, Operator); 9] = [
-    ("+", add),
-    ("-", subtract),
-    ("*", multiply),
-    ("/", divide),
-    ("%", remainder),
-    ("**", power),
-    ("&", |operands| logic(operands, |a, b| a & b)),
-    ("|", |operands| logic(operands, |a, b| a | b)),
-    ("^", |operands| logic(operands, |a, b| a ^ b)),
-];
+pub fn unary(operator: Unary, value: Value) -> Outcome<Value> {
+    budget::charge(STEPS_PER_OPERATION)?;
+    let operand = Operand::read(value)?;
+    let negate = |[a]: [i64; 1]| checked(0_i64.checked_sub(a), 0, "-", a);
+    match operator {
+        Unary::Plus => operand,
+        Unary::Minus => Vectorised(kernels::negate).apply_or_integer([operand], negate)?,
+        Unary::Not => Operand::Booleans(operand.bools()?.map(|a| !a)?),
+    }
+    .into_value()
+}
 
-pub fn register(api: &mut Topic) {
-    for (symbol, operator) in OPERATORS {
-        register_binary(api, symbol, on_values(Box::new(operator)));
-        // Rhai would fall back to the plain operator, but only after building an error.
-        let assign = mutating(Box::new(move |arguments| {
-            let operands = [Value::read(arguments[0].clone())?, Value::read(arguments[1].take())?];
-            *arguments[0] = operator(operands)?.into_dynamic()?;
-            Ok(Dynamic::UNIT)
-        }));
-        for own in own_types() {
-            api.raw(&[own, TypeId::of::<Dynamic>()], &format!("{symbol}=(a, b)"), "", assign.clone());
+pub fn binary(operator: Binary, a: Value, b: Value) -> Outcome<Value> {
+    budget::charge(STEPS_PER_OPERATION)?;
+    let formula = match operator {
+        Binary::Add => Vectorised(kernels::add),
+        Binary::Subtract => Vectorised(kernels::subtract),
+        Binary::Multiply => Vectorised(kernels::multiply),
+        Binary::Divide => Vectorised(kernels::divide),
+        Binary::Remainder => Plain(&|[a, b]| a % b),
+        Binary::Power => Slow(&|[a, b]| crate::simd::power(a, b)),
+        Binary::And => return logic(a, b, |a, b| a & b),
+        Binary::Or => return logic(a, b, |a, b| a | b),
+        Binary::Xor => return logic(a, b, |a, b| a ^ b),
+        _ => return Err(no_function(operator.symbol(), [&a, &b])),
+    };
+    let integer = |[a, b]: [i64; 2]| match operator.of_integers(a, b) {
+        None if operator == Binary::Power && b < 0 => {
+            Err(fail(format!("a whole number cannot be raised to a negative power: {a} ** {b}")))
         }
-    }
-    api.formula_on(own_types(), "+(a) -> value", "", |[a]| Ok(a));
-    api.formula_on(own_types(), "-(a) -> value", "", |[a]| {
-        Vectorised(kernels::negate).apply_or_integer([a], |[a]| checked(0i64.checked_sub(a), 0, "-", a))
-    });
-    api.formula_on(own_types(), "!(a) -> value", "", |[a]| a.bools()?.map(|a| !a).map(Value::Booleans));
-}
-
-/// Registers an operator for when either side is one of our types, leaving Rhai's own alone.
-pub fn register_binary(api: &mut Topic, symbol: &str, function: RhaiFunc) {
-    let signature = format!("{symbol}(a, b) -> value");
-    let any = TypeId::of::<Dynamic>();
-    for types in own_types().into_iter().flat_map(|own| [[own, any], [any, own]]) {
-        api.raw(&types, &signature, "", function.clone());
-    }
-}
-
-pub fn add(operands: [Value; 2]) -> Outcome<Value> {
-    if let [value, Value::Text(text)] = &operands {
-        return Ok(Value::Text(format!("{value}{text}").into()));
-    }
-    arithmetic(operands, Vectorised(kernels::add), |[a, b]| checked(a.checked_add(b), a, "+", b))
-}
-
-fn subtract(operands: [Value; 2]) -> Outcome<Value> {
-    arithmetic(operands, Vectorised(kernels::subtract), |[a, b]| checked(a.checked_sub(b), a, "-", b))
-}
-
-fn multiply(operands: [Value; 2]) -> Outcome<Value> {
-    arithmetic(operands, Vectorised(kernels::multiply), |[a, b]| checked(a.checked_mul(b), a, "*", b))
-}
-
-fn divide(operands: [Value; 2]) -> Outcome<Value> {
-    arithmetic(operands, Vectorised(kernels::divide), |[a, b]| checked(a.checked_div(b), a, "/", b))
-}
-
-fn remainder(operands: [Value; 2]) -> Outcome<Value> {
-    arithmetic(operands, Plain(&|[a, b]| a % b), |[a, b]| checked(a.checked_rem(b), a, "%", b))
-}
-
-fn power(operands: [Value; 2]) -> Outcome<Value> {
-    arithmetic(operands, Plain(&|[a, b]| a.powf(b)), |[a, b]| match b {
-        ..0 => Err(fail(format!("a whole number cannot be raised to a negative power: {a} ** {b}"))),
-        _ => checked(u32::try_from(b).ok().and_then(|b| a.checked_pow(b)), a, "**", b),
-    })
+        result => checked(result, a, operator.symbol(), b),
+    };
+    arithmetic([Operand::read(a)?, Operand::read(b)?], formula, integer)?.into_value()
 }
 
 /// Dimming a colour must not make it see-through, so the first colour's alpha is kept.
-fn arithmetic(operands: [Value; 2], formula: Formula<2>, integer: fn([i64; 2]) -> Outcome<i64>) -> Outcome<Value> {
-    let original = operands.iter().find(|operand| matches!(operand, Value::Colors(_))).cloned();
+fn arithmetic(operands: [Operand; 2], formula: Formula<2>, integer: impl Fn([i64; 2]) -> Outcome<i64>) -> Outcome<Operand> {
+    let original = operands.iter().find(|operand| matches!(operand, Operand::Colors(_))).cloned();
     let result = formula.apply_or_integer(operands, integer)?;
     let Some(original) = original else { return Ok(result) };
     let restored = result.colors()?.zip(&original.colors()?, |mut color, original| {
         color.0[3] = original.alpha();
         color
     });
-    restored.map(Value::Colors)
+    restored.map(Operand::Colors)
 }
 
 pub fn checked(result: Option<i64>, a: i64, symbol: &str, b: i64) -> Outcome<i64> {
@@ -99,6 +64,6 @@ pub fn checked(result: Option<i64>, a: i64, symbol: &str, b: i64) -> Outcome<i64
     result.ok_or_else(|| fail(format!("{reason}: {a} {symbol} {b}")))
 }
 
-fn logic([a, b]: [Value; 2], operator: fn(bool, bool) -> bool) -> Outcome<Value> {
-    a.bools()?.zip(&b.bools()?, operator).map(Value::Booleans)
+fn logic(a: Value, b: Value, operator: fn(bool, bool) -> bool) -> Outcome<Value> {
+    Operand::Booleans(Operand::read(a)?.bools()?.zip(&Operand::read(b)?.bools()?, operator)?).into_value()
 }

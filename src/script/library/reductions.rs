@@ -1,12 +1,14 @@
 //! One value from a whole column, or from an array.
 
 use super::columns::len;
-use super::failure::try_array;
 use super::operators::checked;
 use super::selection::gather;
-use super::{Each, Outcome, Topic, Value, colors, fail, work};
+use super::{Each, Operand, colors};
+use crate::script::budget::{self, Pace};
+use crate::script::failure::{Outcome, fail, try_array};
+use crate::script::registry::Registry;
 
-pub fn register(api: &mut Topic) {
+pub fn register(api: &mut Registry) {
     api.formula("sum(column) -> value", "The total of all rows.", |[column]| sum(column));
     api.formula("mean(column) -> value", "The average of all rows.", |[column]| {
         let len = filled_len(&column)? as f64;
@@ -19,10 +21,10 @@ pub fn register(api: &mut Topic) {
         extreme(column, f64::gt)
     });
     api.formula("index_of_min(column) -> int", "The number of the first smallest row.", |[column]| {
-        extreme_row(column, f64::lt).map(Value::Integers)
+        extreme_row(column, f64::lt).map(Operand::Integers)
     });
     api.formula("index_of_max(column) -> int", "The number of the first largest row.", |[column]| {
-        extreme_row(column, f64::gt).map(Value::Integers)
+        extreme_row(column, f64::gt).map(Operand::Integers)
     });
     api.formula("running_sum(column) -> column", "In each row, the total up to and including it.", |[column]| {
         let rows = Some(len(&column)?);
@@ -36,49 +38,49 @@ pub fn register(api: &mut Topic) {
     });
     api.formula("ranking(column) -> column", "The row numbers, from the smallest row to the largest.", |[column]| {
         let mut rows: Vec<i64> = (0..len(&column)? as i64).collect();
-        work::charge(4 * rows.len() as u64)?;
+        budget::charge(3 * rows.len() * (rows.len().max(2).ilog2() as usize))?;
         let numbers = column.floats()?;
         rows.sort_by(|&a, &b| numbers.at(a as usize).total_cmp(&numbers.at(b as usize)));
-        Ok(Value::Integers(rows.into()))
+        Ok(Operand::Integers(rows.into()))
     });
     api.formula("count(condition) -> int", "In how many rows a condition holds.", |[condition]| {
-        Ok(Value::Integers(Each::One(tally(condition)?.0 as i64)))
+        Ok(Operand::Integers(Each::One(tally(condition)?.0 as i64)))
     });
     api.formula("any(condition) -> bool", "Whether a condition holds in some row.", |[condition]| {
-        Ok(Value::Booleans(Each::One(tally(condition)?.0 > 0)))
+        Ok(Operand::Booleans(Each::One(tally(condition)?.0 > 0)))
     });
     api.formula("all(condition) -> bool", "Whether a condition holds in every row.", |[condition]| {
-        tally(condition).map(|(holding, len)| Value::Booleans(Each::One(holding == len)))
+        tally(condition).map(|(holding, len)| Operand::Booleans(Each::One(holding == len)))
     });
 }
 
 /// Applies a function of a column of numbers to each axis or channel of a column.
-pub fn by_component(column: Value, function: &dyn Fn(&Each<f64>) -> Outcome<Each<f64>>) -> Outcome<Value> {
+pub fn by_component(column: Operand, function: &dyn Fn(&Each<f64>) -> Outcome<Each<f64>>) -> Outcome<Operand> {
     let rows = column.rows().unwrap_or(1);
-    let run = |numbers: &Each<f64>| work::charge_loop(rows, work::PLAIN_PER_UNIT).and_then(|()| function(numbers));
+    let run = |numbers: &Each<f64>| budget::charge_rows(rows, Pace::Plain).and_then(|()| function(numbers));
     match column {
-        Value::Vectors(axes) => try_array(|axis| run(&axes[axis])).map(Value::Vectors),
-        Value::Colors(_) => {
+        Operand::Vectors(axes) => try_array(|axis| run(&axes[axis])).map(Operand::Vectors),
+        Operand::Colors(_) => {
             let channels = colors::channels(column)?;
             colors::from_channels(try_array(|channel| run(&channels[channel]))?)
         }
-        _ => run(&column.floats()?).map(Value::Floats),
+        _ => run(&column.floats()?).map(Operand::Floats),
     }
 }
 
-fn sum(column: Value) -> Outcome<Value> {
+fn sum(column: Operand) -> Outcome<Operand> {
     let len = len(&column)?;
-    let Value::Integers(integers) = &column else {
+    let Operand::Integers(integers) = &column else {
         return by_component(column, &|numbers| Ok(Each::One(numbers.values().iter().fold(0.0, |sum, n| sum + n))));
     };
-    work::charge_loop(len, work::PLAIN_PER_UNIT)?;
+    budget::charge_rows(len, Pace::Plain)?;
     let total = integers.values().iter().try_fold(0i64, |sum, &n| checked(sum.checked_add(n), sum, "+", n))?;
-    Ok(Value::Integers(Each::One(total)))
+    Ok(Operand::Integers(Each::One(total)))
 }
 
 type Beats = fn(&f64, &f64) -> bool;
 
-fn extreme(column: Value, beats: Beats) -> Outcome<Value> {
+fn extreme(column: Operand, beats: Beats) -> Outcome<Operand> {
     if column.is_number() {
         return gather(&column, &extreme_row(column.clone(), beats)?);
     }
@@ -86,8 +88,8 @@ fn extreme(column: Value, beats: Beats) -> Outcome<Value> {
     by_component(column, &|numbers| Ok(Each::One(numbers.at(best_row(numbers.values(), beats)))))
 }
 
-fn extreme_row(column: Value, beats: Beats) -> Outcome<Each<i64>> {
-    work::charge_loop(filled_len(&column)?, work::PLAIN_PER_UNIT)?;
+fn extreme_row(column: Operand, beats: Beats) -> Outcome<Each<i64>> {
+    budget::charge_rows(filled_len(&column)?, Pace::Plain)?;
     Ok(Each::One(best_row(column.floats()?.values(), beats) as i64))
 }
 
@@ -95,17 +97,17 @@ fn best_row(numbers: &[f64], beats: Beats) -> usize {
     (1..numbers.len()).fold(0, |best, row| if beats(&numbers[row], &numbers[best]) { row } else { best })
 }
 
-fn filled_len(column: &Value) -> Outcome<usize> {
+fn filled_len(column: &Operand) -> Outcome<usize> {
     Some(len(column)?).filter(|&len| len > 0).ok_or_else(|| fail("this column has no rows"))
 }
 
 /// The number of rows that are true, and of all rows.
-fn tally(condition: Value) -> Outcome<(usize, usize)> {
+fn tally(condition: Operand) -> Outcome<(usize, usize)> {
     if condition.rows() == Some(0) {
         return Ok((0, 0));
     }
     let condition = condition.bools()?;
     let rows = condition.values();
-    work::charge_loop(rows.len(), work::VECTORISED_PER_UNIT)?;
+    budget::charge_rows(rows.len(), Pace::Vectorised)?;
     Ok((rows.iter().filter(|&&holds| holds).count(), rows.len()))
 }

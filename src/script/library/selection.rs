@@ -1,18 +1,16 @@
 //! Picking rows of a column, replacing them, and choosing between two values row by row.
 
-use std::any::TypeId;
 use std::mem::take;
-
-use rhai::Dynamic;
 
 use super::columns::len;
 use super::each::common_rows;
-use super::failure::try_array;
-use super::topic::{consuming, mutating};
-use super::value::column_types;
-use super::{Each, Element, Outcome, Topic, Value, fail, fail_with, work};
+use super::{Each, Element, Operand};
+use crate::script::budget::{self, Pace};
+use crate::script::failure::{Outcome, fail, fail_with, try_array};
+use crate::script::registry::Registry;
+use crate::script::value::{Tags, Value};
 
-pub fn register(api: &mut Topic) {
+pub fn register(api: &mut Registry) {
     let description = "`if_true` where the condition holds, and `if_false` elsewhere: the `if` of columns.";
     api.formula("select(condition, if_true, if_false) -> value", description, |[condition, if_true, if_false]| {
         match condition.bools()? {
@@ -21,44 +19,42 @@ pub fn register(api: &mut Topic) {
         }
     });
     api.formula("indices(condition) -> column", "The numbers of the rows where a condition holds.", |[condition]| {
-        true_rows(condition.bools()?.values()).map(Value::Integers)
+        true_rows(condition.bools()?.values()).map(Operand::Integers)
     });
 
-    let get = consuming(Box::new(|arguments| {
-        let column = Value::read(arguments[0].take())?;
-        gather(&column, &picked_rows(arguments[1].take(), len(&column)?)?)?.into_dynamic()
-    }));
-    let set = mutating(Box::new(replace_rows));
-    let any = TypeId::of::<Dynamic>();
-    for column_type in column_types() {
-        let description = "One row, counted from the end if negative; or the rows that a column of booleans or of \
-            row numbers picks.";
-        api.raw(&[column_type, any], "get [](column: column, rows) -> value", description, get.clone());
-        api.raw(&[column_type, any, any], "set [](column: column, rows, value)", "", set.clone());
-    }
+    let description = "One row, counted from the end if negative; or the rows that a column of booleans or of \
+                       row numbers picks.";
+    api.raw(&[Tags::COLUMN, Tags::ANY], "get [](column: column, rows) -> value", description, |arguments| {
+        let column = Operand::read(arguments[0].take())?;
+        match arguments[1].take() {
+            Value::Int(row) => column.row(checked_row(row, len(&column)?)?),
+            rows => gather(&column, &picked_rows(rows, len(&column)?)?)?,
+        }
+        .into_value()
+    });
+    api.raw_mutator(&[Tags::COLUMN, Tags::ANY, Tags::ANY], "set [](column: column, rows, value)", "", replace_rows);
 }
 
 /// The rows of `column` with the given numbers, which must be in range.
-pub fn gather(column: &Value, rows: &Each<i64>) -> Outcome<Value> {
+pub fn gather(column: &Operand, rows: &Each<i64>) -> Outcome<Operand> {
     fn pick<T: Element>(column: &Each<T>, rows: &Each<i64>) -> Outcome<Each<T>> {
         rows.map(|row| column.at(row as usize))
     }
     match column {
-        Value::Booleans(column) => pick(column, rows).map(Value::Booleans),
-        Value::Integers(column) => pick(column, rows).map(Value::Integers),
-        Value::Floats(column) => pick(column, rows).map(Value::Floats),
-        Value::Vectors(axes) => try_array(|axis| pick(&axes[axis], rows)).map(Value::Vectors),
-        Value::Colors(_) | Value::Text(_) => pick(&column.clone().colors()?, rows).map(Value::Colors),
+        Operand::Booleans(column) => pick(column, rows).map(Operand::Booleans),
+        Operand::Integers(column) => pick(column, rows).map(Operand::Integers),
+        Operand::Floats(column) => pick(column, rows).map(Operand::Floats),
+        Operand::Vectors(axes) => try_array(|axis| pick(&axes[axis], rows)).map(Operand::Vectors),
+        Operand::Colors(_) | Operand::Text(_) => pick(&column.clone().colors()?, rows).map(Operand::Colors),
     }
 }
 
-pub fn picked_rows(index: Dynamic, len: usize) -> Outcome<Each<i64>> {
-    // Rhai tries the indexer for a property that it does not know.
-    if let Ok(name) = index.as_immutable_string_ref() {
-        return Err(fail(format!("this column has no property `{}`", *name)));
+pub fn picked_rows(index: Value, len: usize) -> Outcome<Each<i64>> {
+    if let Value::Text(name) = index {
+        return Err(fail(format!("this column has no property `{name}`")));
     }
-    match Value::read(index)? {
-        Value::Booleans(mask @ Each::Many(_)) => mask.expect_len(len).and_then(|()| true_rows(mask.values())),
+    match Operand::read(index)? {
+        Operand::Booleans(mask @ Each::Many(_)) => mask.expect_len(len).and_then(|()| true_rows(mask.values())),
         rows => rows.integers()?.try_map(|row| checked_row(row, len).map(|row| row as i64)),
     }
 }
@@ -70,23 +66,23 @@ pub fn checked_row(row: i64, len: usize) -> Outcome<usize> {
 }
 
 fn true_rows(mask: &[bool]) -> Outcome<Each<i64>> {
-    work::charge_loop(mask.len(), work::PLAIN_PER_UNIT)?;
+    budget::charge_rows(mask.len(), Pace::Plain)?;
     Ok((0..).zip(mask).filter(|(_, picked)| **picked).map(|(row, _)| row).collect::<Vec<_>>().into())
 }
 
-fn replace_rows(arguments: &mut [&mut Dynamic]) -> Outcome<Dynamic> {
-    let column = Value::read(arguments[0].clone())?;
+fn replace_rows(arguments: &mut [Value]) -> Outcome<Value> {
+    let column = Operand::read(arguments[0].clone())?;
     let rows = picked_rows(arguments[1].take(), len(&column)?)?;
-    let values = match Value::read(arguments[2].take())? {
-        text @ Value::Text(_) => Value::Colors(text.colors()?),
+    let values = match Operand::read(arguments[2].take())? {
+        text @ Operand::Text(_) => Operand::Colors(text.colors()?),
         values => values,
     };
     common_rows([Some(rows.values().len()), values.rows()])?;
     expect_same_kind(&column, &values)?;
     // Nothing can fail from here on. Letting go of the original lets the column be written in place.
     drop(arguments[0].take());
-    *arguments[0] = combine(column, values, &Replace(rows))?.into_dynamic()?;
-    Ok(Dynamic::UNIT)
+    arguments[0] = combine(column, values, &Replace(rows))?.into_value()?;
+    Ok(Value::Unit)
 }
 
 /// An operation that does not depend on what the rows hold.
@@ -107,7 +103,7 @@ struct Replace(Each<i64>);
 
 impl Combination for Replace {
     fn run<T: Element>(&self, mut target: Each<T>, values: Each<T>) -> Outcome<Each<T>> {
-        work::charge_loop(self.0.values().len(), work::PLAIN_PER_UNIT)?;
+        budget::charge_rows(self.0.values().len(), Pace::Plain)?;
         if let Each::Many(column) = &mut target {
             let column = column.values_mut();
             for (index, &row) in self.0.values().iter().enumerate() {
@@ -118,25 +114,25 @@ impl Combination for Replace {
     }
 }
 
-fn combine(first: Value, second: Value, operation: &impl Combination) -> Outcome<Value> {
+fn combine(first: Operand, second: Operand, operation: &impl Combination) -> Outcome<Operand> {
     expect_same_kind(&first, &second)?;
     match (first, second) {
-        (Value::Booleans(first), Value::Booleans(second)) => operation.run(first, second).map(Value::Booleans),
-        (Value::Integers(first), Value::Integers(second)) => operation.run(first, second).map(Value::Integers),
-        (Value::Vectors(mut first), Value::Vectors(mut second)) => {
-            try_array(|axis| operation.run(take(&mut first[axis]), take(&mut second[axis]))).map(Value::Vectors)
+        (Operand::Booleans(first), Operand::Booleans(second)) => operation.run(first, second).map(Operand::Booleans),
+        (Operand::Integers(first), Operand::Integers(second)) => operation.run(first, second).map(Operand::Integers),
+        (Operand::Vectors(mut first), Operand::Vectors(mut second)) => {
+            try_array(|axis| operation.run(take(&mut first[axis]), take(&mut second[axis]))).map(Operand::Vectors)
         }
-        (first, second) if first.is_number() => operation.run(first.floats()?, second.floats()?).map(Value::Floats),
-        (first, second) => operation.run(first.colors()?, second.colors()?).map(Value::Colors),
+        (first, second) if first.is_number() => operation.run(first.floats()?, second.floats()?).map(Operand::Floats),
+        (first, second) => operation.run(first.colors()?, second.colors()?).map(Operand::Colors),
     }
 }
 
-pub fn expect_same_kind(first: &Value, second: &Value) -> Outcome<()> {
+pub fn expect_same_kind(first: &Operand, second: &Operand) -> Outcome<()> {
     match (first, second) {
-        (Value::Booleans(_), Value::Booleans(_))
-        | (Value::Integers(_) | Value::Floats(_), Value::Integers(_) | Value::Floats(_))
-        | (Value::Vectors(_), Value::Vectors(_))
-        | (Value::Colors(_) | Value::Text(_), Value::Colors(_) | Value::Text(_)) => Ok(()),
+        (Operand::Booleans(_), Operand::Booleans(_))
+        | (Operand::Integers(_) | Operand::Floats(_), Operand::Integers(_) | Operand::Floats(_))
+        | (Operand::Vectors(_), Operand::Vectors(_))
+        | (Operand::Colors(_) | Operand::Text(_), Operand::Colors(_) | Operand::Text(_)) => Ok(()),
         _ => Err(fail(format!("expected values of one kind, found {} and {}", first.kind(), second.kind()))),
     }
 }

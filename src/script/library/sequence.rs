@@ -2,13 +2,19 @@
 
 use std::rc::Rc;
 
-use rhai::{Array, Dynamic};
+use glam::DVec3;
 
 use super::blend::{mix, progress, wrap};
 use super::easing::{Easing, checked_seconds};
 use super::selection::{expect_same_kind, gather};
-use super::{Each, Outcome, Topic, Value, fail, fail_with, number, vector, work};
+use super::{Each, Operand, kernels, number, vector};
 use crate::format::Color;
+use crate::script::budget;
+use crate::script::failure::{Outcome, fail, fail_with};
+use crate::script::registry::Registry;
+use crate::script::value::{Array, Tag, Text, Value};
+
+const KEY_BYTES: usize = 64;
 
 #[derive(Clone, PartialEq)]
 pub struct Sequence {
@@ -20,16 +26,15 @@ pub struct Sequence {
 #[derive(Clone, PartialEq)]
 struct Key {
     seconds: f64,
-    value: Value,
+    value: Operand,
     /// For the move that ends at this key.
     easing: Easing,
 }
 
-pub fn register(api: &mut Topic) {
+pub fn register(api: &mut Registry) {
     api.heading("Sequences");
-    api.engine.register_type_with_name::<Sequence>("Sequence");
     let description = "Starts a sequence of moves at time 0.";
-    api.function("sequence(first) -> Sequence", description, |first: Dynamic| {
+    api.function("sequence(first) -> Sequence", description, |first: Value| {
         read_value(first).map(|value| Sequence::new(Key { seconds: 0.0, value, easing: Easing::Linear }))
     });
     let description = "A sequence from `[time, value]` pairs, with straight moves between them. A third item names \
@@ -37,23 +42,23 @@ pub fn register(api: &mut Topic) {
     api.function("keyframes(keys: array) -> Sequence", description, keyframes);
 
     let signature = "to(sequence: Sequence, value, seconds) -> Sequence";
-    api.function(signature, "Adds a smooth move.", |sequence: Sequence, value: Dynamic, seconds: Dynamic| {
+    api.function(signature, "Adds a smooth move.", |sequence: Sequence, value: Value, seconds: Value| {
         sequence.then(read_value(value)?, &seconds, Easing::Smooth)
     });
     api.function(
         "to(sequence: Sequence, value, seconds, easing: easing) -> Sequence",
         "Adds a move along a named curve.",
-        |sequence: Sequence, value: Dynamic, seconds: Dynamic, easing: &str| {
-            sequence.then(read_value(value)?, &seconds, Easing::named(easing)?)
+        |sequence: Sequence, value: Value, seconds: Value, easing: Text| {
+            sequence.then(read_value(value)?, &seconds, Easing::named(&easing)?)
         },
     );
     let signature = "wait(sequence: Sequence, seconds) -> Sequence";
-    api.function(signature, "Adds a pause.", |sequence: Sequence, seconds: Dynamic| {
+    api.function(signature, "Adds a pause.", |sequence: Sequence, seconds: Value| {
         let value = sequence.last().value.clone();
         sequence.then(value, &seconds, Easing::Step)
     });
     let signature = "wait_until(sequence: Sequence, time) -> Sequence";
-    api.function(signature, "Adds a pause that ends at a time.", |sequence: Sequence, time: Dynamic| {
+    api.function(signature, "Adds a pause that ends at a time.", |sequence: Sequence, time: Value| {
         let value = sequence.last().value.clone();
         sequence.with(Key { seconds: number(&time)?, value, easing: Easing::Step })
     });
@@ -68,25 +73,28 @@ pub fn register(api: &mut Topic) {
     });
     let description =
         "The value at a time, or at a column of times. Booleans and text change when their key is reached.";
-    api.function("at(sequence: Sequence, t) -> value", description, |sequence: Sequence, t: Dynamic| {
-        sequence.at(Value::read(t)?.floats()?)?.into_dynamic()
+    api.function("at(sequence: Sequence, t) -> value", description, |sequence: Sequence, t: Value| {
+        match t.number().and_then(|seconds| sequence.single_at(seconds)) {
+            Some(value) => Ok(value),
+            None => sequence.at(Operand::read(t)?.floats()?)?.into_value(),
+        }
     });
 }
 
 /// An array of three numbers, as a data table gives it, is a vector.
-fn read_value(value: Dynamic) -> Outcome<Value> {
-    if value.is_array() { Value::from_points(Each::One(vector(&value)?)) } else { Value::read(value) }
+fn read_value(value: Value) -> Outcome<Operand> {
+    if value.is(Tag::Array) { Operand::from_points(Each::One(vector(&value)?)) } else { Operand::read(value) }
 }
 
 fn keyframes(keys: Array) -> Outcome<Sequence> {
     const HINT: &str = "write `keyframes([[0, first], [2, second, \"cubic_out\"]])`";
-    let mut keys = keys.into_iter().map(|key| {
-        let (time, value, easing) = match key.into_array().as_deref() {
-            Ok([time, value]) => (number(time)?, value.clone(), Easing::Linear),
-            Ok([time, value, easing]) => (number(time)?, value.clone(), Easing::named(&easing.to_string())?),
+    let mut keys = keys.iter().map(|key| {
+        let (time, value, easing) = match key.get::<Array>().map(|parts| &parts[..]) {
+            Some([time, value]) => (number(time)?, value.clone(), Easing::Linear),
+            Some([time, value, Value::Text(easing)]) => (number(time)?, value.clone(), Easing::named(easing)?),
             _ => return Err(fail_with("each key is an array of a time, a value and perhaps an easing", HINT)),
         };
-        work::charge(1)?;
+        budget::charge(30)?;
         Ok(Key { seconds: time, value: read_value(value)?, easing })
     });
     let first = keys.next().ok_or_else(|| fail_with("there are no keys", HINT))??;
@@ -99,14 +107,14 @@ impl Sequence {
     }
 
     pub fn bytes(&self) -> usize {
-        self.keys.iter().map(|key| size_of::<Key>() + key.value.bytes()).sum()
+        self.keys.iter().map(|key| KEY_BYTES + key.value.bytes()).sum()
     }
 
     fn last(&self) -> &Key {
         &self.keys[self.keys.len() - 1]
     }
 
-    fn then(self, value: Value, seconds: &Dynamic, easing: Easing) -> Outcome<Self> {
+    fn then(self, value: Operand, seconds: &Value, easing: Easing) -> Outcome<Self> {
         let seconds = self.last().seconds + checked_seconds(number(seconds)?)?;
         self.with(Key { seconds, value, easing })
     }
@@ -121,8 +129,9 @@ impl Sequence {
         key.seconds = key.seconds.max(end);
         expect_same_kind(&self.last().value, &key.value)?;
         if Rc::strong_count(&self.keys) > 1 {
-            work::charge_loop(self.keys.len(), work::PLAIN_PER_UNIT)?;
+            budget::take(self.keys.len() * KEY_BYTES)?;
         }
+        budget::take(8 * KEY_BYTES)?;
         Rc::make_mut(&mut self.keys).push(key);
         Ok(self)
     }
@@ -136,7 +145,23 @@ impl Sequence {
         (before, after, to.easing.apply(progress(seconds, from.seconds, to.seconds - from.seconds)))
     }
 
-    fn at(&self, times: Each<f64>) -> Outcome<Value> {
+    /// As `at`, for keys that are single floats or vectors.
+    fn single_at(&self, seconds: f64) -> Option<Value> {
+        let (before, after, amount) = self.place(seconds);
+        let single = |value: &Operand| match *value {
+            Operand::Floats(Each::One(number)) => Some(Value::Float(number)),
+            Operand::Integers(Each::One(whole)) => Some(Value::Float(whole as f64)),
+            Operand::Vectors([Each::One(x), Each::One(y), Each::One(z)]) => Some(DVec3::new(x, y, z).into()),
+            _ => None,
+        };
+        match (single(&self.keys[before].value)?, single(&self.keys[after].value)?) {
+            (Value::Float(from), Value::Float(to)) => Some(kernels::between([from, to, amount]).into()),
+            (Value::Vector(from), Value::Vector(to)) => Some(kernels::between_vectors(from, to, amount).into()),
+            _ => None,
+        }
+    }
+
+    fn at(&self, times: Each<f64>) -> Outcome<Operand> {
         if let Each::One(seconds) = times {
             let (before, after, amount) = self.place(seconds);
             return between(self.keys[before].value.clone(), self.keys[after].value.clone(), amount.into());
@@ -144,20 +169,20 @@ impl Sequence {
         if self.keys.iter().any(|key| key.value.rows().is_some()) {
             return Err(fail_with("a sequence of columns takes one time", "`tween` takes columns everywhere"));
         }
-        let values: Outcome<Array> = self.keys.iter().map(|key| key.value.clone().into_dynamic()).collect();
-        let values = Value::read(values?.into())?;
-        work::charge(times.values().len() as u64)?;
+        let values: Outcome<Array> = self.keys.iter().map(|key| key.value.clone().into_value()).collect();
+        let values = Operand::read(values?.into())?;
+        budget::charge(8 * (times.values().len() + self.keys.len()))?;
         let places: Vec<_> = times.values().iter().map(|&seconds| self.place(seconds)).collect();
         let from = gather(&values, &Each::tabulate(times.rows(), |row| places[row].0 as i64)?)?;
         let to = gather(&values, &Each::tabulate(times.rows(), |row| places[row].1 as i64)?)?;
-        between(from, to, Value::Floats(Each::tabulate(times.rows(), |row| places[row].2)?))
+        between(from, to, Operand::Floats(Each::tabulate(times.rows(), |row| places[row].2)?))
     }
 }
 
-fn between(from: Value, to: Value, amount: Value) -> Outcome<Value> {
-    let blends = |value: &Value| match value {
-        Value::Booleans(_) => false,
-        Value::Text(text) => Color::parse(text).is_ok(),
+fn between(from: Operand, to: Operand, amount: Operand) -> Outcome<Operand> {
+    let blends = |value: &Operand| match value {
+        Operand::Booleans(_) => false,
+        Operand::Text(text) => Color::parse(text).is_ok(),
         _ => true,
     };
     if blends(&from) && blends(&to) { mix([from, to, amount]) } else { Ok(from) }

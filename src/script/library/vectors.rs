@@ -1,14 +1,18 @@
 //! Making vectors, reaching their components, and geometry.
 
-use std::any::TypeId;
+
+use std::rc::Rc;
 
 use glam::{DQuat, DVec3};
-use rhai::{Array, Dynamic};
 
 use super::each::common_rows;
-use super::{Each, Outcome, Topic, Value, Vec3, Vectors, fail_with, number, vector};
+use super::{Each, Operand, Vectors, number, vector};
+use crate::script::budget::{self, Pace};
+use crate::script::failure::{Outcome, fail_with};
+use crate::script::registry::{Quick, Registry};
+use crate::script::value::{Array, Tag, Tags, Value};
 
-pub fn register(api: &mut Topic) {
+pub fn register(api: &mut Registry) {
     api.heading("Vectors");
     register_constructors(api);
     register_components(api);
@@ -16,50 +20,47 @@ pub fn register(api: &mut Topic) {
     register_directions(api);
 }
 
-fn register_constructors(api: &mut Topic) {
+fn register_constructors(api: &mut Registry) {
     api.formula("vec3(x, y, z) -> vec3", "A vector, or a column of them if any part is a column.", |[x, y, z]| {
-        Ok(Value::Vectors([x.floats()?, y.floats()?, z.floats()?]))
+        Ok(Operand::Vectors([x.floats()?, y.floats()?, z.floats()?]))
     });
     api.formula("vec3(all) -> vec3", "The same number on every axis, or an array of three as a vector.", |[all]| {
-        if matches!(all, Value::Vectors(_)) {
+        if matches!(all, Operand::Vectors(_)) {
             return Ok(all);
         }
         let all = all.floats()?;
-        Ok(Value::Vectors([all.clone(), all.clone(), all]))
+        Ok(Operand::Vectors([all.clone(), all.clone(), all]))
     });
-    api.function("vec3(all) -> vec3", "", |items: Array| vector(&items.into()).map(Vec3::from));
-    api.function("vec3() -> vec3", "The zero vector.", || Vec3::from(DVec3::ZERO));
+    api.function("vec3(all) -> vec3", "", |items: Array| vector(&items.into()));
+    api.function("vec3() -> vec3", "The zero vector.", || DVec3::ZERO);
+    api.quick("vec3", |x: f64, y: f64, z: f64| Some(DVec3::new(x, y, z)));
+    api.quick("vec3", |all: f64| Some(DVec3::splat(all)));
+    api.quick("vec3", || Some(DVec3::ZERO));
 }
 
-fn register_components(api: &mut Topic) {
+fn register_components(api: &mut Registry) {
     for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
         let getter = |receiver| format!("get {name}(vector: {receiver}) -> number");
         let setter = |receiver| format!("set {name}(vector: {receiver}, value: number)");
         let description = format!("The component along {}.", name.to_uppercase());
-        api.function(&getter("vec3"), &description, move |vector: &mut Vec3| vector.value[axis]);
-        api.mutator(&setter("vec3"), "", move |vector: &mut Vec3, value: Dynamic| set_component(vector, axis, &value));
-        api.function(&getter("Vectors"), "", move |vectors: &mut Vectors| vectors.axes[axis].clone());
-        api.mutator(&setter("Vectors"), "", move |vectors: &mut Vectors, value: Dynamic| -> Outcome<()> {
-            vectors.axes[axis] = Value::read(value)?.floats()?.into_column(vectors.axes[axis].len())?;
-            vectors.assigned[axis] = true;
+        api.function(&getter("vec3"), &description, move |vector: DVec3| vector[axis]);
+        api.mutator(&setter("vec3"), "", move |vector: &mut DVec3, value: Value| set_component(vector, axis, &value));
+        api.function(&getter("Vectors"), "", move |vectors: Vectors| vectors.0[axis].clone());
+        api.mutator(&setter("Vectors"), "", move |vectors: &mut Vectors, value: Value| -> Outcome<()> {
+            Rc::make_mut(&mut vectors.0)[axis] = Operand::read(value)?.floats()?.into_column(vectors.0[axis].len())?;
             Ok(())
         });
     }
-    let description = "Component 0, 1 or 2.";
-    api.function("get [](vector: vec3, axis: int) -> number", description, |vector: Vec3, axis: i64| {
-        checked_axis(axis).map(|axis| vector.value[axis])
+    api.function("get [](vector: vec3, axis: int) -> number", "Component 0, 1 or 2.", |vector: DVec3, axis: i64| {
+        checked_axis(axis).map(|axis| vector[axis])
     });
-    api.mutator(
-        "set [](vector: vec3, axis: int, value: number)",
-        "",
-        |vector: &mut Vec3, axis: i64, value: Dynamic| set_component(vector, checked_axis(axis)?, &value),
-    );
+    api.mutator("set [](vector: vec3, axis: int, value: number)", "", |vector: &mut DVec3, axis: i64, value: Value| {
+        set_component(vector, checked_axis(axis)?, &value)
+    });
 }
 
-fn set_component(vector: &mut Vec3, axis: usize, value: &Dynamic) -> Outcome<()> {
-    vector.value[axis] = number(value)?;
-    vector.assigned[axis] = true;
-    Ok(())
+fn set_component(vector: &mut DVec3, axis: usize, value: &Value) -> Outcome<()> {
+    number(value).map(|number| vector[axis] = number)
 }
 
 fn checked_axis(axis: i64) -> Outcome<usize> {
@@ -67,65 +68,87 @@ fn checked_axis(axis: i64) -> Outcome<usize> {
     known.ok_or_else(|| fail_with(format!("a vec3 has no component {axis}"), "they are numbered 0, 1 and 2"))
 }
 
-fn register_measures(api: &mut Topic) {
-    let length = |[vector]: [Value; 1]| vector.points()?.map(DVec3::length).map(Value::Floats);
+fn register_measures(api: &mut Registry) {
+    let length = |[vector]: [Operand; 1]| vector.points()?.map(DVec3::length).map(Operand::Floats);
     api.formula("length(vector) -> number", "How long a vector is.", length);
-    api.formula_on([TypeId::of::<Vec3>()], "get length(vector: vec3) -> number", "", length);
-    api.formula_on([TypeId::of::<Vectors>()], "get length(vector: Vectors) -> number", "", length);
-    api.formula("distance(a, b) -> number", "How far apart two points are.", |pair| measure(pair, DVec3::distance));
-    api.formula("dot(a, b) -> number", "The dot product.", |pair| measure(pair, DVec3::dot));
-    api.formula("angle_between(a, b) -> number", "The degrees between two directions, from 0 to 180.", |pair| {
-        measure(pair, |a, b| a.cross(b).length().atan2(a.dot(b)).to_degrees())
+    api.formula_on(Tag::Vector.into(), "get length(vector: vec3) -> number", "", length);
+    api.formula_on(Tags::from(Tag::Vectors), "get length(vector: Vectors) -> number", "", length);
+    ["length", "get length"].into_iter().for_each(|name| api.quick(name, |vector: DVec3| Some(vector.length())));
+    measure(api, "distance(a, b) -> number", "How far apart two points are.", Pace::Plain, DVec3::distance);
+    measure(api, "dot(a, b) -> number", "The dot product.", Pace::Plain, DVec3::dot);
+    let description = "The degrees between two directions, from 0 to 180.";
+    measure(api, "angle_between(a, b) -> number", description, Pace::Slow, |a, b| {
+        libm::atan2(a.cross(b).length(), a.dot(b)).to_degrees()
     });
 }
 
-fn register_directions(api: &mut Topic) {
-    api.formula("normalize(vector) -> vec3", "The same direction at length 1. Zero stays zero.", |[vector]| {
-        Value::from_points(vector.points()?.map(DVec3::normalize_or_zero)?)
+fn register_directions(api: &mut Registry) {
+    let description = "The same direction at length 1. Zero stays zero.";
+    direction(api, "normalize(vector) -> vec3", description, Pace::Plain, DVec3::normalize_or_zero);
+    let description = "The `rotation` that points a node's -Z along a direction, with Y up.";
+    direction(api, "heading(direction) -> vec3", description, Pace::Slow, |DVec3 { x, y, z }| {
+        DVec3::new(libm::atan2(y, libm::hypot(x, z)).to_degrees(), libm::atan2(0.0 - x, 0.0 - z).to_degrees(), 0.0)
     });
     api.formula("limit(vector, longest) -> vec3", "The vector, shortened if it is too long.", |[vector, longest]| {
-        Value::from_points(vector.points()?.zip(&longest.floats()?, limit)?)
+        Operand::from_points(vector.points()?.zip(&longest.floats()?, limit)?)
     });
-    api.formula("cross(a, b) -> vec3", "The cross product, at right angles to both.", |[a, b]| {
-        Value::from_points(a.points()?.zip(&b.points()?, DVec3::cross)?)
-    });
-    api.formula("reflect(vector, normal) -> vec3", "The vector after a bounce off a surface.", |[vector, normal]| {
-        let bounce = |vector: DVec3, normal: DVec3| {
-            let normal = normal.normalize_or_zero();
-            vector - 2.0 * vector.dot(normal) * normal
-        };
-        Value::from_points(vector.points()?.zip(&normal.points()?, bounce)?)
+    api.quick("limit", |vector: DVec3, longest: f64| Some(limit(vector, longest)));
+    of_two(api, "cross(a, b) -> vec3", "The cross product, at right angles to both.", DVec3::cross);
+    of_two(api, "reflect(vector, normal) -> vec3", "The vector after a bounce off a surface.", |vector, normal| {
+        let normal = normal.normalize_or_zero();
+        vector - 2.0 * vector.dot(normal) * normal
     });
     let description = "The vector turned about an axis, anticlockwise when the axis points at you.";
-    api.formula("rotated(vector, axis, degrees) -> vec3", description, |inputs| {
-        with_amount(inputs, |vector, axis, degrees| {
-            axis.try_normalize().map_or(vector, |axis| DQuat::from_axis_angle(axis, degrees.to_radians()) * vector)
-        })
-    });
-    let description = "The `rotation` that points a node's -Z along a direction, with Y up.";
-    api.formula("heading(direction) -> vec3", description, |[direction]| {
-        Value::from_points(direction.points()?.map(|DVec3 { x, y, z }| {
-            DVec3::new(y.atan2(x.hypot(z)).to_degrees(), (0.0 - x).atan2(0.0 - z).to_degrees(), 0.0)
-        })?)
-    });
+    api.formula("rotated(vector, axis, degrees) -> vec3", description, |inputs| with_amount(inputs, rotated));
+    api.add_quick("rotated", Quick::of(|vector, axis, degrees| Some(rotated(vector, axis, degrees))).costing(10));
 }
 
-pub fn move_toward(inputs: [Value; 3]) -> Outcome<Value> {
-    with_amount(inputs, |current, target, distance| {
-        if current.distance(target) <= distance { target } else { current + limit(target - current, distance) }
-    })
+fn measure(
+    api: &mut Registry,
+    signature: &str,
+    description: &str,
+    pace: Pace,
+    function: impl Fn(DVec3, DVec3) -> f64 + Copy + 'static,
+) {
+    api.formula(signature, description, move |[a, b]| {
+        budget::charge_rows(a.rows().or(b.rows()).unwrap_or(1), pace)?;
+        a.points()?.zip(&b.points()?, function).map(Operand::Floats)
+    });
+    api.add_quick(signature, Quick::of(move |a, b| Some(function(a, b))).costing(budget::steps_for(1, pace) as u32));
+}
+
+fn direction(api: &mut Registry, signature: &str, description: &str, pace: Pace, function: impl Fn(DVec3) -> DVec3 + Copy + 'static) {
+    api.formula(signature, description, move |[vector]| {
+        budget::charge_rows(vector.rows().unwrap_or(1), pace)?;
+        Operand::from_points(vector.points()?.map(function)?)
+    });
+    api.add_quick(signature, Quick::of(move |vector| Some(function(vector))).costing(budget::steps_for(2, pace) as u32));
+}
+
+fn of_two(api: &mut Registry, signature: &str, description: &str, function: impl Fn(DVec3, DVec3) -> DVec3 + Copy + 'static) {
+    api.formula(signature, description, move |[a, b]| Operand::from_points(a.points()?.zip(&b.points()?, function)?));
+    api.quick(signature, move |a, b| Some(function(a, b)));
+}
+
+fn rotated(vector: DVec3, axis: DVec3, degrees: f64) -> DVec3 {
+    axis.try_normalize().map_or(vector, |axis| DQuat::from_axis_angle(axis, degrees.to_radians()) * vector)
+}
+
+pub fn move_toward(inputs: [Operand; 3]) -> Outcome<Operand> {
+    with_amount(inputs, toward)
+}
+
+pub fn toward(current: DVec3, target: DVec3, distance: f64) -> DVec3 {
+    if current.distance(target) <= distance { target } else { current + limit(target - current, distance) }
 }
 
 fn limit(vector: DVec3, longest: f64) -> DVec3 {
     if vector.length() > longest { vector.normalize_or_zero() * longest.max(0.0) } else { vector }
 }
 
-fn measure([a, b]: [Value; 2], function: fn(DVec3, DVec3) -> f64) -> Outcome<Value> {
-    a.points()?.zip(&b.points()?, function).map(Value::Floats)
-}
-
-fn with_amount([a, b, amount]: [Value; 3], function: fn(DVec3, DVec3, f64) -> DVec3) -> Outcome<Value> {
+fn with_amount([a, b, amount]: [Operand; 3], function: fn(DVec3, DVec3, f64) -> DVec3) -> Outcome<Operand> {
     let (a, b, amount) = (a.points()?, b.points()?, amount.floats()?);
     let rows = common_rows([a.rows(), b.rows(), amount.rows()])?;
-    Value::from_points(Each::tabulate(rows, |row| function(a.at(row), b.at(row), amount.at(row)))?)
+    budget::charge_rows(rows.unwrap_or(1), Pace::Plain)?;
+    Operand::from_points(Each::tabulate(rows, |row| function(a.at(row), b.at(row), amount.at(row)))?)
 }

@@ -1,0 +1,203 @@
+//! Instructions for chains such as `bodies[i].star.position.y`. A run of indices and properties is one instruction.
+
+use std::cell::Cell;
+
+use rhai::{EvalAltResult, Position};
+
+use super::emit::Emitter;
+use super::{Key, Member, Op, Path, Register, Root, Source, Step};
+use crate::script::ir::{self, Binary, Chain, Expr, Global, Kind, Name, Place, Role, StepKind};
+use crate::script::value::{Text, Value};
+
+/// A path whose indices have been worked out, and which may yet grow.
+#[derive(Clone)]
+pub(super) struct Location {
+    pub root: Root,
+    pub steps: Vec<(Selector, [Place; 2])>,
+    pub constant: Option<Name>,
+    pub place: Place,
+}
+
+#[derive(Clone)]
+pub(super) enum Selector {
+    Name(Name),
+    Index(Source),
+}
+
+impl Location {
+    pub fn of(root: Root, place: Place) -> Self {
+        Self { root, steps: Vec::new(), constant: None, place }
+    }
+}
+
+impl Emitter<'_> {
+    /// The variable that an expression is, or else its value.
+    pub fn location(&mut self, expr: &Expr) -> Location {
+        let (program, place) = (self.program, expr.place);
+        match expr.kind {
+            Kind::Variable(id) => Location {
+                constant: (program[id].role == Role::Const).then(|| program[id].name.clone()),
+                ..Location::of(self.bindings[&id], place)
+            },
+            Kind::Constant(id) => {
+                let root = self.constant(expr).map_or(Root::Constant(id), |value| Root::Source(self.literal(value)));
+                Location { constant: Some(program[id].name.clone()), ..Location::of(root, place) }
+            }
+            Kind::This if self.body.this.is_some() => {
+                if self.body.has_own_this {
+                    self.push(Op::NeedThis, place);
+                }
+                Location { place, ..self.body.this.clone().expect("it is there") }
+            }
+            Kind::This => {
+                self.fail(EvalAltResult::ErrorUnboundThis(Position::NONE), place);
+                Location::of(Root::Source(self.literal(Value::Unit)), place)
+            }
+            Kind::Global(name @ (Global::Index | Global::Fraction)) => {
+                let to = self.register();
+                self.push(Op::Global { to, name }, place);
+                let steps = vec![(Selector::Name(name.name().into()), [place; 2])];
+                Location { steps, ..Location::of(Root::Source(Source::register(to)), place) }
+            }
+            Kind::Global(name) => Location {
+                constant: Some(name.name().into()),
+                ..Location::of(Root::Source(self.source(expr)), place)
+            },
+            // What is written to a value that is no variable goes nowhere, and never to a literal.
+            _ => {
+                let register = self.register();
+                self.expr(expr, Some(register));
+                Location::of(Root::Source(Source::register(register)), place)
+            }
+        }
+    }
+
+    pub fn path(&mut self, location: Location, is_optional: bool) -> Box<Path> {
+        let registry = &self.code.registry;
+        let step = |(number, (selector, [place, sign])): (usize, &(Selector, [Place; 2]))| {
+            let key = match selector {
+                Selector::Index(index) => Key::Index(*index),
+                Selector::Name(name) => Key::Name(Member {
+                    name: Text::interned(name),
+                    position: Cell::new(0),
+                    axis: ["x", "y", "z"].iter().position(|axis| **axis == **name),
+                    is_len: &**name == "len",
+                    property: registry.property(name).unwrap_or_default(),
+                    pair: match location.steps.get(number + 1) {
+                        Some((Selector::Name(next), _)) => registry.property(&format!("{name}.{next}")),
+                        _ => None,
+                    },
+                }),
+            };
+            Step { key, place: *place, sign: *sign, fields: Default::default() }
+        };
+        Box::new(Path {
+            root: location.root,
+            steps: location.steps.iter().enumerate().map(step).collect(),
+            constant: location.constant.as_deref().map(Text::interned),
+            is_optional,
+            place: location.place,
+        })
+    }
+
+    pub fn read_into(&mut self, location: Location, is_optional: bool, to: Option<Register>) {
+        let place = location.place;
+        if let (Root::Source(source), []) = (location.root, &location.steps[..]) {
+            return self.put(to, source, place);
+        }
+        let (path, to) = (self.path(location, is_optional), to.unwrap_or_else(|| self.register()));
+        self.push(Op::Get { to, path }, place);
+    }
+
+    pub fn read(&mut self, location: Location) -> Source {
+        self.read_or_unit(location, false)
+    }
+
+    pub fn read_or_unit(&mut self, location: Location, is_optional: bool) -> Source {
+        if let (Root::Source(source), []) = (location.root, &location.steps[..]) {
+            return source;
+        }
+        let register = self.register();
+        self.read_into(location, is_optional, Some(register));
+        Source::register(register)
+    }
+
+    /// Gives the jump for `?.` or `?[`, if the step is one.
+    fn skip_at_unit(&mut self, location: &Location, step: &ir::Step, is_optional: bool) -> Option<usize> {
+        step.is_optional.then(|| {
+            let value = self.read_or_unit(location.clone(), is_optional);
+            let jump = self.jump_if_fits(value, Value::Unit, true, step.sign);
+            // A copy that stayed would make what follows copy the whole.
+            if location.root != Root::Source(value) {
+                self.put_unit(value.as_register(), step.sign);
+            }
+            jump
+        })
+    }
+
+    /// As in Rhai, all indices and arguments are worked out before what the chain starts from.
+    pub fn chain(&mut self, Chain { root, steps }: &Chain, is_optional: bool, to: Option<Register>) {
+        let operands = steps.iter().flat_map(ir::Step::operands);
+        let is_computed = !matches!(root.kind, Kind::Variable(_) | Kind::This | Kind::Constant(_) | Kind::Global(_));
+        let mut operands = self.sources(operands.chain(is_computed.then_some(root))).into_iter();
+        let mut location = match is_computed.then(|| operands.next_back()).flatten() {
+            Some(value) => Location::of(Root::Source(value), root.place),
+            None => self.location(root),
+        };
+        let (mut skips, mut is_done) = (Vec::new(), false);
+        for (number, step) in steps.iter().enumerate() {
+            skips.extend(self.skip_at_unit(&location, step, is_optional));
+            let arguments: Vec<_> = operands.by_ref().take(step.operands().len()).collect();
+            let selector = match &step.kind {
+                StepKind::Property(name) => Selector::Name(name.clone()),
+                StepKind::Index(_) => Selector::Index(arguments[0]),
+                StepKind::Method(call) => {
+                    is_done = number + 1 == steps.len();
+                    let result = to.filter(|_| is_done).unwrap_or_else(|| self.register());
+                    let next = Location::of(Root::Source(Source::register(result)), step.place);
+                    let receiver = std::mem::replace(&mut location, next);
+                    self.method_call(call, (receiver, is_optional), arguments, result, step.place);
+                    continue;
+                }
+            };
+            location.steps.push((selector, [step.place, step.sign]));
+        }
+        if !is_done {
+            self.read_into(location, is_optional, to);
+        }
+        if !skips.is_empty() {
+            let done = self.jump(root.place);
+            self.land(skips);
+            self.put_unit(to, root.place);
+            self.land([done]);
+        }
+    }
+
+    pub fn assign_inside(&mut self, root: &Expr, steps: &[ir::Step], operator: Option<Binary>, value: &Expr, place: Place) {
+        let operands = self.sources([value].into_iter().chain(steps.iter().flat_map(ir::Step::operands)));
+        let mut location = self.location(root);
+        let mut operands: Vec<_> = operands.into_iter().map(|operand| self.apart_from(&location, operand)).collect();
+        let (value, mut skips) = (operands.remove(0), Vec::new());
+        for step in steps {
+            skips.extend(self.skip_at_unit(&location, step, false));
+            let selector = match &step.kind {
+                StepKind::Property(name) => Selector::Name(name.clone()),
+                _ => Selector::Index(operands.remove(0)),
+            };
+            location.steps.push((selector, [step.place, step.sign]));
+        }
+        let path = self.path(location, false);
+        self.push(Op::Set { path, operator, value }, place);
+        self.land(skips);
+    }
+
+    /// A variable cannot be read while something inside it is being changed, so it is copied first.
+    pub fn apart_from(&mut self, location: &Location, operand: Source) -> Source {
+        if location.root != Root::Source(operand) {
+            return operand;
+        }
+        let copy = self.register();
+        self.put(Some(copy), operand, location.place);
+        Source::register(copy)
+    }
+}

@@ -1,0 +1,278 @@
+//! Calling functions, methods, closures and the library.
+
+use std::rc::Rc;
+
+use super::paths::{Change, STEPS_PER_NATIVE};
+use super::{Frame, Machine};
+use crate::script::budget;
+use crate::script::code::{self, CallSite, FIRST_CAPTURE, Register, Root, Routine, Shortcut, THIS};
+use crate::script::failure::{Outcome, fail_with, mismatch};
+use crate::script::ir::{Binary, FileId, FunctionId};
+use crate::script::standard::bridge;
+use crate::script::registry::{Effect, Forms, Quick};
+use crate::script::value::{Function, Value, walk};
+
+/// What setting up a routine's registers costs.
+const STEPS_PER_CALL: usize = 6;
+
+impl<'a> Machine<'a> {
+    #[inline(always)]
+    pub(super) fn call(&self, site: &CallSite, frame: &mut Frame, to: Register) -> Outcome<()> {
+        if site.receiver.is_none() && site.function.is_none() && site.typed_methods.is_empty() {
+            if let Some(value) = Quick::call(&site.forms.quick, |index| frame.get(site.arguments[index])) {
+                frame.set(to, value);
+                return Ok(());
+            }
+            if site.shortcut == Some(Shortcut::Len)
+                && let Value::Array(items) = frame.get(site.arguments[0])
+            {
+                let len = items.len() as i64;
+                frame.release(site.arguments[0]);
+                frame.set(to, len.into());
+                return Ok(());
+            }
+        }
+        let value = self.call_in_general(site, frame)?;
+        frame.set(to, value);
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn call_in_general(&self, site: &CallSite, frame: &mut Frame) -> Outcome<Value> {
+        if let Some(function) = site.function.filter(|_| !site.is_method) {
+            return self.invoke(function, None, &[], site.arguments.iter().map(|&argument| frame.fetch(argument)));
+        }
+        let Some(path) = &site.receiver else {
+            return with_list(site.arguments.len(), |arguments| {
+                arguments.iter_mut().zip(&site.arguments).for_each(|(slot, &source)| slot.put(frame.fetch(source)));
+                self.dispatch(site, arguments, false).map(|(value, _)| value)
+            });
+        };
+        if let (Some(Shortcut::Push), Root::Source(root), [], None) = (site.shortcut, path.root, &path.steps[..], &path.constant)
+            && matches!(frame.get(root), Value::Array(_))
+            && !root.is_literal()
+        {
+            let item = frame.fetch(site.arguments[0]);
+            let Value::Array(items) = &mut frame.registers[root.index()] else { unreachable!("it has just been seen") };
+            return items.push(item).map(Value::from);
+        }
+        with_list(site.arguments.len() + 1, |arguments| {
+            arguments[1..].iter_mut().zip(&site.arguments).for_each(|(slot, &source)| slot.put(frame.fetch(source)));
+            let mut result = Value::Unit;
+            let mut method = |receiver: &mut Value| {
+                // Only for a constant does it matter whether a script's method really changed it.
+                let before = path.constant.as_ref().map(|_| receiver.clone());
+                std::mem::swap(receiver, &mut arguments[0]);
+                let outcome = self.dispatch(site, arguments, true);
+                std::mem::swap(receiver, &mut arguments[0]);
+                let (value, is_changed) = outcome?;
+                result = value;
+                Ok(is_changed.unwrap_or_else(|| before.is_none_or(|before| !walk::identical(&before, receiver))))
+            };
+            let is_own = site.function.is_some() || !site.typed_methods.is_empty() || &*site.name == "call";
+            self.change(path, frame, &mut Change::Call { method: &mut method, is_own, name: &site.name })?;
+            Ok(result)
+        })
+    }
+
+    /// With `keeps_first`, the first argument is still there afterwards. Gives whether that was changed, if known.
+    fn dispatch(&self, site: &CallSite, arguments: &mut [Value], keeps_first: bool) -> Outcome<(Value, Option<bool>)> {
+        if let ([receiver, rest @ ..], true) = (&mut *arguments, site.is_method) {
+            if let Value::Map(map) = receiver
+                && let Some(Value::Function(held)) = map.get(&site.name)
+            {
+                return Ok((self.call_value(&held.clone(), Some(receiver), rest)?, None));
+            }
+            let is_for_it = |&&id: &&FunctionId| self.script.ir[id].this_type.as_deref() == Some(receiver.type_name());
+            if let Some(&function) = site.typed_methods.iter().find(is_for_it).or(site.function.as_ref()) {
+                return Ok((self.invoke(function, Some(receiver), &[], rest.iter_mut().map(Value::take))?, None));
+            }
+        }
+        match (site.name.as_str(), &mut *arguments) {
+            ("call", [Value::Function(function), rest @ ..]) => Ok((self.call_value(function, None, rest)?, Some(false))),
+            ("call", [receiver, Value::Function(function), rest @ ..]) if site.is_method => {
+                Ok((self.call_value(function, Some(receiver), rest)?, None))
+            }
+            ("call", [_, other, ..]) if site.is_method => Err(mismatch("Fn", other)),
+            ("curry", [Value::Function(function), more @ ..]) => {
+                let mut function = Function::clone(function);
+                function.held.append(more).map(|()| (Rc::new(function).into(), Some(false)))
+            }
+            ("call" | "curry", [other, ..]) => Err(mismatch("Fn", other)),
+            ("Fn", [name]) => Ok((bridge::pointer(name, site.file)?, Some(false))),
+            (name, _) => self.call_library(name, &site.forms, arguments, keeps_first),
+        }
+    }
+
+    fn call_library(&self, name: &str, forms: &Forms, arguments: &mut [Value], keeps_first: bool) -> Outcome<(Value, Option<bool>)> {
+        if let Some(value) = Quick::call(&forms.quick, |index| &arguments[index]) {
+            return Ok((value, Some(false)));
+        }
+        let Some(form) = forms.fitting(arguments) else { return Ok((bridge::call(name, arguments)?, Some(false))) };
+        budget::charge(STEPS_PER_NATIVE)?;
+        let kept = arguments.first().filter(|_| keeps_first && form.effect == Effect::None).cloned();
+        let value = (form.code)(self, arguments);
+        if let Some(kept) = kept {
+            arguments[0] = kept;
+        }
+        Ok((value?, Some(form.effect >= Effect::Changes)))
+    }
+
+    #[inline]
+    fn invoke(
+        &self,
+        function: FunctionId,
+        this: Option<&mut Value>,
+        held: &[Value],
+        arguments: impl Iterator<Item = Value>,
+    ) -> Outcome<Value> {
+        if Some(function) == self.script.ir.tick && !self.script.ir[function].captures.is_empty() {
+            let problem = "a script cannot call a `tick` that uses top-level variables";
+            return Err(fail_with(problem, "move the work to another function, and pass it what it needs"));
+        }
+        let routine = self.routine(function);
+        let mut registers = routine.take_frame();
+        let outcome = self.invoke_in(routine, &mut registers, this, held, arguments);
+        routine.give_back(registers);
+        outcome
+    }
+
+    #[inline(always)]
+    fn invoke_in(
+        &self,
+        routine: &Routine,
+        registers: &mut [Value],
+        this: Option<&mut Value>,
+        held: &[Value],
+        arguments: impl Iterator<Item = Value>,
+    ) -> Outcome<Value> {
+        budget::record(STEPS_PER_CALL + routine.register_count / 8);
+        let (captures, parameters) = registers[FIRST_CAPTURE..].split_at_mut(held.len());
+        captures.iter_mut().zip(held).for_each(|(register, value)| register.put(value.copy()));
+        arguments.zip(parameters).for_each(|(value, register)| register.put(value));
+        let Some(this) = this else {
+            registers[THIS as usize].put(Value::Unset);
+            return self.run(routine, registers);
+        };
+        registers[THIS as usize].put(this.take());
+        let outcome = self.run(routine, registers);
+        this.put(registers[THIS as usize].take());
+        outcome
+    }
+
+    /// The script's function that a closure or a pointer is, with this many more arguments.
+    fn resolve(&self, function: &Function, count: usize) -> Option<FunctionId> {
+        let (program, count) = (&self.script.ir, function.held.len() + count);
+        let named = |file: FileId| program.function(file, &function.name, count);
+        match function.closure {
+            Some(id) => (program[id].captures.len() + program[id].parameters.len() == count).then_some(id),
+            None => named(function.file).or_else(|| named(program.own_file())),
+        }
+    }
+
+    fn call_value(&self, function: &Function, this: Option<&mut Value>, arguments: &mut [Value]) -> Outcome<Value> {
+        if let Some(id) = self.resolve(function, arguments.len()) {
+            return self.invoke(id, this, &function.held, arguments.iter_mut().map(Value::take));
+        }
+        if let Some(id) = function.closure {
+            let (program, given) = (&self.script.ir, arguments.len());
+            let taken = (program[id].captures.len() + program[id].parameters.len()).saturating_sub(function.held.len());
+            return Err(fail_with(format!("this closure takes {taken} arguments, not {given}"), "give it one for each parameter"));
+        }
+        // A pointer to one of the library's functions, which has `this` first.
+        budget::charge(20)?;
+        let has_this = this.is_some();
+        let given = function.held.iter().cloned().chain(arguments.iter_mut().map(Value::take));
+        let mut all: Vec<_> = this.as_deref().cloned().into_iter().chain(given).collect();
+        if let (Some(operator), [a, b]) = (Binary::named(&function.name), &mut all[..]) {
+            return self.binary(operator, a.take(), b.take());
+        }
+        let forms = self.script.code.registry.forms(&function.name, all.len());
+        let (value, is_changed) = self.call_library(&function.name, &forms, &mut all, has_this)?;
+        this.filter(|_| is_changed == Some(true)).into_iter().for_each(|this| *this = all[0].take());
+        Ok(value)
+    }
+
+    /// Prepares a function that `map` or the like is given. It is called with `given` arguments, and then perhaps
+    /// with the item and its index. With no place among the arguments, the item is `this`.
+    pub fn callback<'m>(&'m self, function: &Value, given: usize, offers: Offers) -> Outcome<Callback<'m, 'a>> {
+        let function = match function {
+            Value::Function(function) => function.clone(),
+            name => match bridge::pointer(name, self.script.ir.own_file())? {
+                Value::Function(function) => function,
+                other => return Err(mismatch("Fn", &other)),
+            },
+        };
+        let Offers { item, index } = offers;
+        let shapes = [(false, false), (item, false), (item, index)];
+        let count = |&(item, index): &(bool, bool)| given + usize::from(item) + usize::from(index);
+        let found = shapes.iter().find_map(|shape| Some((self.resolve(&function, count(shape))?, *shape)));
+        if let (None, Some(id)) = (found, function.closure) {
+            let (taken, most) = (self.script.ir[id].parameters.len(), count(&(item, index)));
+            return Err(fail_with(
+                format!("this closure takes {taken} arguments, and is given from {given} to {most}"),
+                "give it one parameter for each",
+            ));
+        }
+        let routine = found.map(|(id, _)| id).filter(|&id| Some(id) != self.script.ir.tick).map(|id| self.routine(id));
+        let (takes_item, takes_index) = found.map_or((item, false), |(_, shape)| shape);
+        let registers = routine.map(Routine::take_frame).unwrap_or_default();
+        Ok(Callback { machine: self, function, routine, registers, takes_item, takes_index })
+    }
+}
+
+/// What a function may take besides the arguments that it must.
+#[derive(Clone, Copy)]
+pub struct Offers {
+    pub item: bool,
+    pub index: bool,
+}
+
+/// A function that the library calls for each item.
+pub struct Callback<'m, 'a> {
+    machine: &'m Machine<'a>,
+    function: Rc<Function>,
+    /// `None` for one of the library's.
+    routine: Option<&'a Routine>,
+    registers: Box<[Value]>,
+    takes_item: bool,
+    takes_index: bool,
+}
+
+impl Callback<'_, '_> {
+    /// Whether it must be lent the item itself, since it may change it.
+    pub fn writes_item(&self) -> bool {
+        !self.takes_item && self.routine.is_none_or(|routine| self.machine.script.code.writes_this(routine.function))
+    }
+
+    #[inline]
+    pub fn call<const N: usize>(&mut self, given: [Value; N], item: Option<&mut Value>, index: usize) -> Outcome<Value> {
+        let (this, item) = if self.takes_item { (None, item.map(|item| item.copy())) } else { (item, None) };
+        let arguments = given.into_iter().chain(item).chain(self.takes_index.then_some(Value::Int(index as i64)));
+        let Some(routine) = self.routine else {
+            return self.machine.call_value(&self.function, this, &mut Vec::from_iter(arguments));
+        };
+        let outcome = self.machine.invoke_in(routine, &mut self.registers, this, &self.function.held, arguments);
+        code::clear(&mut self.registers);
+        outcome
+    }
+}
+
+impl Drop for Callback<'_, '_> {
+    fn drop(&mut self) {
+        self.routine.into_iter().for_each(|routine| routine.give_back(std::mem::take(&mut self.registers)));
+    }
+}
+
+/// Room for a call's arguments, on the stack if they are few.
+#[inline(always)]
+fn with_list<R>(len: usize, mut call: impl FnMut(&mut [Value]) -> R) -> R {
+    let (mut few, mut many);
+    call(if len <= 3 {
+        few = [Value::Unit, Value::Unit, Value::Unit];
+        &mut few[..len]
+    } else {
+        many = vec![Value::Unit; len];
+        &mut many
+    })
+}

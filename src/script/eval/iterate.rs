@@ -1,0 +1,100 @@
+//! What `for` goes through, and what `switch` matches.
+
+use rhai::{EvalAltResult, Position};
+
+use super::Frame;
+use crate::script::code::{Register, Source};
+use crate::script::failure::{Outcome, no_function};
+use crate::script::ir::Binary;
+use crate::script::library::Operand;
+use crate::script::value::{Range, Tags, Value, walk};
+use crate::script::{budget, session};
+
+pub fn start_loop(frame: &mut Frame, state: Register, items: Source) -> Outcome<()> {
+    let items = frame.fetch(items);
+    let cursor = match &items {
+        Value::Range(range) => range.start.into(),
+        Value::Steps(steps) => steps.first(),
+        Value::Array(_) | Value::Group(_) | Value::Text(_) => Value::Int(0),
+        column if Tags::COLUMN.has(column.tag()) => Value::Int(0),
+        _ => return Err(EvalAltResult::ErrorFor(Position::NONE).into()),
+    };
+    frame.set(state, items);
+    frame.set(state + 1, cursor);
+    Ok(())
+}
+
+pub fn count_from(frame: &mut Frame, state: Register, operator: Binary, a: Source, b: Source) -> Outcome<()> {
+    let (start, end) = match (frame.get(a), frame.get(b)) {
+        (&Value::Int(start), &Value::Int(end)) => (start, end),
+        (&Value::Int(start), Value::Unit) => (start, i64::MAX),
+        (Value::Unit, &Value::Int(end)) => (0, end),
+        (a, b) => return Err(no_function(operator.symbol(), [a, b])),
+    };
+    frame.set(state, Range { start, end, includes_end: operator == Binary::RangeThrough }.stop().into());
+    frame.set(state + 1, start.into());
+    Ok(())
+}
+
+/// Puts the next item in its register, and says whether there was one.
+#[inline]
+pub fn next_item(frame: &mut Frame, state: Register, item: Register) -> Outcome<bool> {
+    let [items, cursor, ..] = &mut frame.registers[state as usize..] else { unreachable!("a loop has two registers") };
+    let next = match (items, cursor) {
+        (Value::Array(items), Value::Int(cursor)) => {
+            let position = std::mem::replace(cursor, *cursor + 1) as usize;
+            // What only the loop holds is moved out, so that changing an item needs no copy.
+            match items.unshared() {
+                Some(items) => items.get_mut(position).map(Value::take),
+                None => items.get(position).map(Value::copy),
+            }
+        }
+        (items, cursor) => next_of_other(items, cursor)?,
+    };
+    Ok(next.map(|next| frame.set(item, next)).is_some())
+}
+
+#[inline(never)]
+fn next_of_other(items: &Value, cursor: &mut Value) -> Outcome<Option<Value>> {
+    if let Value::Steps(steps) = items {
+        return Ok(steps.advance(cursor));
+    }
+    let Value::Int(cursor) = cursor else { return Ok(None) };
+    let position = *cursor as usize;
+    let (next, length) = match items {
+        Value::Range(range) => ((*cursor < range.stop()).then(|| Value::Int(*cursor)), 1),
+        Value::Text(text) => {
+            let next = text[position..].chars().next();
+            (next.map(Value::Char), next.map_or(0, char::len_utf8))
+        }
+        // It skips a node that the loop's body has removed before its turn.
+        Value::Group(group) => {
+            let rest = &group.members().nodes()[position..];
+            let gone = session::read(|world| rest.iter().take_while(|&&node| !world.contains(node)).count());
+            budget::record(gone);
+            (rest.get(gone).map(|&node| node.into()), gone + 1)
+        }
+        column => {
+            budget::record(8);
+            let column = Operand::read(column.clone())?;
+            let row = Some(position).filter(|&row| Some(row) < column.rows());
+            (row.map(|row| column.row(row).into_value()).transpose()?, 1)
+        }
+    };
+    Ok(next.inspect(|_| *cursor += length as i64))
+}
+
+/// As in Rhai, `1` does not fit `1.0`, but a range takes any number.
+#[inline]
+pub fn fits(value: &Value, pattern: &Value) -> bool {
+    match (pattern, value) {
+        (Value::Unit, _) => value.is_unit(),
+        (Value::Int(pattern), Value::Int(whole)) => pattern == whole,
+        (Value::Text(pattern), Value::Text(text)) => pattern == text,
+        (Value::Range(range), &Value::Int(whole)) => (range.start..range.stop()).contains(&whole),
+        (Value::Range(Range { start, end, includes_end }), &Value::Float(float)) => {
+            float >= *start as f64 && (float < *end as f64 || *includes_end && float == *end as f64)
+        }
+        _ => pattern.tag() == value.tag() && walk::identical(pattern, value),
+    }
+}

@@ -1,0 +1,97 @@
+//! The evaluator: runs any script, on any platform, in safe Rust.
+
+mod calls;
+mod execute;
+mod iterate;
+mod operators;
+mod paths;
+mod run;
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+pub use calls::{Callback, Offers};
+pub use iterate::{fits, next_item, start_loop};
+pub use operators::{append, equal};
+pub use run::{Watcher, unwind};
+
+use super::Script;
+use super::budget::{MAX_CALL_DEPTH, Overrun};
+use super::code::{Routine, Source};
+use super::failure::Outcome;
+use super::ir::FunctionId;
+use super::value::{Map, Value};
+use crate::world::NodeId;
+
+/// What the code of one script sees while it runs.
+pub struct Machine<'a> {
+    pub script: &'a Script,
+    /// Those of the running copy, by `ConstantId`.
+    pub constants: RefCell<Rc<Vec<Value>>>,
+    /// The running copy's node.
+    pub node: Cell<Option<NodeId>>,
+    /// A map.
+    pub params: Value,
+    pub data: Value,
+    pub call_depth: Cell<usize>,
+    /// Whether functions that run for long are turned into native code.
+    pub may_go_native: bool,
+}
+
+/// A routine's registers, with its literals.
+pub struct Frame<'a> {
+    pub registers: &'a mut [Value],
+    pub literals: &'a [Value],
+}
+
+impl<'a> Machine<'a> {
+    pub fn new(script: &'a Script, params: Map, data: Value, may_go_native: bool) -> Self {
+        let (constants, node, call_depth) = Default::default();
+        Self { script, constants, node, params: params.into(), data, call_depth, may_go_native }
+    }
+
+    #[inline]
+    pub fn routine(&self, function: FunctionId) -> &'a Routine {
+        self.script.code.routine(&self.script.ir, function)
+    }
+
+    /// Runs a routine on registers that hold its `this`, captures and arguments.
+    #[inline]
+    pub fn run(&self, routine: &Routine, registers: &mut [Value]) -> Outcome<Value> {
+        let depth = self.call_depth.get();
+        if depth > MAX_CALL_DEPTH {
+            return Err(Overrun::Recursion.into());
+        }
+        self.call_depth.set(depth + 1);
+        let outcome = routine.tier.run(self, routine, registers);
+        self.call_depth.set(depth);
+        outcome
+    }
+}
+
+impl Frame<'_> {
+    #[inline(always)]
+    pub fn get(&self, source: Source) -> &Value {
+        &(if source.is_literal() { self.literals } else { &*self.registers })[source.index()]
+    }
+
+    /// Moves the value out if this is its last use, and otherwise copies it.
+    #[inline(always)]
+    pub fn fetch(&mut self, source: Source) -> Value {
+        let value = self.get(source);
+        if value.owns_memory() && source.is_last() { self.registers[source.index()].take() } else { value.copy() }
+    }
+
+    /// Lets go of a value that has been read in place, if that was its last use.
+    #[inline(always)]
+    pub fn release(&mut self, source: Source) {
+        if source.is_last() && self.registers[source.index()].owns_memory() {
+            self.registers[source.index()] = Value::Unit;
+        }
+    }
+
+    #[inline(always)]
+    pub fn set(&mut self, register: u32, value: Value) {
+        self.registers[register as usize].put(value);
+    }
+}

@@ -1,0 +1,169 @@
+//! The evaluator's loop: jumps, and the commonest cases of the other instructions.
+
+use std::cmp::Reverse;
+use std::rc::Rc;
+
+use super::iterate::{count_from, fits, next_item, start_loop};
+use super::operators::{on_numbers, order};
+use super::{Frame, Machine};
+use crate::script::budget::{self, Lap};
+use crate::script::code::{Op, Routine, Source};
+use crate::script::failure::{At, Failure, Outcome, mismatch};
+use crate::script::value::Value;
+
+/// Follows a run, for the native tier.
+pub trait Watcher {
+    fn before(&mut self, machine: &Machine, at: usize, frame: &Frame);
+    /// A loop is going back to `start`. Says whether to pause there.
+    fn lap(&mut self, start: usize, steps: i32) -> bool;
+}
+
+impl Machine<'_> {
+    /// Runs from `*at` on. Gives `None` if the watcher pauses it, with `*at` the place to go on from.
+    #[inline]
+    pub fn interpret(
+        &self,
+        routine: &Routine,
+        registers: &mut [Value],
+        at: &mut usize,
+        watcher: &mut impl Watcher,
+    ) -> Outcome<Option<Value>> {
+        loop {
+            match self.until_failure(routine, registers, at, watcher) {
+                Err(failure) => *at = unwind(routine, registers, *at, failure)?,
+                done => return done,
+            }
+        }
+    }
+
+    /// For a loop that has come round with no fuel left.
+    #[cold]
+    pub fn refuel_in_loop(&self, routine: &Routine, at: usize, steps: i32) -> Outcome<()> {
+        budget::refuel(Some(Lap { call_depth: Reverse(self.call_depth.get()), steps, place: routine.places[at] }))
+    }
+
+    fn until_failure(
+        &self,
+        routine: &Routine,
+        registers: &mut [Value],
+        stopped_at: &mut usize,
+        watcher: &mut impl Watcher,
+    ) -> Outcome<Option<Value>> {
+        let mut frame = Frame { registers, literals: &routine.literals };
+        let (ops, mut at) = (routine.ops.as_slice(), *stopped_at);
+        macro_rules! or_stop {
+            ($outcome:expr) => {
+                match $outcome {
+                    Ok(value) => value,
+                    Err(failure) => {
+                        *stopped_at = at;
+                        return Err(failure);
+                    }
+                }
+            };
+        }
+        macro_rules! jump {
+            ($target:expr) => {{
+                let target = $target as usize;
+                let toll = routine.toll(at, target);
+                let is_empty = budget::spend(toll.into());
+                if target <= at {
+                    if is_empty {
+                        or_stop!(self.refuel_in_loop(routine, at, toll));
+                    }
+                    if watcher.lap(target, toll) {
+                        *stopped_at = target;
+                        return Ok(None);
+                    }
+                }
+                at = target;
+                continue;
+            }};
+        }
+
+        loop {
+            watcher.before(self, at, &frame);
+            let op = &ops[at];
+            match *op {
+                Op::Move { to, from } => {
+                    let value = frame.fetch(from);
+                    frame.set(to, value);
+                }
+                Op::Binary { operator, to, a, b } => {
+                    if !on_numbers(operator, &mut frame, to, a, b) {
+                        or_stop!(self.execute(op, &mut frame));
+                    }
+                }
+                Op::Update { operator, variable, value } => {
+                    if !on_numbers(operator, &mut frame, variable, Source::register(variable), value) {
+                        or_stop!(self.execute(op, &mut frame));
+                    }
+                }
+                Op::Get { to, ref path } => or_stop!(self.get(path, &mut frame, to)),
+                Op::Set { ref path, operator, value } => or_stop!(self.set(path, operator, value, &mut frame)),
+                Op::Call { to, ref site } => or_stop!(self.call(site, &mut frame, to)),
+
+                Op::Jump { target } => jump!(target),
+                Op::Branch { condition, when, target } => match *frame.get(condition) {
+                    Value::Bool(truth) if truth == when => jump!(target),
+                    Value::Bool(_) => {}
+                    ref other => or_stop!(Err(mismatch("bool", other))),
+                },
+                Op::Compare { operator, a, b, when, target } => {
+                    let holds = match order(operator, frame.get(a), frame.get(b)) {
+                        Some(holds) => holds,
+                        None => or_stop!(self.condition(operator, a, b, &mut frame)),
+                    };
+                    if holds == when {
+                        jump!(target);
+                    }
+                }
+                Op::Match { value, pattern, when, target } => {
+                    let is_match = fits(frame.get(value), frame.get(pattern));
+                    frame.release(value);
+                    if is_match == when {
+                        jump!(target);
+                    }
+                }
+                Op::Iterate { state, items } => or_stop!(start_loop(&mut frame, state, items)),
+                Op::Next { state, item, target } => {
+                    if or_stop!(next_item(&mut frame, state, item)) {
+                        jump!(target);
+                    }
+                }
+                Op::CountFrom { state, operator, a, b } => or_stop!(count_from(&mut frame, state, operator, a, b)),
+                Op::Count { state, item, target } => {
+                    if let [Value::Int(stop), Value::Int(next), ..] = &mut frame.registers[state as usize..]
+                        && *next < *stop
+                    {
+                        let number = std::mem::replace(next, *next + 1);
+                        frame.set(item, Value::Int(number));
+                        jump!(target);
+                    }
+                }
+                Op::Return { value } => {
+                    or_stop!(budget::charge(routine.steps_before[at + 1] as usize));
+                    return Ok(Some(frame.fetch(value)));
+                }
+                _ => or_stop!(self.execute(op, &mut frame)),
+            }
+            at += 1;
+        }
+    }
+}
+
+/// Gives the `catch` that takes the failure of an instruction, if there is one.
+#[cold]
+pub fn unwind(routine: &Routine, registers: &mut [Value], at: usize, failure: Box<Failure>) -> Outcome<usize> {
+    /// Making an error takes about this many steps.
+    const STEPS_PER_FAILURE: usize = 150;
+    let failure = failure.at(routine.places[at]);
+    let handler = routine.handlers.iter().find(|handler| handler.covers.contains(&at) && failure.is_catchable());
+    let Some(handler) = handler else {
+        budget::record(routine.steps_before[at + 1] as usize);
+        return Err(failure);
+    };
+    budget::spend(i64::from(routine.toll(at, handler.target)) + STEPS_PER_FAILURE as i64);
+    registers[handler.failure as usize] = Value::Failure(Rc::from(failure));
+    Ok(handler.target)
+}

@@ -1,0 +1,37 @@
+//! The lines that this thread's scripts have printed, until they are taken.
+
+use std::cell::RefCell;
+
+use super::budget;
+use super::failure::Outcome;
+
+/// The most lines that wait to be shown, and the most characters in one.
+const MAX_LINES: usize = 10_000;
+const MAX_CHARACTERS: usize = 4000;
+const STEPS_PER_LINE: usize = 20;
+
+thread_local! {
+    static LINES: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
+}
+
+pub fn add(line: &str) -> Outcome<()> {
+    budget::charge(STEPS_PER_LINE)?;
+    LINES.with_borrow_mut(|lines| match lines.len() {
+        ..MAX_LINES => lines.push(match line.char_indices().nth(MAX_CHARACTERS) {
+            Some((end, _)) => format!("{} ...", &line[..end]),
+            None => line.to_owned(),
+        }),
+        MAX_LINES => lines.push("(more lines were printed, and left out)".to_owned()),
+        _ => {}
+    });
+    Ok(())
+}
+
+pub fn count() -> usize {
+    LINES.with_borrow(Vec::len)
+}
+
+/// Takes the lines from this one on.
+pub fn take_from(line: usize) -> Vec<String> {
+    LINES.with_borrow_mut(|lines| lines.split_off(line.min(lines.len())))
+}

@@ -1,0 +1,216 @@
+//! Calls Rhai's own functions, on copies of our values.
+
+use std::cell::RefCell;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use rhai::{AST, Caches, Dynamic, Engine, EvalAltResult, EvalContext, FnPtr, GlobalRuntimeState, Position, Scope};
+
+use crate::script::budget::{self, MAX_VALUE_DEPTH, Overrun};
+use crate::script::failure::{At, Failure, Outcome, fail, mismatch, no_function};
+use crate::script::ir::{FileId, Place};
+use crate::script::registry::Registry;
+use crate::script::value::{Entry, Function, Map, Range, Tags, Text, VALUE_BYTES, Value};
+
+/// What finding and calling one of Rhai's functions costs, besides the sizes of what it takes and gives.
+const STEPS_PER_CALL: usize = 80;
+/// What Rhai's slower functions take for each character or item.
+const STEPS_PER_ITEM: usize = 4;
+
+/// One of our values inside one of Rhai's arrays, which Rhai moves about and never looks into.
+#[derive(Clone)]
+struct Held(Value);
+
+struct Rhai {
+    engine: Engine,
+    state: GlobalRuntimeState,
+    caches: Caches,
+    /// Rhai indexes strings and the bits of a number in its evaluator, and has iterators that only that can run.
+    index: AST,
+    set_index: AST,
+    collect: AST,
+}
+
+thread_local! {
+    static RHAI: RefCell<Rhai> = RefCell::new(Rhai::new());
+}
+
+impl Rhai {
+    fn new() -> Self {
+        let mut engine = Engine::new();
+        engine.disable_symbol("eval");
+        let [index, set_index, collect] = ["a[b]", "a[b] = c; a", "let all = []; for item in a { all.push(item); } all"]
+            .map(|code| engine.compile(code).expect("it is valid Rhai"));
+        Self { state: engine.new_global_runtime_state(), engine, caches: Caches::new(), index, set_index, collect }
+    }
+
+    fn evaluate(&self, code: &AST, arguments: impl IntoIterator<Item = Dynamic>) -> Result<Dynamic, Box<EvalAltResult>> {
+        self.engine.eval_ast_with_scope(&mut ["a", "b", "c"].into_iter().zip(arguments).collect::<Scope>(), code)
+    }
+}
+
+fn with_rhai(run: impl FnOnce(&mut Rhai) -> Result<Dynamic, Box<EvalAltResult>>) -> Outcome<Dynamic> {
+    budget::charge(STEPS_PER_CALL)?;
+    // No script may take the player with it, should Rhai panic.
+    let outcome = catch_unwind(AssertUnwindSafe(|| RHAI.with_borrow_mut(run)));
+    outcome.map_err(|_| fail("Rhai could not work this out"))?.map_err(|mut error| match *error {
+        EvalAltResult::ErrorRuntime(ref thrown, _) => fail(thrown.to_string()),
+        _ => {
+            error.clear_position();
+            (*error).into()
+        }
+    })
+}
+
+/// With `levels` at 0, an array or a map is held as it is.
+fn to_rhai(value: &Value, levels: usize) -> Outcome<Dynamic> {
+    Ok(match *value {
+        Value::Unit => Dynamic::UNIT,
+        Value::Bool(truth) => truth.into(),
+        Value::Int(whole) => whole.into(),
+        Value::Float(float) => float.into(),
+        Value::Char(character) => character.into(),
+        Value::Range(Range { start, end, includes_end: false }) => (start..end).into(),
+        Value::Range(Range { start, end, .. }) => (start..=end).into(),
+        Value::Text(ref text) => budget::charge(8 + text.len() / 2).map(|()| text.as_str().into())?,
+        Value::Array(ref items) if levels > 0 => {
+            budget::charge(STEPS_PER_ITEM * items.len())?;
+            Dynamic::from_array(items.iter().map(|item| to_rhai(item, levels - 1)).collect::<Outcome<_>>()?)
+        }
+        Value::Map(ref map) if levels > 0 => {
+            budget::charge(8 * STEPS_PER_ITEM * map.len())?;
+            let entry = |entry: &Entry| Ok((entry.name.as_str().into(), to_rhai(&entry.value, levels - 1)?));
+            Dynamic::from_map(map.entries().iter().map(entry).collect::<Outcome<_>>()?)
+        }
+        _ => budget::charge(12).map(|()| Dynamic::from(Held(value.clone())))?,
+    })
+}
+
+fn from_rhai(value: Dynamic) -> Outcome<Value> {
+    let plain = (value.as_int().map(Value::from))
+        .or_else(|_| value.as_float().map(Value::from))
+        .or_else(|_| value.as_bool().map(Value::from))
+        .or_else(|_| value.as_char().map(Value::from))
+        .or_else(|_| value.as_unit().map(Value::from));
+    if let Ok(plain) = plain {
+        return Ok(plain);
+    }
+    if let Ok(text) = value.as_immutable_string_ref() {
+        return budget::take(256 + text.len()).map(|()| text.as_str().into());
+    }
+    if let Some(range) = value.read_lock::<std::ops::Range<i64>>() {
+        return Ok(Range { start: range.start, end: range.end, includes_end: false }.into());
+    }
+    if let Some(range) = value.read_lock::<std::ops::RangeInclusive<i64>>() {
+        return Ok(Range { start: *range.start(), end: *range.end(), includes_end: true }.into());
+    }
+    if value.is::<Held>() {
+        return Ok(value.cast::<Held>().0);
+    }
+    if value.is_map() {
+        let entries = value.cast::<rhai::Map>().into_iter().map(|(name, item)| Ok((name, from_rhai(item)?)));
+        return entries.collect::<Outcome<Map>>().map(Value::from);
+    }
+    // The characters of a string and the bits of a number come as iterators.
+    let items = if value.is_array() { value } else { with_rhai(|rhai| rhai.evaluate(&rhai.collect, [value]))? };
+    let items = items.cast::<rhai::Array>();
+    budget::take(2 * VALUE_BYTES * items.len())?;
+    items.into_iter().map(from_rhai).collect::<Outcome<Vec<_>>>().map(Value::from)
+}
+
+/// Gives the first argument as it is afterwards, too.
+fn call_with(name: &str, arguments: &[Value], levels: usize) -> Outcome<(Dynamic, Option<Dynamic>)> {
+    let mut copies: Vec<_> = arguments.iter().map(|argument| to_rhai(argument, levels)).collect::<Outcome<_>>()?;
+    let result = with_rhai(|Rhai { engine, state, caches, .. }| {
+        let mut scope = Scope::new();
+        let mut context = EvalContext::new(engine, state, caches, &mut scope, None);
+        context.call_native_fn_raw(name, true, &mut Vec::from_iter(&mut copies))
+    });
+    match result {
+        Ok(result) => Ok((result, copies.into_iter().next())),
+        Err(failure) => Err(match failure.language() {
+            Some(EvalAltResult::ErrorFunctionNotFound(call, _)) if call.starts_with(name) => no_function(name, arguments),
+            _ => failure,
+        }),
+    }
+}
+
+/// A function or an operator that leaves its arguments as they are.
+pub fn call(name: &str, arguments: &[Value]) -> Outcome<Value> {
+    from_rhai(call_with(name, arguments, 1)?.0)
+}
+
+/// As [`call`], for a function that looks at all that its arguments hold.
+pub fn call_deep(name: &str, arguments: &[Value]) -> Outcome<Value> {
+    if !crate::script::value::walk::all(arguments, |_, depth| depth <= MAX_VALUE_DEPTH) {
+        return Err(Overrun::Nesting.into());
+    }
+    from_rhai(call_with(name, arguments, usize::MAX)?.0)
+}
+
+pub fn call_changing(name: &str, arguments: &mut [Value]) -> Outcome<Value> {
+    let (result, first) = call_with(name, arguments, 1)?;
+    arguments[0] = from_rhai(first.unwrap_or_default())?;
+    from_rhai(result)
+}
+
+impl Registry {
+    /// Rhai's functions that change their first argument, each with the numbers of arguments that it takes besides.
+    pub(super) fn changing_in_rhai(&mut self, receiver: impl Into<Tags> + Copy, functions: &[(&'static str, &[usize])]) {
+        for (name, count) in functions.iter().flat_map(|&(name, counts)| counts.iter().map(move |&count| (name, count))) {
+            let parameters = [vec![receiver.into()], vec![Tags::ANY; count]].concat();
+            self.raw_mutator(&parameters, name, "", move |arguments| call_changing(name, arguments));
+        }
+    }
+}
+
+pub fn property(owner: &Value, name: &str) -> Outcome<Value> {
+    call(&format!("get${name}"), std::slice::from_ref(owner)).map_err(|failure| match failure.language() {
+        Some(EvalAltResult::ErrorDotExpr(..)) => no_property(name, owner, None),
+        _ => failure,
+    })
+}
+
+/// With a value, it is about setting the property.
+pub fn no_property(name: &str, owner: &Value, value: Option<&Value>) -> Box<Failure> {
+    let owner = owner.type_name();
+    let message = match value.map(Value::type_name) {
+        None => format!("Unknown property '{name}' - a getter is not registered for type '{owner}'"),
+        Some(value) => format!("No writable property '{name}' - a setter is not registered for type '{owner}' to handle '{value}'"),
+    };
+    EvalAltResult::ErrorDotExpr(message, Position::NONE).into()
+}
+
+/// `places` are those of the index and of its bracket.
+pub fn index(owner: &Value, index: &Value, places: [Place; 2]) -> Outcome<Value> {
+    indexing(&[owner, index], places, |rhai| &rhai.index)
+}
+
+pub fn set_index(owner: &mut Value, index: &Value, value: &Value, places: [Place; 2]) -> Outcome<()> {
+    indexing(&[owner, index, value], places, |rhai| &rhai.set_index).map(|changed| *owner = changed)
+}
+
+fn indexing(operands: &[&Value], [index, bracket]: [Place; 2], code: fn(&Rhai) -> &AST) -> Outcome<Value> {
+    if !matches!(operands[0], Value::Text(_) | Value::Int(_)) {
+        let types = format!("{} [{}]", operands[0].type_name(), operands[1].type_name());
+        return Err(Box::<Failure>::from(EvalAltResult::ErrorIndexingType(types, Position::NONE)).at(bracket));
+    }
+    if !matches!(operands[1], Value::Int(_) | Value::Range(_)) {
+        return Err(mismatch("i64", operands[1]).at(index));
+    }
+    budget::charge(2 * STEPS_PER_CALL)?;
+    let copies: Vec<_> = operands.iter().map(|operand| to_rhai(operand, 1)).collect::<Outcome<_>>()?;
+    let result = with_rhai(|rhai| rhai.evaluate(code(rhai), copies)).map_err(|failure| match failure.language() {
+        // The value that is stored is to blame, and not the index.
+        Some(EvalAltResult::ErrorMismatchDataType(..)) => failure,
+        _ => failure.at(index),
+    });
+    from_rhai(result?)
+}
+
+/// `Fn("name")`, which Rhai checks.
+pub fn pointer(name: &Value, file: FileId) -> Outcome<Value> {
+    let name = name.get::<Text>().ok_or_else(|| mismatch("string", name))?;
+    budget::charge(20 + name.len())?;
+    FnPtr::new(name.as_str()).map_err(|error| Box::<Failure>::from(*error))?;
+    Ok(Function::pointer(name.clone(), file))
+}

@@ -1,0 +1,124 @@
+//! Strings.
+
+use std::borrow::Borrow;
+use std::cell::RefCell;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::ops::Deref;
+use std::rc::Rc;
+
+use compact_str::CompactString;
+use foldhash::HashSet;
+
+use super::Tally;
+use crate::script::budget;
+use crate::script::failure::Outcome;
+
+#[derive(Clone)]
+#[repr(transparent)]
+pub struct Text(Rc<(CompactString, Tally)>);
+
+thread_local! {
+    /// With the count at which those that nothing else holds are dropped.
+    static INTERNED: RefCell<(HashSet<Text>, usize)> = RefCell::default();
+}
+
+impl Text {
+    /// The one string of this content, so that a map's name is usually recognised by its address.
+    pub fn interned(text: &str) -> Self {
+        INTERNED.with_borrow_mut(|(known, tidy_at)| {
+            if let Some(text) = known.get(text) {
+                return text.clone();
+            }
+            if known.len() >= *tidy_at {
+                known.retain(|text| Rc::strong_count(&text.0) > 1);
+                *tidy_at = 2 * known.len() + 1024;
+            }
+            let text = Self::from(text);
+            known.insert(text.clone());
+            text
+        })
+    }
+
+    #[inline(always)]
+    pub fn as_str(&self) -> &str {
+        &self.0.0
+    }
+
+    #[inline(always)]
+    pub fn is(&self, other: &Self) -> bool {
+        Rc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub fn address(&self) -> usize {
+        Rc::as_ptr(&self.0).addr()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.0.1.bytes()
+    }
+
+    pub fn push(&mut self, more: &str) -> Outcome<()> {
+        let copied = if Rc::strong_count(&self.0) > 1 { self.len() } else { 0 };
+        budget::take(copied + more.len())?;
+        let (text, tally) = Rc::make_mut(&mut self.0);
+        text.push_str(more);
+        *tally = Tally::new(text.len());
+        Ok(())
+    }
+}
+
+impl From<CompactString> for Text {
+    fn from(text: CompactString) -> Self {
+        let tally = Tally::new(text.len());
+        Self(Rc::new((text, tally)))
+    }
+}
+
+impl From<&str> for Text {
+    fn from(text: &str) -> Self {
+        CompactString::from(text).into()
+    }
+}
+
+impl Deref for Text {
+    type Target = str;
+
+    #[inline(always)]
+    fn deref(&self) -> &str {
+        self.as_str()
+    }
+}
+
+impl Borrow<str> for Text {
+    fn borrow(&self) -> &str {
+        self
+    }
+}
+
+impl PartialEq for Text {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.is(other) || self.as_str() == other.as_str()
+    }
+}
+
+impl Eq for Text {}
+
+impl Hash for Text {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.as_str().hash(state);
+    }
+}
+
+impl fmt::Display for Text {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(self)
+    }
+}
+
+impl fmt::Debug for Text {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.as_str().fmt(out)
+    }
+}
