@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rhai::{EvalAltResult, Position};
 
-use super::budget::Overrun;
+use super::budget::{self, Overrun};
 use super::ir::Place;
 use super::value::{Map, Value};
 use crate::diagnostic::Diagnostic;
@@ -127,6 +127,7 @@ impl Failure {
             _ => return Value::Unit,
         };
         let (place, name) = (self.place.unwrap_or_default(), format!("{error:?}"));
+        budget::record(4 * name.len());
         Map::from_iter([
             ("error", name.split('(').next().into()),
             ("message", error.to_string().into()),

@@ -47,8 +47,8 @@ fn write_within(out: &mut CompactString, value: &Value, depth: usize) -> Outcome
         Value::Map(map) => {
             out.push_str("#{");
             for (position, entry) in map.sorted().into_iter().enumerate() {
+                pay_for_quoting(&entry.name)?;
                 _ = write!(out, "{}{:?}: ", if position > 0 { ", " } else { "" }, entry.name);
-                budget::charge(10 + entry.name.len())?;
                 write_within(out, &entry.value, depth + 1)?;
             }
             out.push('}');
@@ -58,6 +58,7 @@ fn write_within(out: &mut CompactString, value: &Value, depth: usize) -> Outcome
             out.push_str(&whole.to_compact_string());
             return budget::charge(4);
         }
+        Value::Text(text) => return pay_for_quoting(text).map(|()| write_single(out, value)),
         &Value::Node(node) => session::read(|world| match world.contains(node) {
             true => out.push_str(&world.path(node)),
             false => out.push_str("a removed node"),
@@ -67,6 +68,12 @@ fn write_within(out: &mut CompactString, value: &Value, depth: usize) -> Outcome
         _ => write_single(out, value),
     }
     budget::charge(STEPS_PER_FLOAT + 2 * (out.len() - start))
+}
+
+/// One byte may become six, as an escape.
+pub fn pay_for_quoting(text: &str) -> Outcome<()> {
+    budget::make_room(text.len().saturating_mul(6))?;
+    budget::charge(16 + text.len().saturating_mul(4))
 }
 
 /// What holds no other values, and needs no look at the scene.

@@ -5,6 +5,7 @@ mod authoring;
 mod editing;
 mod exporting;
 mod geometry;
+mod language;
 mod language_server;
 mod live;
 mod maths;

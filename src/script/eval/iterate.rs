@@ -91,7 +91,7 @@ pub fn fits(value: &Value, pattern: &Value) -> bool {
         (Value::Unit, _) => value.is_unit(),
         (Value::Int(pattern), Value::Int(whole)) => pattern == whole,
         (Value::Text(pattern), Value::Text(text)) => pattern == text,
-        (Value::Range(range), &Value::Int(whole)) => (range.start..range.stop()).contains(&whole),
+        (Value::Range(range), &Value::Int(whole)) => range.contains(whole),
         (Value::Range(Range { start, end, includes_end }), &Value::Float(float)) => {
             float >= *start as f64 && (float < *end as f64 || *includes_end && float == *end as f64)
         }

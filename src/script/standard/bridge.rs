@@ -5,20 +5,24 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use rhai::{AST, Caches, Dynamic, Engine, EvalAltResult, EvalContext, FnPtr, GlobalRuntimeState, Position, Scope};
 
-use crate::script::budget::{self, MAX_VALUE_DEPTH, Overrun};
+use super::strings::character;
+use crate::script::budget;
 use crate::script::failure::{At, Failure, Outcome, fail, mismatch, no_function};
 use crate::script::ir::{FileId, Place};
 use crate::script::registry::Registry;
-use crate::script::value::{Entry, Function, Map, Range, Tags, Text, VALUE_BYTES, Value};
+use crate::script::value::{Function, Map, Range, Tags, Text, VALUE_BYTES, Value};
 
 /// What finding and calling one of Rhai's functions costs, besides the sizes of what it takes and gives.
 const STEPS_PER_CALL: usize = 80;
-/// What Rhai's slower functions take for each character or item.
-const STEPS_PER_ITEM: usize = 4;
+/// What Rhai's slower functions take for each byte of a string, in steps and in memory.
+const STEPS_PER_BYTE: usize = 2;
+const ROOM_PER_BYTE: usize = 8;
+/// What Rhai's evaluator takes to put an item in an array.
+const STEPS_PER_ITEM: usize = 50;
 
-/// One of our values inside one of Rhai's arrays, which Rhai moves about and never looks into.
+/// Stands for a value that Rhai has no function for. Those of arrays and maps are all ours.
 #[derive(Clone)]
-struct Held(Value);
+struct Opaque;
 
 struct Rhai {
     engine: Engine,
@@ -61,8 +65,7 @@ fn with_rhai(run: impl FnOnce(&mut Rhai) -> Result<Dynamic, Box<EvalAltResult>>)
     })
 }
 
-/// With `levels` at 0, an array or a map is held as it is.
-fn to_rhai(value: &Value, levels: usize) -> Outcome<Dynamic> {
+fn to_rhai(value: &Value) -> Outcome<Dynamic> {
     Ok(match *value {
         Value::Unit => Dynamic::UNIT,
         Value::Bool(truth) => truth.into(),
@@ -71,17 +74,12 @@ fn to_rhai(value: &Value, levels: usize) -> Outcome<Dynamic> {
         Value::Char(character) => character.into(),
         Value::Range(Range { start, end, includes_end: false }) => (start..end).into(),
         Value::Range(Range { start, end, .. }) => (start..=end).into(),
-        Value::Text(ref text) => budget::charge(8 + text.len() / 2).map(|()| text.as_str().into())?,
-        Value::Array(ref items) if levels > 0 => {
-            budget::charge(STEPS_PER_ITEM * items.len())?;
-            Dynamic::from_array(items.iter().map(|item| to_rhai(item, levels - 1)).collect::<Outcome<_>>()?)
+        Value::Text(ref text) => {
+            budget::make_room(text.len().saturating_mul(ROOM_PER_BYTE))?;
+            budget::charge(20 + STEPS_PER_BYTE * text.len())?;
+            text.as_str().into()
         }
-        Value::Map(ref map) if levels > 0 => {
-            budget::charge(8 * STEPS_PER_ITEM * map.len())?;
-            let entry = |entry: &Entry| Ok((entry.name.as_str().into(), to_rhai(&entry.value, levels - 1)?));
-            Dynamic::from_map(map.entries().iter().map(entry).collect::<Outcome<_>>()?)
-        }
-        _ => budget::charge(12).map(|()| Dynamic::from(Held(value.clone())))?,
+        _ => Dynamic::from(Opaque),
     })
 }
 
@@ -103,23 +101,25 @@ fn from_rhai(value: Dynamic) -> Outcome<Value> {
     if let Some(range) = value.read_lock::<std::ops::RangeInclusive<i64>>() {
         return Ok(Range { start: *range.start(), end: *range.end(), includes_end: true }.into());
     }
-    if value.is::<Held>() {
-        return Ok(value.cast::<Held>().0);
-    }
     if value.is_map() {
         let entries = value.cast::<rhai::Map>().into_iter().map(|(name, item)| Ok((name, from_rhai(item)?)));
         return entries.collect::<Outcome<Map>>().map(Value::from);
     }
-    // The characters of a string and the bits of a number come as iterators.
-    let items = if value.is_array() { value } else { with_rhai(|rhai| rhai.evaluate(&rhai.collect, [value]))? };
+    let items = if value.is_array() {
+        value
+    } else {
+        // The bits of a number come as an iterator.
+        budget::charge(STEPS_PER_ITEM * i64::BITS as usize)?;
+        with_rhai(|rhai| rhai.evaluate(&rhai.collect, [value]))?
+    };
     let items = items.cast::<rhai::Array>();
     budget::take(2 * VALUE_BYTES * items.len())?;
     items.into_iter().map(from_rhai).collect::<Outcome<Vec<_>>>().map(Value::from)
 }
 
 /// Gives the first argument as it is afterwards, too.
-fn call_with(name: &str, arguments: &[Value], levels: usize) -> Outcome<(Dynamic, Option<Dynamic>)> {
-    let mut copies: Vec<_> = arguments.iter().map(|argument| to_rhai(argument, levels)).collect::<Outcome<_>>()?;
+fn call_with(name: &str, arguments: &[Value]) -> Outcome<(Dynamic, Option<Dynamic>)> {
+    let mut copies: Vec<_> = arguments.iter().map(to_rhai).collect::<Outcome<_>>()?;
     let result = with_rhai(|Rhai { engine, state, caches, .. }| {
         let mut scope = Scope::new();
         let mut context = EvalContext::new(engine, state, caches, &mut scope, None);
@@ -136,19 +136,11 @@ fn call_with(name: &str, arguments: &[Value], levels: usize) -> Outcome<(Dynamic
 
 /// A function or an operator that leaves its arguments as they are.
 pub fn call(name: &str, arguments: &[Value]) -> Outcome<Value> {
-    from_rhai(call_with(name, arguments, 1)?.0)
-}
-
-/// As [`call`], for a function that looks at all that its arguments hold.
-pub fn call_deep(name: &str, arguments: &[Value]) -> Outcome<Value> {
-    if !crate::script::value::walk::all(arguments, |_, depth| depth <= MAX_VALUE_DEPTH) {
-        return Err(Overrun::Nesting.into());
-    }
-    from_rhai(call_with(name, arguments, usize::MAX)?.0)
+    from_rhai(call_with(name, arguments)?.0)
 }
 
 pub fn call_changing(name: &str, arguments: &mut [Value]) -> Outcome<Value> {
-    let (result, first) = call_with(name, arguments, 1)?;
+    let (result, first) = call_with(name, arguments)?;
     arguments[0] = from_rhai(first.unwrap_or_default())?;
     from_rhai(result)
 }
@@ -182,6 +174,11 @@ pub fn no_property(name: &str, owner: &Value, value: Option<&Value>) -> Box<Fail
 
 /// `places` are those of the index and of its bracket.
 pub fn index(owner: &Value, index: &Value, places: [Place; 2]) -> Outcome<Value> {
+    if let (Value::Text(text), &Value::Int(index)) = (owner, index)
+        && let Some(character) = character(text, index)?
+    {
+        return budget::charge(8).map(|()| character.into());
+    }
     indexing(&[owner, index], places, |rhai| &rhai.index)
 }
 
@@ -198,7 +195,7 @@ fn indexing(operands: &[&Value], [index, bracket]: [Place; 2], code: fn(&Rhai) -
         return Err(mismatch("i64", operands[1]).at(index));
     }
     budget::charge(2 * STEPS_PER_CALL)?;
-    let copies: Vec<_> = operands.iter().map(|operand| to_rhai(operand, 1)).collect::<Outcome<_>>()?;
+    let copies: Vec<_> = operands.iter().map(|operand| to_rhai(operand)).collect::<Outcome<_>>()?;
     let result = with_rhai(|rhai| rhai.evaluate(code(rhai), copies)).map_err(|failure| match failure.language() {
         // The value that is stored is to blame, and not the index.
         Some(EvalAltResult::ErrorMismatchDataType(..)) => failure,

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::arrays::{charge_for_sorting, start_of};
+use super::arrays::charge_for_sorting;
+use super::span::start_of;
 use crate::script::budget;
 use crate::script::eval::{Callback, Machine, Offers, equal};
 use crate::script::failure::{Outcome, fail_with};
@@ -70,6 +71,7 @@ pub fn register(api: &mut Registry) {
     }
     add(api, "zip", &[Tag::Array.into(), FUNCTION], reads, |machine, items: &mut Array, with| {
         let mut function = machine.callback(&with[1], 2, Offers { item: false, index: true })?;
+        budget::take(items.len() * VALUE_BYTES)?;
         let pairs = items.iter().zip(with[0].get::<Array>().into_iter().flat_map(|others| others.iter())).enumerate();
         let results = pairs.map(|(index, (a, b))| function.call([a.copy(), b.copy()], None, index));
         results.collect::<Outcome<Array>>().map(Value::from)
@@ -93,7 +95,7 @@ fn register_searches(api: &mut Registry) {
         for others in &forms[..if matches!(name, "some" | "all") { 1 } else { 2 }] {
             add(api, name, others, Effect::CallsBack, move |machine, items: &mut Array, with| {
                 let mut function = machine.callback(&with[0], 0, ITEM)?;
-                for index in start_of(items, with.get(1).and_then(Value::get).copied().unwrap_or(0))..items.len() {
+                for index in start_of(items.len(), with.get(1).and_then(Value::get).copied().unwrap_or(0))..items.len() {
                     let result = on_item(&mut function, [], items, index)?;
                     if stops(&result)? {
                         return Ok(finish(items, Some((index, result))));
@@ -151,6 +153,7 @@ fn partition(machine: &Machine, items: &mut Array, test: &Value, wanted: [bool; 
 }
 
 fn dedup(items: &mut Array, mut same: impl FnMut(&Value, &Value) -> Outcome<bool>) -> Outcome<()> {
+    budget::take(items.len() * VALUE_BYTES)?;
     let mut kept: Vec<Value> = Vec::new();
     for item in items.iter() {
         if !kept.last().map_or(Ok(false), |last| same(last, item))? {
@@ -164,6 +167,7 @@ fn dedup(items: &mut Array, mut same: impl FnMut(&Value, &Value) -> Outcome<bool
 /// A merge sort, since the standard library's may panic on a comparison that contradicts itself, and cannot fail.
 fn sorted(machine: &Machine, items: &Array, comparison: &Value) -> Outcome<Array> {
     charge_for_sorting(items.len())?;
+    budget::take(2 * items.len() * VALUE_BYTES)?;
     let mut function = machine.callback(comparison, 2, NOTHING)?;
     let mut comes_before = |a: usize, b: usize| match function.call([items[a].copy(), items[b].copy()], None, 0)? {
         Value::Bool(is_before) => Ok(is_before),

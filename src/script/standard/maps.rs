@@ -1,12 +1,11 @@
 //! The functions of maps.
 
-use super::bridge;
 use super::callbacks::{FUNCTION, add, holds};
 use crate::script::budget;
 use crate::script::eval::{Machine, Offers};
 use crate::script::failure::Outcome;
 use crate::script::registry::{Effect, Registry};
-use crate::script::value::{Array, Entry, Map, Tag, Text, Value};
+use crate::script::value::{Array, Entry, Map, Text, Value};
 
 pub fn register(api: &mut Registry) {
     api.function("len", "", |map: Map| map.len() as i64);
@@ -15,7 +14,6 @@ pub fn register(api: &mut Registry) {
     api.function("get", "", |map: Map, name: Text| paid(&name).map(|()| map.get(&name).cloned()));
     api.function("keys", "", |map: Map| Array::from_iter(map.sorted().into_iter().map(|it| it.name.clone().into())));
     api.function("values", "", |map: Map| Array::from_iter(map.sorted().into_iter().map(|it| it.value.clone())));
-    api.raw(&[Tag::Map.into()], "to_json", "", |arguments| bridge::call_deep("to_json", arguments));
 
     api.mutator("set", "", |map: &mut Map, name: Text, value: Value| map.entry(&name).map(|own| *own = value));
     api.mutator("remove", "", |map: &mut Map, name: Text| paid(&name).and_then(|()| map.remove(&name)));

@@ -3,8 +3,10 @@
 mod arrays;
 pub mod bridge;
 mod callbacks;
+mod json;
 mod language;
 mod maps;
+mod span;
 mod steps;
 mod strings;
 
@@ -18,6 +20,7 @@ pub fn register(api: &mut Registry) {
     arrays::register(api);
     callbacks::register(api);
     maps::register(api);
+    json::register(api);
     strings::register(api);
     steps::register(api);
 }

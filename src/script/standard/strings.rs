@@ -1,11 +1,13 @@
 //! The functions of strings that must be quick, and those of Rhai's that change a string or can make a huge one.
 
 use super::bridge;
+use super::callbacks::add;
+use super::span::{SPANS, count, span};
 use crate::script::budget;
 use crate::script::eval::append;
 use crate::script::failure::Outcome;
-use crate::script::registry::Registry;
-use crate::script::value::{Tag, Tags, Text, Value};
+use crate::script::registry::{Effect, Registry};
+use crate::script::value::{Array, Tag, Tags, Text, VALUE_BYTES, Value};
 
 /// The memory of one piece of a split string, as Rhai and then we hold it.
 const PIECE_BYTES: usize = 160;
@@ -13,13 +15,28 @@ const PART: Tags = Tags::of(&[Tag::Text, Tag::Char]);
 
 pub fn register(api: &mut Registry) {
     for name in ["len", "get len"] {
-        api.function(name, "", |text: Text| budget::charge(text.len() / 64).map(|()| text.chars().count() as i64));
+        api.function(name, "", |text: Text| len(&text).map(|len| len as i64));
     }
     for name in ["is_empty", "get is_empty"] {
         api.function(name, "", |text: Text| text.is_empty());
     }
-    api.function("contains", "", |text: Text, part: Text| searched(&text).map(|()| text.contains(part.as_str())));
-    api.function("starts_with", "", |text: Text, part: Text| searched(&part).map(|()| text.starts_with(part.as_str())));
+    api.function("contains", "", |text: Text, part: Text| {
+        budget::charge((text.len() + part.len()) / 2).map(|()| text.contains(part.as_str()))
+    });
+    api.function("starts_with", "", |text: Text, part: Text| {
+        budget::charge_bytes(part.len()).map(|()| text.starts_with(part.as_str()))
+    });
+    api.function("get", "", |text: Text, index: i64| character(&text, index));
+    for name in ["chars", "get chars", "to_chars"] {
+        api.function(name, "", |text: Text| characters(&text));
+    }
+    for parameters in SPANS {
+        add(api, "chars", parameters, Effect::None, |_, text: &mut Text, with| characters(part(text, with)?).map(Value::from));
+        add(api, "sub_string", parameters, Effect::None, |_, text: &mut Text, with| {
+            let part = part(text, with)?;
+            budget::take(256 + part.len()).map(|()| part.into())
+        });
+    }
     api.mutator("append", "", |text: &mut Text, more: Value| append(text, &more));
 
     let changing: [(_, &[_]); 9] = [
@@ -48,25 +65,55 @@ pub fn register(api: &mut Registry) {
         bridge::call_changing("replace", arguments)
     });
     for name in ["split", "split_rev"] {
-        api.raw(&[text, PART], name, "", move |arguments| {
-            budget::take(count_in(&arguments[0], &arguments[1])?.saturating_mul(PIECE_BYTES))?;
-            bridge::call(name, arguments)
-        });
+        for parameters in [&[text, PART][..], &[text, PART, Tag::Int.into()]] {
+            api.raw(parameters, name, "", move |arguments| {
+                let most = arguments.get(2).and_then(Value::get).map_or(usize::MAX, |&most| count(most));
+                budget::take(count_in(&arguments[0], &arguments[1])?.min(most).saturating_mul(PIECE_BYTES))?;
+                bridge::call(name, arguments)
+            });
+        }
     }
-    for name in ["split", "to_chars", "chars"] {
-        api.function(name, "", move |text: Text| {
-            budget::take(text.len().saturating_mul(PIECE_BYTES / 2))?;
-            bridge::call(name, &[text.into()])
-        });
-    }
+    api.function("split", "", |text: Text| {
+        budget::charge(text.len())?;
+        budget::take(text.split_whitespace().count().saturating_mul(PIECE_BYTES))?;
+        bridge::call("split", &[text.into()])
+    });
     // The maths has functions of these names that take everything.
     for (name, parameters) in [("min", &[PART; 2][..]), ("max", &[PART; 2]), ("to_int", &[Tag::Char.into()])] {
         api.raw(parameters, name, "", move |arguments| bridge::call(name, arguments));
     }
 }
 
-fn searched(text: &Text) -> Outcome<()> {
-    budget::charge(text.len() / 4)
+fn len(text: &str) -> Outcome<usize> {
+    budget::charge(text.len() / 32).map(|()| text.chars().count())
+}
+
+/// What follows the first `skipped` characters.
+fn after(text: &str, skipped: usize) -> Outcome<&str> {
+    budget::charge(skipped.min(text.len()) / 8)?;
+    let mut rest = text.chars();
+    skipped.checked_sub(1).and_then(|last| rest.nth(last));
+    Ok(rest.as_str())
+}
+
+/// Counted from the end if the index is negative.
+pub fn character(text: &str, index: i64) -> Outcome<Option<char>> {
+    let Ok(position) = usize::try_from(if index < 0 { index + len(text)? as i64 } else { index }) else { return Ok(None) };
+    Ok(after(text, position)?.chars().next())
+}
+
+fn part<'a>(text: &'a str, arguments: &[Value]) -> Outcome<&'a str> {
+    let span = span(len(text)?, arguments);
+    let rest = after(text, span.start)?;
+    Ok(&rest[..rest.len() - after(rest, span.len())?.len()])
+}
+
+fn characters(text: &str) -> Outcome<Array> {
+    let len = len(text)?;
+    budget::take(len.saturating_mul(VALUE_BYTES))?;
+    let mut characters = Vec::with_capacity(len);
+    characters.extend(text.chars().map(Value::Char));
+    Ok(characters.into())
 }
 
 fn spelling(part: &Value) -> String {
@@ -75,6 +122,7 @@ fn spelling(part: &Value) -> String {
 
 fn count_in(text: &Value, part: &Value) -> Outcome<usize> {
     let Value::Text(text) = text else { return Ok(0) };
-    budget::charge(text.len())?;
-    Ok(text.matches(&spelling(part)).count())
+    let part = spelling(part);
+    budget::charge(2 * (text.len() + part.len()))?;
+    Ok(text.matches(&part).count())
 }

@@ -150,6 +150,10 @@ impl Range {
     pub fn stop(self) -> i64 {
         self.end.saturating_add(self.includes_end.into())
     }
+
+    pub fn contains(self, whole: i64) -> bool {
+        whole >= self.start && (whole < self.end || self.includes_end && whole == self.end)
+    }
 }
 
 impl Tag {

@@ -4,10 +4,12 @@ use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
-use pinwheel::script::library::{Column, Source, Vectors, same_value, work};
-use rhai::{Array, Dynamic, Scope};
+use pinwheel::script::library::{Column, Source, Vectors};
+use pinwheel::script::reference::{Api, Role};
+use pinwheel::script::{Overrun, Value, identical};
 
-use super::{ENGINE, assert_fails, assert_prints, eval, try_eval};
+use super::{assert_fails, assert_prints, eval};
+use crate::support::Code;
 
 /// Columns of every kind. They are longer than a block, and `far` has angles of every size.
 const COLUMNS: &str = "
@@ -50,44 +52,33 @@ const FORMULAS: &str = "
     damp(v, w, y, 0.1); path.at(x); lit.at(y); tint.at(y); noise(x); noise(v); noise(x, y); noise(x, 1, y);
     fractal_noise(v, 3); noise_vector(v); spring(x, 2, 0.3).follow(y, 0.1)";
 
-fn assert_same(column: &Dynamic, looped: &Dynamic, formula: &str) {
-    let same = same_value(column, looped).unwrap_or_else(|| format!("{column:?}") == format!("{looped:?}"));
-    assert!(same, "`{formula}` gives {column:?} for a column and {looped:?} in a loop");
+/// The script gives the result for a column, and then that of a loop.
+fn assert_same(script: &str, formula: &str) {
+    let Value::Array(both) = eval(script) else { panic!("`{formula}` gives no array") };
+    let shown = || super::text(&format!("to_debug({{ {script} }})"));
+    assert!(identical(&both[0], &both[1]), "`{formula}` differs for a column and in a loop: {}", shown());
 }
 
 #[test]
 fn each_row_of_a_formula_is_what_a_loop_gives() {
-    let mut scope = Scope::new();
-    ENGINE.with(|engine| engine.run_with_scope(&mut scope, COLUMNS)).unwrap();
     for formula in FORMULAS.split(';') {
         let words: BTreeSet<_> = formula.split(|c: char| !c.is_alphanumeric()).collect();
         let used = NAMES.split(' ').filter(|name| words.contains(name));
         let singles: String = used.map(|name| format!("let {name} = {name}[row];")).collect();
         let script = format!(
-            "let looped = []; for row in 0..i.len {{ {singles} looped.push({formula}); }} [({formula}).to_array(), looped]"
+            "{COLUMNS} let looped = []; for row in 0..i.len {{ {singles} looped.push({formula}); }} [({formula}).to_array(), looped]"
         );
-        let both = ENGINE.with(|engine| engine.eval_with_scope::<Array>(&mut scope, &script));
-        let both = both.unwrap_or_else(|problem| panic!("{formula}: {problem}"));
-        let [column, looped] = [0, 1].map(|index| both[index].clone_cast::<Array>());
-        assert_eq!(column.len(), looped.len());
-        column.iter().zip(&looped).for_each(|(column, looped)| assert_same(column, looped, formula));
+        assert_same(&script, formula);
     }
 }
 
 #[test]
 fn every_function_of_columns_is_among_the_formulas() {
     let is_columnar = |topic: &str| !["Columns", "Neighbours", "Sequences"].contains(&topic);
-    let names = ENGINE.with(|engine| {
-        let name_of = |function: rhai::FuncInfo| match &function.metadata.comments[..] {
-            [description, topic] if !description.is_empty() && is_columnar(topic) => {
-                Some(function.metadata.name.clone())
-            }
-            _ => None,
-        };
-        engine.collect_fn_metadata(None, name_of, false)
-    });
+    let forms = Api::get().all(Role::Call).filter(|form| form.is_listed() && form.topic.as_deref().is_some_and(is_columnar));
+    let names: Vec<_> = forms.map(|form| &form.name).collect();
     assert!(names.len() > 80);
-    for name in names.iter().filter(|name| !name.contains('$') && *name != "to_fixed") {
+    for name in names.iter().filter(|name| **name != "to_fixed") {
         assert!(FORMULAS.contains(&format!("{name}(")), "no formula uses `{name}`");
     }
 }
@@ -116,7 +107,7 @@ fn reductions_and_selections_equal_their_loops() {
         ("c.a = unit; c", "for row in 0..c.len { c[row].a = unit[row]; } c"),
     ];
     for (formula, looped) in cases {
-        assert_same(&eval(&format!("{COLUMNS} {formula}")), &eval(&format!("{COLUMNS} {looped}")), formula);
+        assert_same(&format!("[{{ {COLUMNS} {formula} }}, {{ {COLUMNS} {looped} }}]"), formula);
     }
 }
 
@@ -171,18 +162,15 @@ fn an_axis_that_is_not_used_is_not_read() {
     }
     let reads = Rc::new(Cell::new(0));
     let axes = [(); 3].map(|()| Column::lazy(2, Counted(reads.clone())));
-    let mut scope = Scope::new();
-    scope.push("p", Vectors { axes, assigned: [false; 3] });
-    let result: Vectors = ENGINE.with(|engine| engine.eval_with_scope(&mut scope, "p.y = p.x + p.x * 2; p")).unwrap();
-    assert_eq!((reads.get(), result.assigned), (1, [false, true, false]));
-    assert_eq!(result.axes[1].values(), [3.0, 6.0]);
-    assert!(result.axes[2].source::<Counted>().is_some());
+    let code = Code { data: Vectors::from(axes).into(), ..Code::of("let p = data; p.y = p.x + p.x * 2; p") };
+    let Ok(Value::Vectors(Vectors(axes))) = code.evaluate(false, 1000).unwrap().value else { panic!("it gives vectors") };
+    assert_eq!(reads.get(), 1);
+    assert_eq!(axes[1].values(), [3.0, 6.0]);
+    assert!(axes[2].source::<Counted>().is_some());
 }
 
 #[test]
 fn work_on_columns_is_charged_and_its_limit_cannot_be_caught() {
-    work::reset(100_000);
-    let outcome = try_eval("let x = column(10000, 1.0); for turn in 0..5000 { try { x += 1; } catch {} }");
-    work::reset(u64::MAX);
-    assert!(outcome.unwrap_err().contains("Too many operations"));
+    let code = Code::of("let x = column(10000, 1.0); for turn in 0..5000 { try { x += 1; } catch {} }");
+    assert!(code.evaluate(false, 100_000).unwrap().value.is_err_and(|failure| failure.is(Overrun::Work)));
 }

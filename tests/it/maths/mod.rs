@@ -1,4 +1,4 @@
-//! The script library, run on a bare engine with no world.
+//! The script library, run with no scene.
 
 mod columns;
 mod flock;
@@ -9,42 +9,39 @@ mod trigonometry;
 mod values;
 
 use glam::DVec3;
-use pinwheel::script::library;
-use rhai::{Dynamic, Engine};
+use pinwheel::script::{Text, Value};
 
-thread_local! {
-    static ENGINE: Engine = {
-        let mut engine = Engine::new();
-        engine.set_max_expr_depths(0, 0);
-        library::register(&mut engine);
-        engine
-    };
-}
+use crate::support::evaluate;
 
-fn try_eval(script: &str) -> Result<Dynamic, String> {
-    ENGINE.with(|engine| engine.eval(script).map_err(|problem| problem.to_string()))
+fn try_eval(script: &str) -> Result<Value, String> {
+    evaluate(script).value.map_err(|failure| failure.to_string())
 }
 
 #[track_caller]
-fn eval(script: &str) -> Dynamic {
+fn eval(script: &str) -> Value {
     try_eval(script).unwrap_or_else(|problem| panic!("{problem}\nin: {script}"))
 }
 
 #[track_caller]
 fn number(script: &str) -> f64 {
-    library::number(&eval(script)).unwrap()
+    eval(script).number().unwrap()
 }
 
 #[track_caller]
 fn vector(script: &str) -> DVec3 {
-    library::vector(&eval(script)).unwrap()
+    *eval(script).get().unwrap()
+}
+
+#[track_caller]
+fn text(script: &str) -> String {
+    eval(script).get::<Text>().unwrap().to_string()
 }
 
 /// Checks what each script's result prints as.
 #[track_caller]
 fn assert_prints(cases: &[(&str, &str)]) {
     for (script, expected) in cases {
-        assert_eq!(eval(&format!("to_string({{ {script} }})")).to_string(), *expected, "{script}");
+        assert_eq!(text(&format!("to_string({{ {script} }})")), *expected, "{script}");
     }
 }
 
@@ -59,7 +56,7 @@ fn assert_near(cases: &[(&str, f64)]) {
 #[track_caller]
 fn assert_fails(cases: &[(&str, &str)]) {
     for (script, expected) in cases {
-        let problem = try_eval(script).expect_err(script);
+        let problem = try_eval(script).err().unwrap_or_else(|| panic!("{script} does not fail"));
         assert!(problem.contains(expected), "{script} fails with: {problem}");
     }
 }

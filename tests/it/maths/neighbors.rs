@@ -63,5 +63,5 @@ fn three_rules_make_a_flock() {
         }}
         before < 0.2 && length(mean(v)) > 0.8"
     ));
-    assert_eq!(order.as_bool(), Ok(true));
+    assert_eq!(order.get(), Some(&true));
 }

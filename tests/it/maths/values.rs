@@ -1,7 +1,7 @@
 //! Numbers, vectors and colours, one at a time.
 
 use glam::{DQuat, DVec3, EulerRot};
-use pinwheel::script::library::{Vec3, same_value};
+use pinwheel::script::identical;
 
 use super::{assert_fails, assert_near, assert_prints, eval, number, vector};
 
@@ -80,12 +80,6 @@ fn heading_points_minus_z_along_the_direction() {
 }
 
 #[test]
-fn a_vector_remembers_which_components_were_assigned() {
-    assert_eq!(eval("let v = vec3(1); v.y = 1; v").cast::<Vec3>().assigned, [false, true, false]);
-    assert_eq!(eval("let v = vec3(1); v.y = 1; v += 1; v").cast::<Vec3>().assigned, [false; 3]);
-}
-
-#[test]
 fn colours() {
     assert_prints(&[
         ("hsl(120, 1, 0.5)", "#00ff00"),
@@ -127,8 +121,8 @@ fn values_are_the_same_only_if_equal_and_of_one_type() {
         ["vec3(1)", "vec3(2)", "rgb(1, 1, 1)", "column(2, 1)", "column(2, 1.0)", "sequence(1)", "spring(1, 1, 1)"];
     for first in values {
         for second in values {
-            assert_eq!(same_value(&eval(first), &eval(second)), Some(first == second), "{first}, {second}");
+            assert_eq!(identical(&eval(first), &eval(second)), first == second, "{first}, {second}");
         }
     }
-    assert_eq!(same_value(&eval("1"), &eval("1")), None);
+    assert!(identical(&eval("1"), &eval("1")) && !identical(&eval("1"), &eval("1.0")));
 }

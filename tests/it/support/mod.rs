@@ -4,6 +4,7 @@ mod display;
 mod picture;
 mod process;
 mod project;
+mod script;
 mod text;
 
 use std::path::{Path, PathBuf};
@@ -13,6 +14,7 @@ pub use display::*;
 pub use picture::*;
 pub use process::*;
 pub use project::*;
+pub use script::*;
 pub use text::*;
 
 /// Long enough for a machine that is busy with other work. Only a failing test waits this long.

@@ -1,0 +1,118 @@
+//! Whatever a script does, it is stopped before it takes too much time, memory or stack.
+
+use std::time::{Duration, Instant};
+
+use pinwheel::script::{Evaluated, Overrun};
+
+use super::native::difference;
+use crate::support::{AMPLE_STEPS, Code, on_deep_stack};
+
+/// What the scripts of `endless.txt` can use. `SIZE` is a million, or less in a quick test.
+const DECLARATIONS: [(&str, &str); 13] = [
+    ("n", "let n = 5;"),
+    ("x", "let x = 1.5;"),
+    ("short", "let short = \"Hello, world\";"),
+    ("long", "let long = \"\"; long.pad(SIZE, 'a');"),
+    ("twin", "let twin = \"\"; twin.pad(SIZE, 'a');"),
+    ("wide", "let wide = \"\"; wide.pad(SIZE, \"ßΣ\\u0301\\x01\");"),
+    ("few", "let few = [1, 2, 3, 4, 5, 6, 7, 8];"),
+    ("many", "let many = []; for i in 0..SIZE { many.push(i * 7919 % 100003); }"),
+    ("words", "let words = []; for i in 0..SIZE / 10 { words.push(`word ${i * 7919 % 100003}`); }"),
+    ("records", "let records = []; for i in 0..SIZE / 10 { records.push(#{ a: 1, b: -i }); }"),
+    ("small", "let small = #{ a: 1, b: 2 };"),
+    ("large", "let large = #{}; for i in 0..SIZE / 10 { large[`word ${i * 7919 % 100003}`] = i; }"),
+    ("knot", "let knot = []; for i in 0..60 { knot = [knot, knot]; }"),
+];
+
+fn endless_scripts(size: usize) -> Vec<(String, Code)> {
+    let text = std::fs::read_to_string(crate::support::repository("tests/it/language/endless.txt")).unwrap();
+    let script = |line: &str| {
+        let is_used = |name| line.split(|next: char| !next.is_alphanumeric()).any(|word| word == name);
+        let declared: String = DECLARATIONS.iter().filter(|(name, _)| is_used(*name)).map(|(_, text)| *text).collect();
+        let body = if is_used("loop") { line.to_owned() } else { format!("loop {{ {line} }}") };
+        let sized = (declared + &body).replace("SIZE", "1000000").replace("1000000", &size.to_string());
+        let sized = sized.replace("999999", &(size - 1).to_string()).replace("500000", &(size / 2).to_string());
+        (line.to_owned(), Code::of(&sized.replace("100000]", &format!("{}]", size / 10))))
+    };
+    text.lines().filter(|line| !line.is_empty() && !line.starts_with("//")).map(script).collect()
+}
+
+#[track_caller]
+fn assert_stopped_by(overruns: &[Overrun], evaluated: &Evaluated, script: &str) {
+    let failure = evaluated.value.as_ref().err().unwrap_or_else(|| panic!("`{script}` ended"));
+    assert!(overruns.iter().any(|&overrun| failure.is(overrun)), "`{script}` failed with: {failure}");
+}
+
+#[test]
+fn endless_loops_are_stopped_at_the_same_step_in_native_code() {
+    on_deep_stack(|| {
+        for (line, code) in endless_scripts(200) {
+            let [evaluated, native] = [false, true].map(|is_native| code.evaluate(is_native, 100_000).expect(&line));
+            assert_stopped_by(&[Overrun::Work], &evaluated, &line);
+            assert_eq!(difference(&evaluated, &native), None, "{line}");
+        }
+    });
+}
+
+#[test]
+#[ignore = "it measures time, so it needs --release and a quiet machine"]
+fn endless_loops_are_stopped_within_two_seconds() {
+    const SHARE: u32 = 5;
+    let time = |(line, code): (String, Code)| {
+        let start = Instant::now();
+        let evaluated = code.evaluate(false, AMPLE_STEPS / u64::from(SHARE)).expect(&line);
+        let taken = start.elapsed() * SHARE;
+        println!("{:5.2} s  {line}", taken.as_secs_f64());
+        assert_stopped_by(&[Overrun::Work, Overrun::Memory], &evaluated, &line);
+        (taken > Duration::from_secs(2)).then_some(line)
+    };
+    let slow: Vec<_> = on_deep_stack(|| endless_scripts(1_000_000).into_iter().filter_map(time).collect());
+    assert_eq!(slow, [""; 0]);
+}
+
+#[test]
+fn memory_is_refused_before_it_is_taken() {
+    let megabyte = "let text = \"a\"; for i in 0..20 { text += text; }";
+    let scripts = [
+        "[].pad(1 << 40, 0)",
+        "[].pad(9223372036854775807, 0)",
+        "\"\".pad(1 << 40, 'a')",
+        "\"\".pad(9223372036854775807, text)",
+        "text.replace(\"a\", text)",
+        "text.replace(\"\", text)",
+        "for i in 0..5 { text += text; } text.to_chars()",
+        "for i in 0..5 { text += text; } text.chars",
+        "for i in 0..3 { text += text; } parse_json(text)",
+        "for i in 0..7 { text += text; } text.to_upper()",
+        "for i in 0..7 { text += text; } to_debug(text)",
+        "loop { try { text += text; } catch { } }",
+    ];
+    for script in scripts {
+        let evaluated = Code::of(&format!("{megabyte} {script}")).evaluate(false, AMPLE_STEPS).unwrap();
+        assert_stopped_by(&[Overrun::Memory], &evaluated, script);
+    }
+}
+
+#[test]
+fn deep_calls_and_values_never_overflow_the_stack() {
+    let recursions = [
+        "fn f() { f() } f()",
+        "fn f() { try { f() } catch { f() } } f()",
+        "fn f() { [1].map(|x| f()) } f()",
+        "fn f(a, b) { [1, 2].sort(f) } f(1, 2)",
+        "fn f() { this[0].a = [#{}]; this[0].a.f() } [#{}].f()",
+        "let f = |g| g.call(g); f.call(f)",
+    ];
+    let nest = "let a = []; let m = #{}; let f = || 1; let g = Fn(\"abs\");
+        for i in 0..30000 { a = [a]; m = #{ m: m }; let inner = f; f = || inner.call(); g = Fn(\"abs\").curry(g); }";
+    let walks = ["print(a)", "`${m}`", "a == a", "[m].contains(m)", "m.to_json()", "[a, a].dedup()"];
+    on_deep_stack(|| {
+        for is_native in [false, true] {
+            let run = |script: &str| Code::of(script).evaluate(is_native, AMPLE_STEPS).unwrap();
+            recursions.iter().for_each(|script| assert_stopped_by(&[Overrun::Recursion], &run(script), script));
+            walks.iter().for_each(|walk| assert_stopped_by(&[Overrun::Nesting], &run(&format!("{nest} {walk}")), walk));
+        }
+    });
+    // This thread's stack is small, so values must be dropped without recursion.
+    assert!(Code::of(nest).evaluate(false, AMPLE_STEPS).unwrap().value.is_ok());
+}

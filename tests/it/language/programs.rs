@@ -1,0 +1,50 @@
+//! Seeded programs, and cutting down one that shows a fault.
+
+use fastrand::Rng;
+
+use super::grammar::Grammar;
+use crate::support::{Code, on_deep_stack};
+
+/// Fails with the first few programs in which `fault` finds one, made as short as they can be.
+///
+/// `PINWHEEL_PROGRAMS` is a number of programs to use in place of `count`, or a range of seeds such as `500..600`.
+pub fn assert_no_fault(kind: &str, count: u64, mut fault: impl FnMut(&Code) -> Option<String> + Send) {
+    let asked = std::env::var("PINWHEEL_PROGRAMS").unwrap_or_else(|_| count.to_string());
+    let (first, end) = asked.split_once("..").unwrap_or(("0", &asked));
+    let seeds = first.parse().unwrap()..end.parse().unwrap();
+    let texts = [include_str!("language.grammar"), include_str!("hot.grammar")];
+    let report = |seed: u64, grammar: &Grammar, fault: &mut dyn FnMut(&Code) -> Option<String>| {
+        let mut random = Rng::with_seed(seed);
+        let [script, module] = [kind, "module"].map(|kind| grammar.generate(kind, &mut random));
+        let code = Code { script, module, ..Code::default() };
+        fault(&code)?;
+        let code = shrunk(code, |code| fault(code).is_some());
+        let module = if code.script.contains("module::") { code.module.as_str() } else { "" };
+        Some(format!("seed {seed}: {}\n{}\n{module}", fault(&code)?, code.script))
+    };
+    let grammar = Grammar::new(&texts);
+    let faults: Vec<_> = on_deep_stack(|| seeds.filter_map(|seed| report(seed, &grammar, &mut fault)).take(8).collect());
+    assert!(faults.is_empty(), "{}", faults.join("\n\n"));
+}
+
+/// Leaves out runs of lines for as long as the fault stays.
+fn shrunk(mut code: Code, mut has_fault: impl FnMut(&Code) -> bool) -> Code {
+    let mut lines: Vec<_> = code.script.lines().map(str::to_owned).collect();
+    for _ in 0..2 {
+        // The first lines have the import and the constants, without which nothing compiles.
+        for start in (2..lines.len()).rev() {
+            let mut depth = 0;
+            let closes = |line: &String| {
+                depth += line.matches('{').count() as i64 - line.matches('}').count() as i64;
+                depth <= 0
+            };
+            let Some(len) = lines.iter().skip(start).position(closes) else { continue };
+            let rest = [&lines[..start], &lines[start + len + 1..]].concat();
+            let shorter = Code { script: rest.join("\n"), ..code.clone() };
+            if has_fault(&shorter) {
+                (code, lines) = (shorter, rest);
+            }
+        }
+    }
+    code
+}

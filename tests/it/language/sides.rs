@@ -1,0 +1,113 @@
+//! Runs the same code on Rhai and on pinwheel, and says how they differ.
+
+use std::cell::RefCell;
+
+use pinwheel::script::{Cause, Value};
+use rhai::module_resolvers::StaticModuleResolver;
+use rhai::{Dynamic, Engine, EvalAltResult, FnPtr, Module, OptimizationLevel, Position, Scope};
+
+use crate::support::{AMPLE_STEPS, Code};
+
+thread_local! {
+    static ENGINE: RefCell<Engine> = RefCell::new(engine());
+    static PRINTS: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
+}
+
+/// In the messages of Rhai's limits. It also refuses to read some variables that closures share, where we do not.
+const GIVING_UP: [&str; 4] = ["Data race", "too large", "Too many", "Stack overflow"];
+
+pub struct Run {
+    pub prints: Vec<String>,
+    pub end: End,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum End {
+    Value(String),
+    /// A message, or what was thrown.
+    Error(String, Position),
+    DoesNotCompile,
+}
+
+pub fn engine() -> Engine {
+    let mut engine = Engine::new();
+    let print = |line: &str| PRINTS.with_borrow_mut(|prints| prints.push(line.to_owned()));
+    engine.on_print(print).on_debug(move |line, _, _| print(line));
+    engine.set_optimization_level(OptimizationLevel::None).set_fail_on_invalid_map_property(true);
+    engine.set_max_expr_depths(0, 0).set_max_call_levels(100).set_max_operations(200_000);
+    engine.set_max_string_size(3000).set_max_array_size(3000);
+    engine
+}
+
+pub fn on_rhai(code: &Code) -> Run {
+    let end = ENGINE.with_borrow_mut(|engine| {
+        let (Ok(module), Ok(script)) = (engine.compile(&code.module), engine.compile(&code.script)) else {
+            return End::DoesNotCompile;
+        };
+        let value = Module::eval_ast_as_new(Scope::new(), &module, engine).and_then(|module| {
+            let mut resolver = StaticModuleResolver::new();
+            resolver.insert("module", module);
+            engine.set_module_resolver(resolver).eval_ast::<Dynamic>(&script)
+        });
+        value.map_or_else(|error| innermost(*error, Position::NONE), |value| End::Value(format!("{value:?}")))
+    });
+    Run { prints: PRINTS.take(), end }
+}
+
+fn innermost(mut error: EvalAltResult, outer: Position) -> End {
+    let position = error.take_position().or_else(outer);
+    match error {
+        EvalAltResult::ErrorInFunctionCall(_, _, inner, _) => innermost(*inner, position),
+        EvalAltResult::ErrorRuntime(thrown, _) => End::Error(format!("{thrown:?}"), position),
+        _ => End::Error(error.to_string(), position),
+    }
+}
+
+pub fn on_pinwheel(code: &Code) -> Run {
+    let Ok(evaluated) = code.evaluate(false, AMPLE_STEPS) else {
+        return Run { prints: Vec::new(), end: End::DoesNotCompile };
+    };
+    let end = evaluated.value.map(|value| End::Value(format!("{:?}", dynamic(&value)))).unwrap_or_else(|failure| {
+        let position = failure.place.map_or(Position::NONE, |place| Position::new(place.line, place.column));
+        match &failure.cause {
+            Cause::Thrown(thrown) => End::Error(format!("{:?}", dynamic(thrown)), position),
+            _ => End::Error(failure.to_string(), position),
+        }
+    });
+    Run { prints: evaluated.prints, end }
+}
+
+fn dynamic(value: &Value) -> Dynamic {
+    match value {
+        Value::Unit => Dynamic::UNIT,
+        &Value::Bool(truth) => truth.into(),
+        &Value::Int(whole) => whole.into(),
+        &Value::Float(float) => float.into(),
+        &Value::Char(character) => character.into(),
+        Value::Text(text) => text.as_str().into(),
+        Value::Range(range) if range.includes_end => (range.start..=range.end).into(),
+        Value::Range(range) => (range.start..range.end).into(),
+        Value::Array(items) => items.iter().map(dynamic).collect(),
+        Value::Map(map) => Dynamic::from_map(map.entries().iter().map(|it| (it.name.as_str().into(), dynamic(&it.value))).collect()),
+        Value::Function(function) => FnPtr::new(function.name.as_str()).map_or(Dynamic::UNIT, Dynamic::from),
+        other => other.type_name().into(),
+    }
+}
+
+impl Run {
+    pub fn has_given_up(&self) -> bool {
+        let message = if let End::Error(message, _) = &self.end { Some(message) } else { None };
+        self.prints.iter().chain(message).any(|line| GIVING_UP.iter().any(|words| line.contains(words)))
+    }
+
+    /// The first thing that differs in our run.
+    pub fn difference(&self, ours: &Self) -> Option<String> {
+        // Rhai adds the calls that a caught error has passed through to its message.
+        let line = |run: &Self, number| run.prints.get(number).map(|line: &String| line.split("\nin ").take(1).collect::<String>());
+        let mut lines = (0..self.prints.len().max(ours.prints.len())).map(|number| [line(self, number), line(ours, number)]);
+        match lines.find(|[theirs, ours]| theirs != ours) {
+            Some([theirs, ours]) => Some(format!("Rhai prints {theirs:?}, and we print {ours:?}")),
+            None => (self.end != ours.end).then(|| format!("Rhai ends with {:?}, and we end with {:?}", self.end, ours.end)),
+        }
+    }
+}
