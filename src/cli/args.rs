@@ -50,7 +50,7 @@ pub struct SceneOptions {
 
 impl From<&SceneOptions> for Options {
     fn from(options: &SceneOptions) -> Self {
-        Self { params: options.params.clone(), camera: options.camera.clone() }
+        Self { params: options.params.clone(), camera: options.camera.clone(), ..Self::default() }
     }
 }
 

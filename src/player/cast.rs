@@ -78,7 +78,7 @@ impl Cast {
         }
         let (prints, failed) = (runtime.take_prints(), runtime.failed());
         let cast = Self { version, environment, bare, start: world.clone(), prints, problems, refused, failed };
-        (cast, Moment { tick: 0, world, earlier: None, runtime })
+        (cast, Moment::new(world, runtime))
     }
 
     /// The scripts whose code is not the same in `later`, or that it no longer has.

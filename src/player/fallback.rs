@@ -13,6 +13,7 @@ use super::save::Carried;
 use super::{Player, SceneInfo};
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
+use crate::script::budget;
 use crate::source::file_name;
 use crate::world::{Seeds, Writer};
 
@@ -59,7 +60,9 @@ impl Change {
 
 impl Player {
     /// Starts the run that is to take over, and makes its files the ones that are playing.
-    pub(super) fn choose_run(&mut self, way: Way) -> Trial {
+    /// `None` if a newer save interrupts that.
+    pub(super) fn choose_run(&mut self, way: Way) -> Option<Trial> {
+        budget::take_interrupted();
         let newest = self.version_without(&[]);
         let first = self.try_version(newest.clone(), way);
         let mut problems = first.cast.problems.clone();
@@ -88,6 +91,9 @@ impl Player {
                 (chosen, is_holding_back) = (sound, true);
             }
         }
+        if budget::take_interrupted() {
+            return None;
+        }
         chosen.cast.problems = problems;
         let shown = std::mem::replace(&mut self.project, chosen.cast.version.project.clone());
         if !Rc::ptr_eq(&shown.stage, &self.project.stage) {
@@ -97,7 +103,7 @@ impl Player {
         if !is_holding_back {
             self.knobs.forget_overruled(&self.project);
         }
-        chosen
+        Some(chosen)
     }
 
     fn try_version(&self, version: Version, way: Way) -> Trial {

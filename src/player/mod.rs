@@ -24,7 +24,7 @@ use crate::diagnostic::Diagnostic;
 use crate::format::{Param, Table};
 use crate::plan::SceneFile;
 use crate::project::{Loader, Project};
-use crate::script::{Environment, Params};
+use crate::script::{Environment, Host, Native, Params, Standing, budget};
 use crate::source::Sources;
 use crate::world::{Frame, World};
 use cast::{Cast, Version, add_unforeseen};
@@ -42,6 +42,7 @@ pub struct Options {
     pub params: Vec<(String, String)>,
     /// The camera node to look through.
     pub camera: Option<String>,
+    pub native: Native,
 }
 
 /// What a scene says about itself.
@@ -104,12 +105,13 @@ pub struct Player {
 impl Player {
     /// Loads a scene, or a model as a scene, at time 0. Whatever is wrong is in `problems`.
     pub fn open(sources: Sources, scene: &Path, options: &Options) -> Self {
-        let mut loader = Loader::new(sources, scene);
+        let mut loader = Loader::new(sources, scene, Host::with(options.native));
         let project = loader.load(None);
         let mut knobs = Knobs::new(&options.params);
         knobs.follow(&project);
         let version = Version { project: project.clone(), params: knobs.values.clone() };
-        let (cast, moment) = Cast::open(version, &loader.host, options.camera.as_deref(), None);
+        let (cast, moment) =
+            budget::uninterrupted(|| Cast::open(version, &loader.host, options.camera.as_deref(), None));
         let mut player = Self {
             info: SceneInfo::of(&project),
             loader,
@@ -186,6 +188,11 @@ impl Player {
     /// How long each script took in the last tick.
     pub fn script_timings(&self) -> Vec<(PathBuf, std::time::Duration)> {
         self.moment.runtime.timings()
+    }
+
+    /// Each function that has run, and whether it runs as native code.
+    pub fn script_standings(&self) -> Vec<Standing> {
+        self.moment.runtime.standings()
     }
 
     fn collect_prints(&mut self) {

@@ -1,43 +1,109 @@
-//! The state of a run at one tick.
+//! The state of a run at one tick, and undoing a tick that fails.
+//!
+//! Ticks run with nothing logged. To undo one, the run goes back to an earlier state that it has kept, and plays
+//! from there again.
 
 use std::sync::Arc;
 
-use crate::script::{Input, Params, Runtime};
+use crate::script::{Care, Input, Mishap, Params, Runtime, budget};
 use crate::world::World;
+
+/// The most ticks, and steps of work, that an undo plays again.
+const MAX_REPLAYED_TICKS: usize = 120;
+const MAX_REPLAYED_WORK: u64 = 60_000_000;
 
 /// The whole state after a tick.
 pub(super) struct Moment {
     pub tick: u64,
     pub world: World,
-    /// The world one tick earlier, to blend from.
+    /// The world one tick earlier, if that was kept to blend from.
     pub earlier: Option<World>,
     pub runtime: Runtime,
+    /// Whether its next tick has been interrupted, and so may never end.
+    pub is_stuck: bool,
+    past: Option<Box<Past>>,
+}
+
+/// An earlier moment, and the ticks since.
+struct Past {
+    moment: Moment,
+    ticks: Vec<(u64, Arc<Params>, Input)>,
+    work: u64,
 }
 
 impl Moment {
-    /// Runs tick number `tick`.
-    pub fn run(&mut self, tick: u64, params: &Arc<Params>, input: &Input) {
-        let (earlier, failed_before) = (self.world.clone(), self.runtime.failed());
+    pub fn new(world: World, runtime: Runtime) -> Self {
+        Self { tick: 0, world, earlier: None, runtime, is_stuck: false, past: None }
+    }
+
+    /// Runs tick number `tick`. Gives `false`, with nothing changed, if a newer save interrupts it.
+    pub fn run(&mut self, tick: u64, params: &Arc<Params>, input: &Input) -> bool {
         self.earlier = None;
-        self.world.begin_tick(tick);
-        self.runtime.tick(tick, params, input, &mut self.world);
-        self.world.end_tick();
-        for script in self.runtime.failed().into_iter().filter(|script| !failed_before.contains(script)) {
-            self.world.note_failure(script, &earlier);
+        let kept =
+            self.past.take().filter(|past| past.ticks.len() < MAX_REPLAYED_TICKS && past.work < MAX_REPLAYED_WORK);
+        let mut past = kept.unwrap_or_else(|| Box::new(Past { moment: self.fork(), ticks: Vec::new(), work: 0 }));
+        let Err(mishap) = self.step(Care::Hasty, tick, params, input) else {
+            past.ticks.push((tick, params.clone(), input.clone()));
+            past.work += self.runtime.work();
+            self.past = Some(past);
+            return true;
+        };
+        let before = past.replay();
+        *self = before.fork();
+        let has_run = !mishap.is_interruption() && self.step(Care::Careful(Some(mishap)), tick, params, input).is_ok();
+        if !has_run {
+            *self = Self { is_stuck: true, ..before };
+            return false;
         }
-        (self.earlier, self.tick) = ((tick == self.tick + 1).then_some(earlier), tick);
+        let failed_before = before.runtime.failed();
+        for script in self.runtime.failed().into_iter().filter(|script| !failed_before.contains(script)) {
+            self.world.note_failure(script, &before.world);
+        }
+        true
+    }
+
+    /// As [`Self::run`], for a picture between this tick and the last.
+    pub fn run_to_blend(&mut self, tick: u64, params: &Arc<Params>, input: &Input) -> bool {
+        let earlier = (tick == self.tick + 1).then(|| self.world.clone());
+        let has_run = self.run(tick, params, input);
+        self.earlier = earlier.filter(|_| has_run);
+        has_run
+    }
+
+    fn step(&mut self, care: Care, tick: u64, params: &Arc<Params>, input: &Input) -> Result<(), Mishap> {
+        self.world.begin_tick(tick);
+        self.runtime.try_tick(care, tick, params, input, &mut self.world)?;
+        self.world.end_tick();
+        (self.tick, self.is_stuck) = (tick, false);
         if tick == 0 {
             self.world.frame_scene();
         }
+        Ok(())
+    }
+
+    /// To be called after any change that no tick made, which playing again would lose.
+    pub fn forget_past(&mut self) {
+        (self.past, self.earlier) = (None, None);
     }
 
     /// A copy that plays on by itself.
     pub fn fork(&self) -> Self {
-        Self { tick: self.tick, world: self.world.clone(), earlier: None, runtime: self.runtime.fork() }
+        Self { tick: self.tick, ..Self::new(self.world.clone(), self.runtime.fork()) }
     }
 
     /// Whether any later tick could change the world.
     pub fn is_still(&self) -> bool {
         self.runtime.is_idle() && !self.world.moves_by_itself()
+    }
+}
+
+impl Past {
+    fn replay(self) -> Moment {
+        let Self { mut moment, ticks, .. } = self;
+        for (tick, params, input) in ticks {
+            budget::uninterrupted(|| moment.step(Care::Careful(None), tick, &params, &input).ok());
+            moment.runtime.take_prints();
+        }
+        moment
     }
 }

@@ -81,10 +81,9 @@ impl Player {
     /// After a change, carries on from the present state, as for a save while playing. It runs one
     /// tick, so that the next picture already shows what the new scripts do.
     pub fn resume(&mut self) {
-        if !std::mem::take(&mut self.outdated) {
-            return;
-        }
-        let Trial { cast, moment, carried, .. } = self.choose_run(Way::CarryingOn);
+        let trial = self.outdated.then(|| self.choose_run(Way::CarryingOn)).flatten();
+        let Some(Trial { cast, moment, carried, .. }) = trial else { return };
+        self.outdated = false;
         let old_cast = std::mem::replace(&mut self.cast, cast);
         let old = std::mem::replace(&mut self.moment, moment);
         if self.cast.prints != old_cast.prints {
@@ -95,7 +94,8 @@ impl Player {
         if let Some(carried) = carried {
             self.release_abandoned(old, &old_cast.version.params, &carried);
         }
-        (self.time, self.blended, self.moment.earlier) = (time_of(self.moment.tick), None, None);
+        (self.time, self.blended) = (time_of(self.moment.tick), None);
+        self.moment.forget_past();
         self.may_differ = !(never_moves && self.moment.world.view() == self.cast.start.view());
     }
 
@@ -124,7 +124,9 @@ impl Player {
         let failed = self.moment.runtime.failed();
         let (present, last) = (self.moment.tick, old.world.clone());
         let old_next = || {
-            old.run(present, old_params, self.history.input_at(present));
+            if !old.is_stuck {
+                old.run(present, old_params, self.history.input_at(present));
+            }
             old.world.clone()
         };
         let Some(mut lapse) = self.moment.world.lapse_since(&last, &carried.map, &carried.edited, &failed, old_next)
@@ -133,14 +135,14 @@ impl Player {
         };
         let (mut ahead, mut work) = (None, 0);
         for tick in present + 1..present + WATCHED_TICKS {
-            if !lapse.is_in_doubt() || work > WATCH_BUDGET {
+            if !lapse.is_in_doubt() || work > WATCH_BUDGET || ahead.as_ref().is_some_and(|it: &Moment| it.is_stuck) {
                 break;
             }
             let (ahead, input) = (ahead.get_or_insert_with(|| self.moment.fork()), self.history.input_at(tick));
             ahead.run(tick, &self.cast.version.params, input);
             lapse.watch_new(&ahead.world);
             work += work_of_tick(ahead);
-            if tick < present + WATCHED_OLD_TICKS {
+            if tick < present + WATCHED_OLD_TICKS && !old.is_stuck {
                 old.run(tick, old_params, input);
                 lapse.watch_old(&old.world);
                 work += work_of_tick(&old);

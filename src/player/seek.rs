@@ -7,6 +7,7 @@ use glam::Vec3;
 use super::Player;
 use super::cast::Cast;
 use super::fallback::{Trial, Way};
+use super::run::Moment;
 use crate::script::Input;
 use crate::world::{NodeId, Seeds, TICKS_PER_SECOND};
 
@@ -45,7 +46,7 @@ impl Player {
             None if !is_behind => self.restart(),
             _ => {}
         }
-        self.play_while(time, go_on)
+        !self.outdated && self.play_while(time, go_on)
     }
 
     /// Plays on to `time` from the present state, with whatever saves have carried into it.
@@ -59,8 +60,8 @@ impl Player {
         self.blended = None;
         while self.moment.tick < tick {
             let can_skip = self.moment.runtime.is_idle() && !self.moment.world.needs_every_tick();
-            self.run_tick(if can_skip { (tick - 1).max(self.moment.tick + 1) } else { self.moment.tick + 1 });
-            if self.moment.tick < tick && !go_on() {
+            let next = if can_skip { (tick - 1).max(self.moment.tick + 1) } else { self.moment.tick + 1 };
+            if !self.run_tick(next, next == tick && fraction.is_some()) || self.moment.tick < tick && !go_on() {
                 self.time = time_of(self.moment.tick);
                 return false;
             }
@@ -72,24 +73,30 @@ impl Player {
         true
     }
 
-    /// Starts again from time 0, with today's files and parameters.
+    /// Starts again from time 0, with today's files and parameters. If a save interrupts that, it stays `outdated`.
     pub(super) fn restart(&mut self) {
-        Trial { cast: self.cast, moment: self.moment, .. } = self.choose_run(Way::FromTimeZero);
-        self.first_tick();
+        self.outdated = true;
+        if let Some(trial) = self.choose_run(Way::FromTimeZero) {
+            Trial { cast: self.cast, moment: self.moment, .. } = trial;
+            self.first_tick();
+        }
     }
 
     pub(super) fn first_tick(&mut self) {
-        (self.may_differ, self.outdated, self.time, self.blended) = (false, false, 0.0, None);
+        (self.may_differ, self.time, self.blended) = (false, 0.0, None);
         self.prints.extend(self.cast.prints.iter().cloned());
-        self.run_tick(0);
+        self.outdated = !self.run_tick(0, false);
     }
 
-    pub(super) fn run_tick(&mut self, tick: u64) {
-        self.moment.run(tick, &self.cast.version.params, self.history.input_at(tick));
+    /// Gives `false` if a save interrupts it.
+    fn run_tick(&mut self, tick: u64, is_blended: bool) -> bool {
+        let run = if is_blended { Moment::run_to_blend } else { Moment::run };
+        let has_run = run(&mut self.moment, tick, &self.cast.version.params, self.history.input_at(tick));
         self.collect_prints();
-        if !self.may_differ {
+        if has_run && !self.may_differ {
             self.history.offer(&self.moment);
         }
+        has_run
     }
 
     /// Gives scripts this input from the next tick on. It is recorded, so that seeks repeat it.
@@ -120,8 +127,7 @@ impl Player {
             None => {
                 let (version, earlier) = (self.cast.version.clone(), Some((&self.cast, Seeds::Fresh)));
                 let mut moment = Cast::open(version, &self.loader.host, self.camera.as_deref(), earlier).1;
-                moment.run(0, &self.cast.version.params, self.history.input_at(0));
-                moment
+                moment.run(0, &self.cast.version.params, self.history.input_at(0)).then_some(moment)?
             }
         };
         let mut points = Vec::new();
@@ -130,7 +136,9 @@ impl Player {
                 points.push((time_of(moment.tick), moment.world.world_position(node).as_vec3()));
             }
             go_on().then_some(())?;
-            moment.run(moment.tick + 1, &self.cast.version.params, self.history.input_at(moment.tick + 1));
+            moment
+                .run(moment.tick + 1, &self.cast.version.params, self.history.input_at(moment.tick + 1))
+                .then_some(())?;
         }
         Some(points)
     }

@@ -84,7 +84,7 @@ pub struct Loader {
 }
 
 impl Loader {
-    pub fn new(mut sources: Sources, scene: &Path) -> Self {
+    pub fn new(mut sources: Sources, scene: &Path, host: Rc<Host>) -> Self {
         let mut scene = scene.to_owned();
         if MODEL_EXTENSIONS.contains(&source::extension(&scene).as_str()) {
             let name = ron::to_string(&source::file_name(&scene)).unwrap_or_default();
@@ -93,7 +93,7 @@ impl Loader {
         }
         Self {
             sources,
-            host: Host::new(),
+            host,
             scene,
             scene_files: Memo::default(),
             models: Memo::default(),

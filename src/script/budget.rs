@@ -65,7 +65,9 @@ impl Overrun {
                 format!("a value is nested more than the limit of {MAX_VALUE_DEPTH} levels deep"),
                 "keep the items side by side in one array, with `push`",
             ),
-            Self::Interrupted => ("this was still running when a file was saved".to_owned(), "look for an endless loop"),
+            Self::Interrupted => {
+                ("this was still running when a file was saved".to_owned(), "look for an endless loop")
+            }
         };
         Diagnostic::error(message).hint(hint)
     }
@@ -100,6 +102,7 @@ thread_local! {
         }
     };
     static INTERRUPTION: RefCell<Option<Arc<AtomicBool>>> = const { RefCell::new(None) };
+    static WAS_INTERRUPTED: Cell<bool> = const { Cell::new(false) };
 }
 
 impl Meter {
@@ -119,6 +122,19 @@ impl Meter {
 /// While `flag` is set, this thread's scripts give up any run that has gone on for long.
 pub fn interrupt_on(flag: Arc<AtomicBool>) {
     INTERRUPTION.set(Some(flag));
+}
+
+/// Lets `run` go on whatever is saved.
+pub fn uninterrupted<R>(run: impl FnOnce() -> R) -> R {
+    let flag = INTERRUPTION.take();
+    let result = run();
+    INTERRUPTION.set(flag);
+    result
+}
+
+/// Whether a run has been interrupted since the last call.
+pub fn take_interrupted() -> bool {
+    WAS_INTERRUPTED.take()
 }
 
 /// Counts one run of one script, and gives the steps that it took.
@@ -160,6 +176,7 @@ pub fn refuel(lap: Option<Lap>) -> Outcome<()> {
         let (spent, allowance) = (meter.spent(), meter.allowance.get());
         let is_asked = |flag: &Option<Arc<AtomicBool>>| flag.as_ref().is_some_and(|flag| flag.load(Ordering::Relaxed));
         if spent > STEPS_BEFORE_INTERRUPTING && allowance != u64::MAX && INTERRUPTION.with_borrow(is_asked) {
+            WAS_INTERRUPTED.set(true);
             return Err(Overrun::Interrupted.into());
         }
         if spent < allowance {

@@ -1,142 +1,182 @@
 //! Carrying a script's variables over a save: one keeps its running value if its initial value is what it was.
+//! In a map, so does each entry.
 
 use std::rc::Rc;
 
 use foldhash::HashSet;
-use rhai::{Array, Dynamic, FnPtr, Map};
 
+use super::Script;
 use super::api::{self, is_in_range};
-use super::instance::{Instance, copy_scope};
-use super::library::{self, Column, Vec3, Vectors};
-use super::link::{Closure, Program};
-use super::values::{self, Copier, cell_address};
+use super::instance::Instance;
+use super::ir::{FileId, Program};
+use super::library::Column;
+use super::successors::{self, Successor};
+use super::value::walk::{self, Copied, Copier};
+use super::value::{Entry, Function, Map, Value};
 use crate::world::{NodeId, World};
 
-/// How the old run's nodes are found in the new world.
-#[derive(Clone, Copy)]
+/// How one script's nodes and code are found after a save.
 pub struct Succession<'a> {
+    scripts: [Rc<Script>; 2],
+    closures: Vec<Option<Successor>>,
+    /// Whether its code, the parameters and the tables are all as they were.
+    is_repeat: bool,
+    has_same_code: bool,
     pub new_id: &'a dyn Fn(NodeId) -> Option<NodeId>,
     pub world: &'a World,
 }
 
 impl Instance {
-    pub fn carry_from(&mut self, old: &Self, succession: Succession) {
+    pub fn carry_from(&mut self, old: &Self, succession: &Succession) {
         let Some(old_initial) = &old.initial else { return };
-        let Some(new_initial) = self.initial.clone() else { return self.hold_for_next_save(old, succession) };
-        self.copy.random = old.copy.random.clone();
-        self.started_late = old.started_late;
-        let script = self.script.clone();
-        let versions = Versions { old: &old.script.program, new: &script.program, succession };
-        let mut copier = Copier::new(false, |value| versions.adapt(value));
-        for (name, _, cell) in old.variables.iter_raw().filter(|(.., value)| value.is_shared()) {
-            if let Some(variable) = self.variables.get_mut(name) {
-                *variable = variable.take().into_shared();
-                copier.redirect(cell, variable);
-            }
-        }
+        (self.random, self.started_late, self.bytes) = (old.random, old.started_late, self.bytes.max(old.bytes));
         // Top-level code that first ran at a later moment gives other values now, though nothing was edited.
-        let keeps_all = old.started_late && old.script.has_same_code(&script);
-        for (name, _, running) in old.variables.iter_raw() {
-            let initials = old_initial.get(name).zip(new_initial.get(name));
-            let is_unedited =
-                keeps_all || initials.is_some_and(|(old, new)| versions.same(old, new, &mut HashSet::default()));
+        if old.started_late && (succession.is_repeat || succession.has_same_code && self.initial.is_none()) {
+            self.take_over(old, |value| succession.adapt(value));
+            self.stopped = false;
+            return;
+        }
+        let Some(new_initial) = self.initial.clone() else {
+            // The new top-level code failed, so the old state waits for the save that mends it.
+            self.script = old.script.clone();
+            return self.take_over(old, |value| api::follow_nodes(value, succession));
+        };
+
+        let variables = &self.script.ir[self.script.ir.own_file()].variables;
+        let names = old.script.variable_names().enumerate();
+        let pairs = Vec::from_iter(names.filter_map(|(from, name)| Some((from, variables.get_index_of(name)?))));
+        let mut copier = Copier::new(|value: &Value| succession.adapt(value));
+        for &(from, to) in pairs.iter().filter(|&&(from, _)| matches!(old.variables[from], Value::Cell(_))) {
+            let variable = &self.variables[to];
+            let cell =
+                if matches!(variable, Value::Cell(_)) { variable.clone() } else { Value::cell(variable.clone()) };
+            copier.redirect(&old.variables[from], cell);
+        }
+        for (from, to) in pairs {
+            let [running, earlier, later] =
+                [&old.variables[from], &old_initial[from], &new_initial[to]].map(Value::uncelled);
             // A number that ran out of range would stop the mended script again.
-            if !is_unedited || (old.stopped && !values::all([running], |value, _| has_sound_numbers(value))) {
+            if old.stopped && !walk::all([&running], |value, _| has_sound_numbers(value)) {
                 continue;
             }
-            let mut value = running.flatten_clone();
-            if let Some(((), variable)) = copier.detach(&mut value).zip(self.variables.get_mut(name)) {
-                values::assign(variable, value);
+            let fresh = self.variables[to].uncelled();
+            match (succession.merge(&mut copier, &running, [&earlier, &later], fresh), &mut self.variables[to]) {
+                (value, Value::Cell(cell)) => drop(cell.replace(value)),
+                (value, variable) => *variable = value,
             }
         }
-        self.bytes = self.bytes.max(old.bytes);
     }
 
-    /// The new top-level code failed, so the old state waits for the save that mends it.
-    fn hold_for_next_save(&mut self, old: &Self, succession: Succession) {
-        let mut copier = Copier::new(false, |value| {
-            api::follow_nodes(value, succession);
-            Some(())
-        });
-        self.variables = copy_scope(&old.variables, &mut copier);
-        self.initial = old.initial.as_ref().map(|initial| Rc::new(copy_scope(initial, &mut copier)));
-        self.script = old.script.clone();
-        self.copy.random = old.copy.random.clone();
-        self.started_late = old.started_late;
+    fn take_over(&mut self, old: &Self, adapt: impl FnMut(&Value) -> Copied) {
+        let mut copier = Copier::new(adapt);
+        let mut copy = |value: &Value| copier.copy(value).unwrap_or_default();
+        self.constants = Rc::new(old.constants.iter().map(&mut copy).collect());
+        self.variables = old.variables.iter().map(&mut copy).collect();
+        self.initial = old.initial.as_ref().map(|initial| initial.iter().map(copy).collect());
     }
 }
 
-struct Versions<'a> {
-    old: &'a Program,
-    new: &'a Program,
-    succession: Succession<'a>,
-}
+impl<'a> Succession<'a> {
+    pub fn new(
+        scripts: [Rc<Script>; 2],
+        has_same_inputs: bool,
+        new_id: &'a dyn Fn(NodeId) -> Option<NodeId>,
+        world: &'a World,
+    ) -> Self {
+        let [old, new] = &scripts;
+        let has_same_code = Rc::ptr_eq(old, new) || old.has_same_code(new);
+        let closures = successors::of_closures(&old.ir, &new.ir);
+        Self { closures, is_repeat: has_same_code && has_same_inputs, has_same_code, scripts, new_id, world }
+    }
 
-fn closure_of<'a>(program: &'a Program, pointer: &FnPtr) -> Option<&'a Closure> {
-    program.closures.iter().find(|closure| closure.pointer.fn_name() == pointer.fn_name())
-}
-
-impl Versions<'_> {
-    /// Points a value of the old run at the new run's nodes and code. `None` if its code is gone.
-    fn adapt(&self, value: &mut Dynamic) -> Option<()> {
-        api::follow_nodes(value, self.succession);
-        let Some(mut pointer) = value.write_lock::<FnPtr>() else { return Some(()) };
-        let name = pointer.fn_name();
-        let mut successor = match closure_of(self.old, &pointer) {
-            Some(closure) => closure.successor(&self.old.closures, &self.new.closures)?.pointer.clone(),
-            None if self.old.has_function(name) && !self.new.has_function(name) => return None,
-            None => FnPtr::new(name).ok()?,
+    /// The running value if its initial one is unedited, and otherwise the `fresh` one. Maps go entry by entry.
+    fn merge(
+        &self,
+        copier: &mut Copier<impl FnMut(&Value) -> Copied>,
+        running: &Value,
+        [earlier, later]: [&Value; 2],
+        fresh: Value,
+    ) -> Value {
+        let is_untouched = matches!((running, earlier), (Value::Fields(a), Value::Fields(b)) if Rc::ptr_eq(a, b));
+        if !is_untouched && self.is_same(earlier, later) {
+            return copier.copy(running).unwrap_or(fresh);
+        }
+        let (Value::Map(running), Value::Map(earlier), Value::Map(later), Value::Map(fresh)) =
+            (running, earlier, later, &fresh)
+        else {
+            return fresh;
         };
-        successor.set_curry(pointer.iter_curry_mut().map(Dynamic::take));
-        *pointer = successor;
-        Some(())
+        let mut entries = Vec::new();
+        for Entry { name, value } in fresh.entries() {
+            let value = match (running.get(name), earlier.get(name).zip(later.get(name))) {
+                (Some(running), Some(initials)) => self.merge(copier, running, initials.into(), value.clone()),
+                // The script has removed it.
+                (None, Some((earlier, later))) if self.is_same(earlier, later) => continue,
+                _ => value.clone(),
+            };
+            entries.push(Entry { name: name.clone(), value });
+        }
+        let added = running.entries().iter().filter(|it| earlier.get(&it.name).or(fresh.get(&it.name)).is_none());
+        entries.extend(added.filter_map(|it| Some(Entry { name: it.name.clone(), value: copier.copy(&it.value)? })));
+        Map::of_distinct(entries).into()
     }
 
-    /// `compared` holds the cells already reached, which ends cycles.
-    fn same(&self, old: &Dynamic, new: &Dynamic, compared: &mut HashSet<usize>) -> bool {
-        if cell_address(old).is_some_and(|address| !compared.insert(address)) {
-            return true;
-        }
-        let mut same_items = |old: &[Dynamic], new: &[Dynamic]| {
-            old.len() == new.len() && old.iter().zip(new).all(|(old, new)| self.same(old, new, compared))
+    fn is_same(&self, old: &Value, new: &Value) -> bool {
+        walk::alike(old, new, &mut HashSet::default(), &|old, new| match (old, new) {
+            (Value::Function(old), Value::Function(new)) => Some(match old.closure {
+                Some(id) => {
+                    self.closures[id.0 as usize].is_some_and(|it| it.is_unedited && Some(it.closure) == new.closure)
+                }
+                None => new.closure.is_none() && old.name == new.name,
+            }),
+            _ => api::same_handle(old, new, self),
+        })
+    }
+
+    /// Points a value of the old run at the new run's nodes and code.
+    fn adapt(&self, value: &Value) -> Copied {
+        let Value::Function(function) = value else { return api::follow_nodes(value, self) };
+        self.successor(function).map_or(Copied::Refused, |function| Copied::Changed(Rc::new(function).into()))
+    }
+
+    /// `None` if its code is gone.
+    fn successor(&self, function: &Function) -> Option<Function> {
+        let [old, new] = self.scripts.each_ref().map(|script| &script.ir);
+        let file = new.files.iter().position(|file| file.source.path == old[function.file].source.path)?;
+        let defines = |program: &Program| program.files.iter().any(|file| file.functions.contains_key(&*function.name));
+        let closure = match function.closure {
+            Some(id) => Some(self.closures[id.0 as usize]?.closure),
+            None if defines(old) && !defines(new) => return None,
+            None => None,
         };
-        if let Some((old, new)) = old.read_lock::<Array>().zip(new.read_lock::<Array>()) {
-            return same_items(&old, &new);
-        }
-        if let Some((old, new)) = old.read_lock::<FnPtr>().zip(new.read_lock::<FnPtr>()) {
-            return self.same_code(&old, &new) && same_items(old.curry(), new.curry());
-        }
-        if let Some((old, new)) = old.read_lock::<Map>().zip(new.read_lock::<Map>()) {
-            return old.keys().eq(new.keys())
-                && old.values().zip(new.values()).all(|(old, new)| self.same(old, new, compared));
-        }
-        old.type_id() == new.type_id() && self.same_single(old.flatten_clone(), &new.flatten_clone())
-    }
-
-    fn same_code(&self, old: &FnPtr, new: &FnPtr) -> bool {
-        match closure_of(self.old, old).zip(closure_of(self.new, new)) {
-            Some((old, new)) => old.is_unedited(new),
-            None => old.fn_name() == new.fn_name(),
-        }
-    }
-
-    fn same_single(&self, mut old: Dynamic, new: &Dynamic) -> bool {
-        if let (Ok(old), Ok(new)) = (old.as_float(), new.as_float()) {
-            return old.to_bits() == new.to_bits();
-        }
-        if let (Ok(old), Ok(new)) = (old.as_int(), new.as_int()) {
-            return old == new;
-        }
-        api::follow_nodes(&mut old, self.succession);
-        let same_handle = || api::same_handle(&old, new, self.succession.world);
-        library::same_value(&old, new).or_else(same_handle).unwrap_or_else(|| old.to_string() == new.to_string())
+        // A variable that closures have begun to share was captured as a copy.
+        let is_shared = |&variable| self.scripts[1].code.is_cell(variable);
+        let captures = closure.iter().flat_map(|&closure| &new[closure].captures).map(is_shared);
+        let held = function.held.iter().zip(captures.map(Some).chain(std::iter::repeat(None)));
+        let is_fitting = |(value, is_shared): (&Value, Option<bool>)| {
+            is_shared.is_none_or(|it| it == matches!(value, Value::Cell(_)))
+        };
+        let held = if held.clone().all(is_fitting) {
+            function.held.clone()
+        } else {
+            held.map(|pair @ (value, is_shared)| match is_shared {
+                _ if is_fitting(pair) => value.clone(),
+                Some(true) => Value::cell(value.clone()),
+                _ => value.uncelled(),
+            })
+            .collect()
+        };
+        Some(Function { name: function.name.clone(), closure, file: FileId(file as u32), held })
     }
 }
 
-fn has_sound_numbers(value: &Dynamic) -> bool {
+fn has_sound_numbers(value: &Value) -> bool {
     let is_sound = |column: &Column<f64>| column.values().iter().copied().all(is_in_range);
-    value.as_float().ok().is_none_or(is_in_range)
-        && value.read_lock::<Vec3>().is_none_or(|vector| vector.value.to_array().into_iter().all(is_in_range))
-        && value.read_lock::<Column<f64>>().is_none_or(|column| is_sound(&column))
-        && value.read_lock::<Vectors>().is_none_or(|vectors| vectors.axes.iter().all(is_sound))
+    match value {
+        &Value::Float(float) => is_in_range(float),
+        Value::Vector(vector) => vector.to_array().into_iter().all(is_in_range),
+        Value::Numbers(column) => is_sound(column),
+        Value::Vectors(vectors) => vectors.0.iter().all(is_sound),
+        _ => true,
+    }
 }

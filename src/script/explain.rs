@@ -1,53 +1,30 @@
-//! Turns an error from a running script into a problem at its file, line and column.
+//! Words the failure of a running script, with a hint.
 
 use std::collections::BTreeSet;
 
-use rhai::{Engine, EvalAltResult, Position};
+use rhai::EvalAltResult;
 
-use super::link::{Halt, LinkedFile, Program};
-use super::{GLOBALS, library, lint};
-use crate::diagnostic::{Diagnostic, SourceText};
-
-pub fn at(problem: Diagnostic, source: &SourceText, position: Position) -> Diagnostic {
-    let span = lint::span_at(source, position);
-    // Rhai places the failure of a property or an index at the sign before it.
-    let is_sign = matches!(&source.text[span.clone()], "." | "[");
-    let after = position.line().zip(position.position()).filter(|&(_, column)| is_sign && column < u16::MAX.into());
-    let name = after.map(|(line, column)| lint::span_at(source, Position::new(line as u16, column as u16 + 1)));
-    problem.at(source, name.filter(|name| !name.is_empty()).unwrap_or(span))
-}
-
-/// Where an error began: the innermost position that it has, in the file that was running there.
-pub fn locate<'a>(program: &'a Program, error: &EvalAltResult) -> (&'a LinkedFile, Position) {
-    let own_file = program.files.last().expect("a program holds its script");
-    let file_of = |key: &str| program.files.iter().find(|file| file.key == key).unwrap_or(own_file);
-    if let Some(Halt { file: Some(key), position, .. }) = Halt::of(error) {
-        return (file_of(&key), position);
-    }
-    let (mut file, mut place, mut error) = (own_file, (own_file, Position::NONE), error);
-    loop {
-        if !error.position().is_none() {
-            place = (file, error.position());
-        }
-        match error {
-            EvalAltResult::ErrorInModule(key, inner, _) => (file, error) = (file_of(key), inner),
-            EvalAltResult::ErrorInFunctionCall(_, _, inner, _) => error = inner,
-            _ => return place,
-        }
-    }
-}
+use super::failure::{Cause, Failure, HINT};
+use super::ir::{File, FileId, Program};
+use super::reference::{Api, Function, INDEXER, Role, Type};
+use super::value::Value;
+use super::{GLOBALS, show};
+use crate::diagnostic::Diagnostic;
 
 /// The message and the hint, with no place.
-pub fn explain(engine: &Engine, file: &LinkedFile, error: &EvalAltResult) -> Diagnostic {
+pub fn explain(program: &Program, file: FileId, failure: &Failure) -> Diagnostic {
     use EvalAltResult as Error;
-    if let Some(halt) = Halt::of(error) {
-        return halt.overrun.problem();
-    }
-    let (message, hint) = match error.unwrap_inner() {
-        Error::ErrorRuntime(thrown, _) => return explain_thrown(&thrown.to_string()),
-        Error::ErrorVariableNotFound(name, _) => return explain_variable(file, name),
-        Error::ErrorFunctionNotFound(call, _) => return explain_call(engine, file, call),
-        Error::ErrorDotExpr(message, _) => return explain_property(engine, message),
+    let error = match &failure.cause {
+        Cause::Overrun(overrun) => return overrun.problem(),
+        Cause::Thrown(Value::Text(text)) => return explain_thrown(text),
+        Cause::Thrown(Value::Unit) => return explain_thrown(""),
+        Cause::Thrown(value) | Cause::Exit(value) => return explain_thrown(&show::brief(value)),
+        Cause::Language(error) => error,
+    };
+    let (message, hint) = match &**error {
+        Error::ErrorVariableNotFound(name, _) => return explain_variable(&program[file], name),
+        Error::ErrorFunctionNotFound(call, _) => return explain_call(program, file, call),
+        Error::ErrorDotExpr(message, _) => return explain_property(message),
         Error::ErrorPropertyNotFound(name, _) => {
             (format!("this map has no `{name}`"), format!("check the spelling, or give a default: `map.{name} ?? 0`"))
         }
@@ -56,7 +33,6 @@ pub fn explain(engine: &Engine, file: &LinkedFile, error: &EvalAltResult) -> Dia
             "the first index is 0, and the last is `len() - 1`".to_owned(),
         ),
         Error::ErrorMismatchDataType(expected, found, _) | Error::ErrorMismatchOutputType(expected, found, _) => {
-            let found = engine.map_type_name(found);
             let hint = match expected.as_str() {
                 "bool" if found == "Booleans" => {
                     "join masks with `&` and `|`; choose row by row with `select(mask, a, b)` or `group[mask]`"
@@ -99,19 +75,19 @@ pub fn explain(engine: &Engine, file: &LinkedFile, error: &EvalAltResult) -> Dia
 fn explain_thrown(text: &str) -> Diagnostic {
     const MAX_BYTES: usize = 2000;
     let text = &text[..text.floor_char_boundary(MAX_BYTES)];
-    match text.split_once(library::HINT) {
+    match text.split_once(HINT) {
         Some((message, hint)) => Diagnostic::error(message).hint(hint),
         None if text.is_empty() => Diagnostic::error("the script threw an error").hint("say why: `throw \"reason\"`"),
         None => Diagnostic::error(text),
     }
 }
 
-fn explain_variable(file: &LinkedFile, name: &str) -> Diagnostic {
-    if file.names.variables.iter().any(|variable| variable == name) {
+fn explain_variable(file: &File, name: &str) -> Diagnostic {
+    if file.variables.contains_key(name) {
         let problem = Diagnostic::error(format!("the top-level variable `{name}` cannot be seen here"));
         return problem.hint("only `tick` and the lines below it see it: pass it as an argument, or make it a `const`");
     }
-    let own = file.names.variables.iter().chain(file.names.constants.keys()).map(|name| name.as_str());
+    let own = file.variables.keys().chain(file.constants.keys()).map(|name| &**name);
     let problem = Diagnostic::error(format!("there is no variable `{name}`"));
     match crate::diagnostic::closest(name, own.chain(GLOBALS.iter().map(|(name, ..)| *name))) {
         Some(close) => problem.hint(format!("did you mean `{close}`?")),
@@ -120,7 +96,7 @@ fn explain_variable(file: &LinkedFile, name: &str) -> Diagnostic {
 }
 
 /// `call` is a name, then the types of the arguments in brackets.
-fn explain_call(engine: &Engine, file: &LinkedFile, call: &str) -> Diagnostic {
+fn explain_call(program: &Program, file: FileId, call: &str) -> Diagnostic {
     const LISTED: usize = 4;
     let (name, types) = call.split_once(" (").unwrap_or((call, ""));
     let types = plain_types(types.strip_suffix(')').unwrap_or(types));
@@ -128,8 +104,8 @@ fn explain_call(engine: &Engine, file: &LinkedFile, call: &str) -> Diagnostic {
         let problem = Diagnostic::error(format!("`{name}` does not work on ({types})"));
         return problem.hint("`print(type_of(x))` shows what a value is; `()` is the result of nothing");
     }
-    let own = file.names.functions.iter().map(ToString::to_string);
-    let signatures: BTreeSet<_> = own.chain(engine.gen_fn_signatures(true)).collect();
+    let own = program[file].functions.values().flatten().map(|&function| program.signature(function).to_string());
+    let signatures: BTreeSet<_> = own.chain(Api::get().all(Role::Call).map(Function::signature)).collect();
     let name_of = |signature: &String| signature.split('(').next().unwrap_or_default().to_owned();
     let namesakes = signatures.iter().filter(|signature| name_of(signature) == name);
     let forms: Vec<_> = namesakes.take(LISTED).map(|signature| format!("`{}`", plain_types(signature))).collect();
@@ -145,7 +121,7 @@ fn explain_call(engine: &Engine, file: &LinkedFile, call: &str) -> Diagnostic {
 }
 
 /// Rhai's message quotes the property, the type that lacks it and, for a write, the value's type.
-fn explain_property(engine: &Engine, message: &str) -> Diagnostic {
+fn explain_property(message: &str) -> Diagnostic {
     let quoted: Vec<_> = message.split('\'').skip(1).step_by(2).collect();
     let [name, owner, rest @ ..] = quoted.as_slice() else { return Diagnostic::error(lower_first(message)) };
     if *owner == "()" {
@@ -153,10 +129,8 @@ fn explain_property(engine: &Engine, message: &str) -> Diagnostic {
         return problem
             .hint("test for that first, `if x != () { .. }`, or set it whole, as in `scene.fog = #{ end: 50 }`");
     }
-    let signatures = engine.gen_fn_signatures(true);
-    let getters = signatures.iter().filter_map(|signature| signature.strip_prefix(library::GETTER)?.split_once('('));
-    let properties: BTreeSet<_> =
-        getters.filter(|(_, parameters)| parameters.contains(&format!("{owner})"))).map(|(name, _)| name).collect();
+    let getters = Api::get().all(Role::Getter).filter(|getter| getter.is_only_for(Type::named(&plain_types(owner))));
+    let properties: BTreeSet<_> = getters.map(|getter| getter.name.as_str()).filter(|&name| name != INDEXER).collect();
     let owner = plain_types(owner);
     match rest {
         [value] if properties.contains(name) => {
@@ -171,7 +145,7 @@ fn explain_property(engine: &Engine, message: &str) -> Diagnostic {
 
 /// Rust's type names, as a script's author knows them.
 fn plain_types(text: &str) -> String {
-    let names = [("&str | ImmutableString | String", "string"), ("i64", "int"), ("f64", "float"), ("&mut ", "")];
+    let names = [("i64", "int"), ("f64", "float")];
     names.iter().fold(text.to_owned(), |text, (rust, plain)| text.replace(rust, plain))
 }
 

@@ -1,42 +1,71 @@
-//! The Rhai engine, with pinwheel's functions added and all ways to the outside taken away.
+//! What all scripts of one thread share: the parser and the library.
 
 use std::path::Path;
 use std::rc::Rc;
 
-use rhai::module_resolvers::DummyModuleResolver;
-use rhai::{Engine, OptimizationLevel};
-
-use super::{Script, api, budget, compile, globals, library, link, session};
-use crate::diagnostic::Diagnostic;
+use super::code::Code;
+use super::ir::{Parser, Program};
+use super::registry::Registry;
+use super::{Native, api, library, lint, standard};
+use crate::diagnostic::{Diagnostic, SourceText};
 use crate::source::Sources;
 
 /// Made once for each thread that runs scripts. That thread needs `format::STACK_BYTES` of stack.
 pub struct Host {
-    engine: Engine,
+    parser: Parser,
+    pub(super) registry: Rc<Registry>,
+    pub(super) native: Native,
+}
+
+/// A script with its imports, ready to run.
+pub struct Script {
+    pub source: SourceText,
+    pub ir: Program,
+    pub(super) code: Code,
+    /// Where each variable that `tick` uses is among those of the top level.
+    pub(super) tick_variables: Vec<usize>,
 }
 
 impl Host {
     pub fn new() -> Rc<Self> {
-        let mut engine = Engine::new();
-        // The optimiser would hide mistakes from the lint, and folds constants with no budget.
-        engine.set_optimization_level(OptimizationLevel::None);
-        engine.set_module_resolver(DummyModuleResolver).set_fail_on_invalid_map_property(true);
-        engine.on_print(session::print).on_debug(|line, _, _| session::print(line));
-        library::register(&mut engine);
-        api::register(&mut engine);
-        globals::register(&mut engine);
-        link::register(&mut engine);
-        budget::register(&mut engine);
-        Rc::new(Self { engine })
+        Self::with(Native::default())
     }
 
-    /// For its list of functions and its parser. Scripts run only through a `Runtime`.
-    pub fn engine(&self) -> &Engine {
-        &self.engine
+    pub fn with(native: Native) -> Rc<Self> {
+        let mut registry = Registry::default();
+        standard::register(&mut registry);
+        library::register(&mut registry);
+        api::register(&mut registry);
+        Rc::new(Self { parser: Parser::default(), registry: registry.into(), native })
     }
 
-    /// A script with its imports. A problem with no place is for the caller to point at what named the file.
+    /// A problem with no place is for the caller to point at what named the file.
     pub fn compile(&self, sources: &mut Sources, path: &Path) -> Result<Rc<Script>, Vec<Diagnostic>> {
-        compile::compile(&self.engine, sources, path)
+        let ir = self.parser.load(sources, path)?;
+        let variables = &ir[ir.own_file()].variables;
+        let captures = ir.tick.iter().flat_map(|&tick| &ir[tick].captures);
+        let tick_variables = captures.filter_map(|&variable| variables.get_index_of(&ir[variable].name)).collect();
+        let code = Code::new(&ir, self.registry.clone());
+        Ok(Rc::new(Script { source: ir.source().clone(), ir, code, tick_variables }))
+    }
+}
+
+impl Script {
+    /// Whether they differ at most in comments and layout, imports included.
+    pub fn has_same_code(&self, other: &Self) -> bool {
+        fn tokens(text: &str) -> impl Iterator<Item = (bool, &str)> {
+            lint::code_characters(text).filter(|(_, first)| !first.is_whitespace()).map(|(at, first)| {
+                let goes_on = lint::is_word_character(first) && text[..at].ends_with(lint::is_word_character);
+                (goes_on, &text[at..at + lint::string_len(&text[at..]).unwrap_or(first.len_utf8())])
+            })
+        }
+        let [own, theirs] = [self, other].map(|script| &script.ir.files);
+        own.len() == theirs.len()
+            && own.iter().zip(theirs).all(|(own, theirs)| tokens(&own.source.text).eq(tokens(&theirs.source.text)))
+    }
+
+    /// The top-level variables, in the order in which a running copy keeps them.
+    pub(super) fn variable_names(&self) -> impl Iterator<Item = &str> {
+        self.ir[self.ir.own_file()].variables.keys().map(|name| &**name)
     }
 }

@@ -1,23 +1,30 @@
 //! Runs Rhai scripts on the world. The only user of Rhai; it never reads the disk, and scripts never see the clock.
 
 mod api;
-mod budget;
+pub mod budget;
 mod carry;
-mod compile;
-mod describe;
-mod failure;
-mod globals;
+mod code;
+mod eval;
+mod evaluate;
+mod explain;
+pub mod failure;
 mod host;
 mod instance;
 pub mod ir;
-mod journal;
+mod ledger;
 pub mod library;
-mod link;
 mod lint;
+mod native;
+mod prints;
 pub mod reference;
+mod registry;
+mod round;
 mod runtime;
 mod session;
-mod values;
+pub mod show;
+mod standard;
+mod successors;
+pub mod value;
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -28,10 +35,12 @@ use glam::{Vec2, Vec3};
 use indexmap::IndexMap;
 
 pub use api::{check_key, key_names};
-pub use compile::{Script, import_path};
-pub use globals::GLOBALS;
-pub use host::Host;
+pub use evaluate::Evaluated;
+pub use host::{Host, Script};
+pub use ir::{GLOBALS, import_path};
 pub use lint::{code_characters, is_word_character, lint, string_len};
+pub use native::{Native, Standing};
+pub use round::{Care, Mishap};
 pub use runtime::Runtime;
 
 use crate::format::{Amount, ParamValue, Table};

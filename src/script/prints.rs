@@ -1,6 +1,6 @@
 //! The lines that this thread's scripts have printed, until they are taken.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
 use super::budget;
 use super::failure::Outcome;
@@ -12,11 +12,21 @@ const STEPS_PER_LINE: usize = 20;
 
 thread_local! {
     static LINES: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
+    /// The length of `LINES`, which is asked for before every run.
+    static COUNT: Cell<usize> = const { Cell::new(0) };
+}
+
+fn change<R>(change: impl FnOnce(&mut Vec<String>) -> R) -> R {
+    LINES.with_borrow_mut(|lines| {
+        let result = change(lines);
+        COUNT.set(lines.len());
+        result
+    })
 }
 
 pub fn add(line: &str) -> Outcome<()> {
     budget::charge(STEPS_PER_LINE)?;
-    LINES.with_borrow_mut(|lines| match lines.len() {
+    change(|lines| match lines.len() {
         ..MAX_LINES => lines.push(match line.char_indices().nth(MAX_CHARACTERS) {
             Some((end, _)) => format!("{} ...", &line[..end]),
             None => line.to_owned(),
@@ -27,11 +37,16 @@ pub fn add(line: &str) -> Outcome<()> {
     Ok(())
 }
 
+#[inline]
 pub fn count() -> usize {
-    LINES.with_borrow(Vec::len)
+    COUNT.get()
 }
 
 /// Takes the lines from this one on.
 pub fn take_from(line: usize) -> Vec<String> {
-    LINES.with_borrow_mut(|lines| lines.split_off(line.min(lines.len())))
+    change(|lines| lines.split_off(line.min(lines.len())))
+}
+
+pub fn put_back(taken: Vec<String>) {
+    change(|lines| lines.extend(taken));
 }

@@ -17,8 +17,12 @@ const STEPS_PER_FLOAT: usize = 25;
 pub fn write(out: &mut CompactString, value: &Value) -> Outcome<()> {
     match value {
         Value::Unit => Ok(()),
-        Value::Text(text) => budget::take(text.len()).and_then(|()| budget::make_room(out.len())).map(|()| out.push_str(text)),
-        &Value::Float(float) => budget::charge(STEPS_PER_FLOAT).map(|()| _ = write!(out, "{}", rhai::FloatWrapper::new(float))),
+        Value::Text(text) => {
+            budget::take(text.len()).and_then(|()| budget::make_room(out.len())).map(|()| out.push_str(text))
+        }
+        &Value::Float(float) => {
+            budget::charge(STEPS_PER_FLOAT).map(|()| _ = write!(out, "{}", rhai::FloatWrapper::new(float)))
+        }
         _ => write_debug(out, value),
     }
 }
@@ -78,7 +82,9 @@ fn write_single(out: &mut CompactString, value: &Value) {
         Value::Float(float) => write!(out, "{float:?}"),
         Value::Char(character) => write!(out, "{character}"),
         Value::Text(text) => write!(out, "{text:?}"),
-        Value::Range(range) => write!(out, "{}..{}{}", range.start, if range.includes_end { "=" } else { "" }, range.end),
+        Value::Range(range) => {
+            write!(out, "{}..{}{}", range.start, if range.includes_end { "=" } else { "" }, range.end)
+        }
         Value::Function(function) => write!(out, "Fn({})", function.name),
         _ => match Operand::of_maths(value) {
             Some(operand) => write!(out, "{operand}"),

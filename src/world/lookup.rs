@@ -186,7 +186,7 @@ impl World {
                 return found;
             }
         }
-        let slots = self.tree.walk(top).map(|(slot, _)| slot);
+        let slots = self.tree.walk(top).map(|(slot, _)| slot).inspect(|_| super::effort::add(6));
         slots.filter(|&slot| self.path_ends_with(slot, &pattern.segments, pattern.anchored, top)).collect()
     }
 
@@ -205,6 +205,7 @@ impl World {
             .map(|(at, segment)| (at, index.slots.get(&source::hash((Cow::from(segment.stem), segment.copy)))))
             .map(|(at, slots)| (at, slots.map_or(&[][..], Vec::as_slice)))
             .min_by_key(|(_, slots)| slots.len())?;
+        super::effort::add(150 + 10 * candidates.len());
         let (upper, lower) = pattern.segments.split_at(start + 1);
         let mut found: Vec<u32> = candidates
             .iter()
@@ -220,6 +221,7 @@ impl World {
     }
 
     fn index(&self) -> Index {
+        super::effort::add(50 * self.node_count());
         let mut index = Index { slots: HashMap::default(), ranks: vec![0; self.identities.len()] };
         for (rank, (slot, _)) in self.tree.walk(NONE).enumerate() {
             index.ranks[slot as usize] = rank as u32;

@@ -8,13 +8,17 @@ use super::{Column, World, new_stamp};
 use crate::format::Axis;
 
 /// A node for as long as it lives. Its slot may be used again, but never under the same id.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
 pub struct NodeId {
     slot: u32,
     generation: u32,
 }
 
 impl NodeId {
+    /// In no world.
+    pub const GONE: Self = Self { slot: NONE, generation: 0 };
+
     /// Its index in the columns and in a `Frame`.
     #[inline]
     pub fn slot(self) -> u32 {

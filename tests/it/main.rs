@@ -7,7 +7,7 @@ mod exporting;
 mod geometry;
 mod language_server;
 mod live;
-mod maths;
+// mod maths;
 mod mistakes;
 mod playing;
 mod rendering;

@@ -6,6 +6,7 @@ mod publish;
 mod worker;
 
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -64,11 +65,28 @@ enum Message {
     Stop,
 }
 
+/// The way into the player thread's inbox.
+#[derive(Clone)]
+struct Post {
+    messages: Sender<Message>,
+    /// Set while a message waits that is worth interrupting a script for.
+    has_urgent: Arc<AtomicBool>,
+}
+
+impl Post {
+    fn send(&self, message: Message) {
+        if matches!(message, Message::Stop | Message::Changed(_) | Message::Command(Command::Overlay(_))) {
+            self.has_urgent.store(true, Ordering::Relaxed);
+        }
+        self.messages.send(message).ok();
+    }
+}
+
 type Mailbox = Arc<Mutex<Option<Snapshot>>>;
 
 /// Plays until it is dropped.
 pub struct Live {
-    messages: Sender<Message>,
+    messages: Post,
     mailbox: Mailbox,
 }
 
@@ -76,6 +94,7 @@ impl Live {
     /// `on_update` is called from the player's thread whenever `latest` has something new.
     pub fn spawn(start: Start, on_update: impl Fn() + Send + 'static) -> Result<Self, Diagnostic> {
         let (messages, inbox) = mpsc::channel();
+        let messages = Post { messages, has_urgent: Arc::default() };
         let live = Self { messages: messages.clone(), mailbox: Mailbox::default() };
         let mailbox = live.mailbox.clone();
         let thread = std::thread::Builder::new().name("player".into()).stack_size(STACK_BYTES);
@@ -85,7 +104,7 @@ impl Live {
     }
 
     pub fn send(&self, command: Command) {
-        self.messages.send(Message::Command(command)).ok();
+        self.messages.send(Message::Command(command));
     }
 
     /// The newest snapshot, if there has been one since the last call.
@@ -96,6 +115,6 @@ impl Live {
 
 impl Drop for Live {
     fn drop(&mut self) {
-        self.messages.send(Message::Stop).ok();
+        self.messages.send(Message::Stop);
     }
 }

@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::mpsc::{Receiver, RecvTimeoutError, Sender};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use glam::Vec3;
@@ -10,10 +11,10 @@ use glam::Vec3;
 use super::clock::Clock;
 use super::followed::FollowedNode;
 use super::publish::Outbox;
-use super::{CHECKPOINT_BUDGET_BYTES, Command, Mailbox, Message, Start};
+use super::{CHECKPOINT_BUDGET_BYTES, Command, Mailbox, Message, Post, Start};
 use crate::player::seek::time_of;
 use crate::player::{Options, Player};
-use crate::script::Input;
+use crate::script::{Input, budget};
 use crate::source::Sources;
 use crate::watch::{Change, Watcher};
 use crate::world::TICKS_PER_SECOND;
@@ -40,6 +41,7 @@ pub(super) struct Worker {
     pub reloads: u64,
     pub disk_changes: u64,
     watcher: Watcher,
+    has_urgent: Arc<AtomicBool>,
     input: Input,
     frame_wanted: bool,
     /// Whether something other than the picture has changed since the last snapshot.
@@ -47,8 +49,10 @@ pub(super) struct Worker {
 }
 
 impl Worker {
-    pub fn new(start: Start, messages: Sender<Message>, mailbox: Mailbox, on_update: Box<dyn Fn() + Send>) -> Self {
-        let watcher = Watcher::new(move |change| drop(messages.send(Message::Changed(change))));
+    pub fn new(start: Start, messages: Post, mailbox: Mailbox, on_update: Box<dyn Fn() + Send>) -> Self {
+        let has_urgent = messages.has_urgent.clone();
+        budget::interrupt_on(has_urgent.clone());
+        let watcher = Watcher::new(move |change| messages.send(Message::Changed(change)));
         let mut worker = Self {
             player: Player::open(start.sources, &start.scene, &start.options),
             clock: Clock::new(start.time, start.paused),
@@ -60,6 +64,7 @@ impl Worker {
             reloads: 0,
             disk_changes: 0,
             watcher,
+            has_urgent,
             input: Input::default(),
             frame_wanted: false,
             has_news: true,
@@ -76,6 +81,7 @@ impl Worker {
                 interrupting = interrupting.take().or_else(|| inbox.try_recv().ok());
                 interrupting.is_none()
             });
+            self.has_urgent.store(false, Ordering::Relaxed);
             let first = match interrupting.take().map_or_else(|| inbox.recv_timeout(rest), Ok) {
                 Ok(message) => message,
                 Err(RecvTimeoutError::Timeout) => continue,

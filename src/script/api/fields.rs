@@ -1,159 +1,240 @@
 //! Any field of a light, a material, a shape or the scene's settings, under the name that it has in a scene file.
 
+use std::rc::Rc;
+
 use serde_json::Value as Json;
 
+use super::handles::living;
 use super::nodes::Nodes;
-use super::{GroupHandle, NodeHandle, json};
+use super::{GroupHandle, json, properties, scene};
 use crate::diagnostic::Diagnostic;
 use crate::format::{Access, FieldPath, Reading};
 use crate::script::carry::Succession;
-use crate::script::library::{Outcome, Registry, fail_with};
+use crate::script::failure::{Failure, Outcome, fail_with};
+use crate::script::registry::Registry;
+use crate::script::value::{Text, Value};
 use crate::script::{budget, session};
-use crate::world::{Part, Target};
+use crate::world::{Kept, NodeId, Part, Target, effort};
 
-const WORK_PER_TYPED_ACCESS: usize = 10;
-/// A map passes through the format's serde types, whose allocations are counted on top of this.
-const WORK_PER_ACCESS: usize = 200;
+const STEPS_PER_READ: usize = 10;
+const STEPS_PER_WRITE: usize = 60;
+/// A map passes through the format's serde types, and so does all that holds it.
+const STEPS_THROUGH_JSON: usize = 2500;
 
-/// A place in the scene, not a copy of what is there.
-#[derive(Clone, Debug, PartialEq)]
+/// A place in the scene. Reads and writes through it reach the scene. Assigned, it gives what it held when it was
+/// taken, with the writes made through it, as a copy would.
+#[derive(Clone)]
 pub struct Fields {
     owner: Owner,
     path: FieldPath,
+    kept: Option<Kept>,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 enum Owner {
-    Node(NodeHandle, Part),
+    Node(NodeId, Part),
     Group(GroupHandle, Part),
     /// By name, since a save can renumber them.
     Material(Text),
     Settings,
 }
 
+impl PartialEq for Fields {
+    fn eq(&self, other: &Self) -> bool {
+        self.owner == other.owner && self.path == other.path
+    }
+}
+
+/// The names at the end of a chain such as `lamp.light.intensity`, worked out once as a way to a field.
+pub struct FieldSite {
+    of_node: Option<(Part, FieldPath)>,
+    is_setting: bool,
+    first: Text,
+    rest: FieldPath,
+    whole: FieldPath,
+}
+
+impl FieldSite {
+    pub fn new(names: &[&str]) -> Self {
+        let (first, rest) = (names[0], &names[1..]);
+        Self {
+            of_node: properties::part(first).map(|(part, start)| (part, FieldPath::new(&[start, rest].concat()))),
+            is_setting: scene::is_setting(first),
+            first: first.into(),
+            rest: FieldPath::new(rest),
+            whole: FieldPath::new(names),
+        }
+    }
+
+    /// The field that the names lead to from a value, if there is one.
+    #[inline]
+    pub fn from(&self, start: &Value) -> Option<Fields> {
+        let (owner, path) = match start {
+            &Value::Node(node) => self.of_node.as_ref().map(|(part, path)| (Owner::Node(node, *part), path))?,
+            Value::Scene if self.is_setting => (Owner::Settings, &self.whole),
+            Value::Materials => (Owner::Material(self.first.clone()), &self.rest),
+            Value::Fields(fields) if fields.path.is_empty() => (fields.owner.clone(), &self.whole),
+            _ => return None,
+        };
+        let target = owner.target().ok()?;
+        session::read(|world| world.has_field(target, path)).then(|| Fields::new(owner, path.clone()))
+    }
+}
+
 pub fn register(api: &mut Registry) {
     let description = "A field, as named in the scene file: `node.light.intensity`, `node.material.uniforms.gain`.";
-    api.function(
-        "get [](fields: Fields, name: string) -> value",
-        description,
-        |fields: &mut Fields, name: Text| fields.join(name).read(),
-    );
-    api.function(
+    api.function("get [](fields: Fields, name: string) -> value", description, |fields: Rc<Fields>, name: Text| {
+        fields.join(&name).read()
+    });
+    api.mutator(
         "set [](fields: Fields, name: string, value)",
         "",
-        |fields: &mut Fields, name: Text, value: Value| fields.join(name).write(value),
+        |fields: &mut Rc<Fields>, name: Text, value: Value| fields.join(&name).write(&value),
     );
     let description = "An item of a list: `scene.passes[0]`.";
-    api.function("get [](fields: Fields, index: int) -> value", description, |fields: &mut Fields, index: i64| {
-        fields.join(index.to_string().into()).read()
+    api.function("get [](fields: Fields, index: int) -> value", description, |fields: Rc<Fields>, index: i64| {
+        fields.join(&index.to_string()).read()
     });
-    api.function("set [](fields: Fields, index: int, value)", "", |fields: &mut Fields, index: i64, value: Value| {
-        fields.join(index.to_string().into()).write(value)
-    });
-    for name in ["to_string", "to_debug"] {
-        api.function(&format!("{name}(fields: Fields) -> string"), "", |fields: Fields| -> Outcome<String> {
-            Ok(fields.to_json()?.to_string())
-        });
+    api.mutator(
+        "set [](fields: Fields, index: int, value)",
+        "",
+        |fields: &mut Rc<Fields>, index: i64, value: Value| fields.join(&index.to_string()).write(&value),
+    );
+}
+
+impl Owner {
+    #[inline]
+    fn target(&self) -> Outcome<Target> {
+        match self {
+            Self::Node(node, part) => Ok(Target::Node(living(*node)?, *part)),
+            Self::Group(..) => Err(fail_with("each node of a group has its own", "pick one first: `group[0]`")),
+            Self::Material(name) => Ok(Target::Material(session::read(|world| world.catalog().material_index(name))?)),
+            Self::Settings => Ok(Target::Settings),
+        }
     }
 }
 
 impl Fields {
+    fn new(owner: Owner, path: FieldPath) -> Self {
+        Self { owner, path, kept: None }
+    }
+
     pub fn of_nodes(nodes: &Nodes, part: Part, path: &[&str]) -> Self {
         let owner = match nodes {
-            Nodes::One(node) => Owner::Node((*node).into(), part),
-            Nodes::Many(group) => Owner::Group(GroupHandle(group.clone()), part),
+            Nodes::One(node) => Owner::Node(*node, part),
+            Nodes::Many(group) => Owner::Group(GroupHandle::found(group.clone()), part),
         };
-        Self { owner, path: FieldPath::new(path) }
+        budget::record(STEPS_PER_READ);
+        Self::new(owner, FieldPath::new(path))
     }
 
     pub fn of_material(name: Text) -> Self {
-        Self { owner: Owner::Material(name), path: FieldPath::default() }
+        Self::new(Owner::Material(name), FieldPath::default())
     }
 
-    pub fn of_setting(name: Text) -> Self {
-        Self { owner: Owner::Settings, path: FieldPath::new(&[&name]) }
+    pub fn of_setting(name: &str) -> Self {
+        Self::new(Owner::Settings, FieldPath::new(&[name]))
     }
 
-    fn join(&self, step: Text) -> Self {
-        Self { owner: self.owner.clone(), path: self.path.join(&step) }
+    fn join(&self, step: &str) -> Self {
+        budget::record(3 * STEPS_PER_READ + step.len());
+        Self::new(self.owner.clone(), self.path.join(step))
     }
 
-    pub(super) fn follow(&mut self, succession: Succession) {
-        match &mut self.owner {
-            Owner::Node(node, _) => node.follow(succession),
-            Owner::Group(group, _) => group.follow(succession),
-            Owner::Material(_) | Owner::Settings => {}
-        }
+    fn of_member(&self, node: NodeId, part: Part) -> Self {
+        Self::new(Owner::Node(node, part), self.path.clone())
+    }
+
+    pub(super) fn followed(&self, succession: &Succession) -> Self {
+        let owner = match &self.owner {
+            Owner::Node(node, part) => Owner::Node((succession.new_id)(*node).unwrap_or(NodeId::GONE), *part),
+            Owner::Group(group, part) => Owner::Group(group.followed(succession), *part),
+            owner => owner.clone(),
+        };
+        Self { owner, ..self.clone() }
+    }
+
+    /// As a value, which keeps what is there now.
+    pub fn handle(&self) -> Value {
+        budget::record(2 * STEPS_PER_READ);
+        let target = (!matches!(self.owner, Owner::Group(..))).then(|| self.owner.target().ok()).flatten();
+        let kept = target.map(|target| session::read(|world| world.keep(target)));
+        Rc::new(Self { owner: self.owner.clone(), path: self.path.clone(), kept }).into()
     }
 
     /// What has fields of its own is given as a handle, so that a write through it reaches the scene.
     pub fn read(&self) -> Outcome<Value> {
         if let Owner::Group(group, part) = &self.owner {
-            let nodes = Nodes::Many(group.clone().living());
-            let read =
-                |node| Self { owner: Owner::Node(NodeHandle::from(node), *part), path: self.path.clone() }.read();
+            let (nodes, read) = (Nodes::Many(group.living()), |node| self.of_member(node, *part).read());
             let is_handle = match nodes.ids().first() {
-                Some(&first) => self.path.is_empty() || read(first)?.is::<Self>(),
+                Some(&first) => self.path.is_empty() || matches!(read(first)?, Value::Fields(_)),
                 None => true,
             };
-            return if is_handle { Ok(Value::from(self.clone())) } else { nodes.each([], |node, []| read(node)) };
+            return if is_handle { Ok(self.handle()) } else { nodes.each([], |node, []| read(node)) };
         }
-        let target = self.target()?;
+        let target = self.owner.target()?;
+        budget::charge(STEPS_PER_READ)?;
         let value = session::read(|world| {
             world.read_field(target, &self.path).map(|reading| match reading {
-                Reading::Fields => Value::from(self.clone()),
+                Reading::Fields => None,
                 Reading::Nothing if target == Target::Settings && self.path.steps().eq(["ambient"]) => {
-                    json::from_field(world.settings().ambient_light().read())
+                    Some(json::from_field(world.settings().ambient_light().read()))
                 }
-                reading => json::from_field(reading),
+                reading => Some(json::from_field(reading)),
             })
         });
-        budget::charge(WORK_PER_TYPED_ACCESS)?;
-        value.map_err(|problem| self.explain("read", problem))
+        Ok(value.map_err(|problem| self.explain("read", problem))?.unwrap_or_else(|| self.handle()))
     }
 
-    pub fn write(&self, value: Value) -> Outcome<()> {
-        // Rhai hands back each handle that a chain such as `node.light.intensity = 1` went through.
-        if value.read_lock::<Self>().is_some_and(|handle| *handle == *self) {
-            return Ok(());
-        }
+    pub fn write(&self, value: &Value) -> Outcome<()> {
+        let own =
+            if let Value::Fields(fields) = value { Some(fields).filter(|fields| ***fields == *self) } else { None };
         if let Owner::Group(group, part) = &self.owner {
-            let written = Nodes::Many(group.clone().living()).for_each([value], |node, [value]| {
-                Self { owner: Owner::Node(node.into(), *part), path: self.path.clone() }.write(value)
-            });
-            return written.map(drop);
+            if own.is_some() {
+                let hint = "to restore them later, keep each node's own in an array";
+                return Err(fail_with("this is the group's own, and not a copy of it", hint));
+            }
+            let write = |node, [value]: [Value; 1]| self.of_member(node, *part).write(&value);
+            return Nodes::Many(group.living()).for_each([value.clone()], write).map(drop);
         }
-        let (target, path) = (self.target()?, self.path.clone());
-        let written = if let Some(value) = json::Typed::read(&value, &path)? {
-            budget::charge(WORK_PER_TYPED_ACCESS + value.as_field().item_count().unwrap_or(0))?;
-            session::write(1, move |world| world.write_field(target, &path, value.as_field()))
-        } else {
-            budget::charge(WORK_PER_ACCESS)?;
-            let value = json::to_field(&value, &path)?;
-            session::write(1, move |world| world.set_property(target, &steps(&path), value.clone()))
+        if let Some(name) = own.and_then(|own| own.kept.as_ref()?.material_name()).filter(|_| self.path.is_empty()) {
+            return self.write(&name.into());
+        }
+        let (target, path) = (self.owner.target()?, &self.path);
+        budget::charge(STEPS_PER_WRITE)?;
+        let typed =
+            json::as_field(value, path, |field| session::write(|world| world.write_field(target, path, field)))?;
+        let written = match typed {
+            Some(written) => written,
+            None => {
+                budget::charge(STEPS_THROUGH_JSON)?;
+                let value = json::to_field(value, path)?;
+                session::write(|world| world.set_property(target, &steps(path), value))
+            }
         };
+        budget::charge(effort::take())?;
         written.map_err(|problem| self.explain("set", problem))
     }
 
+    /// What it holds now.
     pub fn to_json(&self) -> Outcome<Json> {
-        budget::charge(WORK_PER_ACCESS)?;
-        let target = self.target()?;
-        session::read(|world| world.property(target, &steps(&self.path)))
-            .map_err(|problem| self.explain("read", problem))
+        budget::charge(STEPS_THROUGH_JSON)?;
+        let target = self.owner.target()?;
+        let json = session::read(|world| world.property(target, &steps(&self.path)));
+        budget::charge(effort::take())?;
+        json.map_err(|problem| self.explain("read", problem))
     }
 
-    fn target(&self) -> Outcome<Target> {
-        match &self.owner {
-            Owner::Node(node, part) => Ok(Target::Node(node.id()?, *part)),
-            Owner::Group(..) => Err(fail_with("each node of a group has its own", "pick one first: `group[0]`")),
-            Owner::Material(name) => session::read(|world| world.catalog().material_index(name))
-                .map(Target::Material)
-                .map_err(Box::<Failure>::from),
-            Owner::Settings => Ok(Target::Settings),
-        }
+    /// What it gives when it is assigned.
+    pub fn kept_json(&self) -> Outcome<Json> {
+        let Some(kept) = &self.kept else { return self.to_json() };
+        let json = kept.property(&steps(&self.path));
+        budget::charge(STEPS_THROUGH_JSON + effort::take())?;
+        json.map_err(|problem| self.explain("read", problem))
     }
 
     fn explain(&self, verb: &str, problem: Diagnostic) -> Box<Failure> {
+        budget::record(STEPS_THROUGH_JSON + effort::take());
         let owner = match &self.owner {
             Owner::Node(_, part) | Owner::Group(_, part) => part.name(),
             Owner::Material(name) => name,

@@ -1,18 +1,20 @@
 //! What a group has besides the properties of its nodes.
 
-use std::ops::Range;
 use std::rc::Rc;
 
-
+use super::handles::node_of;
 use super::nodes::Nodes;
-use super::{GroupHandle, NodeHandle, Receiver, accessor};
-use crate::script::budget;
-use crate::script::library::{self, Each, Outcome, READ_ONLY, Registry, fail_with, work};
+use super::{GroupHandle, Receiver};
+use crate::script::budget::{self, Pace};
+use crate::script::failure::{Outcome, fail_with};
+use crate::script::library::{self, Each};
+use crate::script::registry::{READ_ONLY, Registry};
+use crate::script::value::{Array, Tag, Tags, VALUE_BYTES, Value};
 use crate::world::NodeId;
 
 pub fn register(api: &mut Registry) {
     let group = Receiver::GROUP;
-    let len = |group: &mut Value| Ok((Nodes::read(group)?.ids().len() as i64).into());
+    let len = |group: &Value| Ok((group.get().map_or(0, GroupHandle::count) as i64).into());
     group.read_only(api, "len", "int", "How many nodes it has. Those that are removed leave it.", Rc::new(len));
     group.method(api, "len() -> int", "", move |group, []| len(group));
     group.method(api, "is_empty() -> bool", "Whether it has no nodes.", |group, []| {
@@ -21,34 +23,38 @@ pub fn register(api: &mut Registry) {
     group.method(api, "contains(node: Node) -> bool", "Whether a node is in it: `node in group`.", |group, [node]| {
         let nodes = Nodes::read(group)?;
         budget::charge_rows(nodes.ids().len(), Pace::Plain)?;
-        Ok(NodeHandle::read(&node).is_ok_and(|node| nodes.ids().contains(&node)).into())
+        Ok(node_of(&node).is_ok_and(|node| nodes.ids().contains(&node)).into())
     });
     group.method(
         api,
         "to_array() -> array",
         "Its nodes as an array. A `for` loop takes a group as it is.",
-        |group, []| Ok(Nodes::read(group)?.ids().iter().map(|&node| NodeHandle::wrap(node)).collect::<Array>().into()),
+        |group, []| {
+            let nodes = Nodes::read(group)?;
+            budget::take(nodes.ids().len() * VALUE_BYTES)?;
+            Ok(nodes.ids().iter().copied().map(Value::from).collect::<Array>().into())
+        },
     );
     let description = "A group of the nodes and groups in an array, in that order.";
-    api.function("group(nodes: array) -> Group", description, join);
-    group.method(api, "+(other) -> Group", "", |group, [other]| join(vec![group.take(), other]));
+    api.function("group(nodes: array) -> Group", description, |items: Array| join(&items));
 
     let any = Tags::ANY;
     let description = "One node, counted from the end if negative; or the group that a range, a column of booleans \
         or a column of row numbers picks.";
-    let get = accessor(|arguments| pick(Nodes::read(arguments[0])?.ids(), arguments[1].take()));
-    api.raw(&[group.id, any], "get [](group: Group, rows) -> value", description, get);
-    let set = accessor(|arguments| match arguments[2].is::<NodeHandle>() || arguments[2].is::<GroupHandle>() {
-        true => Ok(Value::Unit),
-        false => Err(fail_with("a group's nodes cannot be replaced", "set a property: `group[0].position = ..`")),
+    api.raw(&[Tag::Group.into(), any], "get [](group: Group, rows) -> value", description, |arguments| {
+        pick(Nodes::read(&arguments[0])?.ids(), arguments[1].take())
     });
-    api.raw(&[group.id, any, any], "set [](group: Group, rows, value)", READ_ONLY, set);
+    api.raw(&[Tag::Group.into(), any, any], "set [](group: Group, rows, value)", READ_ONLY, |_| {
+        Err(fail_with("a group's nodes cannot be replaced", "set a property: `group[0].position = ..`"))
+    });
 }
 
-fn join(items: Array) -> Outcome<Value> {
+/// A group of some nodes and groups.
+pub fn join(items: &[Value]) -> Outcome<Value> {
+    budget::charge(4 * items.len())?;
     let mut nodes = Vec::new();
-    for mut item in items {
-        let more = Nodes::read(&mut item)?;
+    for item in items {
+        let more = Nodes::read(item)?;
         budget::make_room(size_of_val(nodes.as_slice()) + size_of_val(more.ids()))?;
         nodes.extend_from_slice(more.ids());
     }
@@ -56,17 +62,17 @@ fn join(items: Array) -> Outcome<Value> {
 }
 
 fn pick(nodes: &[NodeId], index: Value) -> Outcome<Value> {
-    if let Some(range) = index.read_lock::<Range<i64>>() {
-        let [start, end] = [range.start, range.end].map(|row| row.clamp(0, nodes.len() as i64) as usize);
+    if let Value::Range(range) = index {
+        let [start, end] = [range.start, range.stop()].map(|row| row.clamp(0, nodes.len() as i64) as usize);
         return Ok(GroupHandle::wrap(nodes[start..end.max(start)].iter().copied()));
     }
-    if let Ok(row) = index.as_int()
+    if let Value::Int(row) = index
         && !(-(nodes.len() as i64)..nodes.len() as i64).contains(&row)
     {
         return Err(fail_with(format!("there is no node {row} in a group of {}", nodes.len()), "they count from 0"));
     }
     Ok(match library::picked_rows(index, nodes.len())? {
-        Each::One(row) => NodeHandle::wrap(nodes[row as usize]),
+        Each::One(row) => Value::from(nodes[row as usize]),
         Each::Many(rows) => GroupHandle::wrap(rows.values().iter().map(|&row| nodes[row as usize])),
     })
 }

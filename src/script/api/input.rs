@@ -6,14 +6,13 @@ use glam::DVec3;
 
 use super::scene::cast_ray;
 use super::transform::point;
-use super::{NodeHandle, Receiver, text};
+use super::{Receiver, text};
 use crate::diagnostic::Diagnostic;
-use crate::script::library::{Outcome, Registry, Vec3};
-use crate::script::{Input, Pointer, session};
+use crate::script::failure::Outcome;
+use crate::script::registry::Registry;
+use crate::script::value::Value;
+use crate::script::{Input, Pointer, budget, session};
 use crate::world::NodeId;
-
-#[derive(Clone, Copy)]
-pub struct InputHandle;
 
 /// In the order of `Input::buttons`.
 const BUTTONS: [&str; 3] = ["mouse_left", "mouse_middle", "mouse_right"];
@@ -82,11 +81,11 @@ fn register_pointer(api: &mut Registry) {
             )))
         }),
         ("hovered", "Node", "The node under the pointer, or `()`.", || {
-            Ok(NodeHandle::wrap(picked()?.map(|(node, _)| node)))
+            Ok(Value::from(picked()?.map(|(node, _)| node)))
         }),
         ("clicked", "Node", "The `hovered` node, if the left button went down in this tick, or `()`.", || {
             let hit = if before_and_now(BUTTONS[0].into())? == [false, true] { picked()? } else { None };
-            Ok(NodeHandle::wrap(hit.map(|(node, _)| node)))
+            Ok(Value::from(hit.map(|(node, _)| node)))
         }),
         ("hit_point", "vec3", "The world point on the node under the pointer, or `()`.", || {
             Ok(vector(picked()?.map(|(_, point)| point)))
@@ -113,7 +112,9 @@ fn register_pointer(api: &mut Registry) {
 
 /// Whether a key was down in the last tick, and is in this one. The window leaves it to scripts from now on.
 fn before_and_now(name: Value) -> Outcome<[bool; 2]> {
-    let name = check_key(&text(name, "a key's name")?).map_err(Box::<Failure>::from)?;
+    let name = text(name, "a key's name")?;
+    budget::charge(20 + name.len())?;
+    let name = check_key(&name).inspect_err(|_| budget::record(2000 + 100 * name.len()))?;
     let button = BUTTONS.iter().position(|button| *button == name);
     let is_down = |input: &Input| button.map_or_else(|| input.keys.contains(&name), |button| input.buttons[button]);
     Ok(session::with(|session| {
@@ -135,7 +136,7 @@ fn ray() -> Option<(DVec3, DVec3)> {
 }
 
 fn vector(vector: Option<DVec3>) -> Value {
-    vector.map_or(Value::Unit, |vector| Value::from(vector))
+    vector.map_or(Value::Unit, Value::from)
 }
 
 /// All scripts get one answer in a tick, which is also what lets 10,000 copies ask.

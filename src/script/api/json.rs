@@ -1,16 +1,21 @@
 //! Between script values and the JSON in which the format's fields and the scene's tables are held.
 
+use compact_str::CompactString;
 use glam::DVec3;
 use serde_json::Value as Json;
 
-use super::fields::Fields;
 use super::transform::in_range;
 use crate::format::syntax::quote;
-use crate::format::{Color, FieldPath, FieldValue, Reading, Uniform};
-use crate::script::library::{self, Column, Outcome, Operand, Vec3, fail};
+use crate::format::{FieldPath, FieldValue, Reading, Uniform};
+use crate::script::failure::{Outcome, fail};
+use crate::script::library::{self, Operand};
+use crate::script::value::{Array, Entry, Map, Tags, Value};
+use crate::script::{budget, show};
 
 /// Deeper than any field of the format.
 const MAX_DEPTH: usize = 32;
+/// What one value costs on its way through JSON.
+const STEPS_PER_VALUE: usize = 40;
 /// Among these only strings are colours.
 const UNIFORMS: &str = "uniforms";
 
@@ -18,14 +23,10 @@ pub fn from_table(table: &Json) -> Value {
     match table {
         Json::Null => Value::Unit,
         Json::Bool(flag) => (*flag).into(),
-        Json::Number(number) => {
-            number.as_i64().map_or_else(|| number.as_f64().unwrap_or_default().into(), Value::from)
-        }
-        Json::String(text) => text.into(),
+        Json::Number(number) => number.as_i64().map_or_else(|| number.as_f64().unwrap_or_default().into(), Value::from),
+        Json::String(text) => text.as_str().into(),
         Json::Array(items) => items.iter().map(from_table).collect::<Array>().into(),
-        Json::Object(entries) => {
-            entries.iter().map(|(name, item)| (name.into(), from_table(item))).collect::<Map>().into()
-        }
+        Json::Object(entries) => entries.iter().map(|(name, item)| (name, from_table(item))).collect::<Map>().into(),
     }
 }
 
@@ -38,64 +39,60 @@ pub fn from_field(reading: Reading) -> Value {
         Reading::Text(text) => text.into(),
         Reading::Vector(vector) => Value::from(vector),
         Reading::Color(color) => Value::from(color),
-        Reading::List(items) => items.iter().map(from_field).collect::<Array>().into(),
+        Reading::List(items) => {
+            budget::record(12 + 3 * items.count());
+            items.iter().map(from_field).collect::<Array>().into()
+        }
     }
 }
 
-/// A value that reaches its field with no JSON.
-pub enum Typed {
-    One(FieldValue<'static>),
-    Text(Text),
-    Integers(Vec<i64>),
-    Numbers(Vec<f64>),
-    Vectors(Vec<DVec3>),
-    Colors(Vec<Color>),
-}
-
-impl Typed {
-    /// `None` for an array, a map, or what no field can hold.
-    pub fn read(value: &Value, path: &FieldPath) -> Outcome<Option<Self>> {
-        let value = value.flatten_clone();
-        let is_number = value.is_int() || value.is_float();
-        Ok(Some(match value {
-            value if value.is_unit() => Self::One(FieldValue::Nothing),
-            // Labels mostly show numbers.
-            value if is_number && path.steps().next_back() == Some("text") => Self::Text(value.to_string().into()),
-            value if is_number || value.is_bool() || value.is_string() => Self::of(Operand::read(value)?),
-            value if value.is::<Vec3>() || value.is::<Color>() => Self::of(Operand::read(value)?),
-            value if value.is::<Column<bool>>() => return Ok(None),
-            value if library::column_types().any(|id| id == value.type_id()) => Self::of(Operand::read(value)?),
-            _ => return Ok(None),
-        }))
-    }
-
-    fn of(value: Operand) -> Self {
-        match (value.rows(), value) {
-            (_, Operand::Text(text)) => Self::Text(text),
-            (_, Operand::Booleans(each)) => Self::One(FieldValue::Bool(each.at(0))),
-            (None, Operand::Integers(each)) => Self::One(FieldValue::Integer(each.at(0))),
-            (None, Operand::Floats(each)) => Self::One(FieldValue::Number(each.at(0))),
-            (None, Operand::Colors(each)) => Self::One(FieldValue::Color(each.at(0))),
-            (None, Operand::Vectors(axes)) => Self::One(FieldValue::Vector(axes.map(|axis| axis.at(0)).into())),
-            (Some(_), Operand::Integers(each)) => Self::Integers(each.values().to_vec()),
-            (Some(_), Operand::Floats(each)) => Self::Numbers(each.values().to_vec()),
-            (Some(_), Operand::Colors(each)) => Self::Colors(each.values().to_vec()),
-            (Some(rows), Operand::Vectors([x, y, z])) => {
-                Self::Vectors((0..rows).map(|row| DVec3::new(x.at(row), y.at(row), z.at(row))).collect())
+/// Hands `write` a value as a field takes it with no JSON. `None` for a map, or what no field can hold.
+#[inline]
+pub fn as_field<R>(value: &Value, path: &FieldPath, write: impl FnOnce(FieldValue) -> R) -> Outcome<Option<R>> {
+    let pay = |items: usize| budget::charge(2 * items);
+    Ok(match value {
+        // Labels mostly show numbers.
+        Value::Int(_) | Value::Float(_) if path.steps().next_back() == Some("text") => {
+            let mut text = CompactString::default();
+            show::write(&mut text, value).map(|()| Some(write(FieldValue::Text(&text))))?
+        }
+        Value::Text(text) => pay(text.len()).map(|()| Some(write(FieldValue::Text(text))))?,
+        Value::Numbers(column) => pay(column.len()).map(|()| Some(write(FieldValue::Numbers(column.values()))))?,
+        Value::Integers(column) => pay(column.len()).map(|()| Some(write(FieldValue::Integers(column.values()))))?,
+        Value::Colors(column) => pay(column.len()).map(|()| Some(write(FieldValue::Colors(column.values()))))?,
+        Value::Vectors(vectors) => {
+            pay(3 * vectors.0[0].len())?;
+            Some(write(FieldValue::Axes(&vectors.0.each_ref().map(|axis| axis.values()))))
+        }
+        Value::Array(items) => {
+            pay(3 * items.len())?;
+            let item = |item| single(item).or_else(|| library::vector(item).ok().map(FieldValue::Vector));
+            if let Some(vectors) = items.iter().map(|item| item.get::<DVec3>().copied()).collect::<Option<Vec<_>>>() {
+                return Ok(Some(write(FieldValue::Vectors(&vectors))));
             }
+            let is_flat = items.iter().all(|item| single(item).is_some()) || path.steps().next_back() == Some("points");
+            items
+                .iter()
+                .map(item)
+                .collect::<Option<Vec<_>>>()
+                .filter(|_| is_flat)
+                .map(|items| write(FieldValue::List(&items)))
         }
-    }
+        _ => single(value).map(write),
+    })
+}
 
-    pub fn as_field(&self) -> FieldValue<'_> {
-        match self {
-            Self::One(value) => *value,
-            Self::Text(text) => FieldValue::Text(text),
-            Self::Integers(items) => FieldValue::Integers(items),
-            Self::Numbers(items) => FieldValue::Numbers(items),
-            Self::Vectors(items) => FieldValue::Vectors(items),
-            Self::Colors(items) => FieldValue::Colors(items),
-        }
-    }
+fn single(value: &Value) -> Option<FieldValue<'_>> {
+    Some(match *value {
+        Value::Unit => FieldValue::Nothing,
+        Value::Bool(flag) => FieldValue::Bool(flag),
+        Value::Int(whole) => FieldValue::Integer(whole),
+        Value::Float(float) => FieldValue::Number(float),
+        Value::Vector(vector) => FieldValue::Vector(vector),
+        Value::Color(color) => FieldValue::Color(color),
+        Value::Text(ref text) => FieldValue::Text(text),
+        _ => return None,
+    })
 }
 
 pub fn to_field(value: &Value, path: &FieldPath) -> Outcome<Json> {
@@ -108,36 +105,33 @@ fn to_json(value: &Value, colors_as_css: bool, depth: usize) -> Outcome<Json> {
     }
     let number = |number: f64| in_range(number, "a number here").map(Json::from);
     let list = |items: &Array| items.iter().map(|item| to_json(item, colors_as_css, depth + 1)).collect();
-    if let Ok(items) = value.as_array_ref() {
-        return list(&items);
-    }
-    if let Ok(entries) = value.as_map_ref() {
-        let entry = |(name, item): (&_, _)| {
-            let name = ToString::to_string(name);
-            to_json(item, colors_as_css || name == UNIFORMS, depth + 1).map(|item| (name, item))
-        };
-        return entries.iter().map(entry).collect::<Outcome<_>>().map(Json::Object);
-    }
-    if let Some(fields) = value.read_lock::<Fields>() {
-        return fields.to_json();
-    }
-    match value.flatten_clone() {
-        value if value.is_unit() => Ok(Json::Null),
-        value if value.is_bool() => Ok(value.cast::<bool>().into()),
-        value if value.is_int() => Ok(value.cast::<i64>().into()),
-        value if value.is_float() => number(value.cast()),
-        value if value.is_string() || value.is_char() => Ok(value.to_string().into()),
-        value if value.is::<Vec3>() => library::vector(&value)?.to_array().into_iter().map(number).collect(),
-        value if value.is::<Color>() => {
-            let color = library::color(&value)?;
+    budget::charge(STEPS_PER_VALUE)?;
+    match value {
+        Value::Array(items) => list(items),
+        Value::Map(map) => {
+            let entry = |Entry { name, value }: &Entry| {
+                Ok((name.to_string(), to_json(value, colors_as_css || &**name == UNIFORMS, depth + 1)?))
+            };
+            map.sorted().into_iter().map(entry).collect::<Outcome<_>>().map(Json::Object)
+        }
+        Value::Fields(fields) => fields.kept_json(),
+        Value::Unit => Ok(Json::Null),
+        &Value::Bool(flag) => Ok(flag.into()),
+        &Value::Int(whole) => Ok(whole.into()),
+        &Value::Float(float) => number(float),
+        Value::Text(text) => budget::charge(text.len()).map(|()| text.as_str().into()),
+        Value::Char(character) => Ok(character.to_string().into()),
+        Value::Vector(vector) => vector.to_array().into_iter().map(number).collect(),
+        Value::Color(_) => {
+            let color = library::color(value)?;
             let channels = color.0.into_iter().map(|channel| number(channel.into())).collect::<Outcome<Json>>()?;
             Ok(if colors_as_css { serde_json::to_value(Uniform::Color(color)).unwrap_or_default() } else { channels })
         }
-        value if library::column_types().any(|id| id == value.type_id()) => {
-            let column = Operand::read(value)?;
+        _ if Tags::COLUMN.has(value.tag()) => {
+            let column = Operand::read(value.clone())?;
             list(&(0..column.rows().unwrap_or(0)).map(|row| column.row(row).into_value()).collect::<Outcome<_>>()?)
         }
-        value => Err(library::unexpected("a value that a scene can hold", &value)),
+        _ => Err(library::unexpected("a value that a scene can hold", value)),
     }
 }
 

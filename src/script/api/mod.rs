@@ -7,6 +7,7 @@ mod input;
 mod json;
 mod nodes;
 mod properties;
+mod quick;
 mod random;
 mod scene;
 mod space;
@@ -15,26 +16,28 @@ mod transform;
 
 use std::rc::Rc;
 
-
-pub use handles::{GroupHandle, NodeHandle, follow_nodes, same_handle};
-pub use input::{InputHandle, check_key, key_names};
+pub use fields::FieldSite;
+pub use fields::Fields;
+pub use group::join;
+pub use handles::{GroupHandle, follow_nodes, same_handle};
+pub use input::{check_key, key_names};
 pub use json::from_table;
-pub use properties::property;
-pub use scene::{ParamsHandle, SceneHandle};
+pub use scene::from_params;
 pub use transform::is_in_range;
 
-use super::library::{self, Outcome, READ_ONLY, Registry, fail_with};
-use super::session;
+use super::failure::{Outcome, fail_with};
+use super::library;
+use super::registry::{READ_ONLY, Registry};
+use super::value::{Tag, Tags, Text, Value, walk};
 use nodes::Nodes;
 
-pub fn register(engine: &mut Engine) {
-    handles::register_types(engine);
-    let api = &mut Registry::new(engine, "The scene");
+pub fn register(api: &mut Registry) {
+    api.heading("The scene");
     scene::register(api);
     api.heading("Nodes");
     properties::register(api);
     space::register(api);
-    handles::register(api);
+    quick::register(api);
     api.heading("Finding, adding and removing nodes");
     structure::register(api);
     api.heading("Groups");
@@ -50,36 +53,33 @@ pub fn register(engine: &mut Engine) {
 /// A type that scripts reach the scene through.
 #[derive(Clone, Copy)]
 struct Receiver {
-    id: TypeId,
+    tag: Tag,
     /// How signatures spell it, as in `node: Node`.
     parameter: &'static str,
 }
 
 impl Receiver {
-    const NODE: Self = Self { id: TypeId::of::<NodeHandle>(), parameter: "node: Node" };
-    const GROUP: Self = Self { id: TypeId::of::<GroupHandle>(), parameter: "group: Group" };
-    const SCENE: Self = Self { id: TypeId::of::<SceneHandle>(), parameter: "scene: Scene" };
-    const INPUT: Self = Self { id: TypeId::of::<InputHandle>(), parameter: "input: Input" };
+    const NODE: Self = Self { tag: Tag::Node, parameter: "node: Node" };
+    const GROUP: Self = Self { tag: Tag::Group, parameter: "group: Group" };
+    const SCENE: Self = Self { tag: Tag::Scene, parameter: "scene: Scene" };
+    const INPUT: Self = Self { tag: Tag::Input, parameter: "input: Input" };
 
     fn getter(self, api: &mut Registry, name: &str, kind: &str, description: &str, read: Read) {
-        let function = accessor(move |arguments| read(arguments[0]));
-        api.raw(&[self.id], &format!("get {name}({}) -> {kind}", self.parameter), description, function);
+        let signature = format!("get {name}({}) -> {kind}", self.parameter);
+        api.raw(&[self.tag.into()], &signature, description, move |arguments| read(&arguments[0]));
     }
 
     fn setter(self, api: &mut Registry, name: &str, description: &str, write: Write) {
-        let function = accessor(move |arguments| {
-            let value = arguments[1].take();
-            write(arguments[0], value).map(Value::from)
-        });
         let signature = format!("set {name}({}, value)", self.parameter);
-        api.raw(&[self.id, Tags::ANY], &signature, description, function);
+        api.raw(&[self.tag.into(), Tags::ANY], &signature, description, move |arguments| {
+            let value = arguments[1].take();
+            write(&arguments[0], value).map(Value::from)
+        });
     }
 
-    /// Rhai drops a write to a property with no setter. It also hands back, unchanged, whatever a
-    /// chain such as `node.parent.position.x = 1` went through, which must not be an error.
     fn read_only(self, api: &mut Registry, name: &'static str, kind: &str, description: &str, read: Read) {
         self.getter(api, name, kind, description, read.clone());
-        let refuse = move |owner: &mut Value, value: Value| match is_unchanged(&read(owner)?, &value) {
+        let refuse = move |owner: &Value, value: Value| match walk::identical(&read(owner)?, &value) {
             true => Ok(()),
             false => Err(fail_with(format!("`{name}` is read-only"), way_to_change(name))),
         };
@@ -92,20 +92,19 @@ impl Receiver {
         api: &mut Registry,
         signature: &str,
         description: &str,
-        call: impl Fn(&mut Value, [Value; N]) -> Outcome<Value> + 'static,
+        call: impl Fn(&Value, [Value; N]) -> Outcome<Value> + 'static,
     ) {
         let signature = signature.replacen('(', &format!("({}{}", self.parameter, if N > 0 { ", " } else { "" }), 1);
-        let types: Vec<_> = [self.id].into_iter().chain([Tags::ANY; N]).collect();
-        let function = library::consuming(Box::new(move |arguments| {
+        let types: Vec<_> = [self.tag.into()].into_iter().chain([Tags::ANY; N]).collect();
+        api.raw(&types, &signature, description, move |arguments| {
             let rest = std::array::from_fn(|index| arguments[index + 1].take());
-            call(arguments[0], rest)
-        }));
-        api.raw(&types, &signature, description, function);
+            call(&arguments[0], rest)
+        });
     }
 }
 
-type Read = Rc<dyn Fn(&mut Value) -> Outcome<Value>>;
-type Write = Rc<dyn Fn(&mut Value, Value) -> Outcome<()>>;
+type Read = Rc<dyn Fn(&Value) -> Outcome<Value>>;
+type Write = Rc<dyn Fn(&Value, Value) -> Outcome<()>>;
 
 /// A method of nodes and groups. `results` are the types that it gives for each.
 fn method_of_both<const N: usize>(
@@ -118,28 +117,9 @@ fn method_of_both<const N: usize>(
     for (receiver, result, description) in
         [(Receiver::NODE, results[0], description), (Receiver::GROUP, results[1], "")]
     {
-        let call = move |nodes: &mut Value, arguments| call(&Nodes::read(nodes)?, arguments);
+        let call = move |nodes: &Value, arguments| call(&Nodes::read(nodes)?, arguments);
         receiver.method(api, &format!("{signature} -> {result}"), description, call);
     }
-}
-
-/// A function that borrows its first argument. Handles never change, so it may be a constant.
-fn accessor(function: impl Fn(&mut [&mut Value]) -> Outcome<Value> + 'static) -> RhaiFunc {
-    let func = Rc::new(move |_: Option<NativeCallContext>, arguments: &mut [&mut Value]| function(arguments));
-    RhaiFunc::Method { func, has_context: false, is_pure: true, is_volatile: true }
-}
-
-fn is_unchanged(current: &Value, value: &Value) -> bool {
-    if let Some((current, value)) = current.as_array_ref().ok().zip(value.as_array_ref().ok()) {
-        return current.len() == value.len() && current.iter().zip(value.iter()).all(|(a, b)| is_unchanged(a, b));
-    }
-    if let Some((current, value)) = current.as_map_ref().ok().zip(value.as_map_ref().ok()) {
-        return current.keys().eq(value.keys())
-            && current.values().zip(value.values()).all(|(a, b)| is_unchanged(a, b));
-    }
-    let same_handle = || session::read(|world| same_handle(current, value, world));
-    let same_plain = || current.type_id() == value.type_id() && current.to_string() == value.to_string();
-    library::same_value(current, value).or_else(same_handle).unwrap_or_else(same_plain)
 }
 
 pub fn way_to_change(property: &str) -> &'static str {
@@ -155,6 +135,6 @@ pub fn way_to_change(property: &str) -> &'static str {
 }
 
 /// A string argument.
-fn text(value: Value, what: &str) -> Outcome<rhai::Text> {
-    value.try_cast_result().map_err(|value| library::unexpected(&format!("{what} in quotes"), &value))
+fn text(value: Value, what: &str) -> Outcome<Text> {
+    value.get().cloned().ok_or_else(|| library::unexpected(&format!("{what} in quotes"), &value))
 }

@@ -2,10 +2,22 @@
 
 use glam::DVec3;
 
-use super::{GroupHandle, NodeHandle};
-use crate::script::library::{self, Column, Element, Outcome, Operand, Vec3, Vectors, fail_with};
+use super::GroupHandle;
+use super::handles::living;
+use crate::script::failure::{Outcome, fail_with, try_array};
+use crate::script::library::{self, Column, Element, Operand, Vectors};
+use crate::script::value::{Array, Tag, Tags, Value};
 use crate::script::{budget, session};
 use crate::world::{Group, NodeId, World};
+
+/// What working out one node's matrix costs.
+const STEPS_PER_MATRIX: usize = 16;
+/// What a method costs for each node of a group, besides its own work.
+const STEPS_PER_ROW: usize = 16;
+
+pub fn record_matrices(world: &World, node: NodeId) {
+    budget::record(STEPS_PER_MATRIX * world.lineage(node).count());
+}
 
 /// Nodes that are all there.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,12 +28,12 @@ pub enum Nodes {
 
 impl Nodes {
     #[inline]
-    pub fn read(value: &mut Value) -> Outcome<Self> {
-        if let Some(node) = value.read_lock::<NodeHandle>() {
-            return node.id().map(Self::One);
+    pub fn read(value: &Value) -> Outcome<Self> {
+        match value {
+            Value::Node(node) => living(*node).map(Self::One),
+            Value::Group(group) => Ok(Self::Many(group.living())),
+            _ => Err(library::unexpected("a node or a group", value)),
         }
-        let group = value.write_lock::<GroupHandle>().map(|mut group| group.living());
-        group.map(Self::Many).ok_or_else(|| library::unexpected("a node or a group", value))
     }
 
     pub fn ids(&self) -> &[NodeId] {
@@ -32,34 +44,33 @@ impl Nodes {
     }
 
     fn ask<T>(&self, query: impl Fn(&World, NodeId) -> T) -> Outcome<Vec<T>> {
-        budget::charge(self.ids().len())?;
+        budget::charge(8 + 2 * self.ids().len())?;
         Ok(session::read(|world| self.ids().iter().map(|&node| query(world, node)).collect()))
     }
 
     /// A number, boolean or colour for each.
-    pub fn values<T: Element>(&self, query: impl Fn(&World, NodeId) -> T) -> Outcome<Value> {
+    pub fn values<T: Element + Into<Value>>(&self, query: impl Fn(&World, NodeId) -> T) -> Outcome<Value>
+    where
+        Column<T>: Into<Value>,
+    {
         Ok(match *self {
-            Self::One(node) => Value::from(session::read(|world| query(world, node))),
-            Self::Many(_) => Value::from(Column::from(self.ask(query)?)),
+            Self::One(node) => session::read(|world| query(world, node)).into(),
+            Self::Many(_) => Column::from(self.ask(query)?).into(),
         })
     }
 
     /// A vector for each, worked out from the matrices of it and the nodes above it.
     pub fn vectors(&self, query: impl Fn(&World, NodeId) -> DVec3) -> Outcome<Value> {
         self.charge_for_matrices()?;
-        let vectors = self.ask(query)?;
-        let axis = |axis: usize| Column::collect(vectors.iter().map(|vector| vector[axis]));
-        Ok(match self {
-            Self::One(_) => Value::from(vectors[0]),
-            Self::Many(_) => Value::from(Vectors { axes: [0, 1, 2].map(axis), assigned: [false; 3] }),
+        Ok(match *self {
+            Self::One(node) => session::read(|world| query(world, node)).into(),
+            Self::Many(_) => Vectors::collect(&self.ask(query)?).into(),
         })
     }
 
     pub fn charge_for_matrices(&self) -> Outcome<()> {
-        const WORK_PER_MATRIX: usize = 4;
-        budget::charge(session::read(|world| {
-            WORK_PER_MATRIX * self.ids().iter().map(|&node| world.lineage(node).count()).sum::<usize>()
-        }))
+        session::read(|world| self.ids().iter().for_each(|&node| record_matrices(world, node)));
+        budget::charge(STEPS_PER_MATRIX * self.ids().len())
     }
 
     /// Calls `call` for each node, with its row of each argument that is a column or a group.
@@ -73,13 +84,13 @@ impl Nodes {
             Self::One(node) => return call(*node, arguments),
             Self::Many(group) => group,
         };
-        budget::charge(group.len())?;
+        budget::charge(STEPS_PER_ROW * (N + 1) * (1 + group.len()))?;
         let rows: Vec<_> = arguments.into_iter().map(|value| Rows::of(value, group.len())).collect::<Outcome<_>>()?;
-        let mut results = Array::new();
+        let mut results = Vec::new();
         for (row, &node) in group.nodes().iter().enumerate() {
             // An earlier call may have removed it.
             if session::read(|world| world.contains(node)) {
-                results.push(call(node, library::try_array(|argument| rows[argument].at(row))?)?);
+                results.push(call(node, try_array(|argument| rows[argument].at(row))?)?);
                 budget::make_room(0)?;
             }
         }
@@ -96,13 +107,13 @@ impl Nodes {
     }
 }
 
-fn gather(results: Array) -> Value {
-    let node_of = |result: &Value| NodeHandle::read(result).ok();
-    let is_row = |result: &Value| result.is_int() || result.is_float() || result.is_bool() || result.is_variant();
-    if results.first().is_some_and(Value::is::<NodeHandle>) && results.iter().all(Value::is::<NodeHandle>) {
-        return GroupHandle::wrap(results.iter().filter_map(node_of));
+fn gather(results: Vec<Value>) -> Value {
+    if !results.is_empty() && results.iter().all(|result| result.is(Tag::Node)) {
+        return GroupHandle::wrap(results.iter().filter_map(|result| result.get().copied()));
     }
-    let column = results.iter().all(is_row).then(|| Operand::read(results.clone().into()).and_then(Operand::into_value));
+    const ROW: Tags = Tags::of(&[Tag::Int, Tag::Float, Tag::Bool, Tag::Vector, Tag::Color]);
+    let column =
+        results.iter().all(|result| ROW.has(result.tag())).then(|| Operand::from_items(&results)?.into_value());
     column.and_then(Result::ok).unwrap_or_else(|| results.into())
 }
 
@@ -115,21 +126,17 @@ enum Rows {
 }
 
 impl Rows {
-    fn of(mut value: Value, len: usize) -> Outcome<Self> {
-        let group = value.write_lock::<GroupHandle>().map(|mut group| group.living());
-        let is_texts =
-            value.as_array_ref().is_ok_and(|items| !items.is_empty() && items.iter().all(Value::is_string));
-        let (found, rows) = match group {
-            Some(group) => (group.len(), Self::Group(group)),
-            None if is_texts => {
-                let texts: Array = value.cast();
+    fn of(value: Value, len: usize) -> Outcome<Self> {
+        let (found, rows) = match value {
+            Value::Group(group) => (group.count(), Self::Group(group.living())),
+            Value::Array(texts) if !texts.is_empty() && texts.iter().all(|item| item.is(Tag::Text)) => {
                 (texts.len(), Self::Texts(texts))
             }
-            None if library::column_types().any(|id| id == value.type_id()) => {
+            _ if Tags::COLUMN.has(value.tag()) => {
                 let column = Operand::read(value)?;
                 (column.rows().unwrap_or(0), Self::Column(column))
             }
-            None => (len, Self::Same(value)),
+            _ => (len, Self::Same(value)),
         };
         expect_rows(Some(found), len).map(|()| rows)
     }
@@ -138,7 +145,7 @@ impl Rows {
         match self {
             Self::Same(value) => Ok(value.clone()),
             Self::Column(column) => column.row(row).into_value(),
-            Self::Group(group) => Ok(NodeHandle::wrap(group.nodes()[row])),
+            Self::Group(group) => Ok(Value::from(group.nodes()[row])),
             Self::Texts(texts) => Ok(texts[row].clone()),
         }
     }

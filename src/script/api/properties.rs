@@ -5,14 +5,20 @@ use std::rc::Rc;
 use glam::{DAffine3, DVec3};
 
 use super::fields::Fields;
+use super::handles::{living, node_of};
 use super::nodes::{Nodes, expect_rows};
 use super::transform::{self, in_range};
-use super::{GroupHandle, NodeHandle, Read, Receiver, method_of_both, text};
+use super::{GroupHandle, Read, Receiver, method_of_both, text};
 use crate::diagnostic::Diagnostic;
 use crate::format::Color;
 use crate::plan::euler_degrees;
-use crate::script::library::{self, Column, Outcome, Registry, Operand, Vec3, fail_with, work};
-use crate::script::{budget, globals, session};
+use crate::script::budget::{self, Pace};
+use crate::script::eval::Machine;
+use crate::script::failure::{Failure, Outcome, fail_with};
+use crate::script::library::{self, Column, Element, Operand};
+use crate::script::registry::{Effect, Registry};
+use crate::script::session;
+use crate::script::value::{Array, Map, Tag, Text, Value};
 use crate::world::{NodeId, Part, Transform, World};
 
 type Get = fn(&Nodes) -> Outcome<Value>;
@@ -58,10 +64,10 @@ const PROPERTIES: &[Property] = &[
     ("bounds", ["map", "array"], "The world box around what it and its descendants show: `min`, `max`, `center` and `size`.", Access::ReadOnly(|nodes| nodes.each([], |node, []| bounds(node)))),
     ("index", ["int", "Integers"], "The copy number of the nearest repeated node at or above it, or 0.", Access::ReadOnly(|nodes| of_copies(nodes, |(index, _)| index.into(), 0_i64))),
     ("copies", ["int", "Integers"], "How many copies the nearest repeated node at or above it has, or 1.", Access::ReadOnly(|nodes| of_copies(nodes, |(_, count)| count.into(), 1_i64))),
-    ("fraction", NUMBER, "`index` over `copies`, as a float.", Access::ReadOnly(|nodes| of_copies(nodes, |(index, count)| f64::from(index) / f64::from(count.max(1)), 0.0))),
+    ("fraction", NUMBER, "`index` over `copies`, as a float.", Access::ReadOnly(|nodes| of_copies(nodes, fraction, 0.0))),
     ("name", STRING, "Its name without a copy number, or `\"\"`.", Access::ReadOnly(|nodes| each(nodes, |world, node| world.label(node).name.unwrap_or_default().into()))),
     ("path", STRING, "The names from the root down to it, as in `farm/mill[3]/head`.", Access::ReadOnly(|nodes| each(nodes, |world, node| world.path(node).into()))),
-    ("parent", ["Node", "Group"], "The node above it, or `()`.", Access::ReadOnly(|nodes| each(nodes, |world, node| NodeHandle::wrap(world.parent(node))))),
+    ("parent", ["Node", "Group"], "The node above it, or `()`.", Access::ReadOnly(|nodes| each(nodes, |world, node| Value::from(world.parent(node))))),
     ("children", ["Group"; 2], "The nodes directly below it.", Access::ReadOnly(children)),
     ("clips", ["array"; 2], "The names of its model's clips.", Access::ReadOnly(|nodes| each(nodes, clips))),
 ];
@@ -78,24 +84,25 @@ pub fn register(api: &mut Registry) {
             }
         }
     }
-    let exists = Rc::new(|node: &mut Value| Ok(NodeHandle::read(node).is_ok().into()));
+    let exists = Rc::new(|node: &Value| Ok(node_of(node).is_ok().into()));
     Receiver::NODE.read_only(api, "exists", "bool", "`false` once it has been removed.", exists);
     let description = "The copy number of the node of that name at or above it.";
     method_of_both(api, "index_in(name: ancestor_name)", ["int", "Integers"], description, |nodes, [name]| {
         index_in(nodes, &text(name, "a name")?)
     });
-    api.function(
-        "index_in(name: string) -> int",
-        "In a script that a node names, `node.index_in(name)`.",
-        |name: &str| index_in(&Nodes::One(NodeHandle::from(globals::own_node("index_in")?).id()?), name),
-    );
+    let of_own_node = |machine: &Machine, arguments: &mut [Value]| {
+        index_in(&Nodes::One(living(machine.own_node("index_in")?)?), &text(arguments[0].take(), "a name")?)
+    };
+    let description = "In a script that a node names, `node.index_in(name)`.";
+    api.native(&[Tag::Text.into()], "index_in(name: string) -> int", description, Effect::None, Rc::new(of_own_node));
+    transform::register_axes(api);
 }
 
 impl Access {
     fn read(self, nodes: &Nodes) -> Outcome<Value> {
         match self {
             Self::ReadOnly(get) | Self::Writable(get, _) => get(nodes),
-            Self::Transform(transform) => transform::read(nodes, transform),
+            Self::Transform(transform) => Ok(transform::read(nodes, transform)),
             Self::Part(part, path) => Fields::of_nodes(nodes, part, path).read(),
         }
     }
@@ -105,7 +112,7 @@ impl Access {
             Self::ReadOnly(_) => Ok(()),
             Self::Writable(_, set) => set(nodes, value),
             Self::Transform(transform) => transform::write(nodes, transform, value),
-            Self::Part(part, path) => Fields::of_nodes(nodes, part, path).write(value),
+            Self::Part(part, path) => Fields::of_nodes(nodes, part, path).write(&value),
         }
     }
 }
@@ -115,15 +122,23 @@ pub fn set(node: NodeId, name: &str, value: Value, other_names: &[&str]) -> Outc
     let writable = || PROPERTIES.iter().filter(|(.., access)| !matches!(access, Access::ReadOnly(_)));
     let Some((.., access)) = writable().find(|(known, ..)| *known == name) else {
         let names = other_names.iter().copied().chain(writable().map(|(name, ..)| *name));
-        return Err(Box::<Failure>::from(Diagnostic::error(format!("a node has no `{name}` to set")).suggest(name, names)));
+        return Err(Box::<Failure>::from(
+            Diagnostic::error(format!("a node has no `{name}` to set")).suggest(name, names),
+        ));
     };
     access.write(&Nodes::One(node), value)
 }
 
-/// Reads a property by its name.
-pub fn property(node: NodeId, name: &str) -> Outcome<Value> {
-    let known = PROPERTIES.iter().find(|(known, ..)| *known == name);
-    known.map_or(Ok(Value::Unit), |(.., access)| access.read(&Nodes::One(node)))
+/// The part that a property is, or is a field of.
+pub fn part(name: &str) -> Option<(Part, &'static [&'static str])> {
+    PROPERTIES.iter().find_map(|&(known, .., access)| match access {
+        Access::Part(part, path) if known == name => Some((part, path)),
+        _ => None,
+    })
+}
+
+pub fn fraction((index, count): (u32, u32)) -> f64 {
+    f64::from(index) / f64::from(count.max(1))
 }
 
 pub fn names() -> impl Iterator<Item = &'static str> {
@@ -131,7 +146,10 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 }
 
 fn each(nodes: &Nodes, query: fn(&World, NodeId) -> Value) -> Outcome<Value> {
-    nodes.each([], |node, []| Ok(session::read(|world| query(world, node))))
+    nodes.each([], |node, []| {
+        let value = session::read(|world| query(world, node));
+        budget::charge(20 + 8 * value.get::<Text>().map_or(0, |text| text.len())).map(|()| value)
+    })
 }
 
 fn visible(nodes: &Nodes) -> Outcome<Value> {
@@ -141,8 +159,8 @@ fn visible(nodes: &Nodes) -> Outcome<Value> {
 fn set_visible(nodes: &Nodes, value: Value) -> Outcome<()> {
     match nodes.clone() {
         Nodes::One(node) => {
-            let visible = value.as_bool().map_err(|_| library::unexpected("true or false", &value))?;
-            session::write(1, move |world| world.set_visible(node, visible));
+            let visible = library::boolean(&value)?;
+            session::write(|world| world.set_visible(node, visible));
         }
         Nodes::Many(group) if group.is_empty() => {}
         Nodes::Many(group) => {
@@ -150,7 +168,7 @@ fn set_visible(nodes: &Nodes, value: Value) -> Outcome<()> {
             expect_rows(values.rows(), group.len())?;
             budget::charge_rows(group.len(), Pace::Plain)?;
             let column = values.into_column(group.len())?;
-            session::write(group.len(), move |world| world.set_all_visible(&group, column.values()));
+            session::write(|world| world.set_all_visible(&group, column.values()));
         }
     }
     Ok(())
@@ -164,7 +182,7 @@ fn set_color(nodes: &Nodes, value: Value) -> Outcome<()> {
     match nodes.clone() {
         Nodes::One(node) => {
             let color = (!value.is_unit()).then(|| library::color(&value).and_then(showable)).transpose()?;
-            session::write(1, move |world| world.set_color(node, color));
+            session::write(|world| world.set_color(node, color));
         }
         Nodes::Many(group) if group.is_empty() => {}
         Nodes::Many(group) => {
@@ -177,7 +195,7 @@ fn set_color(nodes: &Nodes, value: Value) -> Outcome<()> {
                 let column = colors.into_column(group.len())?;
                 column.values().iter().map(|&color| showable(color).map(Some)).collect::<Outcome<_>>()?
             };
-            session::write(group.len(), move |world| world.set_all_colors(&group, &colors));
+            session::write(|world| world.set_all_colors(&group, &colors));
         }
     }
     Ok(())
@@ -185,7 +203,7 @@ fn set_color(nodes: &Nodes, value: Value) -> Outcome<()> {
 
 /// Sums and products of colours can leave the range from 0 to 1.
 #[inline]
-fn showable(color: Color) -> Outcome<Color> {
+pub fn showable(color: Color) -> Outcome<Color> {
     if color.0.iter().any(|channel| channel.is_nan()) {
         in_range(f64::NAN, "`color`")?;
     }
@@ -207,23 +225,26 @@ fn world_scale(matrix: DAffine3) -> DVec3 {
 
 /// A node that shows nothing has a box of no size at its own place.
 fn bounds(node: NodeId) -> Outcome<Value> {
-    budget::charge(session::read(World::node_count))?;
+    budget::charge(500 + 8 * session::read(World::node_count))?;
     let (center, half) = session::read(|world| {
         let bounds = world.bounds(Some(node));
         let (center, half) = (bounds.center().as_dvec3(), bounds.half_size().as_dvec3());
         if center.is_finite() && half.is_finite() { (center, half) } else { (world.world_position(node), DVec3::ZERO) }
     });
     let entries = [("min", center - half), ("max", center + half), ("center", center), ("size", 2.0 * half)];
-    Ok(Map::from_iter(entries.map(|(name, vector)| (name.into(), Value::from(vector)))).into())
+    Ok(Map::from_iter(entries.map(|(name, vector)| (name, Value::from(vector)))).into())
 }
 
-fn of_copies<T: library::Element>(nodes: &Nodes, part: impl Fn((u32, u32)) -> T, unrepeated: T) -> Outcome<Value> {
+fn of_copies<T: Element + Into<Value>>(nodes: &Nodes, part: impl Fn((u32, u32)) -> T, unrepeated: T) -> Outcome<Value>
+where
+    Column<T>: Into<Value>,
+{
     let Nodes::Many(group) = nodes else {
         return nodes.values(|world, node| world.copy_number(node, None).map_or(unrepeated, &part));
     };
     budget::charge_rows(group.len(), Pace::Vectorised)?;
     let numbers = session::read(|world| world.copy_numbers(group));
-    Ok(Value::from(Column::collect(numbers.iter().map(|&number| part(number)))))
+    Ok(Column::collect(numbers.iter().map(|&number| part(number))).into())
 }
 
 fn index_in(nodes: &Nodes, name: &str) -> Outcome<Value> {

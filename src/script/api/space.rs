@@ -3,14 +3,18 @@
 use glam::DVec3;
 
 use super::fields::Fields;
+use super::handles::node_of;
 use super::nodes::Nodes;
 use super::properties::VECTOR;
 use super::transform::{self, in_range, point};
-use super::{NodeHandle, Receiver, method_of_both, text};
+use super::{Receiver, method_of_both, text};
 use crate::format::Shape;
 use crate::geometry::Terrain;
 use crate::plan::quaternion;
-use crate::script::library::{self, Column, Each, Outcome, Registry, Operand, Vec3, fail_with};
+use crate::script::failure::{Failure, Outcome, fail_with};
+use crate::script::library::{self, Column, Each, Operand};
+use crate::script::registry::Registry;
+use crate::script::value::{Tag, Value};
 use crate::script::{budget, session};
 use crate::world::{NodeId, Part, Transform, World};
 
@@ -22,7 +26,7 @@ pub fn register(api: &mut Registry) {
         nodes.charge_for_matrices()?;
         nodes.for_each(arguments, |node, [axis, degrees]| {
             let (axis, degrees) = (point(&axis, "the axis")?, in_range(library::number(&degrees)?, "the angle")?);
-            session::try_write(1, move |world| world.rotate(node, axis, degrees))
+            session::try_write(|world| world.rotate(node, axis, degrees))
         })
     });
     let description = "Turns its -Z towards a world point or another node, keeping Y up.";
@@ -30,13 +34,14 @@ pub fn register(api: &mut Registry) {
         nodes.charge_for_matrices()?;
         nodes.for_each(arguments, |node, [target]| {
             let target = place(&target)?;
-            session::write(1, move |world| world.look_at(node, target));
+            session::write(|world| world.look_at(node, target));
             Ok(())
         })
     });
     let description = "Moves it along its own axes: `vec3(0, 0, -1)` is one step forward.";
     method_of_both(api, "move_by(offset: vec3)", NOTHING, description, |nodes, arguments| {
         nodes.for_each(arguments, |node, [offset]| {
+            budget::record(20);
             let pose = session::read(|world| world.pose(node));
             let position = pose.position + quaternion(pose.rotation) * library::vector(&offset)?;
             transform::write(&Nodes::One(node), Transform::Position, Value::from(position))
@@ -45,8 +50,9 @@ pub fn register(api: &mut Registry) {
     let description = "Sets `position` as a jump: pictures between ticks do not blend, and its trail starts again.";
     method_of_both(api, "teleport(position: vec3)", NOTHING, description, |nodes, arguments| {
         nodes.for_each(arguments, |node, [position]| {
+            budget::record(20);
             let position = point(&position, "`position`")?;
-            session::write(1, move |world| world.teleport(node, position));
+            session::write(|world| world.teleport(node, position));
             Ok(())
         })
     });
@@ -86,16 +92,16 @@ fn register_queries(api: &mut Registry) {
     });
     let description = "The height of its `HeightField` at a place, in the space of its children. It takes columns too.";
     Receiver::NODE.method(api, "height_at(x, z) -> value", description, |node, [x, z]| {
-        let heights = heights(NodeHandle::read(node)?, Operand::read(x)?.floats()?, Operand::read(z)?.floats()?)?;
+        let heights = heights(node_of(node)?, Operand::read(x)?.floats()?, Operand::read(z)?.floats()?)?;
         Operand::Floats(heights).into_value()
     });
 }
 
 fn heights(node: NodeId, x: Each<f64>, z: Each<f64>) -> Outcome<Each<f64>> {
-    const WORK_PER_HEIGHT: usize = 20;
+    const STEPS_PER_HEIGHT: usize = 20;
     let rows = x.rows().or(z.rows());
     z.expect_len(rows.unwrap_or(1))?;
-    budget::charge(WORK_PER_HEIGHT * rows.unwrap_or(1))?;
+    budget::charge(STEPS_PER_HEIGHT * rows.unwrap_or(1))?;
     x.values().iter().chain(z.values()).try_for_each(|&number| in_range(number, "the place").map(drop))?;
     let drawing = session::read(|world| world.content(node).drawing.clone());
     let Some(Shape::HeightField(field)) = drawing.as_ref().and_then(|drawing| drawing.shape.as_deref()) else {
@@ -108,8 +114,8 @@ fn heights(node: NodeId, x: Each<f64>, z: Each<f64>) -> Outcome<Each<f64>> {
 
 /// A world point, or where a node is.
 fn place(target: &Value) -> Outcome<DVec3> {
-    if target.is::<NodeHandle>() {
-        NodeHandle::read(target).map(|node| session::read(|world| world.world_position(node)))
+    if target.is(Tag::Node) {
+        node_of(target).map(|node| session::read(|world| world.world_position(node)))
     } else {
         point(target, "the target")
     }
@@ -120,13 +126,13 @@ fn convert(nodes: &Nodes, point: [Value; 1], map: fn(&World, NodeId, DVec3) -> O
     nodes.each(point, |node, [point]| {
         let point = library::vector(&point)?;
         let flat = || fail_with("a node with a scale of 0 has no space of its own", "hide it with `visible = false`");
-        session::read(|world| map(world, node, point)).map(|point| Value::from(point)).ok_or_else(flat)
+        session::read(|world| map(world, node, point)).map(Value::from).ok_or_else(flat)
     })
 }
 
 fn play(node: NodeId, clip: Value) -> Outcome<()> {
     let field = |name| Fields::of_nodes(&Nodes::One(node), Part::Animation, &[name]);
     let (speed, now) = (library::number(&field("speed").read()?)?, session::with(|session| session.exchange.time));
-    field("clip").write(clip)?;
-    field("time").write((0.0 - speed * now).into())
+    field("clip").write(&clip)?;
+    field("time").write(&(0.0 - speed * now).into())
 }

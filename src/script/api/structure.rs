@@ -1,17 +1,21 @@
 //! Finding, adding, removing and reparenting nodes.
 
-
-
+use super::handles::node_of;
 use super::nodes::Nodes;
-use super::{GroupHandle, NodeHandle, Receiver, SceneHandle, accessor, json, method_of_both, properties, scene, text};
+use super::{GroupHandle, Receiver, json, method_of_both, properties, scene, text};
 use crate::diagnostic::closest;
 use crate::format::{Raw, Table};
-use crate::script::library::{self, Outcome, READ_ONLY, Registry, fail_with, work};
-use crate::script::{budget, session};
-use crate::world::{Group, NodeId};
+use crate::script::failure::{Failure, Outcome, fail_with};
+use crate::script::registry::{READ_ONLY, Registry};
+use crate::script::value::{Entry, Map, Tag, Tags, Text, Value};
+use crate::script::{budget, library, session};
+use crate::world::{Group, NodeId, World, effort};
 
-const WORK_PER_SEARCH: usize = 4;
-const WORK_PER_NEW_NODE: usize = 50;
+const STEPS_PER_SEARCH: usize = 12;
+const STEPS_PER_NEW_NODE: usize = 200;
+const STEPS_PER_MOVED_NODE: usize = 60;
+/// Planning a prefab with arguments, besides their length.
+const STEPS_PER_PLAN: usize = 3000;
 
 pub fn register(api: &mut Registry) {
     register_indexers(api);
@@ -20,7 +24,7 @@ pub fn register(api: &mut Registry) {
         receiver.method(api, "all(pattern: node_pattern) -> Group", &description, |top, [pattern]| {
             let pattern = text(pattern, "a name")?;
             Ok(match tops(top)? {
-                None => Value::from(GroupHandle(find(&pattern, None)?)),
+                None => GroupHandle::found(find(&pattern, None)?).into(),
                 Some(tops) => all_below(&tops, &pattern)?,
             })
         });
@@ -28,29 +32,27 @@ pub fn register(api: &mut Registry) {
     for (receiver, place) in [(Receiver::SCENE, ""), (Receiver::NODE, " below it")] {
         let description = format!("The first node{place} whose path ends so, or `()`.");
         receiver.method(api, "find(pattern: node_query) -> Node", &description, |top, [pattern]| {
-            Ok(NodeHandle::wrap(find(&text(pattern, "a name")?, top_node(top)?)?.nodes().first().copied()))
+            Ok(Value::from(find(&text(pattern, "a name")?, top_node(top)?)?.nodes().first().copied()))
         });
         let description = format!(
             "Adds a copy of a prefab{place}, named `prefab[0]`, `prefab[1]`, ... A map in place of the name adds a node from nothing."
         );
-        receiver.method(api, "add(prefab: prefab_name) -> Node", &description, |top, [prefab]| {
-            match prefab.try_cast_result() {
-                Ok(options) => add(top_node(top)?, None, options),
-                Err(prefab) => add(top_node(top)?, Some(text(prefab, "a prefab's name")?), Map::new()),
-            }
+        receiver.method(api, "add(prefab: prefab_name) -> Node", &description, |top, [prefab]| match prefab {
+            Value::Map(options) => add(top_node(top)?, None, Some(options)),
+            _ => add(top_node(top)?, Some(text(prefab, "a prefab's name")?), None),
         });
         let description = "The same, with a map of its `name`, the prefab's `args`, and properties such as `position`.";
         receiver.method(
             api,
             "add(prefab: prefab_name, options: map) -> Node",
             description,
-            |top, [prefab, options]| add(top_node(top)?, Some(text(prefab, "a prefab's name")?), map(options)?),
+            |top, [prefab, options]| add(top_node(top)?, Some(text(prefab, "a prefab's name")?), Some(map(&options)?)),
         );
     }
     method_of_both(api, "remove()", ["()"; 2], "Removes it and everything below it.", |nodes, []| {
         nodes.for_each([], |node, []| {
-            let count = subtree_size(node, WORK_PER_SEARCH)?;
-            session::try_write(count, move |world| world.remove(node))
+            charge_for_subtree(node, STEPS_PER_MOVED_NODE)?;
+            session::try_write(|world| world.remove(node))
         })
     });
     let description = "Puts it below another node, or with `scene` at the top. It keeps its place in the world.";
@@ -68,62 +70,56 @@ fn register_indexers(api: &mut Registry) {
         (Receiver::GROUP, "Group", "For each of them, the one node below it whose path ends so."),
     ];
     for (receiver, result, description) in indexers {
-        let [name, any] = [TypeId::of::<Text>(), Tags::ANY];
-        let get = accessor(|arguments| {
+        let [owner, name] = [receiver.tag, Tag::Text].map(Tags::from);
+        let signature = format!("get []({}, name: node_name) -> {result}", receiver.parameter);
+        api.raw(&[owner, name], &signature, description, |arguments| {
             let pattern = text(arguments[1].take(), "a name")?;
-            match tops(arguments[0])? {
-                None => find_one(&pattern, None).map(NodeHandle::wrap),
-                Some(Nodes::One(top)) => find_one(&pattern, Some(top)).map(NodeHandle::wrap),
+            match tops(&arguments[0])? {
+                None => find_one(&pattern, None).map(Value::from),
+                Some(Nodes::One(top)) => find_one(&pattern, Some(top)).map(Value::from),
                 Some(Nodes::Many(tops)) => {
                     let found = tops.nodes().iter().map(|&top| find_one(&pattern, Some(top)));
                     found.collect::<Outcome<Vec<_>>>().map(GroupHandle::wrap)
                 }
             }
         });
-        api.raw(
-            &[receiver.id, name],
-            &format!("get []({}, name: node_name) -> {result}", receiver.parameter),
-            description,
-            get,
-        );
-        let set = accessor(|arguments| {
-            // Rhai hands back the node that a chain such as `scene["a"].position.x = 1` went through.
-            if arguments[2].is::<NodeHandle>() || arguments[2].is::<GroupHandle>() {
-                return Ok(Value::Unit);
-            }
-            let name = arguments[1].to_string();
-            Err(misspelt_property(&name, arguments[0].is::<SceneHandle>()).unwrap_or_else(|| {
+        let signature = format!("set []({}, name: node_name, value)", receiver.parameter);
+        api.raw(&[owner, name, Tags::ANY], &signature, READ_ONLY, |arguments| {
+            let name = text(arguments[1].take(), "a name")?;
+            Err(misspelt_property(&name, arguments[0].is(Tag::Scene)).unwrap_or_else(|| {
                 let hint =
                     format!("to move a node of that name, set one of its properties: `[{name:?}].position = ..`");
                 fail_with(format!("there is no property `{name}` to set"), hint)
             }))
         });
-        api.raw(
-            &[receiver.id, name, any],
-            &format!("set []({}, name: node_name, value)", receiver.parameter),
-            READ_ONLY,
-            set,
-        );
     }
 }
 
 /// The nodes to search below, or `None` for the whole scene.
-fn tops(receiver: &mut Value) -> Outcome<Option<Nodes>> {
-    (!receiver.is::<SceneHandle>()).then(|| Nodes::read(receiver)).transpose()
+fn tops(receiver: &Value) -> Outcome<Option<Nodes>> {
+    (!receiver.is(Tag::Scene)).then(|| Nodes::read(receiver)).transpose()
 }
 
 fn top_node(receiver: &Value) -> Outcome<Option<NodeId>> {
-    (!receiver.is::<SceneHandle>() && !receiver.is_unit()).then(|| NodeHandle::read(receiver)).transpose()
+    (!receiver.is(Tag::Scene) && !receiver.is_unit()).then(|| node_of(receiver)).transpose()
+}
+
+/// Pays for what a search has walked through.
+#[inline]
+pub fn searching<R>(search: impl FnOnce(&World) -> R) -> Outcome<R> {
+    effort::take();
+    let found = session::read(search);
+    budget::charge(STEPS_PER_SEARCH + effort::take()).map(|()| found)
 }
 
 fn find(pattern: &str, below: Option<NodeId>) -> Outcome<Group> {
-    let found = session::read(|world| world.find(pattern, below));
-    budget::charge(WORK_PER_SEARCH + found.len() / Pace::Vectorised).map(|()| found)
+    budget::charge_bytes(pattern.len())?;
+    searching(|world| world.find(pattern, below))
 }
 
 fn all_below(tops: &Nodes, pattern: &str) -> Outcome<Value> {
     if let Nodes::One(top) = tops {
-        return Ok(Value::from(GroupHandle(find(pattern, Some(*top))?)));
+        return Ok(GroupHandle::found(find(pattern, Some(*top))?).into());
     }
     // One of the tops may be below another.
     let mut found = indexmap::IndexSet::<_, foldhash::fast::RandomState>::default();
@@ -139,12 +135,13 @@ fn find_one(pattern: &str, below: Option<NodeId>) -> Outcome<NodeId> {
         return Ok(*node);
     }
     let searched = session::read(|world| below.map_or(world.node_count(), |top| world.subtree(top).count()));
-    budget::charge_rows(searched, Pace::Plain)?;
+    budget::charge(1000 + 100 * pattern.len())?;
     let problem = session::with(|session| {
         let search = (pattern.to_owned(), below, session.world.structure_stamp());
-        let known = session.failed_search.take().filter(|(earlier, _)| *earlier == search).map(|(_, problem)| problem);
+        let known = session.failed_search.take().filter(|failed| failed.0 == search).map(|failed| failed.1);
+        budget::record(if known.is_none() { 40 * searched } else { 0 });
         let problem = known.or_else(|| session.world.find_one(pattern, below).err());
-        session.failed_search = problem.clone().map(|problem| (search, problem));
+        session.failed_search = problem.clone().map(|problem| Box::new((search, problem)));
         problem
     });
     let problem = problem.expect("the search has just failed");
@@ -153,8 +150,9 @@ fn find_one(pattern: &str, below: Option<NodeId>) -> Outcome<NodeId> {
     Err(misspelt.unwrap_or_else(|| Box::<Failure>::from(problem)))
 }
 
-/// Rhai hands a property that it does not know to the indexer.
+/// An unknown property is handed to the indexer.
 fn misspelt_property(name: &str, of_scene: bool) -> Option<Box<Failure>> {
+    budget::record(2000 + 100 * name.len());
     let close = if of_scene {
         closest(name, scene::property_names())
     } else {
@@ -164,46 +162,47 @@ fn misspelt_property(name: &str, of_scene: bool) -> Option<Box<Failure>> {
     Some(fail_with(format!("there is no property or node `{name}`"), format!("did you mean the property `{close}`?")))
 }
 
-fn map(value: Value) -> Outcome<Map> {
-    value.try_cast_result().map_err(|value| library::unexpected("a map such as `#{ name: value }`", &value))
+fn map(value: &Value) -> Outcome<Map> {
+    value.get().cloned().ok_or_else(|| library::unexpected("a map such as `#{ name: value }`", value))
 }
 
-fn add(parent: Option<NodeId>, prefab: Option<Text>, mut options: Map) -> Outcome<Value> {
-    let name = options.remove("name").map(|name| text(name, "a name")).transpose()?;
-    let argument = |(name, value): (_, Value)| Ok((String::from(name), Raw(json::to_ron(&value)?)));
-    let args =
-        options.remove("args").map(|args| map(args)?.into_iter().map(argument).collect::<Outcome<_>>().map(Table));
+fn add(parent: Option<NodeId>, prefab: Option<Text>, options: Option<Map>) -> Outcome<Value> {
+    const OWN_OPTIONS: [&str; 2] = ["name", "args"];
+    let [name, args] = OWN_OPTIONS.map(|option| options.as_ref()?.get(option));
+    let name = name.map(|name| text(name.clone(), "a name")).transpose()?;
+    let argument = |entry: &Entry| Ok((entry.name.to_string(), Raw(json::to_ron(&entry.value)?)));
+    let args = args.map(|args| {
+        budget::charge(STEPS_PER_PLAN)?;
+        map(args)?.sorted().into_iter().map(argument).collect::<Outcome<_>>().map(Table)
+    });
     let args = args.transpose()?;
-    let node = session::try_write(1, move |world| {
-        world.add(
-            prefab.as_ref().map(Text::as_str),
-            args.clone(),
-            name.as_ref().map(Text::as_str),
-            parent,
-        )
-    })?;
-    subtree_size(node, WORK_PER_NEW_NODE)?;
-    for (property, value) in options {
-        if let Err(error) = properties::set(node, &property, value, &["name", "args"]) {
+    budget::charge(STEPS_PER_NEW_NODE)?;
+    let node = session::try_write(|world| world.add(prefab.as_deref(), args, name.as_deref(), parent))?;
+    charge_for_subtree(node, STEPS_PER_NEW_NODE)?;
+    for entry in options.iter().flat_map(Map::sorted).filter(|entry| !OWN_OPTIONS.contains(&&*entry.name)) {
+        if let Err(error) = properties::set(node, &entry.name, entry.value.clone(), &OWN_OPTIONS) {
             // The script may catch the error and go on.
-            session::try_write(1, move |world| world.remove(node))?;
+            session::try_write(|world| world.remove(node))?;
             return Err(error);
         }
     }
-    Ok(NodeHandle::wrap(node))
+    Ok(node.into())
 }
 
-/// Charges for each node too.
-fn subtree_size(top: NodeId, work_per_node: usize) -> Outcome<usize> {
-    let count = session::read(|world| world.subtree(top).count());
-    budget::charge(count * work_per_node).map(|()| count)
+fn charge_for_subtree(top: NodeId, steps_per_node: usize) -> Outcome<()> {
+    budget::charge(steps_per_node * session::read(|world| world.subtree(top).count()))
 }
 
 fn reparent(nodes: &Nodes, arguments: [Value; 2]) -> Outcome<Value> {
     nodes.charge_for_matrices()?;
     nodes.for_each(arguments, |node, [parent, keep_place]| {
         let parent = top_node(&parent)?;
-        let keep_place = keep_place.as_bool().map_err(|_| library::unexpected("true or false", &keep_place))?;
-        session::try_write(subtree_size(node, WORK_PER_SEARCH)?, move |world| world.reparent(node, parent, keep_place))
+        let keep_place = library::boolean(&keep_place)?;
+        charge_for_subtree(node, STEPS_PER_MOVED_NODE)?;
+        // An unnamed node is numbered among its new siblings.
+        budget::charge(session::read(|world| {
+            world.label(node).name.map_or_else(|| world.children(parent).count(), |_| 0)
+        }))?;
+        session::try_write(|world| world.reparent(node, parent, keep_place))
     })
 }

@@ -1,11 +1,18 @@
 //! Reading and writing position, rotation and scale.
 
+use std::rc::Rc;
+
 use glam::DVec3;
 
+use super::Receiver;
 use super::nodes::{Nodes, expect_rows};
 use crate::format::MAX_MAGNITUDE;
-use crate::script::library::{self, Column, Each, Outcome, Source, Operand, Vec3, Vectors, fail_with, work};
-use crate::script::{budget, session};
+use crate::script::budget::{self, Pace};
+use crate::script::failure::{Outcome, fail_with};
+use crate::script::library::{self, Column, Each, Operand, Source, Vectors};
+use crate::script::registry::Registry;
+use crate::script::session;
+use crate::script::value::{Tag, Value};
 use crate::world::{self, Channel, Group, NodeId, Transform};
 
 /// Whether the scene can hold a number. False for NaN.
@@ -53,45 +60,65 @@ impl Source<f64> for Snapshot {
     }
 }
 
-pub fn read(nodes: &Nodes, transform: Transform) -> Outcome<Value> {
-    Ok(session::read(|world| match nodes {
-        Nodes::One(node) => Value::from(world.vector(*node, transform)),
-        Nodes::Many(group) => {
-            let snapshot = |channel| Snapshot { values: world.column(channel).clone(), group: group.clone() };
-            let axes = transform.channels().map(|channel| Column::lazy(group.len(), snapshot(channel)));
-            Value::from(Vectors { axes, assigned: [false; 3] })
+/// Makes `position.y` and the like properties of their own, so that the other axes are neither read nor written.
+pub fn register_axes(api: &mut Registry) {
+    for (transform, names) in Transform::ALL.into_iter().zip(NAMES) {
+        for (channel, quoted) in transform.channels().into_iter().zip(names) {
+            let read = move |nodes: &Value| {
+                Ok(match Nodes::read(nodes)? {
+                    Nodes::One(node) => session::read(|world| world.get(node, channel)).into(),
+                    Nodes::Many(group) => column(&group, channel).into(),
+                })
+            };
+            let write = move |nodes: &Value, value: Value| match Nodes::read(nodes)? {
+                Nodes::One(node) => {
+                    let number = in_range(library::number(&value)?, quoted)?;
+                    session::write(|world| world.set(node, channel, number));
+                    Ok(())
+                }
+                Nodes::Many(group) if group.is_empty() => Ok(()),
+                Nodes::Many(group) => write_channels(&group, [(channel, quoted, Operand::read(value)?.floats()?)]),
+            };
+            for receiver in [Receiver::NODE, Receiver::GROUP] {
+                receiver.getter(api, quoted.trim_matches('`'), "value", "", Rc::new(read));
+                receiver.setter(api, quoted.trim_matches('`'), "", Rc::new(write));
+            }
         }
-    }))
-}
-
-/// Rhai turns `node.position.y = 1` into a write of the whole vector. The other axes must not count
-/// as written, or a save that takes the line away would put them back too.
-pub fn write(nodes: &Nodes, transform: Transform, value: Value) -> Outcome<()> {
-    let assigned = value.read_lock::<Vec3>().map(|vector| vector.assigned);
-    let assigned = assigned.or_else(|| value.read_lock::<Vectors>().map(|vectors| vectors.assigned));
-    let meant = assigned.filter(|assigned| assigned.contains(&true)).unwrap_or([true; 3]);
-    match nodes {
-        Nodes::One(node) => write_node(*node, transform, &value, meant),
-        Nodes::Many(group) => write_group(group, transform, value, meant),
     }
 }
 
-fn write_node(node: NodeId, transform: Transform, value: &Value, meant: [bool; 3]) -> Outcome<()> {
-    let is_uniform = transform == Transform::Scale && (value.is_float() || value.is_int());
-    let vector = if is_uniform { DVec3::splat(library::number(value)?) } else { library::vector(value)? };
+fn column(group: &Group, channel: Channel) -> Column<f64> {
+    budget::record(24);
+    let values = session::read(|world| world.column(channel).clone());
+    Column::lazy(group.len(), Snapshot { values, group: group.clone() })
+}
+
+pub fn read(nodes: &Nodes, transform: Transform) -> Value {
+    match nodes {
+        Nodes::One(node) => session::read(|world| world.vector(*node, transform)).into(),
+        Nodes::Many(group) => Vectors::from(transform.channels().map(|channel| column(group, channel))).into(),
+    }
+}
+
+pub fn write(nodes: &Nodes, transform: Transform, value: Value) -> Outcome<()> {
+    match nodes {
+        Nodes::One(node) => write_node(*node, transform, &value),
+        Nodes::Many(group) => write_group(group, transform, value),
+    }
+}
+
+fn write_node(node: NodeId, transform: Transform, value: &Value) -> Outcome<()> {
+    let factor = value.number().filter(|_| transform == Transform::Scale);
+    let vector = factor.map_or_else(|| library::vector(value), |factor| Ok(DVec3::splat(factor)))?;
     for (axis, name) in NAMES[transform as usize].into_iter().enumerate() {
         in_range(vector[axis], name)?;
     }
-    for (axis, channel) in transform.channels().into_iter().enumerate() {
-        if meant[axis] || session::read(|world| world.get(node, channel)) != vector[axis] {
-            session::with(|session| session.set(node, channel, vector[axis]));
-        }
-    }
+    session::write(|world| world.set_vector(node, transform, vector));
     Ok(())
 }
 
-fn write_group(group: &Group, transform: Transform, value: Value, meant: [bool; 3]) -> Outcome<()> {
-    let single = value.is_array().then(|| library::vector(&value).ok()).flatten();
+fn write_group(group: &Group, transform: Transform, value: Value) -> Outcome<()> {
+    let single = value.is(Tag::Array).then(|| library::vector(&value).ok()).flatten();
     let value =
         single.map_or_else(|| Operand::read(value), |vector| Ok(Operand::Vectors(vector.to_array().map(Each::One))))?;
     expect_rows(value.rows(), group.len())?;
@@ -104,19 +131,25 @@ fn write_group(group: &Group, transform: Transform, value: Value, meant: [bool; 
     } else {
         value.axes()?
     };
-    let mut changes = Vec::with_capacity(3);
-    for ((axis, channel), values) in transform.channels().into_iter().enumerate().zip(axes) {
+    let changes = transform.channels().into_iter().zip(NAMES[transform as usize]).zip(axes);
+    write_channels(group, changes.map(|((channel, name), values)| (channel, name, values)))
+}
+
+/// Writes all of them or none.
+fn write_channels(group: &Group, changes: impl IntoIterator<Item = (Channel, &'static str, Each<f64>)>) -> Outcome<()> {
+    let mut checked = Vec::with_capacity(3);
+    for (channel, name, values) in changes {
+        expect_rows(values.rows(), group.len())?;
         let column = values.into_column(group.len())?;
-        if meant[axis] || !is_as_read(&column, group, channel) {
-            budget::charge_rows(group.len(), Pace::Vectorised)?;
-            check_rows(column.values(), group, NAMES[transform as usize][axis])?;
-            changes.push((channel, column));
+        if !is_as_read(&column, group, channel) {
+            budget::charge_rows(64 + 2 * group.len(), Pace::Vectorised)?;
+            check_rows(column.values(), group, name)?;
+            checked.push((channel, column));
         }
     }
-    for (channel, column) in changes {
-        let group = group.clone();
-        session::write(group.len(), move |world| world.set_all(&group, channel, column.values()));
-    }
+    session::write(|world| {
+        checked.iter().for_each(|(channel, column)| world.set_all(group, *channel, column.values()))
+    });
     Ok(())
 }
 

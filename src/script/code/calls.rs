@@ -51,7 +51,13 @@ impl Emitter<'_> {
         if !facts.changes_first(program, &self.code.registry, call, true) {
             let value = self.read_or_unit(receiver, is_optional);
             if let Some(function) = inlined {
-                return self.inline(function, Some(Location::of(Root::Source(value), place)), &arguments, Some(to), place);
+                return self.inline(
+                    function,
+                    Some(Location::of(Root::Source(value), place)),
+                    &arguments,
+                    Some(to),
+                    place,
+                );
             }
             arguments.insert(0, value);
             return self.call_site(call, true, None, arguments, to, place);
@@ -124,7 +130,14 @@ impl Emitter<'_> {
             && self.free < MAX_REGISTERS
     }
 
-    fn inline(&mut self, id: FunctionId, this: Option<Location>, arguments: &[Source], to: Option<Register>, place: Place) {
+    fn inline(
+        &mut self,
+        id: FunctionId,
+        this: Option<Location>,
+        arguments: &[Source],
+        to: Option<Register>,
+        place: Place,
+    ) {
         let function = &self.program[id];
         for (&parameter, &argument) in function.parameters.iter().zip(arguments) {
             if self.code.facts.is_written[parameter.0 as usize] || self.is_cell(parameter) {

@@ -59,10 +59,9 @@ impl Emitter<'_> {
                 let steps = vec![(Selector::Name(name.name().into()), [place; 2])];
                 Location { steps, ..Location::of(Root::Source(Source::register(to)), place) }
             }
-            Kind::Global(name) => Location {
-                constant: Some(name.name().into()),
-                ..Location::of(Root::Source(self.source(expr)), place)
-            },
+            Kind::Global(name) => {
+                Location { constant: Some(name.name().into()), ..Location::of(Root::Source(self.source(expr)), place) }
+            }
             // What is written to a value that is no variable goes nowhere, and never to a literal.
             _ => {
                 let register = self.register();
@@ -173,7 +172,14 @@ impl Emitter<'_> {
         }
     }
 
-    pub fn assign_inside(&mut self, root: &Expr, steps: &[ir::Step], operator: Option<Binary>, value: &Expr, place: Place) {
+    pub fn assign_inside(
+        &mut self,
+        root: &Expr,
+        steps: &[ir::Step],
+        operator: Option<Binary>,
+        value: &Expr,
+        place: Place,
+    ) {
         let operands = self.sources([value].into_iter().chain(steps.iter().flat_map(ir::Step::operands)));
         let mut location = self.location(root);
         let mut operands: Vec<_> = operands.into_iter().map(|operand| self.apart_from(&location, operand)).collect();

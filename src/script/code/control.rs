@@ -25,25 +25,33 @@ impl Emitter<'_> {
     /// Gives the jumps that are taken if the condition is `when`.
     fn jump_if(&mut self, condition: &Expr, when: bool) -> Vec<usize> {
         let (free, place) = (self.free, condition.place);
-        let jumps = match &condition.kind {
-            Kind::Literal(Literal::Bool(known)) => Vec::from_iter((*known == when).then(|| self.jump(place))),
-            Kind::And(parts) | Kind::Or(parts) => {
-                let decisive = matches!(condition.kind, Kind::Or(_));
-                let (last, others) = parts.split_last().expect("an operator has two sides");
-                let early: Vec<_> = others.iter().flat_map(|part| self.jump_if(part, decisive)).collect();
-                let mut jumps = self.jump_if(last, when);
-                if decisive == when { jumps.extend(early) } else { self.land(early) }
-                jumps
-            }
-            Kind::Binary(operator, operands) if operator.is_comparison() => {
-                let sources = self.sources(operands.iter());
-                vec![self.push(Op::Compare { operator: *operator, a: sources[0], b: sources[1], when, target: 0 }, place)]
-            }
-            _ => {
-                let condition = self.source(condition);
-                vec![self.push(Op::Branch { condition, when, target: 0 }, place)]
-            }
-        };
+        let jumps =
+            match &condition.kind {
+                Kind::Literal(Literal::Bool(known)) => Vec::from_iter((*known == when).then(|| self.jump(place))),
+                Kind::And(parts) | Kind::Or(parts) => {
+                    let decisive = matches!(condition.kind, Kind::Or(_));
+                    let (last, others) = parts.split_last().expect("an operator has two sides");
+                    let early: Vec<_> = others.iter().flat_map(|part| self.jump_if(part, decisive)).collect();
+                    let mut jumps = self.jump_if(last, when);
+                    if decisive == when {
+                        jumps.extend(early)
+                    } else {
+                        self.land(early)
+                    }
+                    jumps
+                }
+                Kind::Binary(operator, operands) if operator.is_comparison() => {
+                    let sources = self.sources(operands.iter());
+                    vec![self.push(
+                        Op::Compare { operator: *operator, a: sources[0], b: sources[1], when, target: 0 },
+                        place,
+                    )]
+                }
+                _ => {
+                    let condition = self.source(condition);
+                    vec![self.push(Op::Branch { condition, when, target: 0 }, place)]
+                }
+            };
         self.free = free;
         jumps
     }
@@ -144,7 +152,8 @@ impl Emitter<'_> {
         self.put(count, minus_one, place);
         let counter = it.counter.map(|counter| (counter, self.register()));
         let variables = counter.into_iter().chain([(it.item, item)]);
-        let cells: Vec<_> = variables.filter_map(|(variable, register)| self.loop_variable(variable, register)).collect();
+        let cells: Vec<_> =
+            variables.filter_map(|(variable, register)| self.loop_variable(variable, register)).collect();
 
         let first = self.jump(place);
         let start = self.ops.len();

@@ -58,8 +58,19 @@ pub fn routine(program: &Program, code: &Code, id: FunctionId) -> Routine {
     let body = Body { this: Some(this), has_own_this: true, ..Body::default() };
     let (ops, places, literals, handlers, bindings) = Default::default();
     let free = FIRST_CAPTURE as Register;
-    let mut emitter =
-        Emitter { program, code, ops, places, literals, handlers, free, register_count: free, bindings, body, open: vec![id] };
+    let mut emitter = Emitter {
+        program,
+        code,
+        ops,
+        places,
+        literals,
+        handlers,
+        free,
+        register_count: free,
+        bindings,
+        body,
+        open: vec![id],
+    };
 
     // Top-level code leaves its variables where a function has its captures.
     let top_level = program[function.place.file].variables.values().filter(|_| function.origin == Origin::TopLevel);
@@ -316,7 +327,11 @@ impl Emitter<'_> {
         let (root, steps) = target.as_chain();
         let register = match root.kind {
             Kind::Variable(variable) if steps.is_empty() && self.program[variable].role != Role::Const => {
-                if let Root::Source(source) = self.bindings[&variable] { source.as_register() } else { None }
+                if let Root::Source(source) = self.bindings[&variable] {
+                    source.as_register()
+                } else {
+                    None
+                }
             }
             _ => None,
         };

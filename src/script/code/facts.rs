@@ -41,22 +41,26 @@ impl Facts {
         // A method writes `this` if it calls one that does.
         let (mut has_learnt, mut written_inside) = (true, Vec::new());
         while std::mem::take(&mut has_learnt) {
-            each_expr(program, |function, expr| match facts.changed_by(program, registry, expr).map(|root| &root.kind) {
-                Some(Kind::This) => {
-                    has_learnt |= !std::mem::replace(&mut facts.writes_this[function.0 as usize], true);
-                    facts.has_this_writer = true;
+            each_expr(program, |function, expr| {
+                match facts.changed_by(program, registry, expr).map(|root| &root.kind) {
+                    Some(Kind::This) => {
+                        has_learnt |= !std::mem::replace(&mut facts.writes_this[function.0 as usize], true);
+                        facts.has_this_writer = true;
+                    }
+                    Some(&Kind::Variable(variable)) => {
+                        facts.is_written[variable.0 as usize] = true;
+                        let is_closure = program[function].origin == Origin::Closure;
+                        written_inside
+                            .extend((is_closure && program[function].captures.contains(&variable)).then_some(variable));
+                    }
+                    _ => {}
                 }
-                Some(&Kind::Variable(variable)) => {
-                    facts.is_written[variable.0 as usize] = true;
-                    let is_closure = program[function].origin == Origin::Closure;
-                    written_inside.extend((is_closure && program[function].captures.contains(&variable)).then_some(variable));
-                }
-                _ => {}
             });
         }
 
         // A closure that is only lent to `map` or the like has ended before anything else can write.
-        let kept = program.functions.iter().zip(is_lent).filter(|(it, is_lent)| it.origin == Origin::Closure && !is_lent);
+        let kept =
+            program.functions.iter().zip(is_lent).filter(|(it, is_lent)| it.origin == Origin::Closure && !is_lent);
         let captured = kept.flat_map(|(closure, _)| closure.captures.iter().copied());
         let changing: Vec<_> = captured.filter(|&variable| facts.may_change(program, variable)).collect();
         for variable in changing.into_iter().chain(written_inside).filter(|&it| program[it].role != Role::Const) {

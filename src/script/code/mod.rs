@@ -14,7 +14,7 @@ use std::rc::Rc;
 pub use liveness::Registers;
 pub use op::*;
 
-use super::ir::{FunctionId, Place, Program};
+use super::ir::{FunctionId, Place, Program, VariableId};
 use super::native::Tier;
 use super::registry::Registry;
 use super::value::Value;
@@ -76,6 +76,11 @@ impl Code {
 
     pub fn writes_this(&self, function: FunctionId) -> bool {
         self.facts.writes_this[function.0 as usize]
+    }
+
+    /// Whether closures share a variable, and so its register holds a cell.
+    pub fn is_cell(&self, variable: VariableId) -> bool {
+        self.facts.is_cell[variable.0 as usize]
     }
 
     /// Whether closures can share variables. Without that, a clone of a value is a true copy.

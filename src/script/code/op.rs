@@ -3,7 +3,7 @@
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 
-use crate::script::api::FieldPath;
+use crate::script::api::FieldSite;
 use crate::script::failure::Failure;
 use crate::script::ir::{Binary, ConstantId, FileId, FunctionId, Global, Place, Unary};
 use crate::script::registry::{Forms, Property};
@@ -55,37 +55,110 @@ impl Source {
 }
 
 pub enum Op {
-    Move { to: Register, from: Source },
-    Unary { operator: Unary, to: Register, a: Source },
-    Binary { operator: Binary, to: Register, a: Source, b: Source },
+    Move {
+        to: Register,
+        from: Source,
+    },
+    Unary {
+        operator: Unary,
+        to: Register,
+        a: Source,
+    },
+    Binary {
+        operator: Binary,
+        to: Register,
+        a: Source,
+        b: Source,
+    },
     /// `variable += value` and the like.
-    Update { operator: Binary, variable: Register, value: Source },
-    Get { to: Register, path: Box<Path> },
-    Set { path: Box<Path>, operator: Option<Binary>, value: Source },
-    Call { to: Register, site: Box<CallSite> },
-    Make { to: Register, what: Made, parts: Box<[Source]> },
+    Update {
+        operator: Binary,
+        variable: Register,
+        value: Source,
+    },
+    Get {
+        to: Register,
+        path: Box<Path>,
+    },
+    Set {
+        path: Box<Path>,
+        operator: Option<Binary>,
+        value: Source,
+    },
+    Call {
+        to: Register,
+        site: Box<CallSite>,
+    },
+    Make {
+        to: Register,
+        what: Made,
+        parts: Box<[Source]>,
+    },
     /// `node`, for the name that asks for it, or `data`.
-    Global { to: Register, name: Global },
-    Publish { constant: ConstantId, from: Source },
+    Global {
+        to: Register,
+        name: Global,
+    },
+    Publish {
+        constant: ConstantId,
+        from: Source,
+    },
     /// Fails outside a method.
     NeedThis,
-    Throw { value: Source },
+    Throw {
+        value: Source,
+    },
     Fail(Box<Failure>),
 
-    Jump { target: Target },
+    Jump {
+        target: Target,
+    },
     /// Jumps if a value, which must be a boolean, is `when`.
-    Branch { condition: Source, when: bool, target: Target },
-    Compare { operator: Binary, a: Source, b: Source, when: bool, target: Target },
+    Branch {
+        condition: Source,
+        when: bool,
+        target: Target,
+    },
+    Compare {
+        operator: Binary,
+        a: Source,
+        b: Source,
+        when: bool,
+        target: Target,
+    },
     /// Jumps if it is `when` that a value fits a literal, as in `switch`.
-    Match { value: Source, pattern: Source, when: bool, target: Target },
+    Match {
+        value: Source,
+        pattern: Source,
+        when: bool,
+        target: Target,
+    },
     /// Starts a loop. Its state is two registers: what it goes through, and how far it has got.
-    Iterate { state: Register, items: Source },
+    Iterate {
+        state: Register,
+        items: Source,
+    },
     /// Jumps back with the next item, if there is one.
-    Next { state: Register, item: Register, target: Target },
+    Next {
+        state: Register,
+        item: Register,
+        target: Target,
+    },
     /// As `Iterate`, for a range that is written out. Its state is where it stops, and the next number.
-    CountFrom { state: Register, operator: Binary, a: Source, b: Source },
-    Count { state: Register, item: Register, target: Target },
-    Return { value: Source },
+    CountFrom {
+        state: Register,
+        operator: Binary,
+        a: Source,
+        b: Source,
+    },
+    Count {
+        state: Register,
+        item: Register,
+        target: Target,
+    },
+    Return {
+        value: Source,
+    },
 }
 
 pub enum Made {
@@ -122,7 +195,7 @@ pub struct Step {
     pub place: Place,
     pub sign: Place,
     /// The rest of the path as fields of the scene format, once it has led to some.
-    pub fields: OnceCell<Option<FieldPath>>,
+    pub fields: OnceCell<Option<FieldSite>>,
 }
 
 pub enum Key {
@@ -187,7 +260,9 @@ impl Op {
             Self::Binary { a, b, .. } | Self::Compare { a, b, .. } | Self::CountFrom { a, b, .. } => {
                 [a, b].into_iter().for_each(visit)
             }
-            Self::Update { variable, value, .. } => [&mut Source::register(*variable), value].into_iter().for_each(visit),
+            Self::Update { variable, value, .. } => {
+                [&mut Source::register(*variable), value].into_iter().for_each(visit)
+            }
             Self::Get { path, .. } => path.each_source(visit),
             Self::Set { path, value, .. } => {
                 path.each_source(visit);
@@ -209,7 +284,9 @@ impl Op {
     /// The registers that it fills anew.
     pub fn results(&self) -> std::ops::Range<Register> {
         match *self {
-            Self::Move { to, .. } | Self::Unary { to, .. } | Self::Binary { to, .. } | Self::Get { to, .. } => to..to + 1,
+            Self::Move { to, .. } | Self::Unary { to, .. } | Self::Binary { to, .. } | Self::Get { to, .. } => {
+                to..to + 1
+            }
             Self::Call { to, .. } | Self::Make { to, .. } | Self::Global { to, .. } => to..to + 1,
             Self::Next { item, .. } | Self::Count { item, .. } => item..item + 1,
             Self::Iterate { state, .. } | Self::CountFrom { state, .. } => state..state + 2,
@@ -220,7 +297,9 @@ impl Op {
     pub fn target(&self) -> Option<usize> {
         match *self {
             Self::Jump { target } | Self::Branch { target, .. } | Self::Compare { target, .. } => Some(target as usize),
-            Self::Match { target, .. } | Self::Next { target, .. } | Self::Count { target, .. } => Some(target as usize),
+            Self::Match { target, .. } | Self::Next { target, .. } | Self::Count { target, .. } => {
+                Some(target as usize)
+            }
             _ => None,
         }
     }

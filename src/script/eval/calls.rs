@@ -8,8 +8,8 @@ use crate::script::budget;
 use crate::script::code::{self, CallSite, FIRST_CAPTURE, Register, Root, Routine, Shortcut, THIS};
 use crate::script::failure::{Outcome, fail_with, mismatch};
 use crate::script::ir::{Binary, FileId, FunctionId};
-use crate::script::standard::bridge;
 use crate::script::registry::{Effect, Forms, Quick};
+use crate::script::standard::bridge;
 use crate::script::value::{Function, Value, walk};
 
 /// What setting up a routine's registers costs.
@@ -48,7 +48,8 @@ impl<'a> Machine<'a> {
                 self.dispatch(site, arguments, false).map(|(value, _)| value)
             });
         };
-        if let (Some(Shortcut::Push), Root::Source(root), [], None) = (site.shortcut, path.root, &path.steps[..], &path.constant)
+        if let (Some(Shortcut::Push), Root::Source(root), [], None) =
+            (site.shortcut, path.root, &path.steps[..], &path.constant)
             && matches!(frame.get(root), Value::Array(_))
             && !root.is_literal()
         {
@@ -89,7 +90,9 @@ impl<'a> Machine<'a> {
             }
         }
         match (site.name.as_str(), &mut *arguments) {
-            ("call", [Value::Function(function), rest @ ..]) => Ok((self.call_value(function, None, rest)?, Some(false))),
+            ("call", [Value::Function(function), rest @ ..]) => {
+                Ok((self.call_value(function, None, rest)?, Some(false)))
+            }
             ("call", [receiver, Value::Function(function), rest @ ..]) if site.is_method => {
                 Ok((self.call_value(function, Some(receiver), rest)?, None))
             }
@@ -104,7 +107,13 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn call_library(&self, name: &str, forms: &Forms, arguments: &mut [Value], keeps_first: bool) -> Outcome<(Value, Option<bool>)> {
+    fn call_library(
+        &self,
+        name: &str,
+        forms: &Forms,
+        arguments: &mut [Value],
+        keeps_first: bool,
+    ) -> Outcome<(Value, Option<bool>)> {
         if let Some(value) = Quick::call(&forms.quick, |index| &arguments[index]) {
             return Ok((value, Some(false)));
         }
@@ -177,7 +186,10 @@ impl<'a> Machine<'a> {
         if let Some(id) = function.closure {
             let (program, given) = (&self.script.ir, arguments.len());
             let taken = (program[id].captures.len() + program[id].parameters.len()).saturating_sub(function.held.len());
-            return Err(fail_with(format!("this closure takes {taken} arguments, not {given}"), "give it one for each parameter"));
+            return Err(fail_with(
+                format!("this closure takes {taken} arguments, not {given}"),
+                "give it one for each parameter",
+            ));
         }
         // A pointer to one of the library's functions, which has `this` first.
         budget::charge(20)?;
@@ -246,7 +258,12 @@ impl Callback<'_, '_> {
     }
 
     #[inline]
-    pub fn call<const N: usize>(&mut self, given: [Value; N], item: Option<&mut Value>, index: usize) -> Outcome<Value> {
+    pub fn call<const N: usize>(
+        &mut self,
+        given: [Value; N],
+        item: Option<&mut Value>,
+        index: usize,
+    ) -> Outcome<Value> {
         let (this, item) = if self.takes_item { (None, item.map(|item| item.copy())) } else { (item, None) };
         let arguments = given.into_iter().chain(item).chain(self.takes_index.then_some(Value::Int(index as i64)));
         let Some(routine) = self.routine else {

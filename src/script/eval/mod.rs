@@ -15,12 +15,12 @@ pub use iterate::{fits, next_item, start_loop};
 pub use operators::{append, equal};
 pub use run::{Watcher, unwind};
 
-use super::Script;
 use super::budget::{MAX_CALL_DEPTH, Overrun};
 use super::code::{Routine, Source};
 use super::failure::Outcome;
 use super::ir::FunctionId;
 use super::value::{Map, Value};
+use super::{Native, Script};
 use crate::world::NodeId;
 
 /// What the code of one script sees while it runs.
@@ -34,8 +34,7 @@ pub struct Machine<'a> {
     pub params: Value,
     pub data: Value,
     pub call_depth: Cell<usize>,
-    /// Whether functions that run for long are turned into native code.
-    pub may_go_native: bool,
+    pub native: Native,
 }
 
 /// A routine's registers, with its literals.
@@ -45,9 +44,9 @@ pub struct Frame<'a> {
 }
 
 impl<'a> Machine<'a> {
-    pub fn new(script: &'a Script, params: Map, data: Value, may_go_native: bool) -> Self {
+    pub fn new(script: &'a Script, params: Map, data: Value, native: Native) -> Self {
         let (constants, node, call_depth) = Default::default();
-        Self { script, constants, node, params: params.into(), data, call_depth, may_go_native }
+        Self { script, constants, node, params: params.into(), data, call_depth, native }
     }
 
     #[inline]

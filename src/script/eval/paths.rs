@@ -4,12 +4,13 @@ use rhai::{EvalAltResult, Position};
 
 use super::operators::arithmetic;
 use super::{Frame, Machine};
+use crate::script::api::{FieldSite, Fields};
 use crate::script::budget;
 use crate::script::code::{Key, Member, Path, Register, Root, Source, Step};
 use crate::script::failure::{At, Failure, Outcome, fail_with, mismatch};
 use crate::script::ir::{Binary, ConstantId};
-use crate::script::standard::bridge;
 use crate::script::registry::{Forms, Property, Quick};
+use crate::script::standard::bridge;
 use crate::script::value::{Tags, Value};
 
 /// What calling a general form costs, besides what it charges itself.
@@ -19,7 +20,11 @@ pub const STEPS_PER_NATIVE: usize = 8;
 pub enum Change<'a> {
     Assign(Option<Binary>, Value),
     /// A method, which says whether it changed its receiver. A script's own never reaches the owner of a property.
-    Call { method: &'a mut dyn FnMut(&mut Value) -> Outcome<bool>, is_own: bool, name: &'a str },
+    Call {
+        method: &'a mut dyn FnMut(&mut Value) -> Outcome<bool>,
+        is_own: bool,
+        name: &'a str,
+    },
 }
 
 fn is_handle(value: &Value) -> bool {
@@ -117,7 +122,9 @@ impl Machine<'_> {
     fn compute<'s>(&self, owner: &Value, steps: &'s [Step], frame: &Frame) -> Outcome<(Value, &'s [Step])> {
         let step = &steps[0];
         let member = match (owner, &step.key) {
-            (Value::Array(items), Key::Name(member)) if member.is_len => return Ok(((items.len() as i64).into(), &steps[1..])),
+            (Value::Array(items), Key::Name(member)) if member.is_len => {
+                return Ok(((items.len() as i64).into(), &steps[1..]));
+            }
             (Value::Map(_), _) | (Value::Array(_), Key::Index(_)) => return Err(missing(owner, step, frame)),
             (_, &Key::Index(index)) => return Ok((self.index(owner, frame.get(index).copy(), step)?, &steps[1..])),
             (_, Key::Name(member)) => member,
@@ -126,8 +133,8 @@ impl Machine<'_> {
         if let Some(value) = Quick::call(&property.getters.quick, |_| owner) {
             return Ok((value, rest));
         }
-        if let Some(value) = self.read_fields(owner, steps) {
-            return Ok((value?, &[]));
+        if let Some(field) = field_at(owner, steps) {
+            return Ok((field.read().at(steps[steps.len() - 1].place)?, &[]));
         }
         let value = match self.apply(&property.getters, &mut [owner.clone()]) {
             Some(value) => value.at(step.place),
@@ -195,7 +202,8 @@ impl Machine<'_> {
         match (path.constant.as_ref().filter(|_| is_changed), change) {
             (None, _) => Ok(()),
             (Some(name), Change::Assign(..)) => {
-                Err(Box::<Failure>::from(EvalAltResult::ErrorAssignmentToConstant(name.to_string(), Position::NONE)).at(path.place))
+                Err(Box::<Failure>::from(EvalAltResult::ErrorAssignmentToConstant(name.to_string(), Position::NONE))
+                    .at(path.place))
             }
             (_, Change::Call { name, .. }) => {
                 Err(EvalAltResult::ErrorNonPureMethodCallOnConstant(name.to_string(), Position::NONE).into())
@@ -205,10 +213,20 @@ impl Machine<'_> {
 
     /// Says whether the target itself has changed, rather than the scene.
     #[inline]
-    fn change_inside(&self, mut target: &mut Value, mut steps: &[Step], frame: &Frame, change: &mut Change) -> Outcome<bool> {
+    fn change_inside(
+        &self,
+        mut target: &mut Value,
+        mut steps: &[Step],
+        frame: &Frame,
+        change: &mut Change,
+    ) -> Outcome<bool> {
         while let [step, rest @ ..] = steps {
             let Some(position) = position(target, step, frame) else {
-                return self.change_computed(target, steps, frame, change);
+                let changed = self.change_computed(target, steps, frame, change);
+                if let Value::Fields(fields) = target {
+                    *target = fields.handle();
+                }
+                return changed;
             };
             let is_shared = matches!(target, Value::Array(items) if items.is_shared())
                 || matches!(target, Value::Map(map) if map.is_shared());
@@ -239,7 +257,13 @@ impl Machine<'_> {
     }
 
     /// The handle that a change goes through, if there is one. What holds it then needs no copy.
-    fn handle_ahead<'s>(&self, root: &Value, steps: &'s [Step], frame: &Frame, change: &Change) -> Option<(Value, &'s [Step])> {
+    fn handle_ahead<'s>(
+        &self,
+        root: &Value,
+        steps: &'s [Step],
+        frame: &Frame,
+        change: &Change,
+    ) -> Option<(Value, &'s [Step])> {
         let (mut value, mut steps) = (root, steps);
         while let [step, rest @ ..] = steps
             && !is_handle(value)
@@ -247,7 +271,7 @@ impl Machine<'_> {
             (value, steps) = (self.stored(value, step, frame)?, rest);
         }
         let goes_through = !steps.is_empty() || matches!(change, Change::Call { is_own: false, .. });
-        (is_handle(value) && goes_through).then(|| (value.copy(), steps))
+        (is_handle(value) && goes_through && !matches!(value, Value::Fields(_))).then(|| (value.copy(), steps))
     }
 
     #[inline(never)]
@@ -264,7 +288,9 @@ impl Machine<'_> {
             (Value::Map(map), key) if is_assigned && steps.len() == 1 => {
                 let name = match key {
                     Key::Name(member) => &member.name,
-                    &Key::Index(index) => frame.get(index).get().ok_or_else(|| mismatch("string", frame.get(index))).at(step.place)?,
+                    &Key::Index(index) => {
+                        frame.get(index).get().ok_or_else(|| mismatch("string", frame.get(index))).at(step.place)?
+                    }
                 };
                 return self.finish(map.entry(name)?, change);
             }
@@ -279,9 +305,15 @@ impl Machine<'_> {
             return Ok(!is_handle(owner));
         }
         if let Change::Assign(operator, value) = change
-            && let Some(written) = self.write_fields(owner, steps, *operator, value)
+            && let Some(field) = field_at(owner, steps)
         {
-            return written.map(|()| false);
+            let place = steps[steps.len() - 1].place;
+            if let Some(operator) = *operator {
+                let mut current = field.read().at(place)?;
+                self.update(operator, &mut current, value.take())?;
+                *value = current;
+            }
+            return field.write(value).map(|()| false).at(place);
         }
 
         let value = match change {
@@ -289,7 +321,9 @@ impl Machine<'_> {
             _ => {
                 let mut value = self.compute(owner, &steps[..steps.len() - rest.len()], frame)?.0;
                 let is_changed = self.change_inside(&mut value, rest, frame, change)?;
-                if !is_changed || matches!(change, Change::Call { is_own: true, .. }) && matches!(step.key, Key::Name(_)) {
+                if !is_changed
+                    || matches!(change, Change::Call { is_own: true, .. }) && matches!(step.key, Key::Name(_))
+                {
                     return Ok(false);
                 }
                 value
@@ -323,6 +357,17 @@ impl Machine<'_> {
             None => bridge::set_index(owner, &arguments[1], &arguments[2], [step.place, step.sign]),
         }
     }
+}
+
+/// The field of the scene that all the steps lead to, if they are names of one.
+#[inline]
+fn field_at(owner: &Value, steps: &[Step]) -> Option<Fields> {
+    let site = || {
+        let names =
+            steps.iter().map(|step| if let Key::Name(member) = &step.key { Some(member.name.as_str()) } else { None });
+        names.collect::<Option<Vec<_>>>().map(|names| FieldSite::new(&names))
+    };
+    is_handle(owner).then(|| steps[0].fields.get_or_init(site).as_ref()?.from(owner))?
 }
 
 /// The property that a name, or it and the next together, stand for, and the steps after that.

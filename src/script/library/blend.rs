@@ -22,11 +22,28 @@ fn register_blends(api: &mut Registry) {
     let description = "As `lerp`, but colours blend in Oklab, which keeps their brightness even.";
     api.formula("mix(from, to, amount) -> value", description, mix);
     api.quick_numeric("mix", Pace::Vectorised, kernels::between);
-    api.numeric("lerp_angle(from, to, amount) -> value", "Blends degrees the short way round.", Pace::Plain, |[from, to, amount]| from + wrap(to - from, -180.0, 180.0) * amount);
+    api.numeric(
+        "lerp_angle(from, to, amount) -> value",
+        "Blends degrees the short way round.",
+        Pace::Plain,
+        |[from, to, amount]| from + wrap(to - from, -180.0, 180.0) * amount,
+    );
     let description = "Takes `x` from one range to another, without clamping.";
-    api.numeric("remap(x, from_low, from_high, to_low, to_high) -> value", description, Pace::Plain, |[x, from_low, from_high, low, high]| low + (high - low) * (x - from_low) / (from_high - from_low));
-    api.numeric("step(edge, x) -> value", "0 below `edge`, and 1 from there on.", Pace::Plain, |[edge, x]| f64::from(x >= edge));
-    api.numeric("smoothstep(low, high, x) -> value", "Rises smoothly from 0 at `low` to 1 at `high`.", Pace::Plain, |[low, high, x]| smooth(progress(x, low, high - low)));
+    api.numeric(
+        "remap(x, from_low, from_high, to_low, to_high) -> value",
+        description,
+        Pace::Plain,
+        |[x, from_low, from_high, low, high]| low + (high - low) * (x - from_low) / (from_high - from_low),
+    );
+    api.numeric("step(edge, x) -> value", "0 below `edge`, and 1 from there on.", Pace::Plain, |[edge, x]| {
+        f64::from(x >= edge)
+    });
+    api.numeric(
+        "smoothstep(low, high, x) -> value",
+        "Rises smoothly from 0 at `low` to 1 at `high`.",
+        Pace::Plain,
+        |[low, high, x]| smooth(progress(x, low, high - low)),
+    );
     let description = "Goes `distance` towards `target` in a straight line, and never past it.";
     api.formula("move_toward(current, target, distance) -> value", description, |inputs: [Operand; 3]| match inputs {
         [Operand::Vectors(_), ..] => vectors::move_toward(inputs),
@@ -36,9 +53,9 @@ fn register_blends(api: &mut Registry) {
     api.quick("move_toward", |current: DVec3, target: DVec3, step: f64| Some(vectors::toward(current, target, step)));
     let description = "The cubic Bézier curve from `a` to `d`, pulled towards `b` and `c`.";
     api.numeric("bezier(a, b, c, d, amount) -> value", description, Pace::Plain, |[a, b, c, d, t]| {
-            let rest = 1.0 - t;
-            rest * rest * (rest * a + 3.0 * t * b) + t * t * (3.0 * rest * c + t * d)
-        });
+        let rest = 1.0 - t;
+        rest * rest * (rest * a + 3.0 * t * b) + t * t * (3.0 * rest * c + t * d)
+    });
     let description = "A smooth curve through an array of values: the first at amount 0, the last at 1.";
     api.formula("spline(values, amount) -> value", description, |[values, amount]| {
         let ([a, b, c, d], within) = neighbors_along(&values, amount)?;
@@ -66,7 +83,12 @@ fn register_ranges(api: &mut Registry) {
     });
     api.quick("wrap", wrap_whole);
     api.quick_numeric("wrap", Pace::Plain, |[x, low, high]| wrap(x, low, high));
-    api.numeric("ping_pong(x, length) -> value", "Runs from 0 to `length` and back again as `x` grows.", Pace::Plain, |[x, length]| length - (wrap(x, 0.0, 2.0 * length) - length).abs());
+    api.numeric(
+        "ping_pong(x, length) -> value",
+        "Runs from 0 to `length` and back again as `x` grows.",
+        Pace::Plain,
+        |[x, length]| length - (wrap(x, 0.0, 2.0 * length) - length).abs(),
+    );
 }
 
 fn toward([current, target, step]: [f64; 3]) -> f64 {

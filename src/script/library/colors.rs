@@ -32,19 +32,55 @@ fn register_constructors(api: &mut Registry) {
         3 | 4 => try_array(|index| items.get(index).map_or(Ok(1.0), |item| Ok(number(item)? as f32))).map(Color),
         len => Err(fail(format!("a colour has three or four numbers, not {len}"))),
     });
-    constructor(api, "rgb(red, green, blue) -> color", "A colour from sRGB channels, each from 0 to 1.", STEPS_PER_COLOR, |[red, green, blue]| Css::new(red, green, blue, 1.0));
-    constructor::<4>(api, "rgba(red, green, blue, alpha) -> color", "As `rgb`. Alpha below 1 is see-through.", STEPS_PER_COLOR, Css::from);
+    constructor(
+        api,
+        "rgb(red, green, blue) -> color",
+        "A colour from sRGB channels, each from 0 to 1.",
+        STEPS_PER_COLOR,
+        |[red, green, blue]| Css::new(red, green, blue, 1.0),
+    );
+    constructor::<4>(
+        api,
+        "rgba(red, green, blue, alpha) -> color",
+        "As `rgb`. Alpha below 1 is see-through.",
+        STEPS_PER_COLOR,
+        Css::from,
+    );
     let description = "A colour from a hue in degrees, and the rest from 0 to 1. Lightness 0.5 is the purest.";
-    constructor(api, "hsl(hue, saturation, lightness) -> color", description, STEPS_PER_COLOR, |[hue, saturation, lightness]| Css::from_hsla(hue, saturation, lightness, 1.0));
-    constructor(api, "hsv(hue, saturation, value) -> color", "As `hsl`, but value 1 is the purest.", STEPS_PER_COLOR, |[hue, saturation, value]| Css::from_hsva(hue, saturation, value, 1.0));
+    constructor(
+        api,
+        "hsl(hue, saturation, lightness) -> color",
+        description,
+        STEPS_PER_COLOR,
+        |[hue, saturation, lightness]| Css::from_hsla(hue, saturation, lightness, 1.0),
+    );
+    constructor(
+        api,
+        "hsv(hue, saturation, value) -> color",
+        "As `hsl`, but value 1 is the purest.",
+        STEPS_PER_COLOR,
+        |[hue, saturation, value]| Css::from_hsva(hue, saturation, value, 1.0),
+    );
     let description = "A colour whose brightness stays even as the hue turns: try `oklch(0.75, 0.15, degrees)`.";
-    constructor(api, "oklch(lightness, chroma, hue) -> color", description, STEPS_PER_CONVERSION, |[lightness, chroma, hue]| Css::from_oklcha(lightness, chroma, hue.to_radians(), 1.0).clamp());
+    constructor(
+        api,
+        "oklch(lightness, chroma, hue) -> color",
+        description,
+        STEPS_PER_CONVERSION,
+        |[lightness, chroma, hue]| Css::from_oklcha(lightness, chroma, hue.to_radians(), 1.0).clamp(),
+    );
     api.formula("with_alpha(color, alpha) -> color", "The same colour with another alpha.", |[color, alpha]| {
         with_channel(color, 3, alpha)
     });
 }
 
-fn constructor<const N: usize>(api: &mut Registry, signature: &str, description: &str, steps: usize, make: fn([f32; N]) -> Css) {
+fn constructor<const N: usize>(
+    api: &mut Registry,
+    signature: &str,
+    description: &str,
+    steps: usize,
+    make: fn([f32; N]) -> Css,
+) {
     api.formula(signature, description, move |inputs| {
         budget::charge(steps * inputs.iter().find_map(Operand::rows).unwrap_or(1))?;
         build(inputs, make)

@@ -8,7 +8,7 @@ use glam::DVec3;
 
 use crate::format::Color;
 use crate::script::budget::{self, Pace};
-use crate::script::value::{Tally};
+use crate::script::value::Tally;
 
 /// The longest column that a script can ask for.
 pub const MAX_COLUMN_LEN: usize = 1 << 24;
@@ -91,7 +91,7 @@ impl<T: Element> Column<T> {
     /// A column of the `len` values that `source` gives when they are first needed.
     pub fn lazy(len: usize, source: impl Source<T>) -> Self {
         let _tally = Tally::new(len * size_of::<T>());
-Self(Rc::new(Stored { len, values: OnceCell::new(), source: Some(Box::new(source)), _tally }))
+        Self(Rc::new(Stored { len, values: OnceCell::new(), source: Some(Box::new(source)), _tally }))
     }
 
     pub fn collect(values: impl ExactSizeIterator<Item = T>) -> Self {
@@ -146,7 +146,7 @@ Self(Rc::new(Stored { len, values: OnceCell::new(), source: Some(Box::new(source
 impl<T: Element> From<Vec<T>> for Column<T> {
     fn from(values: Vec<T>) -> Self {
         let _tally = Tally::new(size_of_val(values.as_slice()));
-Self(Rc::new(Stored { len: values.len(), values: values.into(), source: None, _tally }))
+        Self(Rc::new(Stored { len: values.len(), values: values.into(), source: None, _tally }))
     }
 }
 

@@ -5,7 +5,7 @@ use super::{Each, Operand};
 use crate::script::budget;
 use crate::script::failure::{Outcome, fail, fail_with};
 use crate::script::ir::Binary;
-use crate::script::value::{Value};
+use crate::script::value::Value;
 
 pub fn compare(operator: Binary, a: Value, b: Value) -> Outcome<Value> {
     budget::charge(STEPS_PER_OPERATION)?;

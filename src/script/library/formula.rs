@@ -8,7 +8,7 @@ use super::{Each, Element, Operand, colors};
 use crate::script::budget::{self, Pace};
 use crate::script::failure::{Outcome, fail, try_array};
 use crate::script::registry::{Quick, Registry};
-use crate::script::value::{Tag};
+use crate::script::value::Tag;
 
 /// Columns are worked in blocks that stay in the first-level cache.
 const BLOCK: usize = 512;
@@ -27,7 +27,9 @@ impl<const N: usize> Formula<'_, N> {
         let is_color = |input: &Operand| matches!(input, Operand::Colors(_) | Operand::Text(_));
         let has_vector = inputs.iter().any(|input| matches!(input, Operand::Vectors(_)));
         match (has_vector, inputs.iter().any(is_color)) {
-            (false, false) => self.on_numbers(try_array(|index| take(&mut inputs[index]).floats())?).map(Operand::Floats),
+            (false, false) => {
+                self.on_numbers(try_array(|index| take(&mut inputs[index]).floats())?).map(Operand::Floats)
+            }
             (true, false) => self.on_components(inputs, Operand::axes).map(Operand::Vectors),
             (false, true) => colors::from_channels(self.on_components(inputs, colors::channels)?),
             (true, true) => Err(fail("a vec3 cannot be combined with a colour or a string")),
@@ -35,7 +37,11 @@ impl<const N: usize> Formula<'_, N> {
     }
 
     /// As [`Self::apply`], but whole numbers give a whole number, as they do in Rhai.
-    pub fn apply_or_integer(self, mut inputs: [Operand; N], integer: impl Fn([i64; N]) -> Outcome<i64>) -> Outcome<Operand> {
+    pub fn apply_or_integer(
+        self,
+        mut inputs: [Operand; N],
+        integer: impl Fn([i64; N]) -> Outcome<i64>,
+    ) -> Outcome<Operand> {
         if !inputs.iter().all(|input| matches!(input, Operand::Integers(_))) {
             return self.apply(inputs);
         }

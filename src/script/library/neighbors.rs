@@ -46,11 +46,9 @@ pub fn register(api: &mut Registry) {
         Neighbors::find(points, &radius, usize::MAX)
     });
     let signature = "neighbors(points, radius, most: int) -> Neighbors";
-    api.function(
-        signature,
-        "The same, keeping only the nearest few.",
-        |points: Value, radius: Value, most: i64| Neighbors::find(points, &radius, most.max(0) as usize),
-    );
+    api.function(signature, "The same, keeping only the nearest few.", |points: Value, radius: Value, most: i64| {
+        Neighbors::find(points, &radius, most.max(0) as usize)
+    });
 
     api.function("get count(near: Neighbors) -> column", "How many neighbours each point has.", |near: Neighbors| {
         near.per_point(|_, rows| rows.len() as i64).map(Operand::Integers)?.into_value()
@@ -82,7 +80,8 @@ impl Neighbors {
             return Err(fail("one of these points is infinite or not a number"));
         }
         let points = points.points()?.values().to_vec();
-        let mut lists = Lists { spans: vec![0..0; points.len()], points, radius, rows: Vec::new(), tally: Tally::new(0) };
+        let mut lists =
+            Lists { spans: vec![0..0; points.len()], points, radius, rows: Vec::new(), tally: Tally::new(0) };
         lists.fill(most)?;
         lists.tally = Tally::new(BYTES_PER_POINT * lists.points.len() + size_of_val(&lists.rows[..]));
         Ok(Self(Rc::new(lists)))

@@ -59,15 +59,31 @@ fn register_floats(api: &mut Registry) {
     vectorised(api, "floor(x) -> value", "Rounds down, to a float.", kernels::floor, |[x]| x.floor());
     api.numeric("ceiling(x) -> value", "Rounds up, to a float.", Pace::Plain, |[x]| x.ceil());
     api.numeric("ceil(x) -> value", "Another name for `ceiling`.", Pace::Plain, |[x]| x.ceil());
-    api.numeric("round(x) -> value", "Rounds to the nearest whole float, and halves away from zero.", Pace::Plain, |[x]| x.round());
+    api.numeric(
+        "round(x) -> value",
+        "Rounds to the nearest whole float, and halves away from zero.",
+        Pace::Plain,
+        |[x]| x.round(),
+    );
     api.numeric("int(x) -> value", "Rounds towards zero, to a float.", Pace::Plain, |[x]| x.trunc());
     api.numeric("fraction(x) -> value", "What `int` drops. It has the sign of `x`.", Pace::Plain, |[x]| x.fract());
     api.numeric("to_float(x) -> value", "A float, so that `/` keeps the remainder.", Pace::Plain, |[x]| x);
-    api.numeric("atan(y, x) -> value", "The angle in radians of the point (x, y), from -π to π.", Pace::Slow, |[y, x]| libm::atan2(y, x));
+    api.numeric(
+        "atan(y, x) -> value",
+        "The angle in radians of the point (x, y), from -π to π.",
+        Pace::Slow,
+        |[y, x]| libm::atan2(y, x),
+    );
     api.numeric("atan2(y, x) -> value", "Another name for `atan(y, x)`.", Pace::Slow, |[y, x]| libm::atan2(y, x));
-    api.numeric("hypot(x, y) -> value", "The distance of the point (x, y) from the origin.", Pace::Slow, |[x, y]| libm::hypot(x, y));
-    api.numeric("log(x, base) -> value", "The logarithm to any base.", Pace::Slow, |[x, base]| libm::log(x) / libm::log(base));
-    api.numeric("pow(x, power) -> value", "`x ** power`, always as a float.", Pace::Slow, |[x, power]| simd::power(x, power));
+    api.numeric("hypot(x, y) -> value", "The distance of the point (x, y) from the origin.", Pace::Slow, |[x, y]| {
+        libm::hypot(x, y)
+    });
+    api.numeric("log(x, base) -> value", "The logarithm to any base.", Pace::Slow, |[x, base]| {
+        libm::log(x) / libm::log(base)
+    });
+    api.numeric("pow(x, power) -> value", "`x ** power`, always as a float.", Pace::Slow, |[x, power]| {
+        simd::power(x, power)
+    });
 }
 
 /// `single` gives for one row what `kernel` gives for many.

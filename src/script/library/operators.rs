@@ -1,13 +1,11 @@
 //! Arithmetic and logic on vectors, colours and columns, giving in each row what Rhai gives for numbers.
 
-
-
 use super::formula::Formula::{self, Plain, Slow, Vectorised};
 use super::{Operand, kernels};
 use crate::script::budget;
 use crate::script::failure::{Outcome, fail, no_function};
 use crate::script::ir::{Binary, Unary};
-use crate::script::value::{Value};
+use crate::script::value::Value;
 
 /// What reading two operands and making a result costs.
 pub(super) const STEPS_PER_OPERATION: usize = 24;
@@ -48,7 +46,11 @@ pub fn binary(operator: Binary, a: Value, b: Value) -> Outcome<Value> {
 }
 
 /// Dimming a colour must not make it see-through, so the first colour's alpha is kept.
-fn arithmetic(operands: [Operand; 2], formula: Formula<2>, integer: impl Fn([i64; 2]) -> Outcome<i64>) -> Outcome<Operand> {
+fn arithmetic(
+    operands: [Operand; 2],
+    formula: Formula<2>,
+    integer: impl Fn([i64; 2]) -> Outcome<i64>,
+) -> Outcome<Operand> {
     let original = operands.iter().find(|operand| matches!(operand, Operand::Colors(_))).cloned();
     let result = formula.apply_or_integer(operands, integer)?;
     let Some(original) = original else { return Ok(result) };

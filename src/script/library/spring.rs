@@ -13,7 +13,7 @@ use super::{Operand, kernels, number};
 use crate::script::budget;
 use crate::script::failure::{Outcome, fail};
 use crate::script::registry::{Quick, Registry};
-use crate::script::value::{Value};
+use crate::script::value::Value;
 use crate::simd;
 
 #[derive(Clone, PartialEq)]
@@ -31,21 +31,32 @@ pub fn register(api: &mut Registry) {
         lerp([current, target, Slow(&closed).apply([half_life, dt])?])
     });
     let of_numbers = |from: f64, to: f64, half_life, dt| Some(kernels::between([from, to, closed([half_life, dt])]));
-    let of_vectors = |from: DVec3, to: DVec3, half_life, dt| Some(kernels::between_vectors(from, to, closed([half_life, dt])));
-    [Quick::of(of_numbers), Quick::of(of_vectors)].into_iter().for_each(|quick| api.add_quick("damp", quick.costing(4)));
+    let of_vectors =
+        |from: DVec3, to: DVec3, half_life, dt| Some(kernels::between_vectors(from, to, closed([half_life, dt])));
+    [Quick::of(of_numbers), Quick::of(of_vectors)]
+        .into_iter()
+        .for_each(|quick| api.add_quick("damp", quick.costing(4)));
 
     let description = "A spring at rest, to keep in a top-level variable. It swings `frequency` times a second. \
         Damping 0 swings for ever, and 1 is the quickest that does not overshoot.";
     api.function("spring(value, frequency, damping) -> Spring", description, Spring::new);
     let description = "Pulls the spring towards `target` for `dt` seconds, and returns its value.";
-    api.mutator("follow(spring: Spring, target, dt) -> value", description, |spring: &mut Rc<Spring>, target: Value, dt: Value| Rc::make_mut(spring).follow(target, dt));
+    api.mutator(
+        "follow(spring: Spring, target, dt) -> value",
+        description,
+        |spring: &mut Rc<Spring>, target: Value, dt: Value| Rc::make_mut(spring).follow(target, dt),
+    );
 
-    api.function("get value(spring: Spring) -> value", "Where it is.", |spring: Rc<Spring>| spring.value.clone().into_value());
+    api.function("get value(spring: Spring) -> value", "Where it is.", |spring: Rc<Spring>| {
+        spring.value.clone().into_value()
+    });
     api.mutator("set value(spring: Spring, value)", "", |spring: &mut Rc<Spring>, value: Value| {
         spring.of_own_kind(value).map(|value| Rc::make_mut(spring).value = value)
     });
     let description = "How fast it moves, per second. Add to it for a kick.";
-    api.function("get velocity(spring: Spring) -> value", description, |spring: Rc<Spring>| spring.velocity.clone().into_value());
+    api.function("get velocity(spring: Spring) -> value", description, |spring: Rc<Spring>| {
+        spring.velocity.clone().into_value()
+    });
     api.mutator("set velocity(spring: Spring, value)", "", |spring: &mut Rc<Spring>, velocity: Value| {
         spring.of_own_kind(velocity).map(|velocity| Rc::make_mut(spring).velocity = velocity)
     });
@@ -65,7 +76,7 @@ impl Spring {
         let value = Plain(&|[value]| value).apply([Operand::read(value)?])?;
         let velocity = Plain(&|[_]| 0.0).apply([value.clone()])?;
         budget::charge(60)?;
-Ok(Rc::new(Self { value, velocity, radians_per_second: TAU * frequency, damping }))
+        Ok(Rc::new(Self { value, velocity, radians_per_second: TAU * frequency, damping }))
     }
 
     pub fn bytes(&self) -> usize {
@@ -97,7 +108,7 @@ Ok(Rc::new(Self { value, velocity, radians_per_second: TAU * frequency, damping 
             (envelope, envelope * seconds)
         } else if self.damping < 1.0 {
             let (sine, cosine) = simd::sin_cos(swing * seconds);
-(envelope * cosine, envelope * sine / swing)
+            (envelope * cosine, envelope * sine / swing)
         } else {
             // cosh and sinh, folded into the envelope so that neither overflows.
             let (slow, fast) = (libm::exp((swing - decay) * seconds), libm::exp((-swing - decay) * seconds));

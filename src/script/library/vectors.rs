@@ -1,6 +1,5 @@
 //! Making vectors, reaching their components, and geometry.
 
-
 use std::rc::Rc;
 
 use glam::{DQuat, DVec3};
@@ -117,15 +116,29 @@ fn measure(
     api.add_quick(signature, Quick::of(move |a, b| Some(function(a, b))).costing(budget::steps_for(1, pace) as u32));
 }
 
-fn direction(api: &mut Registry, signature: &str, description: &str, pace: Pace, function: impl Fn(DVec3) -> DVec3 + Copy + 'static) {
+fn direction(
+    api: &mut Registry,
+    signature: &str,
+    description: &str,
+    pace: Pace,
+    function: impl Fn(DVec3) -> DVec3 + Copy + 'static,
+) {
     api.formula(signature, description, move |[vector]| {
         budget::charge_rows(vector.rows().unwrap_or(1), pace)?;
         Operand::from_points(vector.points()?.map(function)?)
     });
-    api.add_quick(signature, Quick::of(move |vector| Some(function(vector))).costing(budget::steps_for(2, pace) as u32));
+    api.add_quick(
+        signature,
+        Quick::of(move |vector| Some(function(vector))).costing(budget::steps_for(2, pace) as u32),
+    );
 }
 
-fn of_two(api: &mut Registry, signature: &str, description: &str, function: impl Fn(DVec3, DVec3) -> DVec3 + Copy + 'static) {
+fn of_two(
+    api: &mut Registry,
+    signature: &str,
+    description: &str,
+    function: impl Fn(DVec3, DVec3) -> DVec3 + Copy + 'static,
+) {
     api.formula(signature, description, move |[a, b]| Operand::from_points(a.points()?.zip(&b.points()?, function)?));
     api.quick(signature, move |a, b| Some(function(a, b)));
 }

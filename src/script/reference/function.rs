@@ -5,7 +5,7 @@ use std::fmt;
 use rhai::FuncMetadata;
 
 use super::{INDEXER, Meaning, Type};
-use crate::script::library::{GETTER, INDEX_GETTER, INDEX_SETTER, READ_ONLY, SETTER};
+use crate::script::registry::{Description, READ_ONLY};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
@@ -64,30 +64,52 @@ fn plain_type(written: &str) -> String {
 
 impl Function {
     /// `None` for an operator.
-    pub(super) fn read(metadata: &FuncMetadata) -> Option<Self> {
+    pub(super) fn of_rhai(metadata: &FuncMetadata) -> Option<Self> {
         let (role, name) = match metadata.name.as_str() {
-            INDEX_GETTER => (Role::Getter, INDEXER),
-            INDEX_SETTER => (Role::Setter, INDEXER),
-            name if let Some(property) = name.strip_prefix(GETTER) => (Role::Getter, property),
-            name if let Some(property) = name.strip_prefix(SETTER) => (Role::Setter, property),
+            "index$get$" => (Role::Getter, INDEXER),
+            "index$set$" => (Role::Setter, INDEXER),
+            name if let Some(property) = name.strip_prefix("get$") => (Role::Getter, property),
+            name if let Some(property) = name.strip_prefix("set$") => (Role::Setter, property),
             name if name.starts_with(char::is_alphabetic) => (Role::Call, name),
             _ => return None,
         };
-        let (description, topic) = match metadata.comments.as_slice() {
-            [description, topic] if !topic.starts_with('/') => (description.to_string(), Some(topic.to_string())),
-            doc_comments => (first_paragraph(doc_comments.iter().flat_map(|comment| comment.lines())), None),
-        };
         let parameter =
             |place: usize| Parameter::read(metadata.params_info.get(place).map_or("value", |info| info.as_str()));
-        let parameters = (0..metadata.num_params).map(parameter).collect();
         Some(Self {
             name: name.to_owned(),
             role,
-            parameters,
+            parameters: (0..metadata.num_params).map(parameter).collect(),
             result: plain_type(&metadata.return_type),
-            description,
-            topic,
+            description: first_paragraph(metadata.comments.iter().flat_map(|comment| comment.lines())),
+            topic: None,
         })
+    }
+
+    /// One of pinwheel's own. `None` for an operator.
+    pub(super) fn described(Description { signature, text, topic }: &Description) -> Option<Self> {
+        let (head, result) = signature.split_once(" -> ").unwrap_or((signature, "()"));
+        let (name, parameters) = head.strip_suffix(')')?.split_once('(')?;
+        let (role, name) = match name.split_once(' ') {
+            Some((role, name)) => (if role == "get" { Role::Getter } else { Role::Setter }, name),
+            None => (Role::Call, Some(name).filter(|name| name.starts_with(char::is_alphabetic))?),
+        };
+        Some(Self {
+            name: name.to_owned(),
+            role,
+            parameters: parameters.split_terminator(", ").map(Parameter::read).collect(),
+            result: plain_type(result),
+            description: text.clone(),
+            topic: Some((*topic).to_owned()),
+        })
+    }
+
+    /// Its name and its parameters, with their types.
+    pub fn signature(&self) -> String {
+        let typed = |Parameter { name, type_name }: &Parameter| match type_name.as_str() {
+            "" => name.clone(),
+            _ => format!("{name}: {type_name}"),
+        };
+        format!("{}({})", self.name, Vec::from_iter(self.parameters.iter().map(typed)).join(", "))
     }
 
     /// Whether its first argument may be of this type.

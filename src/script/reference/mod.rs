@@ -1,5 +1,5 @@
 //! What scripts can use, as data for the lint, the language server and the reference page.
-//! It is read back from the engine, never written twice.
+//! It is read back from the registry and from Rhai, never written twice.
 
 mod function;
 mod members;
@@ -17,10 +17,9 @@ pub use page::page;
 pub use types::{Meaning, Type};
 
 use super::library::CONSTANTS;
+pub use super::registry::INDEXER;
+use super::registry::Registry;
 use super::{GLOBALS, Host};
-
-/// The name under which a type's indexer is listed.
-pub const INDEXER: &str = "[]";
 
 pub struct Api {
     /// By name, and then by their parameters.
@@ -33,11 +32,12 @@ static API: OnceLock<Api> = OnceLock::new();
 
 impl Api {
     pub fn get() -> &'static Self {
-        API.get_or_init(|| Self::read(Host::new().engine()))
+        API.get_or_init(|| Self::read(&Host::new().registry))
     }
 
-    fn read(engine: &Engine) -> Self {
-        let mut functions = engine.collect_fn_metadata(None, |info| Function::read(info.metadata), true);
+    fn read(registry: &Registry) -> Self {
+        let mut functions = Engine::new().collect_fn_metadata(None, |info| Function::of_rhai(info.metadata), true);
+        functions.extend(registry.descriptions.iter().filter_map(Function::described));
         functions.extend(function::keywords());
         functions.sort_unstable();
         functions.dedup();
@@ -72,6 +72,6 @@ impl Api {
 
 /// The names that every function sees, each with its type and description.
 pub fn globals() -> impl Iterator<Item = (&'static str, Type, &'static str)> {
-    let handles = GLOBALS.iter().map(|&(name, type_name, description)| (name, Type::named(type_name), description));
+    let handles = GLOBALS.iter().map(|&(name, _, type_name, description)| (name, Type::named(type_name), description));
     handles.chain(CONSTANTS.map(|(name, _, description)| (name, Type::Number, description)))
 }

@@ -82,12 +82,17 @@ impl Forms {
     /// `tags` gives the arguments' tags.
     #[inline]
     pub fn fitting(&self, arguments: &[Value]) -> Option<&Form> {
-        self.general.iter().find(|form| form.parameters.iter().zip(arguments).all(|(tags, value)| tags.has(value.tag())))
+        self.general
+            .iter()
+            .find(|form| form.parameters.iter().zip(arguments).all(|(tags, value)| tags.has(value.tag())))
     }
 
     pub fn effect(&self) -> Effect {
         let has = |effect| self.general.iter().any(|form| form.effect == effect);
-        [Effect::ChangesAndCallsBack, Effect::Changes, Effect::CallsBack].into_iter().find(|&it| has(it)).unwrap_or_default()
+        [Effect::ChangesAndCallsBack, Effect::Changes, Effect::CallsBack]
+            .into_iter()
+            .find(|&it| has(it))
+            .unwrap_or_default()
     }
 
     /// Whether it calls the functions that it is given, and keeps none.
@@ -122,7 +127,8 @@ impl Registry {
             by_count.resize_with(by_count.len().max(count + 1), Rc::default);
             return Rc::make_mut(&mut by_count[count]);
         };
-        let property = if name == INDEXER { &mut self.indexer } else { self.properties.entry(name.to_owned()).or_default() };
+        let property =
+            if name == INDEXER { &mut self.indexer } else { self.properties.entry(name.to_owned()).or_default() };
         let property = Rc::make_mut(property);
         if role == "get" { &mut property.getters } else { &mut property.setters }
     }
@@ -158,7 +164,13 @@ impl Registry {
         description: &str,
         function: impl Fn(&mut [Value]) -> Outcome<Value> + 'static,
     ) {
-        self.native(parameters, signature, description, Effect::Changes, Rc::new(move |_, arguments| function(arguments)));
+        self.native(
+            parameters,
+            signature,
+            description,
+            Effect::Changes,
+            Rc::new(move |_, arguments| function(arguments)),
+        );
     }
 
     /// A function whose Rust types say what it takes.

@@ -119,15 +119,16 @@ impl Quick {
     fn pack<'a>(&self, argument: &impl Fn(usize) -> &'a Value, words: &mut Words) -> bool {
         let mut next = 0;
         for (index, &parameter) in self.parameters.iter().enumerate() {
-            let mut put = |tag: Tag| &mut words[std::mem::replace(&mut next, next + tag.words())..];
+            let room = &mut words[next..];
+            next += parameter.words();
             match *argument(index) {
-                Value::Float(float) if parameter == Tag::Float => float.write(put(Tag::Float)),
-                Value::Node(node) if parameter == Tag::Node => node.write(put(Tag::Node)),
-                Value::Vector(vector) if parameter == Tag::Vector => vector.write(put(Tag::Vector)),
-                Value::Int(whole) if parameter == Tag::Float => (whole as f64).write(put(Tag::Float)),
-                Value::Int(whole) if parameter == Tag::Int => whole.write(put(Tag::Int)),
-                Value::Bool(flag) if parameter == Tag::Bool => flag.write(put(Tag::Bool)),
-                Value::Color(color) if parameter == Tag::Color => color.write(put(Tag::Color)),
+                Value::Float(float) if parameter == Tag::Float => float.write(room),
+                Value::Node(node) if parameter == Tag::Node => node.write(room),
+                Value::Vector(vector) if parameter == Tag::Vector => vector.write(room),
+                Value::Int(whole) if parameter == Tag::Float => (whole as f64).write(room),
+                Value::Int(whole) if parameter == Tag::Int => whole.write(room),
+                Value::Bool(flag) if parameter == Tag::Bool => flag.write(room),
+                Value::Color(color) if parameter == Tag::Color => color.write(room),
                 _ => return false,
             }
         }

@@ -41,7 +41,9 @@ fn register_changes(api: &mut Registry) {
         budget::charge_bytes(items.len() * VALUE_BYTES / 8)?;
         items.edit(0, |items| drop(items.drain(..items.len().saturating_sub(count(len)))))
     });
-    api.mutator("reverse", "", |items: &mut Array| budget::charge(items.len()).and_then(|()| items.edit(0, |items| items.reverse())));
+    api.mutator("reverse", "", |items: &mut Array| {
+        budget::charge(items.len()).and_then(|()| items.edit(0, |items| items.reverse()))
+    });
     api.mutator("set", "", |items: &mut Array, index: i64, item: Value| match items.position(index) {
         Some(position) => items.items_mut().map(|items| items[position] = item),
         None => Ok(()),
@@ -59,7 +61,9 @@ fn register_changes(api: &mut Registry) {
 
     for (name, order) in [("sort", "order"), ("sort_desc", "order_desc")] {
         api.raw_mutator(&[Tag::Array.into()], name, "", move |arguments| sort(name, arguments));
-        api.raw(&[Tags::from(Tag::Array)], order, "", move |arguments| sort(name, arguments).map(|_| arguments[0].take()));
+        api.raw(&[Tags::from(Tag::Array)], order, "", move |arguments| {
+            sort(name, arguments).map(|_| arguments[0].take())
+        });
     }
 }
 
@@ -109,9 +113,10 @@ fn sort(name: &str, arguments: &mut [Value]) -> Outcome<Value> {
     }
     let order = |a: &Value, b: &Value| match (a, b) {
         (Value::Int(a), Value::Int(b)) if are_whole => a.cmp(b),
-        _ => a.number().zip(b.number()).map_or(Ordering::Equal, |(a, b)| {
-            a.partial_cmp(&b).unwrap_or_else(|| a.is_nan().cmp(&b.is_nan()))
-        }),
+        _ => a
+            .number()
+            .zip(b.number())
+            .map_or(Ordering::Equal, |(a, b)| a.partial_cmp(&b).unwrap_or_else(|| a.is_nan().cmp(&b.is_nan()))),
     };
     items.items_mut()?.sort_by(|a, b| if name == "sort" { order(a, b) } else { order(b, a) });
     Ok(Value::Unit)

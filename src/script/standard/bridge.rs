@@ -38,12 +38,17 @@ impl Rhai {
     fn new() -> Self {
         let mut engine = Engine::new();
         engine.disable_symbol("eval");
-        let [index, set_index, collect] = ["a[b]", "a[b] = c; a", "let all = []; for item in a { all.push(item); } all"]
-            .map(|code| engine.compile(code).expect("it is valid Rhai"));
+        let [index, set_index, collect] =
+            ["a[b]", "a[b] = c; a", "let all = []; for item in a { all.push(item); } all"]
+                .map(|code| engine.compile(code).expect("it is valid Rhai"));
         Self { state: engine.new_global_runtime_state(), engine, caches: Caches::new(), index, set_index, collect }
     }
 
-    fn evaluate(&self, code: &AST, arguments: impl IntoIterator<Item = Dynamic>) -> Result<Dynamic, Box<EvalAltResult>> {
+    fn evaluate(
+        &self,
+        code: &AST,
+        arguments: impl IntoIterator<Item = Dynamic>,
+    ) -> Result<Dynamic, Box<EvalAltResult>> {
         self.engine.eval_ast_with_scope(&mut ["a", "b", "c"].into_iter().zip(arguments).collect::<Scope>(), code)
     }
 }
@@ -128,7 +133,9 @@ fn call_with(name: &str, arguments: &[Value], levels: usize) -> Outcome<(Dynamic
     match result {
         Ok(result) => Ok((result, copies.into_iter().next())),
         Err(failure) => Err(match failure.language() {
-            Some(EvalAltResult::ErrorFunctionNotFound(call, _)) if call.starts_with(name) => no_function(name, arguments),
+            Some(EvalAltResult::ErrorFunctionNotFound(call, _)) if call.starts_with(name) => {
+                no_function(name, arguments)
+            }
             _ => failure,
         }),
     }
@@ -155,8 +162,13 @@ pub fn call_changing(name: &str, arguments: &mut [Value]) -> Outcome<Value> {
 
 impl Registry {
     /// Rhai's functions that change their first argument, each with the numbers of arguments that it takes besides.
-    pub(super) fn changing_in_rhai(&mut self, receiver: impl Into<Tags> + Copy, functions: &[(&'static str, &[usize])]) {
-        for (name, count) in functions.iter().flat_map(|&(name, counts)| counts.iter().map(move |&count| (name, count))) {
+    pub(super) fn changing_in_rhai(
+        &mut self,
+        receiver: impl Into<Tags> + Copy,
+        functions: &[(&'static str, &[usize])],
+    ) {
+        for (name, count) in functions.iter().flat_map(|&(name, counts)| counts.iter().map(move |&count| (name, count)))
+        {
             let parameters = [vec![receiver.into()], vec![Tags::ANY; count]].concat();
             self.raw_mutator(&parameters, name, "", move |arguments| call_changing(name, arguments));
         }
@@ -175,7 +187,9 @@ pub fn no_property(name: &str, owner: &Value, value: Option<&Value>) -> Box<Fail
     let owner = owner.type_name();
     let message = match value.map(Value::type_name) {
         None => format!("Unknown property '{name}' - a getter is not registered for type '{owner}'"),
-        Some(value) => format!("No writable property '{name}' - a setter is not registered for type '{owner}' to handle '{value}'"),
+        Some(value) => {
+            format!("No writable property '{name}' - a setter is not registered for type '{owner}' to handle '{value}'")
+        }
     };
     EvalAltResult::ErrorDotExpr(message, Position::NONE).into()
 }

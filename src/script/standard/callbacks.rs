@@ -131,7 +131,12 @@ pub fn holds(result: &Value) -> Outcome<bool> {
 }
 
 #[inline]
-fn on_item<const N: usize>(function: &mut Callback, given: [Value; N], items: &mut Array, index: usize) -> Outcome<Value> {
+fn on_item<const N: usize>(
+    function: &mut Callback,
+    given: [Value; N],
+    items: &mut Array,
+    index: usize,
+) -> Outcome<Value> {
     if function.writes_item() {
         function.call(given, Some(&mut items.items_mut()?[index]), index)
     } else {

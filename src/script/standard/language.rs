@@ -13,7 +13,8 @@ use crate::script::{budget, prints, show};
 
 pub fn register(api: &mut Registry) {
     type Write = fn(&mut CompactString, &Value) -> Outcome<()>;
-    let styles: [(&str, &str, Write); 2] = [("to_string", "print", show::write), ("to_debug", "debug", show::write_debug)];
+    let styles: [(&str, &str, Write); 2] =
+        [("to_string", "print", show::write), ("to_debug", "debug", show::write_debug)];
     for (name, printing, write) in styles {
         let shown = move |value: Value| {
             let mut text = CompactString::default();
@@ -40,7 +41,11 @@ fn register_refusals(api: &mut Registry) {
     let no_blob = ("there is no `blob` here", "use an array, or a column of numbers");
     let no_tag = ("values have no tags here", "keep the value and its tag in a map");
     let refusals: [(&str, &[usize], _); 6] = [
-        ("sleep", &[1], ("a script cannot `sleep`", "`tick` runs 60 times a second: compare `t` with the time to wait for")),
+        (
+            "sleep",
+            &[1],
+            ("a script cannot `sleep`", "`tick` runs 60 times a second: compare `t` with the time to wait for"),
+        ),
         ("eval", &[1], ("there is no `eval` here", "scripts cannot run text as code: write a function")),
         ("blob", &[0, 1, 2], no_blob),
         ("to_blob", &[1], no_blob),
@@ -89,12 +94,14 @@ fn functions(machine: &Machine, query: &[Value]) -> Outcome<Vec<FunctionId>> {
 fn described(machine: &Machine, id: FunctionId) -> Value {
     let (program, function) = (&machine.script.ir, &machine.script.ir[id]);
     budget::record(200);
-    let parameters = Array::from_iter(function.parameters.iter().map(|&parameter| Value::from(&*program[parameter].name)));
+    let parameters =
+        Array::from_iter(function.parameters.iter().map(|&parameter| Value::from(&*program[parameter].name)));
     let entries = [
         ("name", Value::from(&*function.name)),
         ("access", if function.is_private { "private" } else { "public" }.into()),
         ("is_anonymous", false.into()),
         ("params", parameters.into()),
     ];
-    Map::from_iter(entries.into_iter().chain(function.this_type.as_deref().map(|name| ("this_type", name.into())))).into()
+    Map::from_iter(entries.into_iter().chain(function.this_type.as_deref().map(|name| ("this_type", name.into()))))
+        .into()
 }

@@ -25,7 +25,9 @@ impl Steps {
     fn checked(self) -> Outcome<Value> {
         match self {
             Self::Whole(numbers @ [.., 0]) => bridge::call("range", &numbers.map(Value::from)),
-            Self::Float(numbers @ [from, _, step]) if from + step == from => bridge::call("range", &numbers.map(Value::from)),
+            Self::Float(numbers @ [from, _, step]) if from + step == from => {
+                bridge::call("range", &numbers.map(Value::from))
+            }
             _ => Ok(Rc::new(self).into()),
         }
     }

@@ -65,7 +65,7 @@ pub(super) fn free(values: impl Iterator<Item = Value>) {
     if depth == MAX_DROP_DEPTH {
         HAS_DEFERRED.set(true);
         // A thread that is ending has none left to defer to.
-        return drop(DEFERRED.try_with(|deferred| deferred.borrow_mut().extend(values)));
+        return DEFERRED.try_with(|deferred| deferred.borrow_mut().extend(values)).unwrap_or(());
     }
     DROP_DEPTH.set(depth + 1);
     values.for_each(|mut value| {

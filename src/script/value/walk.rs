@@ -22,7 +22,12 @@ fn shared_address(value: &Value) -> Option<usize> {
 
 /// Whether `test` holds for some values and all that they hold. It is given each one's depth.
 pub fn all<'a>(values: impl IntoIterator<Item = &'a Value>, mut test: impl FnMut(&Value, usize) -> bool) -> bool {
-    fn within(value: &Value, depth: usize, seen: &mut HashSet<usize>, test: &mut impl FnMut(&Value, usize) -> bool) -> bool {
+    fn within(
+        value: &Value,
+        depth: usize,
+        seen: &mut HashSet<usize>,
+        test: &mut impl FnMut(&Value, usize) -> bool,
+    ) -> bool {
         if shared_address(value).is_some_and(|address| !seen.insert(address)) {
             return true;
         }
@@ -160,9 +165,10 @@ impl<F: FnMut(&Value) -> Copied> Copier<F> {
             Value::Array(items) => self.items(items.iter(), Value::from),
             Value::Map(map) => self.items(map.entries().iter().map(|entry| &entry.value), |values| {
                 let entries = map.entries().iter().zip(values);
-                Map::of_distinct(entries.map(|(entry, value)| Entry { name: entry.name.clone(), value }).collect()).into()
+                Map::of_distinct(entries.map(|(entry, value)| Entry { name: entry.name.clone(), value }).collect())
+                    .into()
             }),
-            Value::Function(function) => self.function(value, function),
+            Value::Function(_) => self.function(value),
             Value::Cell(cell) => {
                 // The copy is known before it is filled, since a closure may capture the variable that holds it.
                 let copy = Rc::new(RefCell::new(Value::Unit));
@@ -178,11 +184,11 @@ impl<F: FnMut(&Value) -> Copied> Copier<F> {
         copied
     }
 
-    fn function(&mut self, value: &Value, function: &Function) -> Copied {
+    fn function(&mut self, value: &Value) -> Copied {
         let adapted = (self.adapt)(value);
         let Some(Value::Function(code)) = adapted.clone().of(value) else { return Copied::Refused };
         let holding = |held: Vec<Value>| Rc::new(Function { held: held.into(), ..Function::clone(&code) }).into();
-        match self.items(function.held.iter(), holding) {
+        match self.items(code.held.iter(), holding) {
             Copied::Same => adapted,
             changed => changed,
         }
@@ -197,7 +203,9 @@ impl<F: FnMut(&Value) -> Copied> Copier<F> {
         for (position, item) in items.clone().enumerate() {
             match self.visit(item) {
                 Copied::Same => {}
-                Copied::Changed(copy) => copies.get_or_insert_with(|| items.clone().cloned().collect())[position] = copy,
+                Copied::Changed(copy) => {
+                    copies.get_or_insert_with(|| items.clone().cloned().collect())[position] = copy
+                }
                 Copied::Refused => return Copied::Refused,
             }
         }

@@ -4,12 +4,15 @@
 //! They are JSON: an enum is `{"Phong": {..}}`, though a field's path skips the variant's name.
 //! `typed.rs` is the quick way to one field, and comes here for whatever is wrong or unusual.
 
+mod kept;
 mod typed;
 
 use std::sync::Arc;
 
 use serde::Serialize;
 use serde_json::Value;
+
+pub use kept::Kept;
 
 use super::writes::Written;
 use super::{NodeId, World};
@@ -136,11 +139,24 @@ impl World {
 
 /// For a material, only the node's own, and null for a name.
 pub(super) fn part_of(content: &Content, part: Part) -> Value {
-    content.part_as_json(part)
+    counted(content.part_as_json(part))
+}
+
+/// What is turned into JSON is usually read back too.
+fn counted(json: Value) -> Value {
+    fn size(json: &Value) -> usize {
+        match json {
+            Value::Array(items) => 1 + items.iter().map(size).sum::<usize>(),
+            Value::Object(fields) => 1 + fields.values().map(|field| 3 + size(field)).sum::<usize>(),
+            _ => 1,
+        }
+    }
+    super::effort::add(20 * size(&json));
+    json
 }
 
 fn to_json(value: &impl Serialize) -> Value {
-    serde_json::to_value(value).unwrap_or_default()
+    counted(serde_json::to_value(value).unwrap_or_default())
 }
 
 /// With `create`, what is left out on the way, such as the fog, is made with its defaults.

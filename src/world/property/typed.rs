@@ -42,6 +42,11 @@ impl World {
     }
 
     #[inline]
+    pub fn has_field(&self, target: Target, path: &FieldPath) -> bool {
+        self.find_field(target, path).is_some()
+    }
+
+    #[inline]
     fn find_field(&self, target: Target, path: &FieldPath) -> Option<&dyn Access> {
         path.find(match target {
             Target::Settings => &*self.settings,

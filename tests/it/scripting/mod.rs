@@ -8,7 +8,6 @@ mod input;
 mod language;
 mod nodes;
 mod random;
-mod shortcuts;
 mod state;
 mod structure;
 

@@ -1,0 +1,66 @@
+//! What the scripts have used, and where they have failed.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use indexmap::IndexMap;
+
+use super::Script;
+use super::budget::WORK_PER_TICK;
+use super::explain::explain;
+use super::failure::Failure;
+use super::instance::Allowance;
+use super::ir::Place;
+use crate::diagnostic::Diagnostic;
+use crate::world::Writer;
+
+#[derive(Clone, Default)]
+pub struct Ledger {
+    pub accounts: IndexMap<Arc<Path>, Account>,
+    pub bytes_of_all: usize,
+    /// One for each file, line and column, however many copies failed there, with the account of the first.
+    pub problems: IndexMap<(Arc<Path>, u16, u16), (usize, Diagnostic)>,
+}
+
+/// The use that all copies of one script have made of the current tick.
+#[derive(Clone, Default)]
+pub struct Account {
+    pub writer: Writer,
+    /// Copies share one budget, but one that uses it up does not take the others' fair share.
+    fair_share: u64,
+    pub work: u64,
+    pub time: Duration,
+    /// Whether any copy has stopped, in this tick or before.
+    pub has_failed: bool,
+}
+
+impl Account {
+    pub fn share_among(&mut self, copies: u64) {
+        self.fair_share = WORK_PER_TICK / copies.max(1);
+    }
+
+    #[inline]
+    pub fn allowance(&self, bytes_held: usize) -> Allowance {
+        Allowance { steps: WORK_PER_TICK.saturating_sub(self.work).max(self.fair_share), bytes_held }
+    }
+}
+
+impl Ledger {
+    /// Gives the number of a script's account.
+    pub fn open(&mut self, script: &Script, path: &Path) -> usize {
+        let entry = self.accounts.entry(script.source.path.clone());
+        let number = entry.index();
+        entry.or_insert_with(|| Account { writer: Writer::of(path), ..Account::default() });
+        number
+    }
+
+    pub fn report(&mut self, account: usize, script: &Script, failure: &Failure) {
+        self.accounts[account].has_failed = true;
+        let place = failure.place.unwrap_or(Place { file: script.ir.own_file(), line: 1, column: 1 });
+        let key = (script.ir[place.file].source.path.clone(), place.line, place.column);
+        self.problems
+            .entry(key)
+            .or_insert_with(|| (account, script.ir.point(explain(&script.ir, place.file, failure), place)));
+    }
+}

@@ -1,0 +1,200 @@
+//! Running each copy of each script in turn, and undoing the runs that fail.
+//!
+//! Nothing is logged for undoing. A careful round keeps the state at the start of each batch of copies. When one
+//! fails it goes back there, and runs the others again. A hasty round keeps nothing, and leaves that to its caller.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Instant;
+
+use super::budget::Overrun;
+use super::eval::Machine;
+use super::failure::{Failure, Outcome, fail, fail_with};
+use super::instance::{Allowance, Instance, TickCall};
+use super::ledger::Ledger;
+use super::value::{Map, Value};
+use super::{Native, prints, session};
+use crate::world::World;
+
+/// How often in one tick a new node's top-level code may add another node with a script.
+const MAX_GENERATIONS: usize = 64;
+/// What starting a copy costs besides its code.
+const WORK_PER_START: u64 = 100;
+
+/// A run that failed, and has not been undone.
+pub struct Mishap {
+    /// Its place among the runs of its tick.
+    turn: usize,
+    failure: Box<Failure>,
+    work: u64,
+    prints: Vec<String>,
+}
+
+impl Mishap {
+    pub fn is_interruption(&self) -> bool {
+        self.failure.is(Overrun::Interrupted)
+    }
+}
+
+pub enum Care {
+    Hasty,
+    /// With a failure that is known to come, and so need not be waited for again.
+    Careful(Option<Mishap>),
+}
+
+#[derive(Clone, Copy)]
+pub enum Task {
+    Start {
+        generation: usize,
+    },
+    /// With `t` and `dt`.
+    Tick([f64; 2]),
+}
+
+/// All the runs of one tick.
+pub struct Round {
+    pub care: Care,
+    pub params: Map,
+    pub data: Value,
+    pub native: Native,
+    /// How many copies have had their turn.
+    pub turns: usize,
+}
+
+impl Round {
+    /// A careful round fails only if it is interrupted.
+    pub fn run(&mut self, task: Task, instances: &mut [Instance], ledger: &mut Ledger) -> Result<(), Mishap> {
+        let (mut rest, mut started) = (instances, Instant::now());
+        while let Some(account) = rest.first().map(|first| first.account) {
+            let writer = ledger.accounts[account].writer;
+            session::write(|world| world.set_writer(writer));
+            let count = match self.care {
+                Care::Hasty => self.run_batch(task, rest, ledger)?,
+                Care::Careful(_) => {
+                    let count = rest.iter().take_while(|instance| instance.account == account).count();
+                    self.run_carefully(task, &mut rest[..count], ledger).map(|()| count)?
+                }
+            };
+            rest = &mut rest[count..];
+            let ended = Instant::now();
+            ledger.accounts[account].time += ended - std::mem::replace(&mut started, ended);
+        }
+        Ok(())
+    }
+
+    /// Batches double in size while nothing fails, so that care costs little however many copies there are.
+    fn run_carefully(&mut self, task: Task, mut copies: &mut [Instance], ledger: &mut Ledger) -> Result<(), Mishap> {
+        let (mut size, mut foreseen) = (1, None);
+        while let Some(first) = copies.first_mut() {
+            let Care::Careful(known) = &mut self.care else { unreachable!("the round is careful") };
+            let is_now = |mishap: &mut Mishap| mishap.turn == self.turns;
+            if let Some(mishap) = foreseen.take_if(is_now).or_else(|| known.take_if(is_now)) {
+                first.stopped = true;
+                ledger.accounts[first.account].work += mishap.work;
+                ledger.report(first.account, &first.script, &mishap.failure);
+                prints::put_back(mishap.prints);
+                (copies, size, self.turns) = (&mut copies[1..], 1, self.turns + 1);
+                continue;
+            }
+            let clear = foreseen.iter().chain(&*known).filter_map(|mishap| mishap.turn.checked_sub(self.turns));
+            let (account, len) = (first.account, clear.fold(size.min(copies.len()), usize::min));
+            let batch = &mut copies[..len];
+            let is_due = |(_, instance): &(usize, &Instance)| task.is_due(instance);
+            let forks = Vec::from_iter(batch.iter().enumerate().filter(is_due).map(|(place, it)| (place, it.fork())));
+            let world = (!forks.is_empty()).then(|| session::read(World::clone));
+            let before = (self.turns, ledger.accounts[account].work, ledger.bytes_of_all, prints::count());
+            match self.run_batch(task, batch, ledger) {
+                Ok(_) => (copies, size) = (&mut copies[len..], 2 * len),
+                Err(mishap) if mishap.is_interruption() => return Err(mishap),
+                Err(mishap) => {
+                    forks.into_iter().for_each(|(place, fork)| batch[place] = fork);
+                    world.into_iter().for_each(|saved| session::write(|world| *world = saved));
+                    (self.turns, ledger.accounts[account].work, ledger.bytes_of_all, _) = before;
+                    prints::take_from(before.3);
+                    foreseen = Some(mishap);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Runs the first instance and those after it that are copies of the same script. Gives their number.
+    fn run_batch(&mut self, task: Task, instances: &mut [Instance], ledger: &mut Ledger) -> Result<usize, Mishap> {
+        let (script, account) = (instances[0].script.clone(), instances[0].account);
+        let mut machine = Machine::new(&script, self.params.clone(), self.data.clone(), self.native);
+        match task {
+            Task::Start { generation } => self.each(task, instances, ledger, |instance, allowance| {
+                start(instance, &mut machine, allowance, generation)
+            }),
+            Task::Tick(times) => match TickCall::new(&machine, times) {
+                Some(mut call) => self.each(task, instances, ledger, |instance, allowance| {
+                    instance.tick(&mut machine, &mut call, allowance)
+                }),
+                None => {
+                    let count = instances.iter().take_while(|instance| instance.account == account).count();
+                    self.turns += count;
+                    Ok(count)
+                }
+            },
+        }
+    }
+
+    #[inline(always)]
+    fn each(
+        &mut self,
+        task: Task,
+        instances: &mut [Instance],
+        ledger: &mut Ledger,
+        mut run: impl FnMut(&mut Instance, Allowance) -> (Outcome<()>, u64),
+    ) -> Result<usize, Mishap> {
+        let (number, first_turn) = (instances[0].account, self.turns);
+        let (account, bytes_of_all) = (&mut ledger.accounts[number], &mut ledger.bytes_of_all);
+        let mut printed = prints::count();
+        let run_all = || {
+            for instance in instances.iter_mut().take_while(|instance| instance.account == number) {
+                if task.is_due(instance) && instance.node.is_none_or(|node| session::read(|world| world.contains(node)))
+                {
+                    let bytes_before = instance.bytes;
+                    printed = prints::count();
+                    let (outcome, work) = run(instance, account.allowance(*bytes_of_all));
+                    outcome.map_err(|failure| (failure, work))?;
+                    account.work += work;
+                    *bytes_of_all = *bytes_of_all + instance.bytes - bytes_before;
+                }
+                self.turns += 1;
+            }
+            Ok(())
+        };
+        // No script may take the player with it.
+        let outcome = catch_unwind(AssertUnwindSafe(run_all));
+        match outcome.unwrap_or_else(|_| Err((fail("pinwheel could not run this script"), 0))) {
+            Ok(()) => Ok(self.turns - first_turn),
+            Err((failure, work)) => Err(Mishap { turn: self.turns, failure, work, prints: prints::take_from(printed) }),
+        }
+    }
+}
+
+impl Task {
+    #[inline(always)]
+    fn is_due(self, instance: &Instance) -> bool {
+        !instance.stopped && instance.initial.is_none() == matches!(self, Self::Start { .. })
+    }
+}
+
+fn start(
+    instance: &mut Instance,
+    machine: &mut Machine,
+    allowance: Allowance,
+    generation: usize,
+) -> (Outcome<()>, u64) {
+    if generation == MAX_GENERATIONS {
+        let message = "nodes whose top-level code adds more such nodes never end";
+        return (Err(fail_with(message, "add them from `tick`, or stop at some depth")), 0);
+    }
+    if let Some(time) = session::write(|world| world.begin_start(instance.node)) {
+        instance.started_late = true;
+        session::with(|session| session.exchange.time = time);
+    }
+    let (outcome, work) = instance.start(machine, allowance);
+    session::write(World::end_start);
+    (outcome, work + WORK_PER_START)
+}
