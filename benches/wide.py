@@ -68,9 +68,9 @@ def bench(field: str, *options: str) -> Timer:
     return timer
 
 
-def on_screen(measurement: list[str], player: list[str]) -> Timer:
+def on_screen(measurement: list[str], player: list[str], pixel: str = "640,360") -> Timer:
     def timer(folder: Path, _: int) -> Figure:
-        line = [sys.executable, MEASURE, *measurement, "--pixel", "640,360", "--", *player]
+        line = [sys.executable, MEASURE, *measurement, "--pixel", pixel, "--", *player]
         result = json.loads(subprocess.check_output(line, cwd=folder))
         return Figure(result["median_ms"], result["peak_rss_mib"])
 
