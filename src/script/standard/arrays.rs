@@ -38,7 +38,9 @@ fn register_changes(api: &mut Registry) {
         charge_for_moving(items.len())?;
         items.edit(0, |items| drop(items.drain(..items.len().saturating_sub(count(len)))))
     });
-    api.mutator("reverse", "", |items: &mut Array| budget::charge(items.len()).and_then(|()| items.edit(0, |items| items.reverse())));
+    api.mutator("reverse", "", |items: &mut Array| {
+        budget::charge(items.len()).and_then(|()| items.edit(0, |items| items.reverse()))
+    });
     api.mutator("set", "", |items: &mut Array, index: i64, item: Value| match items.position(index) {
         Some(position) => items.items_mut().map(|items| items[position] = item),
         None => Ok(()),

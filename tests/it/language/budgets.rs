@@ -2,10 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use pinwheel::script::{Evaluated, Overrun};
+use pinwheel::script::Evaluated;
+use pinwheel::script::budget::{Overrun, WORK_PER_TICK};
 
 use super::native::difference;
-use crate::support::{AMPLE_STEPS, Code, on_deep_stack};
+use crate::support::{Code, message, on_deep_stack};
 
 /// What the scripts of `endless.txt` can use. `SIZE` is a million, or less in a quick test.
 const DECLARATIONS: [(&str, &str); 13] = [
@@ -40,7 +41,7 @@ fn endless_scripts(size: usize) -> Vec<(String, Code)> {
 #[track_caller]
 fn assert_stopped_by(overruns: &[Overrun], evaluated: &Evaluated, script: &str) {
     let failure = evaluated.value.as_ref().err().unwrap_or_else(|| panic!("`{script}` ended"));
-    assert!(overruns.iter().any(|&overrun| failure.is(overrun)), "`{script}` failed with: {failure}");
+    assert!(overruns.iter().any(|&overrun| failure.is(overrun)), "`{script}` failed with: {}", message(failure));
 }
 
 #[test]
@@ -60,7 +61,7 @@ fn endless_loops_are_stopped_within_two_seconds() {
     const SHARE: u32 = 5;
     let time = |(line, code): (String, Code)| {
         let start = Instant::now();
-        let evaluated = code.evaluate(false, AMPLE_STEPS / u64::from(SHARE)).expect(&line);
+        let evaluated = code.evaluate(false, WORK_PER_TICK / u64::from(SHARE)).expect(&line);
         let taken = start.elapsed() * SHARE;
         println!("{:5.2} s  {line}", taken.as_secs_f64());
         assert_stopped_by(&[Overrun::Work, Overrun::Memory], &evaluated, &line);
@@ -88,7 +89,7 @@ fn memory_is_refused_before_it_is_taken() {
         "loop { try { text += text; } catch { } }",
     ];
     for script in scripts {
-        let evaluated = Code::of(&format!("{megabyte} {script}")).evaluate(false, AMPLE_STEPS).unwrap();
+        let evaluated = Code::of(&format!("{megabyte} {script}")).evaluate(false, WORK_PER_TICK).unwrap();
         assert_stopped_by(&[Overrun::Memory], &evaluated, script);
     }
 }
@@ -108,11 +109,11 @@ fn deep_calls_and_values_never_overflow_the_stack() {
     let walks = ["print(a)", "`${m}`", "a == a", "[m].contains(m)", "m.to_json()", "[a, a].dedup()"];
     on_deep_stack(|| {
         for is_native in [false, true] {
-            let run = |script: &str| Code::of(script).evaluate(is_native, AMPLE_STEPS).unwrap();
+            let run = |script: &str| Code::of(script).evaluate(is_native, WORK_PER_TICK).unwrap();
             recursions.iter().for_each(|script| assert_stopped_by(&[Overrun::Recursion], &run(script), script));
             walks.iter().for_each(|walk| assert_stopped_by(&[Overrun::Nesting], &run(&format!("{nest} {walk}")), walk));
         }
     });
     // This thread's stack is small, so values must be dropped without recursion.
-    assert!(Code::of(nest).evaluate(false, AMPLE_STEPS).unwrap().value.is_ok());
+    assert!(Code::of(nest).evaluate(false, WORK_PER_TICK).unwrap().value.is_ok());
 }

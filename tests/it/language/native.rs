@@ -1,15 +1,16 @@
 //! Native code gives the bits, errors and step counts of the evaluator.
 
-use pinwheel::script::{Evaluated, identical};
+use pinwheel::script::Evaluated;
+use pinwheel::script::value::walk::identical;
 
 use super::programs::assert_no_fault;
-use crate::support::Code;
+use crate::support::{Code, message};
 
 /// Few enough that a program which runs away is soon stopped, which must happen at the same step on both.
 const MOST_STEPS: u64 = 2_000_000;
 
 pub fn difference(evaluated: &Evaluated, native: &Evaluated) -> Option<String> {
-    let ending = |run: &Evaluated| run.value.as_ref().err().map(|failure| (failure.to_string(), failure.place));
+    let ending = |run: &Evaluated| run.value.as_ref().err().map(|failure| (message(failure), failure.place));
     let print = evaluated.prints.iter().zip(&native.prints).find(|(evaluated, native)| evaluated != native);
     if let Some((evaluated, native)) = print {
         return Some(format!("the evaluator prints {evaluated}, and native code {native}"));

@@ -21,11 +21,11 @@ fn is_compared(code: &str) -> bool {
 }
 
 fn rhai_source() -> PathBuf {
-    let version = run(Command::new(env!("CARGO")).arg("-vV")).succeeded().stdout;
+    let cargo = |arguments: &[&str]| run(Command::new(env!("CARGO")).args(arguments).current_dir(repository(""))).succeeded().stdout;
+    let version = cargo(&["-vV"]);
     let host = version.lines().find_map(|line| line.strip_prefix("host: ")).unwrap();
-    let arguments = ["metadata", "--offline", "--format-version=1", "--filter-platform", host];
-    let output = Command::new(env!("CARGO")).args(arguments).current_dir(repository("")).output().unwrap();
-    let metadata: serde_json::Value = serde_json::from_slice(&output.stdout).unwrap();
+    let metadata = cargo(&["metadata", "--offline", "--format-version=1", "--filter-platform", host]);
+    let metadata: serde_json::Value = serde_json::from_str(&metadata).unwrap();
     let rhai = metadata["packages"].as_array().unwrap().iter().find(|package| package["name"] == "rhai").unwrap();
     PathBuf::from(rhai["manifest_path"].as_str().unwrap()).with_file_name("src")
 }

@@ -12,8 +12,8 @@ pub fn assert_no_fault(kind: &str, count: u64, mut fault: impl FnMut(&Code) -> O
     let asked = std::env::var("PINWHEEL_PROGRAMS").unwrap_or_else(|_| count.to_string());
     let (first, end) = asked.split_once("..").unwrap_or(("0", &asked));
     let seeds = first.parse().unwrap()..end.parse().unwrap();
-    let texts = [include_str!("language.grammar"), include_str!("hot.grammar")];
-    let report = |seed: u64, grammar: &Grammar, fault: &mut dyn FnMut(&Code) -> Option<String>| {
+    let grammar = Grammar::new(&[include_str!("language.grammar"), include_str!("hot.grammar")]);
+    let report = |seed: u64| {
         let mut random = Rng::with_seed(seed);
         let [script, module] = [kind, "module"].map(|kind| grammar.generate(kind, &mut random));
         let code = Code { script, module, ..Code::default() };
@@ -22,8 +22,7 @@ pub fn assert_no_fault(kind: &str, count: u64, mut fault: impl FnMut(&Code) -> O
         let module = if code.script.contains("module::") { code.module.as_str() } else { "" };
         Some(format!("seed {seed}: {}\n{}\n{module}", fault(&code)?, code.script))
     };
-    let grammar = Grammar::new(&texts);
-    let faults: Vec<_> = on_deep_stack(|| seeds.filter_map(|seed| report(seed, &grammar, &mut fault)).take(8).collect());
+    let faults: Vec<_> = on_deep_stack(|| seeds.filter_map(report).take(8).collect());
     assert!(faults.is_empty(), "{}", faults.join("\n\n"));
 }
 

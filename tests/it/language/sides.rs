@@ -2,11 +2,13 @@
 
 use std::cell::RefCell;
 
-use pinwheel::script::{Cause, Value};
+use pinwheel::script::budget::WORK_PER_TICK;
+use pinwheel::script::failure::Cause;
+use pinwheel::script::value::Value;
 use rhai::module_resolvers::StaticModuleResolver;
 use rhai::{Dynamic, Engine, EvalAltResult, FnPtr, Module, OptimizationLevel, Position, Scope};
 
-use crate::support::{AMPLE_STEPS, Code};
+use crate::support::{Code, message};
 
 thread_local! {
     static ENGINE: RefCell<Engine> = RefCell::new(engine());
@@ -64,14 +66,14 @@ fn innermost(mut error: EvalAltResult, outer: Position) -> End {
 }
 
 pub fn on_pinwheel(code: &Code) -> Run {
-    let Ok(evaluated) = code.evaluate(false, AMPLE_STEPS) else {
+    let Ok(evaluated) = code.evaluate(false, WORK_PER_TICK) else {
         return Run { prints: Vec::new(), end: End::DoesNotCompile };
     };
     let end = evaluated.value.map(|value| End::Value(format!("{:?}", dynamic(&value)))).unwrap_or_else(|failure| {
         let position = failure.place.map_or(Position::NONE, |place| Position::new(place.line, place.column));
         match &failure.cause {
             Cause::Thrown(thrown) => End::Error(format!("{:?}", dynamic(thrown)), position),
-            _ => End::Error(failure.to_string(), position),
+            _ => End::Error(message(&failure), position),
         }
     });
     Run { prints: evaluated.prints, end }

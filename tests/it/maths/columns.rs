@@ -6,7 +6,9 @@ use std::rc::Rc;
 
 use pinwheel::script::library::{Column, Source, Vectors};
 use pinwheel::script::reference::{Api, Role};
-use pinwheel::script::{Overrun, Value, identical};
+use pinwheel::script::budget::Overrun;
+use pinwheel::script::value::Value;
+use pinwheel::script::value::walk::identical;
 
 use super::{assert_fails, assert_prints, eval};
 use crate::support::Code;

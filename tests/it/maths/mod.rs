@@ -9,12 +9,12 @@ mod trigonometry;
 mod values;
 
 use glam::DVec3;
-use pinwheel::script::{Text, Value};
+use pinwheel::script::value::{Text, Value};
 
-use crate::support::evaluate;
+use crate::support::{evaluate, message};
 
 fn try_eval(script: &str) -> Result<Value, String> {
-    evaluate(script).value.map_err(|failure| failure.to_string())
+    evaluate(script).value.map_err(|failure| message(&failure))
 }
 
 #[track_caller]

@@ -3,11 +3,11 @@
 use std::path::Path;
 use std::rc::Rc;
 
-use pinwheel::script::{Evaluated, Host, Native, Value};
+use pinwheel::script::budget::WORK_PER_TICK;
+use pinwheel::script::failure::{Cause, Failure};
+use pinwheel::script::value::Value;
+use pinwheel::script::{Evaluated, Host, Native, show};
 use pinwheel::{Diagnostic, Sources};
-
-/// Enough for any test that is meant to end.
-pub const AMPLE_STEPS: u64 = 300_000_000;
 
 thread_local! {
     static HOSTS: [Rc<Host>; 2] = [Native::Never, Native::AtOnce].map(Host::with);
@@ -35,8 +35,18 @@ impl Code {
     }
 }
 
+/// Without the explanation that the player adds.
+pub fn message(failure: &Failure) -> String {
+    match &failure.cause {
+        Cause::Thrown(Value::Text(text)) => text.to_string(),
+        Cause::Thrown(value) | Cause::Exit(value) => show::brief(value),
+        Cause::Language(error) => error.to_string(),
+        Cause::Overrun(overrun) => format!("{overrun:?}"),
+    }
+}
+
 /// Runs a script that must compile on the evaluator.
 #[track_caller]
 pub fn evaluate(script: &str) -> Evaluated {
-    Code::of(script).evaluate(false, AMPLE_STEPS).unwrap_or_else(|problems| panic!("{problems:?}\nin: {script}"))
+    Code::of(script).evaluate(false, WORK_PER_TICK).unwrap_or_else(|problems| panic!("{problems:?}\nin: {script}"))
 }
