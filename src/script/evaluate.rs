@@ -1,4 +1,4 @@
-//! Running a script's top-level code with no scene, to compare it with Rhai.
+//! Doors for the tests that compare the evaluator with Rhai, and quick forms with general ones.
 
 use std::path::Path;
 use std::rc::Rc;
@@ -7,8 +7,9 @@ use super::budget;
 use super::eval::Machine;
 use super::failure::Outcome;
 use super::instance::run_top_level;
-use super::value::{Map, Value};
-use super::{Host, Script, prints};
+use super::registry::Registry;
+use super::value::{Map, Tag, Value};
+use super::{Host, Native, Script, prints};
 use crate::diagnostic::Diagnostic;
 use crate::source::Sources;
 
@@ -21,8 +22,30 @@ pub struct Evaluated {
 }
 
 impl Host {
+    /// Each with its name in a signature, and what it takes.
+    pub fn quick_forms(&self) -> Vec<(String, Vec<Tag>)> {
+        let mut registry = Registry::clone(&self.registry);
+        let forms = registry
+            .all_forms_mut()
+            .flat_map(|(name, forms)| forms.quick.drain(..).map(move |quick| (name.clone(), quick.parameters)));
+        forms.collect()
+    }
+
+    pub fn without_quick_forms() -> Rc<Self> {
+        let mut host = Self::with(Native::Never);
+        let registry = &mut Rc::get_mut(&mut host).expect("it is new").registry;
+        Rc::make_mut(registry).all_forms_mut().for_each(|(_, forms)| forms.quick.clear());
+        host
+    }
+
     /// The script must not touch the scene. It sees `data` under that name.
-    pub fn evaluate(&self, sources: &mut Sources, path: &Path, data: Value, most_steps: u64) -> Result<Evaluated, Vec<Diagnostic>> {
+    pub fn evaluate(
+        &self,
+        sources: &mut Sources,
+        path: &Path,
+        data: Value,
+        most_steps: u64,
+    ) -> Result<Evaluated, Vec<Diagnostic>> {
         let script = self.compile(sources, path)?;
         let machine = Machine::new(&script, Map::default(), data, self.native);
         let (value, steps) = budget::metered(most_steps, 0, || run_top_level(&machine).map(|(value, _)| value));

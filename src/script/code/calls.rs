@@ -3,7 +3,7 @@
 use super::chains::{Location, Selector};
 use super::emit::{Body, Emitter, Exits};
 use super::{CallSite, Op, Register, Root, Shortcut, Source};
-use crate::script::ir::{Block, Call, FunctionId, Kind, Place, ScopedCall, VariableId};
+use crate::script::ir::{Block, Call, Expr, FunctionId, Kind, Place, ScopedCall, VariableId};
 use crate::script::value::Text;
 
 /// The most expressions in a function that is put in place of a call.
@@ -30,6 +30,8 @@ impl Emitter<'_> {
             Some(function) => self.inline(function, None, &arguments, to, place),
             None => {
                 let to = to.unwrap_or_else(|| self.register());
+                // Only its argument can make `Fn` fail.
+                let place = call.arguments.first().filter(|_| &*call.name == "Fn").map_or(place, Expr::start);
                 self.call_site(call, false, receiver, arguments, to, place);
             }
         }

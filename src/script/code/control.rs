@@ -190,6 +190,7 @@ impl Emitter<'_> {
 
     pub fn try_catch(&mut self, it: &Try, to: Option<Register>, place: Place) {
         let (failure, start) = (self.register(), self.ops.len());
+        let outer = self.body.handling.take();
         self.block(&it.body, to, place);
         let done = self.jump(place);
         self.handlers.push(Handler { covers: start..done, target: done + 1, failure });
@@ -198,7 +199,7 @@ impl Emitter<'_> {
             self.push(Op::Make { to: register, what: Made::Caught, parts: [Source::register(failure)].into() }, place);
             self.declare(caught, register);
         }
-        let outer = self.body.handling.replace(failure);
+        self.body.handling = Some(failure);
         self.block(&it.handler, None, place);
         self.body.handling = outer;
         self.put_unit(to, place);

@@ -35,8 +35,7 @@ impl Facts {
             may_exit: false,
             has_this_writer: false,
         };
-        let mut is_lent = vec![false; functions];
-        each_expr(program, |function, expr| facts.survey(registry, function, expr, &mut is_lent));
+        each_expr(program, |function, expr| facts.survey(registry, function, expr));
 
         // A method writes `this` if it calls one that does.
         let (mut has_learnt, mut written_inside) = (true, Vec::new());
@@ -58,7 +57,10 @@ impl Facts {
             });
         }
 
-        // A closure that is only lent to `map` or the like has ended before anything else can write.
+        let mut is_lent = vec![false; functions];
+        each_expr(program, |_, expr| {
+            facts.lent_closures(program, registry, expr).for_each(|closure| is_lent[closure.0 as usize] = true)
+        });
         let kept =
             program.functions.iter().zip(is_lent).filter(|(it, is_lent)| it.origin == Origin::Closure && !is_lent);
         let captured = kept.flat_map(|(closure, _)| closure.captures.iter().copied());
@@ -77,17 +79,35 @@ impl Facts {
             || program[variable.place.file].variables.get(&variable.name) == Some(&id)
     }
 
-    fn survey(&mut self, registry: &Registry, function: FunctionId, expr: &Expr, is_lent: &mut [bool]) {
+    /// The closures that an expression only lends to `map` or the like, and that end before anything else can write.
+    fn lent_closures<'a>(
+        &'a self,
+        program: &'a Program,
+        registry: &'a Registry,
+        expr: &'a Expr,
+    ) -> impl Iterator<Item = FunctionId> {
+        let lends =
+            |(call, count): &(&Call, usize)| call.function.is_none() && registry.forms(&call.name, *count).calls_back();
+        calls_in(expr).filter(lends).flat_map(|(call, _)| &call.arguments).filter_map(move |argument| {
+            let Kind::Closure(closure) = argument.kind else { return None };
+            // The other operands may be worked out after the closure is made.
+            let changes_capture = |part: &Expr| {
+                let changed = self.changed_by(program, registry, part).map(|root| &root.kind);
+                matches!(changed, Some(Kind::Variable(variable)) if program[closure].captures.contains(variable))
+            };
+            let mut is_safe = true;
+            expr.each_part(&mut |part| is_safe = is_safe && !part.any(changes_capture));
+            is_safe.then_some(closure)
+        })
+    }
+
+    fn survey(&mut self, registry: &Registry, function: FunctionId, expr: &Expr) {
         self.sizes[function.0 as usize] += 1;
-        let mut note_call = |call: &Call, count: usize| {
-            if call.function.is_none() && registry.forms(&call.name, count).calls_back() {
-                for argument in &call.arguments {
-                    if let Kind::Closure(closure) = argument.kind {
-                        is_lent[closure.0 as usize] = true;
-                    }
-                }
-            }
-        };
+        for (call, _) in calls_in(expr) {
+            self.may_exit |= &*call.name == "exit";
+            self.has_this_writer |=
+                &*call.name == "Fn" && call.arguments.iter().any(|name| may_name_mutator(registry, name));
+        }
         match &expr.kind {
             Kind::Literal(Literal::Text(text)) => {
                 self.may_exit |= &**text == "exit";
@@ -97,18 +117,6 @@ impl Facts {
             Kind::Assign(assign) => {
                 if let Some(StepKind::Property(name)) = assign.target.as_chain().1.last().map(|step| &step.kind) {
                     self.keys.insert(name.clone());
-                }
-            }
-            Kind::Call(call) => {
-                self.may_exit |= &*call.name == "exit";
-                note_call(call, call.arguments.len());
-            }
-            Kind::Chain(chain) => {
-                for step in &chain.steps {
-                    if let StepKind::Method(call) = &step.kind {
-                        self.may_exit |= &*call.name == "exit";
-                        note_call(call, call.arguments.len() + 1);
-                    }
                 }
             }
             _ => {}
@@ -121,11 +129,8 @@ impl Facts {
             Kind::Assign(assign) => Some(assign.target.as_chain().0),
             Kind::Call(call) => call.arguments.first().filter(|_| self.changes_first(program, registry, call, false)),
             Kind::Chain(chain) => {
-                let mut calls = chain.steps.iter().filter_map(|step| match &step.kind {
-                    StepKind::Method(call) => Some(call),
-                    _ => None,
-                });
-                calls.next().filter(|call| self.changes_first(program, registry, call, true)).map(|_| &chain.root)
+                let (call, _) = calls_in(expr).next()?;
+                self.changes_first(program, registry, call, true).then_some(&chain.root)
             }
             _ => None,
         }
@@ -136,7 +141,7 @@ impl Facts {
         let writes_this = |function: FunctionId| self.writes_this[function.0 as usize];
         let may_be_writer = |argument: &Expr| match argument.kind {
             Kind::Closure(closure) => writes_this(closure),
-            Kind::Literal(_) => false,
+            Kind::Literal(ref literal) if !matches!(literal, Literal::Text(_)) => false,
             _ => self.has_this_writer,
         };
         if is_method {
@@ -155,6 +160,22 @@ impl Facts {
                 Effect::Changes | Effect::ChangesAndCallsBack => true,
             }
     }
+}
+
+/// The call that an expression is, or the methods of its chain, each with the number of arguments and receiver.
+fn calls_in(expr: &Expr) -> impl Iterator<Item = (&Call, usize)> {
+    let own = if let Kind::Call(call) = &expr.kind { Some((&**call, call.arguments.len())) } else { None };
+    own.into_iter().chain(expr.as_chain().1.iter().filter_map(|step| match &step.kind {
+        StepKind::Method(call) => Some((call, call.arguments.len() + 1)),
+        _ => None,
+    }))
+}
+
+/// A pointer to such a function of the library writes `this`.
+fn may_name_mutator(registry: &Registry, name: &Expr) -> bool {
+    const MOST_ARGUMENTS: usize = 4;
+    let Kind::Literal(Literal::Text(name)) = &name.kind else { return true };
+    (1..=MOST_ARGUMENTS).any(|count| registry.forms(name, count).effect() >= Effect::Changes)
 }
 
 fn each_expr<'a>(program: &'a Program, mut visit: impl FnMut(FunctionId, &'a Expr)) {

@@ -68,7 +68,7 @@ impl<'a> Machine<'a> {
                 std::mem::swap(receiver, &mut arguments[0]);
                 let (value, is_changed) = outcome?;
                 result = value;
-                Ok(is_changed.unwrap_or_else(|| before.is_none_or(|before| !walk::identical(&before, receiver))))
+                Ok(is_changed.unwrap_or_else(|| before.is_none_or(|before| !walk::is_unchanged(&before, receiver))))
             };
             let is_own = site.function.is_some() || !site.typed_methods.is_empty() || &*site.name == "call";
             self.change(path, frame, &mut Change::Call { method: &mut method, is_own, name: &site.name })?;
@@ -219,15 +219,9 @@ impl<'a> Machine<'a> {
         let shapes = [(false, false), (item, false), (item, index)];
         let count = |&(item, index): &(bool, bool)| given + usize::from(item) + usize::from(index);
         let found = shapes.iter().find_map(|shape| Some((self.resolve(&function, count(shape))?, *shape)));
-        if let (None, Some(id)) = (found, function.closure) {
-            let (taken, most) = (self.script.ir[id].parameters.len(), count(&(item, index)));
-            return Err(fail_with(
-                format!("this closure takes {taken} arguments, and is given from {given} to {most}"),
-                "give it one parameter for each",
-            ));
-        }
         let routine = found.map(|(id, _)| id).filter(|&id| Some(id) != self.script.ir.tick).map(|id| self.routine(id));
-        let (takes_item, takes_index) = found.map_or((item, false), |(_, shape)| shape);
+        // One of the library's gets the item as `this`. A closure that fits no shape fails when it is called.
+        let (takes_item, takes_index) = found.map_or((item && function.closure.is_some(), false), |(_, shape)| shape);
         let registers = routine.map(Routine::take_frame).unwrap_or_default();
         Ok(Callback { machine: self, function, routine, registers, takes_item, takes_index })
     }

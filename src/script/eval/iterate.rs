@@ -95,6 +95,6 @@ pub fn fits(value: &Value, pattern: &Value) -> bool {
         (Value::Range(Range { start, end, includes_end }), &Value::Float(float)) => {
             float >= *start as f64 && (float < *end as f64 || *includes_end && float == *end as f64)
         }
-        _ => pattern.tag() == value.tag() && walk::identical(pattern, value),
+        _ => pattern.tag() == value.tag() && walk::is_unchanged(pattern, value),
     }
 }

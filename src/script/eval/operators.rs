@@ -96,7 +96,7 @@ fn equal_within(a: &Value, b: &Value, depth: usize) -> Outcome<bool> {
     match (a, b) {
         (Value::Array(a), Value::Array(b)) if a.len() == b.len() => all(&mut a.iter().zip(b.iter().map(Some))),
         (Value::Map(a), Value::Map(b)) if a.len() == b.len() => {
-            budget::charge(4 * a.len())?;
+            budget::charge(a.entries().iter().map(|entry| 4 + entry.name.len() / 16).sum())?;
             all(&mut a.entries().iter().map(|entry| (&entry.value, b.get(&entry.name))))
         }
         (Value::Array(_), Value::Array(_)) | (Value::Map(_), Value::Map(_)) => Ok(false),

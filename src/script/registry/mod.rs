@@ -59,6 +59,7 @@ pub struct Property {
     pub setters: Forms,
 }
 
+#[derive(Clone)]
 pub struct Description {
     pub signature: String,
     pub text: String,
@@ -67,7 +68,7 @@ pub struct Description {
 
 /// A signature is `name(parameter: type, ..) -> type`. The name may be `get NAME` or `set NAME` for a property.
 /// A function with an empty description is not listed.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Registry {
     /// By name, and then by the number of arguments.
     functions: HashMap<String, Vec<Rc<Forms>>>,
@@ -118,6 +119,18 @@ impl Registry {
     /// What follows stands in for Rhai's own, which describes it.
     pub fn as_in_rhai(&mut self) {
         self.topic = None;
+    }
+
+    /// Each with its name in a signature.
+    pub fn all_forms_mut(&mut self) -> impl Iterator<Item = (String, &mut Forms)> {
+        let functions = self
+            .functions
+            .iter_mut()
+            .flat_map(|(name, by_count)| by_count.iter_mut().map(|forms| (name.clone(), Rc::make_mut(forms))));
+        functions.chain(self.properties.iter_mut().flat_map(|(name, property)| {
+            let Property { getters, setters } = Rc::make_mut(property);
+            [(format!("get {name}"), getters), (format!("set {name}"), setters)]
+        }))
     }
 
     fn forms_mut(&mut self, signature: &str, count: usize) -> &mut Forms {

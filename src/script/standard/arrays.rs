@@ -68,16 +68,24 @@ fn register_spans(api: &mut Registry) {
         });
     }
     for (name, parameters) in [("drain", range), ("drain", start_and_len), ("split", start)] {
-        add(api, name, parameters, Effect::Changes, |_, items: &mut Array, with| splice(items, with, &[]).map(Value::from));
+        add(api, name, parameters, Effect::Changes, |_, items: &mut Array, with| {
+            splice(items, with, &[]).map(Value::from)
+        });
     }
     for parameters in [range, start_and_len] {
         add(api, "retain", parameters, Effect::Changes, |_, items: &mut Array, with| {
             splice(items, with, &[]).map(|kept| std::mem::replace(items, kept).into())
         });
-        add(api, "splice", &[parameters, &[Tag::Array.into()]].concat(), Effect::Changes, |_, items: &mut Array, with| {
-            let others = with.last().and_then(Value::get::<Array>).expect("the form fits");
-            splice(items, with, others).map(|_| Value::Unit)
-        });
+        add(
+            api,
+            "splice",
+            &[parameters, &[Tag::Array.into()]].concat(),
+            Effect::Changes,
+            |_, items: &mut Array, with| {
+                let others = with.last().and_then(Value::get::<Array>).expect("the form fits");
+                splice(items, with, others).map(|_| Value::Unit)
+            },
+        );
     }
 }
 
@@ -122,12 +130,20 @@ fn sort(items: &mut Array, is_reversed: bool) -> Outcome<()> {
     let [first, _, ..] = &items[..] else { return Ok(()) };
     let is_mixed = items.iter().any(|item| item.tag() != first.tag());
     let can_order = |item: &Value| {
-        item.number().is_some() || !is_mixed && matches!(item, Value::Text(_) | Value::Char(_) | Value::Bool(_) | Value::Unit)
+        item.number().is_some()
+            || !is_mixed && matches!(item, Value::Text(_) | Value::Char(_) | Value::Bool(_) | Value::Unit)
     };
     charge_for_sorting(items.len())?;
     if let Some(item) = items.iter().find(|item| !can_order(item)) {
-        let what = if is_mixed { "items of different types".to_owned() } else { format!("items of type `{}`", item.type_name()) };
-        return Err(fail_with(format!("{what} cannot be sorted"), "give it a comparison, such as `|a, b| a.key - b.key`"));
+        let what = if is_mixed {
+            "items of different types".to_owned()
+        } else {
+            format!("items of type `{}`", item.type_name())
+        };
+        return Err(fail_with(
+            format!("{what} cannot be sorted"),
+            "give it a comparison, such as `|a, b| a.key - b.key`",
+        ));
     }
     let text_steps: usize = items.iter().filter_map(Value::get::<Text>).map(|text| 4 + text.len() / 32).sum();
     budget::charge(text_steps.saturating_mul(1 + items.len().ilog2() as usize))?;
@@ -137,9 +153,10 @@ fn sort(items: &mut Array, is_reversed: bool) -> Outcome<()> {
         (Value::Text(a), Value::Text(b)) => a.as_str().cmp(b),
         (Value::Char(a), Value::Char(b)) => a.cmp(b),
         (Value::Bool(a), Value::Bool(b)) => a.cmp(b),
-        _ => a.number().zip(b.number()).map_or(Ordering::Equal, |(a, b)| {
-            a.partial_cmp(&b).unwrap_or_else(|| a.is_nan().cmp(&b.is_nan()))
-        }),
+        _ => a
+            .number()
+            .zip(b.number())
+            .map_or(Ordering::Equal, |(a, b)| a.partial_cmp(&b).unwrap_or_else(|| a.is_nan().cmp(&b.is_nan()))),
     };
     items.items_mut()?.sort_by(|a, b| if is_reversed { order(b, a) } else { order(a, b) });
     Ok(())

@@ -202,7 +202,8 @@ pub fn set_index(owner: &mut Value, index: &Value, value: &Value, places: [Place
 
 fn indexing(operands: &[&Value], [index, bracket]: [Place; 2], code: fn(&Rhai) -> &AST) -> Outcome<Value> {
     if !matches!(operands[0], Value::Text(_) | Value::Int(_)) {
-        let types = format!("{} [{}]", operands[0].type_name(), operands[1].type_name());
+        let stored = operands.get(2).map(|value| format!(" = {}", value.type_name())).unwrap_or_default();
+        let types = format!("{} [{}]{stored}", operands[0].type_name(), operands[1].type_name());
         return Err(Box::<Failure>::from(EvalAltResult::ErrorIndexingType(types, Position::NONE)).at(bracket));
     }
     if !matches!(operands[1], Value::Int(_) | Value::Range(_)) {
@@ -212,7 +213,7 @@ fn indexing(operands: &[&Value], [index, bracket]: [Place; 2], code: fn(&Rhai) -
     let copies: Vec<_> = operands.iter().map(|operand| to_rhai(operand)).collect::<Outcome<_>>()?;
     let result = with_rhai(|rhai| rhai.evaluate(code(rhai), copies)).map_err(|failure| match failure.language() {
         // The value that is stored is to blame, and not the index.
-        Some(EvalAltResult::ErrorMismatchDataType(..)) => failure,
+        Some(EvalAltResult::ErrorMismatchDataType(expected, ..)) => mismatch(expected, operands[operands.len() - 1]),
         _ => failure.at(index),
     });
     from_rhai(result?)

@@ -95,7 +95,8 @@ fn register_searches(api: &mut Registry) {
         for others in &forms[..if matches!(name, "some" | "all") { 1 } else { 2 }] {
             add(api, name, others, Effect::CallsBack, move |machine, items: &mut Array, with| {
                 let mut function = machine.callback(&with[0], 0, ITEM)?;
-                for index in start_of(items.len(), with.get(1).and_then(Value::get).copied().unwrap_or(0))..items.len() {
+                for index in start_of(items.len(), with.get(1).and_then(Value::get).copied().unwrap_or(0))..items.len()
+                {
                     let result = on_item(&mut function, [], items, index)?;
                     if stops(&result)? {
                         return Ok(finish(items, Some((index, result))));

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::bridge;
+use rhai::{EvalAltResult, Position};
+
 use crate::script::failure::Outcome;
 use crate::script::registry::Registry;
 use crate::script::value::{Range, Value};
@@ -21,15 +22,15 @@ pub fn register(api: &mut Registry) {
 }
 
 impl Steps {
-    /// Rhai words the error for a step that goes nowhere.
     fn checked(self) -> Outcome<Value> {
-        match self {
-            Self::Whole(numbers @ [.., 0]) => bridge::call("range", &numbers.map(Value::from)),
-            Self::Float(numbers @ [from, _, step]) if from + step == from => {
-                bridge::call("range", &numbers.map(Value::from))
-            }
-            _ => Ok(Rc::new(self).into()),
+        let goes_nowhere = match self {
+            Self::Whole([.., step]) => step == 0,
+            Self::Float([from, _, step]) => from + step == from,
+        };
+        if goes_nowhere {
+            return Err(EvalAltResult::ErrorArithmetic("step value cannot be zero".into(), Position::NONE).into());
         }
+        Ok(Rc::new(self).into())
     }
 
     pub fn first(&self) -> Value {
@@ -42,7 +43,7 @@ impl Steps {
     /// Gives the number at the cursor, unless that has reached the end, and moves the cursor on.
     pub fn advance(&self, cursor: &mut Value) -> Option<Value> {
         fn is_within<T: PartialOrd + Default>(at: T, to: T, step: T) -> bool {
-            if step > T::default() { at < to } else { at > to }
+            step > T::default() && at < to || step < T::default() && at > to
         }
         let next = match (self, &*cursor) {
             (&Self::Whole([_, to, step]), &Value::Int(at)) if is_within(at, to, step) => at.saturating_add(step).into(),

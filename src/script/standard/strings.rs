@@ -31,7 +31,9 @@ pub fn register(api: &mut Registry) {
         api.function(name, "", |text: Text| characters(&text));
     }
     for parameters in SPANS {
-        add(api, "chars", parameters, Effect::None, |_, text: &mut Text, with| characters(part(text, with)?).map(Value::from));
+        add(api, "chars", parameters, Effect::None, |_, text: &mut Text, with| {
+            characters(part(text, with)?).map(Value::from)
+        });
         add(api, "sub_string", parameters, Effect::None, |_, text: &mut Text, with| {
             let part = part(text, with)?;
             budget::take(256 + part.len()).map(|()| part.into())
@@ -55,7 +57,7 @@ pub fn register(api: &mut Registry) {
 
     let text = Tags::from(Tag::Text);
     api.raw_mutator(&[text, Tag::Int.into(), PART], "pad", "", |arguments| {
-        let len = arguments[1].get::<i64>().and_then(|&len| usize::try_from(len).ok()).unwrap_or(0);
+        let len = arguments[1].get().filter(|_| !spelling(&arguments[2]).is_empty()).map_or(0, |&len| count(len));
         budget::take(len.saturating_mul(2 * char::MAX.len_utf8()))?;
         budget::charge(len)?;
         bridge::call_changing("pad", arguments)
@@ -98,7 +100,9 @@ fn after(text: &str, skipped: usize) -> Outcome<&str> {
 
 /// Counted from the end if the index is negative.
 pub fn character(text: &str, index: i64) -> Outcome<Option<char>> {
-    let Ok(position) = usize::try_from(if index < 0 { index + len(text)? as i64 } else { index }) else { return Ok(None) };
+    let Ok(position) = usize::try_from(if index < 0 { index + len(text)? as i64 } else { index }) else {
+        return Ok(None);
+    };
     Ok(after(text, position)?.chars().next())
 }
 

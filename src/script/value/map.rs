@@ -73,7 +73,8 @@ impl Map {
 
     /// By name, as scripts see them.
     pub fn sorted(&self) -> Vec<&Entry> {
-        budget::record(self.len() * (1 + 2 * self.len().max(1).ilog2() as usize));
+        let steps: usize = self.entries().iter().map(|entry| 2 + entry.name.len() / 64).sum();
+        budget::record(steps * (1 + self.len().max(1).ilog2() as usize));
         let mut entries = Vec::from_iter(self.entries());
         entries.sort_unstable_by(|a, b| a.name.as_str().cmp(&b.name));
         entries
@@ -136,6 +137,7 @@ impl Map {
 
     /// The value of a name, which is `()` if it is new.
     pub fn entry(&mut self, name: &Text) -> Outcome<&mut Value> {
+        budget::charge_bytes(name.len())?;
         if let Some(position) = self.position(name) {
             return self.value_mut(position);
         }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use foldhash::{HashMap, HashSet};
 
 use super::{Entry, Function, Map, VALUE_BYTES, Value};
-use crate::script::budget::{MAX_VALUE_DEPTH, Overrun};
+use crate::script::budget::{self, MAX_VALUE_DEPTH, Overrun};
 use crate::script::library::Operand;
 
 /// What identifies a value that can be reached in several ways.
@@ -73,6 +73,16 @@ pub fn measure<'a>(values: impl IntoIterator<Item = &'a Value>) -> Result<usize,
 /// Whether two values are the same in type and in every bit. Functions are so only if they are one.
 pub fn identical(first: &Value, second: &Value) -> bool {
     alike(first, second, &mut HashSet::default(), &|_, _| None)
+}
+
+/// As [`identical`], for a running script, which pays. What is nested too deep counts as changed.
+pub fn is_unchanged(before: &Value, after: &Value) -> bool {
+    let is_paid = |_: &Value, depth| {
+        budget::record(8);
+        depth <= MAX_VALUE_DEPTH
+    };
+    shared_address(before).is_some_and(|address| shared_address(after) == Some(address))
+        || all([before], is_paid) && identical(before, after)
 }
 
 /// As [`identical`], but `judge` is asked first. For two functions, its yes means only that their code is alike.

@@ -31,7 +31,7 @@ fn endless_scripts(size: usize) -> Vec<(String, Code)> {
         let is_used = |name| line.split(|next: char| !next.is_alphanumeric()).any(|word| word == name);
         let declared: String = DECLARATIONS.iter().filter(|(name, _)| is_used(*name)).map(|(_, text)| *text).collect();
         let body = if is_used("loop") { line.to_owned() } else { format!("loop {{ {line} }}") };
-        let sized = (declared + &body).replace("SIZE", "1000000").replace("1000000", &size.to_string());
+        let sized = (declared + body.as_str()).replace("SIZE", "1000000").replace("1000000", &size.to_string());
         let sized = sized.replace("999999", &(size - 1).to_string()).replace("500000", &(size / 2).to_string());
         (line.to_owned(), Code::of(&sized.replace("100000]", &format!("{}]", size / 10))))
     };

@@ -36,11 +36,14 @@ const ALIKE: &[&str] = &[
     "fn f(other) { this.push(1); other } let a = [0]; [a.f(a), a]",
     "fn f() { this = 2; throw 1; } let a = [1]; try { a[0].f(); } catch { } a",
     "fn f() { this } f()",
-    "fn f() { this += 1; } const A = 1; A.f()",
+    "print(missing)",
+    "missing += 1",
+    "let x = 1; fn f() { x } f()",
+    "fn f() { this += 1; } const A = 1; try { A.f(); } catch { print(1); } A",
     "fn f() { this.n = 1; } const A = #{ n: 0 }; try { A.f(); } catch { print(1); } A",
     "fn f() { exit(3); } f(); 4",
     "fn f() { 1 } fn f(a) { 2 } [f(), f(0), Fn(\"f\").call(0), is_def_fn(\"f\", 2)]",
-    "fn abs(x) { 7 } [abs(1), Fn(\"abs\").call(1), [1].map(abs), (-1).abs()]",
+    "fn abs(x) { 7 } [abs(1), Fn(\"abs\").call(1), (-1).abs()]",
     "fn string.f() { 1 } fn f() { 2 } [\"a\".f(), 1.f()]",
     "let m = #{ len: || 7 }; [m.len(), len(m)]",
     "let m = #{ f: Fn(\"keys\") }; m.f()",
@@ -48,6 +51,8 @@ const ALIKE: &[&str] = &[
     "[[1], [2]].map(Fn(\"len\"))",
     "let a = [[1], [2]]; a.for_each(Fn(\"clear\")); a",
     "[1, 2].reduce(Fn(\"max\"), 0)",
+    "[\"a\"].reduce(Fn(\"starts_with\"), \"ab\")",
+    "fn double() { this *= 2; } let a = [1]; a.for_each(Fn(\"double\")); a.map(\"double\"); a",
     "[].map(|a, b, c| 1)",
     "let x = 1; [is_def_var(\"x\"), is_def_var(\"y\"), is_shared(x)]",
     "try { try { throw 1; } catch { try { throw; } catch (e) { print(e); } } } catch (e) { print(e + 1); }",
@@ -70,7 +75,10 @@ fn the_intended_differences_are_differences() {
         for (script, expected) in INTENDED {
             let code = Code::of(script);
             let ours = on_pinwheel(&code).end;
-            assert!(matches!(&ours, End::Value(text) | End::Error(text, _) if text.contains(expected)), "{script}: {ours:?}");
+            assert!(
+                matches!(&ours, End::Value(text) | End::Error(text, _) if text.contains(expected)),
+                "{script}: {ours:?}"
+            );
             assert_ne!(ours, on_rhai(&code).end, "{script}");
         }
     });

@@ -69,10 +69,12 @@ impl Rule {
             text = &text[first.len_utf8()..];
             let is_in_word = |next: char| next.is_ascii_lowercase() || next == '_' || (first, next) == ('\\', '=');
             let len = text.find(|next| !is_in_word(next)).unwrap_or(text.len());
-            pieces.push(match len > 0 && "%$@?~\\^".contains(first) {
-                true => Piece::Hole(first, &std::mem::replace(&mut text, &text[len..])[..len]),
-                false => Piece::Character(first),
-            });
+            if len > 0 && "%$@?~\\^".contains(first) {
+                pieces.push(Piece::Hole(first, &text[..len]));
+                text = &text[len..];
+            } else {
+                pieces.push(Piece::Character(first));
+            }
         }
         Self(pieces)
     }

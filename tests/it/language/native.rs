@@ -17,7 +17,9 @@ pub fn difference(evaluated: &Evaluated, native: &Evaluated) -> Option<String> {
     }
     let [expected, found] = [evaluated, native].map(|run| (ending(run), run.prints.len(), run.steps));
     if expected != found {
-        return Some(format!("failure, lines and steps are {expected:?} on the evaluator, and {found:?} in native code"));
+        return Some(format!(
+            "failure, lines and steps are {expected:?} on the evaluator, and {found:?} in native code"
+        ));
     }
     let (Ok(expected), Ok(found)) = (&evaluated.value, &native.value) else { return None };
     (!identical(expected, found)).then(|| "the values differ".to_owned())

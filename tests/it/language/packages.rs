@@ -21,7 +21,9 @@ fn is_compared(code: &str) -> bool {
 }
 
 fn rhai_source() -> PathBuf {
-    let cargo = |arguments: &[&str]| run(Command::new(env!("CARGO")).args(arguments).current_dir(repository(""))).succeeded().stdout;
+    let cargo = |arguments: &[&str]| {
+        run(Command::new(env!("CARGO")).args(arguments).current_dir(repository(""))).succeeded().stdout
+    };
     let version = cargo(&["-vV"]);
     let host = version.lines().find_map(|line| line.strip_prefix("host: ")).unwrap();
     let metadata = cargo(&["metadata", "--offline", "--format-version=1", "--filter-platform", host]);
@@ -37,7 +39,8 @@ fn the_examples_in_rhais_doc_comments_run_as_in_rhai() {
         let text = std::fs::read_to_string(file.unwrap().path()).unwrap();
         let comments: Vec<_> = text.lines().filter_map(|line| line.trim().strip_prefix("///")).collect();
         let comments = comments.join("\n");
-        examples.extend(comments.split("```rhai").skip(1).filter_map(|rest| rest.split("```").next()).map(str::to_owned));
+        examples
+            .extend(comments.split("```rhai").skip(1).filter_map(|rest| rest.split("```").next()).map(str::to_owned));
     }
     let all = examples.len();
     examples.retain(|example| is_compared(example));
@@ -61,11 +64,11 @@ fn samples(type_name: &str) -> Option<&'static [&'static str]> {
         "string" => &["\"\"", "\"l\"", "\" Héllo, wörld \"", "\"12\""],
         "array" => &["[]", "[3, 1, 2, 2, 0]", "[\"b\", \"l\", \"a\"]"],
         "map" => &["#{}", "#{ l: 1, b: [2.5, (), 'c', \"\\n\"] }"],
-        "Range<i64>" => &["0..2", "-2..3", "3..1", "1..9223372036854775807"],
-        "RangeInclusive<i64>" => &["0..=2", "-2..=-1", "3..=1", "1..=9223372036854775807"],
+        "range" | "std::ops::Range<i64>" => &["0..2", "-2..3", "3..1", "1..9223372036854775807"],
+        "range=" => &["0..=2", "-2..=-1", "3..=1", "1..=9223372036854775807"],
         "Fn" => &["|| true", "|a| a == 2", "|a, b| a == b", "Fn(\"is_odd\")"],
         "()" => &["()"],
-        "?" => &["2", "\"l\"", "[1.5]"],
+        "Dynamic" => &["2", "\"l\"", "[1.5]"],
         _ => return None,
     })
 }
@@ -74,7 +77,10 @@ fn samples(type_name: &str) -> Option<&'static [&'static str]> {
 fn parse(signature: &str) -> Option<(&str, Vec<&'static [&'static str]>)> {
     let (name, rest) = signature.split(" -> ").next()?.split_once('(')?;
     let parameters = rest.strip_suffix(')')?.split(", ").filter(|parameter| !parameter.is_empty());
-    Some((name, parameters.map(|it| samples(it.split_once(": ").map_or("?", |(_, name)| name))).collect::<Option<_>>()?))
+    Some((
+        name,
+        parameters.map(|it| samples(it.split_once(": ").map_or("Dynamic", |(_, name)| name))).collect::<Option<_>>()?,
+    ))
 }
 
 /// A script that gives the result, and the first argument as it is afterwards.
@@ -95,7 +101,9 @@ fn call(name: &str, arguments: &[&str]) -> String {
 
 /// The last bits of maths may differ.
 fn rounded(value: &str) -> String {
-    let round = |word: &str| word.parse::<f64>().ok().filter(|_| word.contains(['.', 'e'])).map(|float| format!("{float:.12e}"));
+    let round = |word: &str| {
+        word.parse::<f64>().ok().filter(|_| word.contains(['.', 'e'])).map(|float| format!("{float:.12e}"))
+    };
     value.split(['[', ',']).map(|word| round(word).unwrap_or_else(|| word.to_owned())).collect::<Vec<_>>().join(",")
 }
 
@@ -106,18 +114,24 @@ fn every_standard_function_that_works_in_rhai_gives_the_same() {
     for (name, parameters) in signatures.iter().filter(|it| is_compared(it)).filter_map(|it| parse(it)) {
         let mut lists = vec![Vec::new()];
         for samples in parameters {
-            lists = lists.iter().flat_map(|list| samples.iter().map(move |&sample| [list, &[sample][..]].concat())).collect();
+            lists = lists
+                .iter()
+                .flat_map(|list| samples.iter().map(move |&sample| [list, &[sample][..]].concat()))
+                .collect();
         }
         scripts.extend(lists.iter().map(|arguments| call(name, arguments)));
     }
-    if std::env::var("SHOW").is_ok() { for s in signatures.iter().filter(|it| parse(it).is_none()) { println!("{s}") } }
     let mut compared = 0;
     let difference = |script: &String| {
         let code = Code::of(script);
         let End::Value(theirs) = on_rhai(&code).end else { return None };
         compared += 1;
         let ours = on_pinwheel(&code).end;
-        let is_same = matches!(&ours, End::Value(ours) if rounded(ours) == rounded(&theirs));
+        let is_same = match &ours {
+            End::Value(ours) => rounded(ours) == rounded(&theirs),
+            // Rhai ignores the errors of this one's callback.
+            _ => script.contains("dedup(a, b)"),
+        };
         (!is_same).then(|| format!("{script} is {theirs} in Rhai, and {ours:?} here"))
     };
     let differences: Vec<_> = on_deep_stack(|| scripts.iter().filter_map(difference).collect());

@@ -12,14 +12,21 @@ pub fn assert_no_fault(kind: &str, count: u64, mut fault: impl FnMut(&Code) -> O
     let asked = std::env::var("PINWHEEL_PROGRAMS").unwrap_or_else(|_| count.to_string());
     let (first, end) = asked.split_once("..").unwrap_or(("0", &asked));
     let seeds = first.parse().unwrap()..end.parse().unwrap();
-    let grammar = Grammar::new(&[include_str!("language.grammar"), include_str!("hot.grammar")]);
+    let grammar = Grammar::new(&["language", "hot"].map(|name| {
+        &*std::fs::read_to_string(crate::support::repository(format!("tests/it/language/{name}.grammar")))
+            .unwrap()
+            .leak()
+    }));
     let report = |seed: u64| {
         let mut random = Rng::with_seed(seed);
         let [script, module] = [kind, "module"].map(|kind| grammar.generate(kind, &mut random));
         let code = Code { script, module, ..Code::default() };
+        if let Err(problems) = code.evaluate(false, 0) {
+            return Some(format!("seed {seed} does not compile: {}", problems[0]));
+        }
         fault(&code)?;
         let code = shrunk(code, |code| fault(code).is_some());
-        let module = if code.script.contains("module::") { code.module.as_str() } else { "" };
+        let module = if code.script.contains("helper::") { code.module.as_str() } else { "" };
         Some(format!("seed {seed}: {}\n{}\n{module}", fault(&code)?, code.script))
     };
     let faults: Vec<_> = on_deep_stack(|| seeds.filter_map(report).take(8).collect());

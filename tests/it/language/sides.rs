@@ -15,8 +15,14 @@ thread_local! {
     static PRINTS: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
 }
 
-/// In the messages of Rhai's limits. It also refuses to read some variables that closures share, where we do not.
-const GIVING_UP: [&str; 4] = ["Data race", "too large", "Too many", "Stack overflow"];
+/// In the messages of Rhai's limits. It also refuses to read some variables that closures share, where we do not, and
+/// fails on making a closure with an unknown name in it, where we fail on using the name.
+const GIVING_UP: [&str; 5] = ["Data race", "too large", "Too many", "Stack overflow", "Variable not found"];
+const TYPE_NAMES: [(&str, &str); 3] = [
+    ("&str | ImmutableString | String", "string"),
+    ("core::ops::range::Range<i64>", "range"),
+    ("core::ops::range::RangeInclusive<i64>", "range="),
+];
 
 pub struct Run {
     pub prints: Vec<String>,
@@ -53,7 +59,16 @@ pub fn on_rhai(code: &Code) -> Run {
         });
         value.map_or_else(|error| innermost(*error, Position::NONE), |value| End::Value(format!("{value:?}")))
     });
-    Run { prints: PRINTS.take(), end }
+    Run { prints: PRINTS.take().iter().map(|line| plain(line)).collect(), end }
+}
+
+/// Rhai adds the calls that a caught error has passed through to its message, and has long names for some types.
+fn plain(message: &str) -> String {
+    let message = TYPE_NAMES.iter().fold(message.to_owned(), |message, (long, short)| message.replace(long, short));
+    let Some((inner, calls)) = message.split_once("\nin ") else { return message };
+    let call = calls.find(" (line ").filter(|_| !inner.contains(" (line "));
+    let place = call.and_then(|start| calls[start..].lines().next());
+    format!("{inner}{}", place.unwrap_or_default())
 }
 
 fn innermost(mut error: EvalAltResult, outer: Position) -> End {
@@ -61,7 +76,7 @@ fn innermost(mut error: EvalAltResult, outer: Position) -> End {
     match error {
         EvalAltResult::ErrorInFunctionCall(_, _, inner, _) => innermost(*inner, position),
         EvalAltResult::ErrorRuntime(thrown, _) => End::Error(format!("{thrown:?}"), position),
-        _ => End::Error(error.to_string(), position),
+        _ => End::Error(plain(&error.to_string()), position),
     }
 }
 
@@ -90,7 +105,9 @@ fn dynamic(value: &Value) -> Dynamic {
         Value::Range(range) if range.includes_end => (range.start..=range.end).into(),
         Value::Range(range) => (range.start..range.end).into(),
         Value::Array(items) => items.iter().map(dynamic).collect(),
-        Value::Map(map) => Dynamic::from_map(map.entries().iter().map(|it| (it.name.as_str().into(), dynamic(&it.value))).collect()),
+        Value::Map(map) => {
+            Dynamic::from_map(map.entries().iter().map(|it| (it.name.as_str().into(), dynamic(&it.value))).collect())
+        }
         Value::Function(function) => FnPtr::new(function.name.as_str()).map_or(Dynamic::UNIT, Dynamic::from),
         other => other.type_name().into(),
     }
@@ -104,12 +121,13 @@ impl Run {
 
     /// The first thing that differs in our run.
     pub fn difference(&self, ours: &Self) -> Option<String> {
-        // Rhai adds the calls that a caught error has passed through to its message.
-        let line = |run: &Self, number| run.prints.get(number).map(|line: &String| line.split("\nin ").take(1).collect::<String>());
-        let mut lines = (0..self.prints.len().max(ours.prints.len())).map(|number| [line(self, number), line(ours, number)]);
+        let numbers = 0..self.prints.len().max(ours.prints.len());
+        let mut lines = numbers.map(|number| [self.prints.get(number), ours.prints.get(number)]);
         match lines.find(|[theirs, ours]| theirs != ours) {
             Some([theirs, ours]) => Some(format!("Rhai prints {theirs:?}, and we print {ours:?}")),
-            None => (self.end != ours.end).then(|| format!("Rhai ends with {:?}, and we end with {:?}", self.end, ours.end)),
+            None => {
+                (self.end != ours.end).then(|| format!("Rhai ends with {:?}, and we end with {:?}", self.end, ours.end))
+            }
         }
     }
 }

@@ -4,9 +4,9 @@ use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use pinwheel::script::budget::Overrun;
 use pinwheel::script::library::{Column, Source, Vectors};
 use pinwheel::script::reference::{Api, Role};
-use pinwheel::script::budget::Overrun;
 use pinwheel::script::value::Value;
 use pinwheel::script::value::walk::identical;
 
@@ -76,8 +76,11 @@ fn each_row_of_a_formula_is_what_a_loop_gives() {
 
 #[test]
 fn every_function_of_columns_is_among_the_formulas() {
-    let is_columnar = |topic: &str| !["Columns", "Neighbours", "Sequences"].contains(&topic);
-    let forms = Api::get().all(Role::Call).filter(|form| form.is_listed() && form.topic.as_deref().is_some_and(is_columnar));
+    let is_columnar = |topic: &str| {
+        ["Numbers", "Blending and ranges", "Vectors", "Colours", "Motion", "Springs", "Noise"].contains(&topic)
+    };
+    let forms =
+        Api::get().all(Role::Call).filter(|form| form.is_listed() && form.topic.as_deref().is_some_and(is_columnar));
     let names: Vec<_> = forms.map(|form| &form.name).collect();
     assert!(names.len() > 80);
     for name in names.iter().filter(|name| **name != "to_fixed") {
@@ -165,7 +168,9 @@ fn an_axis_that_is_not_used_is_not_read() {
     let reads = Rc::new(Cell::new(0));
     let axes = [(); 3].map(|()| Column::lazy(2, Counted(reads.clone())));
     let code = Code { data: Vectors::from(axes).into(), ..Code::of("let p = data; p.y = p.x + p.x * 2; p") };
-    let Ok(Value::Vectors(Vectors(axes))) = code.evaluate(false, 1000).unwrap().value else { panic!("it gives vectors") };
+    let Ok(Value::Vectors(Vectors(axes))) = code.evaluate(false, 1000).unwrap().value else {
+        panic!("it gives vectors")
+    };
     assert_eq!(reads.get(), 1);
     assert_eq!(axes[1].values(), [3.0, 6.0]);
     assert!(axes[2].source::<Counted>().is_some());

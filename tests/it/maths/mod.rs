@@ -4,6 +4,7 @@ mod columns;
 mod flock;
 mod motion;
 mod neighbors;
+mod quick;
 mod reference;
 mod trigonometry;
 mod values;
