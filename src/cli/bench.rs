@@ -10,8 +10,10 @@ use serde::Serialize;
 use super::args::{QualityArgs, SceneArgs, size, time};
 use super::{Outcome, terminal};
 use crate::diagnostic::Diagnostic;
-use crate::player::Player;
+use crate::player::{Options, Player};
 use crate::render::{Gpu, Overlays, Quality, Renderer, Stats};
+use crate::script::{Native, Standing};
+use crate::source::Sources;
 use crate::world::TICKS_PER_SECOND;
 
 /// A slow scene stops early, though not before `LEAST_FRAMES`.
@@ -26,6 +28,9 @@ pub struct BenchArgs {
     /// Time one tick and every world matrix, and draw nothing; needs no GPU
     #[arg(long)]
     update_only: bool,
+    /// Run scripts on the evaluator alone, with no native code
+    #[arg(long)]
+    no_native: bool,
     /// Print the figures as JSON
     #[arg(long)]
     json: bool,
@@ -51,6 +56,7 @@ struct Report {
     stages_ms: IndexMap<&'static str, f64>,
     /// Each script's share of the tick.
     scripts_ms: IndexMap<String, f64>,
+    functions: Vec<Standing>,
     frames: usize,
     nodes: usize,
     adapter: Option<String>,
@@ -95,7 +101,9 @@ impl Canvas {
 
 pub fn run(args: BenchArgs) -> Outcome {
     let started = Instant::now();
-    let mut player = args.scene.open();
+    let native = if args.no_native { Native::Never } else { Native::WhenHot };
+    let mut player =
+        Player::open(Sources::default(), &args.scene.path, &Options { native, ..(&args.scene.options).into() });
     let load_time = started.elapsed();
     player.seek(args.time);
     terminal::stop_on_errors(player.problems())?;
@@ -161,6 +169,7 @@ fn summarise(samples: &[Sample], load_time: Duration, player: &Player, canvas: O
         load_ms: median_ms([load_time].into_iter()),
         stages_ms: measured.iter().enumerate().map(|(stage, &name)| (name, of_stages(stage..stage + 1))).collect(),
         scripts_ms: scripts.into_iter().map(|(path, times)| (path, median_ms(times.into_iter()))).collect(),
+        functions: player.script_standings(),
         frames: samples.len(),
         nodes: player.world().node_count(),
         adapter: canvas.map(|canvas| canvas.gpu.adapter.get_info().name),
@@ -184,6 +193,15 @@ impl Report {
                 "{} instances, {} triangles and {} draw calls on {adapter}",
                 drawn.instances, drawn.triangles, drawn.draw_calls
             ));
+        }
+        for Standing { name, place, missed, evaluated_at } in &self.functions {
+            lines.push(match missed {
+                Some(reason) => format!("{place}: {name} is not native code: {reason}"),
+                None if evaluated_at.is_empty() => format!("{place}: {name} is native code"),
+                None => {
+                    format!("{place}: {name} is native code, and calls the evaluator at {}", evaluated_at.join(", "))
+                }
+            });
         }
         lines.join("\n")
     }

@@ -146,7 +146,7 @@ impl Instance {
         run: impl FnOnce(&Machine, &mut Box<[Value]>) -> Outcome<()>,
     ) -> (Outcome<()>, u64) {
         let bytes_before = live_bytes();
-        machine.node.set(self.node);
+        machine.node = self.node.unwrap_or(NodeId::GONE);
         swap(machine.constants.get_mut(), &mut self.constants);
         session::swap_random(self.random);
         let (outcome, work) =

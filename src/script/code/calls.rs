@@ -104,6 +104,7 @@ impl Emitter<'_> {
         let shortcut = match (&*call.name, count, receiver.is_some()) {
             _ if call.function.is_some() || !typed_methods.is_empty() => None,
             ("len", 1, false) => Some(Shortcut::Len),
+            ("is_empty", 1, false) => Some(Shortcut::IsEmpty),
             ("push", 2, true) => Some(Shortcut::Push),
             _ => None,
         };

@@ -97,7 +97,7 @@ pub fn routine(program: &Program, code: &Code, id: FunctionId) -> Routine {
     Routine {
         function: id,
         steps_before: [0].into_iter().chain(totals).collect(),
-        tier: crate::script::native::Tier::new(ops.len()),
+        tier: crate::script::native::Tier::new(ops.len(), register_count as usize),
         ops,
         places,
         literals,

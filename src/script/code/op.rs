@@ -54,6 +54,12 @@ impl Source {
     }
 }
 
+impl From<Register> for Source {
+    fn from(register: Register) -> Self {
+        Self(register)
+    }
+}
+
 pub enum Op {
     Move {
         to: Register,
@@ -232,6 +238,7 @@ pub struct CallSite {
 #[derive(Clone, Copy, PartialEq)]
 pub enum Shortcut {
     Len,
+    IsEmpty,
     Push,
 }
 

@@ -17,18 +17,18 @@ const STEPS_PER_CALL: usize = 6;
 
 impl<'a> Machine<'a> {
     #[inline(always)]
-    pub(super) fn call(&self, site: &CallSite, frame: &mut Frame, to: Register) -> Outcome<()> {
+    pub fn call(&self, site: &CallSite, frame: &mut Frame, to: Register) -> Outcome<()> {
         if site.receiver.is_none() && site.function.is_none() && site.typed_methods.is_empty() {
             if let Some(value) = Quick::call(&site.forms.quick, |index| frame.get(site.arguments[index])) {
                 frame.set(to, value);
                 return Ok(());
             }
-            if site.shortcut == Some(Shortcut::Len)
+            if let Some(shortcut @ (Shortcut::Len | Shortcut::IsEmpty)) = site.shortcut
                 && let Value::Array(items) = frame.get(site.arguments[0])
             {
                 let len = items.len() as i64;
                 frame.release(site.arguments[0]);
-                frame.set(to, len.into());
+                frame.set(to, if shortcut == Shortcut::Len { len.into() } else { (len == 0).into() });
                 return Ok(());
             }
         }

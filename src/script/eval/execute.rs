@@ -56,7 +56,7 @@ impl Machine<'_> {
 
     /// `asked_for` is the name that the script used.
     pub fn own_node(&self, asked_for: &str) -> Outcome<NodeId> {
-        self.node.get().ok_or_else(|| {
+        Some(self.node).filter(|&node| node != NodeId::GONE).ok_or_else(|| {
             fail_with(
                 format!("there is no `{asked_for}` in one of the scene's own scripts"),
                 "find a node with `scene[\"name\"]`, or name this file in a node's `script`",

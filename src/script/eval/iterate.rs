@@ -84,9 +84,17 @@ fn next_of_other(items: &Value, cursor: &mut Value) -> Outcome<Option<Value>> {
     Ok(next.inspect(|_| *cursor += length as i64))
 }
 
+/// Whether a value fits a pattern. If that was its last use, it is let go.
+#[inline]
+pub fn matches(frame: &mut Frame, value: Source, pattern: Source) -> bool {
+    let is_match = fits(frame.get(value), frame.get(pattern));
+    frame.release(value);
+    is_match
+}
+
 /// As in Rhai, `1` does not fit `1.0`, but a range takes any number.
 #[inline]
-pub fn fits(value: &Value, pattern: &Value) -> bool {
+fn fits(value: &Value, pattern: &Value) -> bool {
     match (pattern, value) {
         (Value::Unit, _) => value.is_unit(),
         (Value::Int(pattern), Value::Int(whole)) => pattern == whole,

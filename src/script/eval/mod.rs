@@ -11,9 +11,10 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 
 pub use calls::{Callback, Offers};
-pub use iterate::{fits, next_item, start_loop};
+pub use iterate::{matches, next_item};
 pub use operators::{append, equal};
-pub use run::{Watcher, unwind};
+pub use paths::property_of;
+pub use run::{Watcher, finish, unwind};
 
 use super::budget::{MAX_CALL_DEPTH, Overrun};
 use super::code::{Routine, Source};
@@ -28,8 +29,8 @@ pub struct Machine<'a> {
     pub script: &'a Script,
     /// Those of the running copy, by `ConstantId`.
     pub constants: RefCell<Rc<Vec<Value>>>,
-    /// The running copy's node.
-    pub node: Cell<Option<NodeId>>,
+    /// The running copy's node. `NodeId::GONE` in one of the scene's own scripts.
+    pub node: NodeId,
     /// A map.
     pub params: Value,
     pub data: Value,
@@ -45,8 +46,8 @@ pub struct Frame<'a> {
 
 impl<'a> Machine<'a> {
     pub fn new(script: &'a Script, params: Map, data: Value, native: Native) -> Self {
-        let (constants, node, call_depth) = Default::default();
-        Self { script, constants, node, params: params.into(), data, call_depth, native }
+        let (constants, call_depth) = Default::default();
+        Self { script, constants, node: NodeId::GONE, params: params.into(), data, call_depth, native }
     }
 
     #[inline]

@@ -11,7 +11,7 @@ use crate::script::failure::{At, Failure, Outcome, fail_with, mismatch};
 use crate::script::ir::{Binary, ConstantId};
 use crate::script::registry::{Forms, Property, Quick};
 use crate::script::standard::bridge;
-use crate::script::value::{Tags, Value};
+use crate::script::value::{Tag, Tags, Value};
 
 /// What calling a general form costs, besides what it charges itself.
 pub const STEPS_PER_NATIVE: usize = 8;
@@ -125,11 +125,14 @@ impl Machine<'_> {
             (Value::Array(items), Key::Name(member)) if member.is_len => {
                 return Ok(((items.len() as i64).into(), &steps[1..]));
             }
+            (Value::Group(group), Key::Name(member)) if member.is_len => {
+                return Ok(((group.count() as i64).into(), &steps[1..]));
+            }
             (Value::Map(_), _) | (Value::Array(_), Key::Index(_)) => return Err(missing(owner, step, frame)),
             (_, &Key::Index(index)) => return Ok((self.index(owner, frame.get(index).copy(), step)?, &steps[1..])),
             (_, Key::Name(member)) => member,
         };
-        let (property, rest) = property_of(member, owner, steps);
+        let (property, rest) = property_of(member, owner.tag(), steps);
         if let Some(value) = Quick::call(&property.getters.quick, |_| owner) {
             return Ok((value, rest));
         }
@@ -295,7 +298,7 @@ impl Machine<'_> {
                 return self.finish(map.entry(name)?, change);
             }
             (Value::Map(_), _) | (Value::Array(_), Key::Index(_)) => return Err(missing(owner, step, frame)),
-            (owner, Key::Name(member)) => property_of(member, owner, steps),
+            (owner, Key::Name(member)) => property_of(member, owner.tag(), steps),
             _ => (&*self.script.code.registry.indexer, &steps[1..]),
         };
         if let Change::Assign(None, value) = change
@@ -372,9 +375,9 @@ fn field_at(owner: &Value, steps: &[Step]) -> Option<Fields> {
 
 /// The property that a name, or it and the next together, stand for, and the steps after that.
 #[inline(always)]
-fn property_of<'s>(member: &'s Member, owner: &Value, steps: &'s [Step]) -> (&'s Property, &'s [Step]) {
+pub fn property_of<'s>(member: &'s Member, owner: Tag, steps: &'s [Step]) -> (&'s Property, &'s [Step]) {
     match &member.pair {
-        Some(pair) if steps.len() > 1 && matches!(owner, Value::Node(_) | Value::Group(_)) => (pair, &steps[2..]),
+        Some(pair) if steps.len() > 1 && matches!(owner, Tag::Node | Tag::Group) => (pair, &steps[2..]),
         _ => (&member.property, &steps[1..]),
     }
 }

@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 use std::rc::Rc;
 
-use super::iterate::{count_from, fits, next_item, start_loop};
+use super::iterate::{count_from, matches, next_item, start_loop};
 use super::operators::{on_numbers, order};
 use super::{Frame, Machine};
 use crate::script::budget::{self, Lap};
@@ -119,9 +119,7 @@ impl Machine<'_> {
                     }
                 }
                 Op::Match { value, pattern, when, target } => {
-                    let is_match = fits(frame.get(value), frame.get(pattern));
-                    frame.release(value);
-                    if is_match == when {
+                    if matches(&mut frame, value, pattern) == when {
                         jump!(target);
                     }
                 }
@@ -141,15 +139,20 @@ impl Machine<'_> {
                         jump!(target);
                     }
                 }
-                Op::Return { value } => {
-                    or_stop!(budget::charge(routine.steps_before[at + 1] as usize));
-                    return Ok(Some(frame.fetch(value)));
-                }
+                Op::Return { .. } => return Ok(Some(or_stop!(finish(routine, frame.registers, at)))),
                 _ => or_stop!(self.execute(op, &mut frame)),
             }
             at += 1;
         }
     }
+}
+
+/// Does the `Return` at `at`.
+#[inline(always)]
+pub fn finish(routine: &Routine, registers: &mut [Value], at: usize) -> Outcome<Value> {
+    let Op::Return { value } = routine.ops[at] else { unreachable!("only this ends a routine") };
+    budget::charge(routine.steps_before[at + 1] as usize).at(routine.places[at])?;
+    Ok(Frame { registers, literals: &routine.literals }.fetch(value))
 }
 
 /// Gives the `catch` that takes the failure of an instruction, if there is one.

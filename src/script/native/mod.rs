@@ -1,51 +1,192 @@
-//! Native code for the functions that run most.
+//! Native code, through Cranelift, for the functions that run most.
+//!
+//! The evaluator notes the types that it meets. Native code is made for those, and checks them as it goes. At
+//! anything else, errors included, it stops before the instruction and the evaluator goes on from there.
 
-use std::path::PathBuf;
+mod boundary;
+mod helpers;
+mod profile;
+mod standing;
+mod translate;
 
-use super::Script;
-use super::code::Routine;
-use super::eval::{Frame, Machine, Watcher};
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+pub use standing::{Standing, standings};
+
+use super::code::{Registers, Routine};
+use super::eval::{Frame, Machine, Watcher, finish, unwind};
 use super::failure::Outcome;
 use super::value::Value;
+use boundary::{End, Version};
+use profile::Profile;
+use standing::Miss;
+
+/// Compiling one instruction takes about as long as evaluating this many steps.
+const STEPS_TO_COMPILE_OP: u64 = 5000;
+/// What leaving native code and coming back costs.
+const STEPS_PER_EXIT: u64 = 40;
+const MAX_OPS: usize = 4000;
 
 /// When functions become native code. Scripts cannot tell.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Native {
     Never,
-    /// Once they have run for long enough to repay it.
+    /// Once they have run for as long as compiling them takes.
     #[default]
     WhenHot,
     /// After one call or one lap of a loop, for tests.
     AtOnce,
 }
 
-/// How one function runs.
-#[derive(Clone, Debug, serde::Serialize)]
-pub struct Standing {
-    pub file: PathBuf,
+/// Where native code takes over.
+#[derive(Clone, Copy, PartialEq)]
+enum Entry {
+    Call,
+    /// At the start of a loop's body, in a call that has run for long.
+    Lap(usize),
 }
 
-pub fn standings(_: &Script, _: Native) -> Vec<Standing> {
-    Vec::new()
-}
-
-pub struct Tier;
-
-impl Watcher for () {
-    #[inline(always)]
-    fn before(&mut self, _: &Machine, _: usize, _: &Frame) {}
-    #[inline(always)]
-    fn lap(&mut self, _: usize, _: i32) -> bool {
-        false
-    }
+/// One routine's native code, and what decides when to make it.
+pub struct Tier {
+    profile: Profile,
+    versions: RefCell<Vec<(Entry, Rc<Version>)>>,
+    /// The steps left to the evaluator since the last compilation.
+    heat: Cell<u64>,
+    compilations: Cell<u32>,
+    miss: Cell<Option<Miss>>,
 }
 
 impl Tier {
-    pub fn new(_: usize) -> Self {
-        Self
+    pub fn new(op_count: usize, register_count: usize) -> Self {
+        let miss = (op_count > MAX_OPS || register_count > Registers::TRACKED).then_some(Miss::TooLarge);
+        let (versions, heat, compilations) = Default::default();
+        Self { profile: Profile::new(op_count), versions, heat, compilations, miss: miss.into() }
     }
 
+    #[inline(always)]
     pub fn run(&self, machine: &Machine, routine: &Routine, registers: &mut [Value]) -> Outcome<Value> {
-        machine.interpret(routine, registers, &mut 0, &mut ()).map(Option::unwrap_or_default)
+        let Some(version) = self.version(Entry::Call).filter(|_| self.heat.get() == 0) else {
+            return self.run_mixed(machine, routine, registers, None);
+        };
+        match version.run(machine, registers) {
+            End::Returned(at) => finish(routine, registers, at),
+            end => self.run_mixed(machine, routine, registers, Some(end)),
+        }
+    }
+
+    /// Goes to and fro between the evaluator and native code, from the start or from where that has ended.
+    #[inline(never)]
+    fn run_mixed(
+        &self,
+        machine: &Machine,
+        routine: &Routine,
+        registers: &mut [Value],
+        end: Option<End>,
+    ) -> Outcome<Value> {
+        if end.is_none() && (machine.native == Native::Never || self.miss.get().is_some()) {
+            return machine.interpret(routine, registers, &mut 0, &mut Unwatched).map(Option::unwrap_or_default);
+        }
+        let mut watch = Watch { tier: self, routine, native: machine.native, heat: 0 };
+        let mut end = end.or_else(|| Some(watch.version(Entry::Call, self.heat.get())?.run(machine, registers)));
+        let mut at = 0;
+        loop {
+            match end {
+                Some(End::Returned(at)) => return finish(routine, registers, at),
+                Some(End::Failed(failed_at, failure)) => at = unwind(routine, registers, failed_at, failure)?,
+                Some(End::Left(left_at)) => {
+                    at = left_at;
+                    self.profile.look_again(at);
+                    watch.warm(
+                        STEPS_PER_EXIT
+                            + (routine.steps_before[routine.ops.len()] - routine.steps_before[at]) as u64 / 4,
+                    );
+                }
+                None => watch.warm(routine.steps_before[routine.ops.len()] as u64),
+            }
+            if let Some(value) = machine.interpret(routine, registers, &mut at, &mut watch)? {
+                return Ok(value);
+            }
+            end = watch.version(Entry::Lap(at), watch.heat).map(|version| version.run(machine, registers));
+        }
+    }
+
+    #[inline(always)]
+    fn version(&self, entry: Entry) -> Option<Rc<Version>> {
+        self.versions.borrow().iter().find(|(own, _)| *own == entry).map(|(_, version)| version.clone())
+    }
+
+    #[cold]
+    fn compile(&self, routine: &Routine, entry: Entry) {
+        let mut versions = self.versions.borrow_mut();
+        if self.profile.take_news() {
+            versions.clear();
+        }
+        if versions.iter().all(|(own, _)| *own != entry) {
+            self.compilations.set(self.compilations.get() + 1);
+            match Version::compile(routine, &self.profile, entry) {
+                Ok(version) => versions.push((entry, version.into())),
+                Err(miss) => self.miss.set(Some(miss)),
+            }
+        }
+        self.heat.set(0);
+    }
+}
+
+/// Follows one call.
+struct Watch<'a> {
+    tier: &'a Tier,
+    routine: &'a Routine,
+    native: Native,
+    /// This call's share of the tier's.
+    heat: u64,
+}
+
+impl Watch<'_> {
+    #[inline]
+    fn warm(&mut self, steps: u64) {
+        self.heat += steps;
+        self.tier.heat.set(self.tier.heat.get() + steps);
+    }
+
+    /// Later compilations wait longer, so that a function whose types never settle is not compiled without end.
+    #[inline]
+    fn is_enough(&self, heat: u64) -> bool {
+        let first =
+            if self.native == Native::AtOnce { 1 } else { STEPS_TO_COMPILE_OP * (10 + self.routine.ops.len() as u64) };
+        heat >= first << (self.tier.compilations.get() / 2).min(30) && self.tier.miss.get().is_none()
+    }
+
+    fn version(&mut self, entry: Entry, heat: u64) -> Option<Rc<Version>> {
+        if self.is_enough(heat) {
+            self.tier.compile(self.routine, entry);
+            self.heat = 0;
+        }
+        self.tier.version(entry)
+    }
+}
+
+impl Watcher for Watch<'_> {
+    #[inline(always)]
+    fn before(&mut self, machine: &Machine, at: usize, frame: &Frame) {
+        self.tier.profile.note(machine, self.routine, at, frame);
+    }
+
+    #[inline]
+    fn lap(&mut self, start: usize, steps: i32) -> bool {
+        self.warm(steps as u64);
+        self.is_enough(self.heat) || self.tier.versions.borrow().iter().any(|(entry, _)| *entry == Entry::Lap(start))
+    }
+}
+
+struct Unwatched;
+
+impl Watcher for Unwatched {
+    #[inline(always)]
+    fn before(&mut self, _: &Machine, _: usize, _: &Frame) {}
+
+    #[inline(always)]
+    fn lap(&mut self, _: usize, _: i32) -> bool {
+        false
     }
 }

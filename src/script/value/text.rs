@@ -16,7 +16,14 @@ use crate::script::failure::Outcome;
 
 #[derive(Clone)]
 #[repr(transparent)]
-pub struct Text(Rc<(CompactString, Tally)>);
+pub struct Text(Rc<Stored>);
+
+#[derive(Clone)]
+struct Stored {
+    text: CompactString,
+    tally: Tally,
+    is_interned: bool,
+}
 
 thread_local! {
     /// With the count at which those that nothing else holds are dropped.
@@ -24,6 +31,9 @@ thread_local! {
 }
 
 impl Text {
+    /// For native code.
+    pub const IS_INTERNED_AT: usize = std::mem::offset_of!(Stored, is_interned);
+
     /// The one string of this content, so that a map's name is usually recognised by its address.
     pub fn interned(text: &str) -> Self {
         INTERNED.with_borrow_mut(|(known, tidy_at)| {
@@ -34,7 +44,7 @@ impl Text {
                 known.retain(|text| Rc::strong_count(&text.0) > 1);
                 *tidy_at = 2 * known.len() + 1024;
             }
-            let text = Self::from(text);
+            let text = Self(Rc::new(Stored { text: text.into(), tally: Tally::new(text.len()), is_interned: true }));
             known.insert(text.clone());
             text
         })
@@ -42,7 +52,7 @@ impl Text {
 
     #[inline(always)]
     pub fn as_str(&self) -> &str {
-        &self.0.0
+        &self.0.text
     }
 
     #[inline(always)]
@@ -55,15 +65,15 @@ impl Text {
     }
 
     pub fn bytes(&self) -> usize {
-        self.0.1.bytes()
+        self.0.tally.bytes()
     }
 
     pub fn push(&mut self, more: &str) -> Outcome<()> {
         let copied = if Rc::strong_count(&self.0) > 1 { self.len() } else { 0 };
         budget::take(copied + more.len())?;
-        let (text, tally) = Rc::make_mut(&mut self.0);
+        let Stored { text, tally, is_interned } = Rc::make_mut(&mut self.0);
         text.push_str(more);
-        *tally = Tally::new(text.len());
+        (*tally, *is_interned) = (Tally::new(text.len()), false);
         Ok(())
     }
 }
@@ -71,7 +81,7 @@ impl Text {
 impl From<CompactString> for Text {
     fn from(text: CompactString) -> Self {
         let tally = Tally::new(text.len());
-        Self(Rc::new((text, tally)))
+        Self(Rc::new(Stored { text, tally, is_interned: false }))
     }
 }
 
@@ -99,7 +109,7 @@ impl Borrow<str> for Text {
 impl PartialEq for Text {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        self.is(other) || self.as_str() == other.as_str()
+        self.is(other) || !(self.0.is_interned && other.0.is_interned) && self.as_str() == other.as_str()
     }
 }
 
