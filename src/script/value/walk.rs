@@ -110,7 +110,13 @@ pub fn alike(
         (Value::Function(a), Value::Function(b), _) => Rc::ptr_eq(a, b),
         (Value::Bool(a), Value::Bool(b), _) => a == b,
         (Value::Int(a), Value::Int(b), _) => a == b,
-        (Value::Float(a), Value::Float(b), _) => a.to_bits() == b.to_bits() || a.is_nan() && b.is_nan(),
+        (Value::Float(a), Value::Float(b), _) => same_floats(&[*a], &[*b]),
+        (Value::Vector(a), Value::Vector(b), _) => same_floats(&a.to_array(), &b.to_array()),
+        (Value::Color(a), Value::Color(b), _) => same_floats(&a.0.map(f64::from), &b.0.map(f64::from)),
+        (Value::Numbers(a), Value::Numbers(b), _) => a == b || same_floats(a.values(), b.values()),
+        (Value::Vectors(a), Value::Vectors(b), _) => {
+            a.0.iter().zip(&*b.0).all(|(a, b)| a == b || same_floats(a.values(), b.values()))
+        }
         (Value::Node(a), Value::Node(b), _) => a == b,
         (Value::Char(a), Value::Char(b), _) => a == b,
         (Value::Range(a), Value::Range(b), _) => a == b,
@@ -123,6 +129,11 @@ pub fn alike(
         (Value::Steps(a), Value::Steps(b), _) => a == b,
         _ => first.tag() == second.tag() && Operand::of_maths(first) == Operand::of_maths(second),
     }
+}
+
+/// No script can tell one NaN from another.
+fn same_floats(a: &[f64], b: &[f64]) -> bool {
+    a.len() == b.len() && a.iter().zip(b).all(|(a, b)| a.to_bits() == b.to_bits() || a.is_nan() && b.is_nan())
 }
 
 /// What becomes of a value in a [`Copier`].

@@ -56,8 +56,7 @@ impl Grammar {
     pub fn generate(&self, kind: &str, random: &mut Rng) -> String {
         let mut writer = Writer { grammar: self, random, text: String::new(), scope: Vec::new() };
         writer.expand(kind, 0);
-        let values = writer.visible().filter(|variable| !variable.kind.starts_with("fn"));
-        let names: Vec<_> = values.map(|variable| variable.name.as_str()).collect();
+        let names = writer.visible(|variable| !variable.kind.starts_with("fn"));
         format!("{}[{}]", writer.text, names.join(", "))
     }
 }
@@ -92,14 +91,14 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn visible(&self) -> impl Iterator<Item = &Variable> {
+    fn visible(&self, fits: impl Fn(&Variable) -> bool) -> Vec<String> {
         let is_hidden = |index: usize| self.scope[index + 1..].iter().any(|later| later.name == self.scope[index].name);
-        (0..self.scope.len()).filter(move |&index| !is_hidden(index)).map(|index| &self.scope[index])
+        let indices = (0..self.scope.len()).filter(|&index| fits(&self.scope[index]) && !is_hidden(index));
+        indices.map(|index| self.scope[index].name.clone()).collect()
     }
 
     fn names(&self, sign: char, kind: &str) -> Vec<String> {
-        let fitting = self.visible().filter(|variable| variable.kind == kind && (variable.is_writable || sign != '@'));
-        fitting.map(|variable| variable.name.clone()).collect()
+        self.visible(|variable| variable.kind == kind && (variable.is_writable || sign != '@'))
     }
 
     fn can_use(&self, rule: &Rule) -> bool {
@@ -111,7 +110,8 @@ impl Writer<'_> {
 
     fn expand(&mut self, kind: &str, depth: usize) {
         let rules = self.grammar.0.get(kind).unwrap_or_else(|| panic!("the grammar has no `{kind}`"));
-        let wants_leaf = self.random.usize(2..MAX_DEPTH) < depth && rules.iter().any(Rule::is_leaf);
+        let wants_leaf =
+            self.random.usize(2..MAX_DEPTH) < depth && rules.iter().any(|rule| rule.is_leaf() && self.can_use(rule));
         let rule = loop {
             let rule = &rules[self.random.usize(..rules.len())];
             if (rule.is_leaf() || !wants_leaf) && self.can_use(rule) {
