@@ -36,17 +36,18 @@ pub fn euler_degrees(rotation: DQuat) -> DVec3 {
     let (_, x, z) = rotation.normalize().to_euler(EulerRot::YXZ);
     // Where X is a right angle, Y and Z are each rounding noise. Taking Y from what Z leaves keeps their sum true.
     let side = rotation * DQuat::from_rotation_z(-z) * DVec3::X;
-    DVec3::new(x, (0.0 - side.z).atan2(side.x), z).map(f64::to_degrees)
+    DVec3::new(x, libm::atan2(0.0 - side.z, side.x), z).map(f64::to_degrees)
 }
 
 /// The rotation that turns -Z along `direction` with Y kept up.
 pub fn facing(direction: DVec3) -> DVec3 {
-    let level = direction.x.hypot(direction.z);
-    let yaw = if level > 0.0 { (-direction.x).atan2(-direction.z) } else { 0.0 };
-    DVec3::new(direction.y.atan2(level).to_degrees(), yaw.to_degrees(), 0.0)
+    let level = libm::hypot(direction.x, direction.z);
+    let yaw = if level > 0.0 { libm::atan2(-direction.x, -direction.z) } else { 0.0 };
+    DVec3::new(libm::atan2(direction.y, level).to_degrees(), yaw.to_degrees(), 0.0)
 }
 
 impl Blueprint {
+    #[inline]
     pub fn copies(&self) -> u64 {
         match self.repeat.as_deref() {
             None => 1,

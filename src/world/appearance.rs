@@ -19,11 +19,13 @@ pub(super) fn default_paint(drawing: Option<&Drawing>) -> &Paint {
 
 impl World {
     /// What is at a node now: its shape, light, lens and so on.
+    #[inline]
     pub fn content(&self, node: NodeId) -> &Content {
         &self.contents[node.index()]
     }
 
     /// The node's own switch. A node above it may still hide it.
+    #[inline]
     pub fn is_visible(&self, node: NodeId) -> bool {
         self.visible[node.index()]
     }
@@ -33,9 +35,10 @@ impl World {
         self.lineage(node).all(|above| self.is_visible(above))
     }
 
+    #[inline]
     pub fn set_visible(&mut self, node: NodeId, visible: bool) {
         self.visible.set(node.index(), visible);
-        self.writes.note_node(node, Field::Visible);
+        self.writes.note_node(node, Field::Visible.bit());
     }
 
     /// Writes one value to each node of a group that `living` has returned.
@@ -50,9 +53,10 @@ impl World {
     }
 
     /// `None` returns the node to its material's colour.
+    #[inline]
     pub fn set_color(&mut self, node: NodeId, color: Option<Color>) {
         self.colors.set(node.index(), color);
-        self.writes.note_node(node, Field::Color);
+        self.writes.note_node(node, Field::Color.bit());
     }
 
     /// Writes one value to each node of a group that `living` has returned.

@@ -1,5 +1,6 @@
 //! Grouping the shown nodes by what they draw, again only where that changes.
 
+use std::ptr;
 use std::sync::Arc;
 
 use glam::Vec3;
@@ -149,6 +150,8 @@ impl Batches {
         (self.lights, self.has_lights) = (Vec::new(), false);
         // For each level above the node at hand: whether it is shown, and the material that passes down.
         let mut above: Vec<(bool, Option<&Paint>)> = vec![(true, None)];
+        // Copies follow each other, so what was found for the last node drawn mostly holds for the next.
+        let mut last: Option<(&Drawing, &Paint, (u32, Variation))> = None;
         for (slot, depth) in world.tree.walk(NONE) {
             let content = &*world.contents[slot as usize];
             let (shown, paint) =
@@ -160,23 +163,36 @@ impl Batches {
             let Some(drawing) = content.drawing.as_deref().filter(|_| shown) else { continue };
 
             let paint = paint.filter(|_| content.paint.is_some() || content.takes_paint_from_above());
-            let look = Look::new(world, drawing, paint.unwrap_or_else(|| default_paint(Some(drawing))));
-            let entry = groups.entry(look.key());
-            self.group_of[slot as usize] = entry.index() as u32;
-            let members = entry.or_insert_with(|| Members {
-                geometry: look.geometry.clone(),
-                paint: look.paint.clone(),
-                first: slot,
-                slots: Vec::new(),
-            });
-            members.slots.push(slot);
-            self.written.set(slot as usize, look.variation(world, &members.paint));
+            let paint = paint.unwrap_or_else(|| default_paint(Some(drawing)));
+            let (index, variation) = match last {
+                Some((same_drawing, same_paint, found))
+                    if ptr::eq(drawing, same_drawing) && ptr::eq(paint, same_paint) =>
+                {
+                    found
+                }
+                _ => {
+                    let look = Look::new(world, drawing, paint);
+                    let entry = groups.entry(look.key());
+                    let index = entry.index() as u32;
+                    let members = entry.or_insert_with(|| Members {
+                        geometry: look.geometry.clone(),
+                        paint: look.paint.clone(),
+                        first: slot,
+                        slots: Vec::new(),
+                    });
+                    last.insert((drawing, paint, (index, look.variation(world, &members.paint)))).2
+                }
+            };
+            self.group_of[slot as usize] = index;
+            self.written.set(slot as usize, variation);
+        }
+        for (slot, &index) in (0..).zip(&self.group_of).filter(|&(_, &index)| index != NONE) {
+            groups[index as usize].slots.push(slot);
         }
         self.written.share_equal_chunks();
         let earlier: foldhash::HashMap<_, _> =
             self.groups.drain(..).map(|(_, members)| (members.slots[0], members.slots)).collect();
-        self.groups.extend(groups.into_iter().map(|(key, Members { geometry, paint, first, mut slots })| {
-            slots.sort_unstable();
+        self.groups.extend(groups.into_iter().map(|(key, Members { geometry, paint, first, slots })| {
             // The renderer keeps its work on a list for as long as it is the same allocation.
             let kept = earlier.get(&slots[0]).filter(|kept| ***kept == *slots).cloned();
             (key, Members { geometry, paint, first, slots: kept.unwrap_or_else(|| slots.into()) })

@@ -28,8 +28,7 @@ impl World {
                 blended.take_shortest_arcs(self, next, chunk, fraction);
             }
         }
-        let replaced = self.tree.links.slots_apart_from(&next.tree.links).map(|slot| slot as u32);
-        let replaced = replaced.filter(|&slot| self.tree.id(slot) != next.tree.id(slot));
+        let replaced = self.tree.generations.slots_that_differ(&next.tree.generations).map(|slot| slot as u32);
         for slot in
             replaced.chain(next.teleported.iter().copied()).filter(|&slot| (slot as usize) < self.tree.links.len())
         {

@@ -36,6 +36,7 @@ impl World {
             teleported: Arc::default(),
             writes: Default::default(),
             stopped_writes: Arc::default(),
+            scripted: Arc::default(),
             scripted_stamp: new_stamp(),
             lookups: Default::default(),
             derived: Arc::default(),
@@ -97,6 +98,9 @@ impl<'a> Builder<'a> {
         self.world.tree.attach(slot, parent);
         self.rig.extend(blueprint.model_node.map(|index| (index, self.world.tree.id(slot))));
         self.world.follow_with_trail(slot, blueprint.content.trail.is_some());
+        if blueprint.script.is_some() {
+            Arc::make_mut(&mut self.world.scripted).insert(slot);
+        }
         let rig_start = self.rig.len();
         self.children(&blueprint.children, slot, mark);
         if let Some(model) = &blueprint.content.model {
@@ -111,8 +115,10 @@ impl<'a> Builder<'a> {
 
     fn allocate(&mut self, identity: Identity, parent: u32) -> u32 {
         let turn = identity.blueprint.turn_of_copy(identity.copy.unwrap_or(0));
-        let turn =
-            turn.map(|(axis, degrees)| (axis, degrees.to_radians().sin() as f32, degrees.to_radians().cos() as f32));
+        let turn = turn.map(|(axis, degrees)| {
+            let (sine, cosine) = libm::sincos(degrees.to_radians());
+            (axis, sine as f32, cosine as f32)
+        });
         let world = &mut *self.world;
         let slot = world.tree.allocate(parent, turn);
         let index = slot as usize;
@@ -129,6 +135,9 @@ impl<'a> Builder<'a> {
     }
 
     fn flush(&mut self) {
+        if self.fresh.is_empty() {
+            return;
+        }
         self.world.append_rows(&Vec::from_iter(self.fresh.iter().map(Row::first)));
         self.world.identities.extend(self.fresh.drain(..));
     }

@@ -160,7 +160,7 @@ impl World {
             (center, radius) = (target, radius + target.distance(center));
         }
         let half_angle = self.lens(camera).fov.0.to_radians() / 2.0;
-        let distance = FRAMING_MARGIN * radius / half_angle.sin();
+        let distance = FRAMING_MARGIN * radius / libm::sin(half_angle);
         let blueprint = self.blueprint(camera);
         let rotation = if blueprint.look_at.is_some() { facing(-FRAMING_DIRECTION) } else { blueprint.pose.rotation };
         let pose = Pose {

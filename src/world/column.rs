@@ -1,46 +1,59 @@
 //! A growable array that is cheap to copy and to compare with its copies.
 
 use std::ops::{Index, Range};
-use std::sync::Arc;
+
+// Every write asks whether a chunk is shared. With no weak references to rule out, that is a plain load.
+use triomphe::Arc;
 
 /// The number of values that are copied together when one of them is written.
 pub const CHUNK: usize = 512;
 
-/// Values by slot, in shared chunks. A copy costs one reference count, and a write copies one chunk,
+/// Values by slot, in shared chunks of `N`. A copy costs one reference count, and a write copies one chunk,
 /// so snapshots hold only what changed and unchanged chunks are recognised by their address.
 #[derive(Debug)]
-pub struct Column<T> {
+pub struct Column<T, const N: usize = CHUNK> {
     chunks: Arc<Vec<Arc<Vec<T>>>>,
 }
 
-impl<T> Clone for Column<T> {
+impl<T, const N: usize> Clone for Column<T, N> {
     fn clone(&self) -> Self {
         Self { chunks: self.chunks.clone() }
     }
 }
 
-impl<T> Default for Column<T> {
+impl<T, const N: usize> Default for Column<T, N> {
     fn default() -> Self {
         Self { chunks: Arc::default() }
     }
 }
 
-impl<T> Index<usize> for Column<T> {
+impl<T, const N: usize> Index<usize> for Column<T, N> {
     type Output = T;
 
     #[inline]
     fn index(&self, slot: usize) -> &T {
-        &self.chunks[slot / CHUNK][slot % CHUNK]
+        &self.chunks[slot / N][slot % N]
     }
 }
 
-impl<T> Column<T> {
+impl<T, const N: usize> Column<T, N> {
     pub fn len(&self) -> usize {
-        self.chunks.last().map_or(0, |last| (self.chunks.len() - 1) * CHUNK + last.len())
+        self.chunks.last().map_or(0, |last| (self.chunks.len() - 1) * N + last.len())
     }
 
     pub fn is_empty(&self) -> bool {
         self.chunks.is_empty()
+    }
+
+    #[inline]
+    pub fn get(&self, slot: usize) -> Option<&T> {
+        self.chunks.get(slot / N)?.get(slot % N)
+    }
+
+    /// The value, if it can be written with nothing copied first.
+    #[inline]
+    fn unshared(&mut self, slot: usize) -> Option<&mut T> {
+        Arc::get_mut(Arc::get_mut(&mut self.chunks)?.get_mut(slot / N)?)?.get_mut(slot % N)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &T> {
@@ -69,7 +82,7 @@ impl<T> Column<T> {
     pub fn slots_apart_from(&self, other: &Self) -> impl Iterator<Item = usize> {
         let chunks = if self.is_same(other) { 0 } else { self.chunk_count() };
         let written = (0..chunks).filter(move |&chunk| !self.is_same_chunk(other, chunk));
-        written.flat_map(|chunk| chunk * CHUNK..chunk * CHUNK + self.chunk(chunk).len())
+        written.flat_map(|chunk| chunk * N..chunk * N + self.chunk(chunk).len())
     }
 
     /// The memory that this holds and `other` does not share.
@@ -90,17 +103,20 @@ impl<T> Column<T> {
     pub fn replace_chunk(&mut self, chunk: usize, values: Vec<T>) {
         let chunks = Arc::make_mut(&mut self.chunks);
         match chunks.get_mut(chunk) {
-            Some(old) => *old = Arc::new(values),
+            Some(old) => match Arc::get_mut(old) {
+                Some(unshared) => *unshared = values,
+                None => *old = Arc::new(values),
+            },
             None => chunks.push(Arc::new(values)),
         }
     }
 }
 
-impl<T: Clone> Column<T> {
+impl<T: Clone, const N: usize> Column<T, N> {
     pub fn filled(value: T, len: usize) -> Self {
-        let full = Arc::new(vec![value.clone(); CHUNK.min(len)]);
-        let mut chunks = vec![full; len / CHUNK];
-        chunks.extend((!len.is_multiple_of(CHUNK)).then(|| Arc::new(vec![value; len % CHUNK])));
+        let full = Arc::new(vec![value.clone(); N.min(len)]);
+        let mut chunks = vec![full; len / N];
+        chunks.extend((!len.is_multiple_of(N)).then(|| Arc::new(vec![value; len % N])));
         Self { chunks: Arc::new(chunks) }
     }
 
@@ -109,25 +125,30 @@ impl<T: Clone> Column<T> {
     }
 
     pub fn get_mut(&mut self, slot: usize) -> &mut T {
-        &mut self.chunk_mut(slot / CHUNK)[slot % CHUNK]
+        &mut self.chunk_mut(slot / N)[slot % N]
     }
 
     pub fn extend(&mut self, values: impl IntoIterator<Item = T>) {
         let mut values = values.into_iter().peekable();
         while values.peek().is_some() {
             let chunks = Arc::make_mut(&mut self.chunks);
-            match chunks.last_mut().filter(|last| last.len() < CHUNK) {
+            match chunks.last_mut().filter(|last| last.len() < N) {
                 Some(last) => {
-                    let room = CHUNK - last.len();
+                    let room = N - last.len();
                     Arc::make_mut(last).extend(values.by_ref().take(room));
                 }
-                None => chunks.push(Arc::default()),
+                // Most columns of small scenes never fill their first chunk.
+                None => chunks.push(Arc::new(Vec::with_capacity(if chunks.is_empty() { 0 } else { N }))),
             }
         }
     }
 
+    #[inline]
     pub fn push(&mut self, value: T) {
-        self.extend([value]);
+        match Arc::get_mut(&mut self.chunks).and_then(|chunks| Arc::get_mut(chunks.last_mut()?)) {
+            Some(last) if last.len() < N => last.push(value),
+            _ => self.extend([value]),
+        }
     }
 
     /// Appends the values at `slots` to `out`.
@@ -135,16 +156,26 @@ impl<T: Clone> Column<T> {
         out.reserve(slots.len());
         match slots {
             Slots::Run(run) => {
-                split_by_chunk(run).for_each(|(chunk, within)| out.extend_from_slice(&self.chunk(chunk)[within]))
+                split_by_chunk::<N>(run).for_each(|(chunk, within)| out.extend_from_slice(&self.chunk(chunk)[within]))
             }
             Slots::List(list) => out.extend(list.iter().map(|&slot| self[slot as usize].clone())),
         }
     }
 }
 
-impl<T: Clone + PartialEq> Column<T> {
+impl<T: Copy + PartialEq, const N: usize> Column<T, N> {
     /// Leaves the chunk shared if the value is already there.
+    #[inline]
     pub fn set(&mut self, slot: usize, value: T) {
+        match self.unshared(slot) {
+            // Here too an equal value stays, or the sign of a zero would depend on who shares the chunk.
+            Some(old) => *old = if *old == value { *old } else { value },
+            None => self.set_shared(slot, value),
+        }
+    }
+
+    #[inline(never)]
+    fn set_shared(&mut self, slot: usize, value: T) {
         if self[slot] != value {
             *self.get_mut(slot) = value;
         }
@@ -155,30 +186,39 @@ impl<T: Clone + PartialEq> Column<T> {
         self.len() == other.len() && (0..self.chunk_count()).all(is_equal)
     }
 
+    /// The slots where `other` has another value, or none.
+    pub fn slots_that_differ(&self, other: &Self) -> impl Iterator<Item = usize> {
+        (0..self.chunk_count()).filter(|&chunk| !self.is_same_chunk(other, chunk)).flat_map(|chunk| {
+            let theirs = other.chunks.get(chunk).map_or(&[][..], |theirs| theirs);
+            let values = self.chunk(chunk).iter().enumerate();
+            values.filter(|&(index, own)| theirs.get(index) != Some(own)).map(move |(index, _)| chunk * N + index)
+        })
+    }
+
     /// Writes one value to each of `slots`, leaving shared the chunks where they are already there.
     pub fn scatter(&mut self, slots: &Slots, mut values: &[T]) {
         assert_eq!(slots.len(), values.len());
         let mut take = |count: usize| values.split_off(..count).unwrap_or_default();
         match slots {
             Slots::Run(run) => {
-                for (chunk, within) in split_by_chunk(run) {
+                for (chunk, within) in split_by_chunk::<N>(run) {
                     let piece = take(within.len());
                     if self.chunk(chunk)[within.clone()] == *piece {
-                    } else if piece.len() == CHUNK {
+                    } else if piece.len() == N {
                         self.replace_chunk(chunk, piece.to_vec());
                     } else {
-                        self.chunk_mut(chunk)[within].clone_from_slice(piece);
+                        self.chunk_mut(chunk)[within].copy_from_slice(piece);
                     }
                 }
             }
             Slots::List(list) => {
-                for neighbours in list.chunk_by(|a, b| *a as usize / CHUNK == *b as usize / CHUNK) {
-                    let chunk = neighbours[0] as usize / CHUNK;
-                    let writes = neighbours.iter().map(|&slot| slot as usize % CHUNK).zip(take(neighbours.len()));
+                for neighbours in list.chunk_by(|a, b| *a as usize / N == *b as usize / N) {
+                    let chunk = neighbours[0] as usize / N;
+                    let writes = neighbours.iter().map(|&slot| slot as usize % N).zip(take(neighbours.len()));
                     let old = self.chunk(chunk);
                     if writes.clone().any(|(index, value)| old[index] != *value) {
                         let chunk = self.chunk_mut(chunk);
-                        writes.for_each(|(index, value)| chunk[index] = value.clone());
+                        writes.for_each(|(index, value)| chunk[index] = *value);
                     }
                 }
             }
@@ -221,7 +261,7 @@ impl Slots {
     }
 }
 
-impl<T: Clone> FromIterator<T> for Column<T> {
+impl<T: Clone, const N: usize> FromIterator<T> for Column<T, N> {
     fn from_iter<I: IntoIterator<Item = T>>(values: I) -> Self {
         let mut column = Self::default();
         column.extend(values);
@@ -229,9 +269,9 @@ impl<T: Clone> FromIterator<T> for Column<T> {
     }
 }
 
-fn split_by_chunk(slots: &Range<usize>) -> impl Iterator<Item = (usize, Range<usize>)> {
-    (slots.start / CHUNK..slots.end.div_ceil(CHUNK)).map(move |chunk| {
-        let first = chunk * CHUNK;
-        (chunk, slots.start.max(first) - first..(slots.end - first).min(CHUNK))
+fn split_by_chunk<const N: usize>(slots: &Range<usize>) -> impl Iterator<Item = (usize, Range<usize>)> {
+    (slots.start / N..slots.end.div_ceil(N)).map(move |chunk| {
+        let first = chunk * N;
+        (chunk, slots.start.max(first) - first..(slots.end - first).min(N))
     })
 }

@@ -2,52 +2,69 @@
 
 use std::hash::{Hash, Hasher};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::{NodeId, Slots, World};
+use super::{CHUNK, Column, NodeId, Slots, World};
 
 /// A list of nodes that is cheap to clone.
 #[derive(Clone, Debug)]
 pub struct Group(Arc<Members>);
 
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct Members {
     nodes: Vec<NodeId>,
-    slots: Slots,
+    slots: OnceLock<Slots>,
+    sorted: OnceLock<Vec<NodeId>>,
     /// The last tree that all the nodes were seen in.
     alive_at: AtomicU64,
-    /// Those left in the last tree that lacked some.
-    survivors: Mutex<Option<(u64, Group)>>,
+    census: Mutex<Option<Census>>,
+    /// Whether this is what was left of another group. It then keeps no census, or they would form a chain.
+    is_remnant: bool,
     /// With the tree that they were found in.
     copy_numbers: Mutex<(u64, CopyNumbers)>,
 }
 
 type CopyNumbers = Arc<[(u32, u32)]>;
 
+/// Which of a group's nodes one tree had.
+#[derive(Debug)]
+struct Census {
+    tree: u64,
+    /// That tree's. Only a group so large that comparing these beats looking at each node keeps them.
+    generations: Option<Column<u32>>,
+    /// `None` if it had them all.
+    survivors: Option<Group>,
+}
+
 impl Group {
     pub fn new(nodes: Vec<NodeId>) -> Self {
-        let slots = Slots::new(nodes.iter().map(|node| node.slot()).collect());
-        Self(Arc::new(Members {
-            nodes,
-            slots,
-            alive_at: AtomicU64::new(0),
-            survivors: Mutex::default(),
-            copy_numbers: Mutex::default(),
-        }))
+        Self(Arc::new(Members { nodes, ..Members::default() }))
     }
 
+    fn has(&self, node: NodeId) -> bool {
+        let sorted = self.0.sorted.get_or_init(|| {
+            let mut sorted = self.0.nodes.clone();
+            sorted.sort_unstable();
+            sorted
+        });
+        sorted.binary_search(&node).is_ok()
+    }
+
+    #[inline]
     pub fn nodes(&self) -> &[NodeId] {
         &self.0.nodes
     }
 
     pub fn slots(&self) -> &Slots {
-        &self.0.slots
+        self.0.slots.get_or_init(|| Slots::new(self.nodes().iter().map(|node| node.slot()).collect()))
     }
 
+    #[inline]
     pub fn len(&self) -> usize {
         self.0.nodes.len()
     }
 
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.nodes.is_empty()
     }
@@ -68,20 +85,61 @@ impl Hash for Group {
 }
 
 impl World {
-    /// The group without the nodes that have been removed. It costs nothing while the tree stays the same.
+    /// A group of nodes that are all known to be here.
+    pub(super) fn group_of_living(&self, nodes: Vec<NodeId>) -> Group {
+        Group(Arc::new(Members { nodes, alive_at: self.tree.stamp.into(), ..Members::default() }))
+    }
+
+    /// The group without the nodes that have been removed. It costs nothing while the tree stays the same, and
+    /// little while only other nodes come and go. Keep the group that was passed, not the result.
+    #[inline]
     pub fn living(&self, group: &Group) -> Group {
-        if group.0.alive_at.load(Ordering::Relaxed) != self.tree.stamp {
-            let mut survivors = group.0.survivors.lock().unwrap_or_else(PoisonError::into_inner);
-            if let Some((_, survivors)) = survivors.as_ref().filter(|(stamp, _)| *stamp == self.tree.stamp) {
-                return survivors.clone();
-            }
-            if !group.nodes().iter().all(|&node| self.contains(node)) {
-                let left = Group::new(group.nodes().iter().copied().filter(|&node| self.contains(node)).collect());
-                return survivors.insert((self.tree.stamp, left)).1.clone();
-            }
+        let is_whole = group.0.alive_at.load(Ordering::Relaxed) == self.tree.stamp;
+        if is_whole { None } else { self.survivors(group) }.unwrap_or_else(|| group.clone())
+    }
+
+    /// `None` if no node is missing.
+    fn survivors(&self, group: &Group) -> Option<Group> {
+        let census = &mut *group.0.census.lock().unwrap_or_else(PoisonError::into_inner);
+        let survivors = match census {
+            Some(census) if census.tree == self.tree.stamp => return census.survivors.clone(),
+            Some(census) => self.survivors_since(census, group),
+            None => self.remnant(group),
+        };
+        if survivors.is_none() {
             group.0.alive_at.store(self.tree.stamp, Ordering::Relaxed);
         }
-        group.clone()
+        if !group.0.is_remnant {
+            let generations = (group.len() >= CHUNK).then(|| self.tree.generations.clone());
+            *census = Some(Census { tree: self.tree.stamp, generations, survivors: survivors.clone() });
+        }
+        survivors
+    }
+
+    fn survivors_since(&self, census: &Census, group: &Group) -> Option<Group> {
+        /// Searching the group for one node costs about as much as checking this many of its own.
+        const SEARCH_COST: usize = 16;
+        let Some(generations) = &census.generations else { return self.remnant(group) };
+        let mut has_lost_any = false;
+        for (searches, node) in self.tree.ids_changed_since(generations).enumerate() {
+            let is_member = group.has(node);
+            // A node comes back when the census was of a later world, or of one that was undone.
+            if (is_member && self.contains(node)) || searches * SEARCH_COST > group.len() {
+                return self.remnant(group);
+            }
+            has_lost_any |= is_member;
+        }
+        if has_lost_any { self.remnant(census.survivors.as_ref().unwrap_or(group)) } else { census.survivors.clone() }
+    }
+
+    /// Looks at each node. `None` if none is missing.
+    fn remnant(&self, group: &Group) -> Option<Group> {
+        let first_missing = group.nodes().iter().position(|&node| !self.contains(node))?;
+        let mut nodes = Vec::with_capacity(group.len() - 1);
+        nodes.extend_from_slice(&group.nodes()[..first_missing]);
+        nodes.extend(group.nodes()[first_missing..].iter().filter(|&&node| self.contains(node)));
+        let alive_at = self.tree.stamp.into();
+        Some(Group(Arc::new(Members { nodes, alive_at, is_remnant: true, ..Members::default() })))
     }
 
     /// `copy_number` for each node of a group that `living` has returned, or 0 of 1.

@@ -1,6 +1,5 @@
 //! What a node was made from, and what it is known by after a save.
 
-use std::path::Path;
 use std::sync::Arc;
 
 use super::numbering::Numbering;
@@ -144,19 +143,5 @@ impl World {
     /// Whether a script has given it another parent.
     pub fn is_reparented(&self, node: NodeId) -> bool {
         self.identities[node.index()].last_move().is_some()
-    }
-
-    pub fn script(&self, node: NodeId) -> Option<&Arc<Path>> {
-        self.blueprint(node).script.as_ref()
-    }
-
-    /// The nodes that have a script, in document order.
-    pub fn scripted_nodes(&self) -> impl Iterator<Item = (NodeId, &Arc<Path>)> {
-        self.nodes().filter_map(|node| Some((node, self.script(node)?))).filter(|&(node, _)| !self.is_stand_in(node))
-    }
-
-    /// Changes whenever `scripted_nodes` does.
-    pub fn scripted_stamp(&self) -> u64 {
-        self.scripted_stamp
     }
 }

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 
+use super::identity::Identity;
 use super::tree::{NONE, slot_or_root};
 use super::{Group, NodeId, World};
 use crate::diagnostic::Diagnostic;
@@ -28,8 +29,8 @@ pub(super) struct Lookups {
 
 #[derive(Debug, Default)]
 struct Memory {
-    /// By pattern and starting node.
-    answers: HashMap<Box<str>, HashMap<Option<NodeId>, Answer>>,
+    /// By pattern.
+    answers: HashMap<Box<str>, Answers>,
     answer_count: usize,
     /// The tree that `walks` and `index` are about.
     tree: u64,
@@ -50,6 +51,26 @@ struct Siblings {
 
 fn sibling_hash(parent: Option<NodeId>, label: Label) -> u64 {
     source::hash((parent, label.name, label.copy))
+}
+
+#[derive(Debug)]
+struct Answers {
+    /// That of the name which the pattern ends in, if it ends in one.
+    bucket: Option<usize>,
+    anywhere: Option<Answer>,
+    below: HashMap<NodeId, Answer>,
+}
+
+impl Answers {
+    fn to(pattern: &str) -> Self {
+        let last = pattern.rsplit('/').next().and_then(|segment| segment.split('[').next()).unwrap_or_default();
+        Self { bucket: (!last.contains(['*', '#'])).then(|| bucket(last)), anywhere: None, below: HashMap::default() }
+    }
+
+    /// The last change to `world` that could have changed them.
+    fn last_change(&self, world: &World) -> u64 {
+        self.bucket.map_or(world.tree.stamp, |bucket| world.lookups.changes[bucket])
+    }
 }
 
 /// The change that it is good for, and the nodes found.
@@ -110,7 +131,17 @@ impl World {
 
     /// The copy number of the nearest repeated node at or above this one, and its number of copies.
     /// With a `name`, of the nearest of that name.
+    #[inline]
     pub fn copy_number(&self, node: NodeId, name: Option<&str>) -> Option<(u32, u32)> {
+        match (&self.identities[node.index()], name) {
+            (Identity { copy: Some(copy), addition: None, blueprint, .. }, None) => {
+                Some((*copy, blueprint.copies() as u32))
+            }
+            _ => self.nearest_copy_number(node, name),
+        }
+    }
+
+    fn nearest_copy_number(&self, node: NodeId, name: Option<&str>) -> Option<(u32, u32)> {
         self.tree.lineage(node.slot()).map(|slot| &self.identities[slot as usize]).find_map(|identity| {
             let copy = match name {
                 Some(_) if identity.label().name != name => return None,
@@ -124,20 +155,29 @@ impl World {
 
     /// Every node, or every node below one, whose path ends as `pattern` does, in document order.
     pub fn find(&self, pattern: &str, below: Option<NodeId>) -> Group {
-        let last = pattern.rsplit('/').next().and_then(|segment| segment.split('[').next()).unwrap_or_default();
-        let is_plain_name = !last.contains(['*', '#']);
-        let change = if is_plain_name { self.lookups.changes[bucket(last)] } else { self.tree.stamp };
         let memory = &mut *self.lookups.memory.lock().unwrap_or_else(PoisonError::into_inner);
-        match memory.answers.get(pattern).and_then(|answers| answers.get(&below)) {
-            Some((good_for, group)) if *good_for == change => return group.clone(),
-            _ => {}
+        if let Some(answers) = memory.answers.get(pattern)
+            && let Some((good_for, group)) = below.map_or(answers.anywhere.as_ref(), |top| answers.below.get(&top))
+            && *good_for == answers.last_change(self)
+        {
+            return group.clone();
         }
+        self.find_anew(pattern, below, memory)
+    }
+
+    #[inline(never)]
+    fn find_anew(&self, pattern: &str, below: Option<NodeId>, memory: &mut Memory) -> Group {
         let slots = self.search(&Pattern::parse(pattern), slot_or_root(below), memory);
-        let group = Group::new(slots.into_iter().map(|slot| self.tree.id(slot)).collect());
+        let group = self.group_of_living(slots.into_iter().map(|slot| self.tree.id(slot)).collect());
         if memory.answer_count >= MAX_ANSWERS {
             (memory.answers, memory.answer_count) = Default::default();
         }
-        let replaced = memory.answers.entry(pattern.into()).or_default().insert(below, (change, group.clone()));
+        let answers = memory.answers.entry(pattern.into()).or_insert_with(|| Answers::to(pattern));
+        let answer = (answers.last_change(self), group.clone());
+        let replaced = match below {
+            Some(top) => answers.below.insert(top, answer),
+            None => answers.anywhere.replace(answer),
+        };
         memory.answer_count += usize::from(replaced.is_none());
         group
     }

@@ -12,19 +12,24 @@ mod frame;
 mod group;
 mod identity;
 mod likeness;
+mod local_matrices;
 mod lookup;
 mod matrices;
 mod motion;
+mod movers;
+mod nesting;
 mod numbering;
 mod picture;
 mod property;
 mod rigs;
 mod rows;
+mod scripted;
 mod starts;
 mod structure;
 mod track;
 mod transform;
 mod tree;
+mod write_log;
 mod writes;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -51,6 +56,9 @@ use identity::Identity;
 /// Scripts and clips advance in steps of one over this many seconds.
 pub const TICKS_PER_SECOND: f64 = 60.0;
 
+/// Copying an identity touches reference counts all over memory, so adding a node copies few of them.
+const IDENTITY_CHUNK: usize = 32;
+
 rows::declare_world! {
     columns {
         visible: bool = |blueprint| blueprint.visible,
@@ -73,7 +81,7 @@ rows::declare_world! {
         tick: Option<u64>,
 
         tree: tree::Tree,
-        identities: Column<Identity>,
+        identities: Column<Identity, IDENTITY_CHUNK>,
 
         materials: Arc<Vec<Arc<Material>>>,
         settings: Arc<Settings>,
@@ -89,9 +97,11 @@ rows::declare_world! {
         starts: starts::Starts,
         /// The slots that jumped in this tick.
         teleported: Arc<BTreeSet<u32>>,
-        writes: writes::Log,
+        writes: write_log::Log,
         /// What scripts wrote in their last tick before they failed.
         stopped_writes: Arc<Vec<(Writer, writes::Written)>>,
+        /// The slots of the nodes that have a script.
+        scripted: Arc<BTreeSet<u32>>,
         /// Changes when a node with a script comes or goes.
         scripted_stamp: u64,
 
@@ -113,8 +123,10 @@ impl World {
     /// Starts a tick: forgets the last one's writes and plays the models' clips.
     pub fn begin_tick(&mut self, tick: u64) {
         self.tick = Some(tick);
-        self.writes = writes::Log::default();
-        self.teleported = Arc::default();
+        self.writes = write_log::Log::default();
+        if !self.teleported.is_empty() {
+            self.teleported = Arc::default();
+        }
         self.play_clips();
     }
 
@@ -127,10 +139,27 @@ impl World {
     pub fn bytes_apart_from(&self, other: &Self) -> usize {
         size_of::<Self>()
             + self.column_pairs(other).map(|pair| pair.bytes_apart()).sum::<usize>()
+            + self.content_bytes_apart_from(other)
             + self.tree.links.bytes_apart_from(&other.tree.links)
+            + self.tree.generations.bytes_apart_from(&other.tree.generations)
             + self.identities.bytes_apart_from(&other.identities)
             + self.writes.bytes()
             + self.trails.values().map(|track| track.len() * size_of::<glam::Vec3>()).sum::<usize>()
+    }
+
+    fn content_bytes_apart_from(&self, other: &Self) -> usize {
+        let bytes = |slot: usize| {
+            let (own, first) = (&self.contents[slot], &self.identities[slot].blueprint.content);
+            let theirs = other.contents.get(slot).unwrap_or(first);
+            // What the blueprint holds is there whether or not this world is kept.
+            let is_shared = Arc::ptr_eq(own, theirs) || Arc::ptr_eq(own, first);
+            if is_shared {
+                0
+            } else {
+                size_of::<Content>() + own.bytes_apart_from(theirs).min(own.bytes_apart_from(first))
+            }
+        };
+        self.contents.slots_apart_from(&other.contents).map(bytes).sum()
     }
 }
 

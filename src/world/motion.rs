@@ -60,13 +60,13 @@ impl World {
             return;
         }
         let ration = self.trail_ration().unwrap_or(usize::MAX);
-        let mut trails = std::mem::take(&mut self.trails);
-        for (&slot, track) in Arc::make_mut(&mut trails) {
+        let mut trails = std::mem::take(Arc::make_mut(&mut self.trails));
+        for (&slot, track) in &mut trails {
             let jumped = self.tree.lineage(slot).any(|above| self.teleported.contains(&above));
             let kept = if jumped { 0 } else { self.trail_ticks(slot).min(ration) };
             track.push(self.world_position(self.tree.id(slot)).as_vec3(), kept);
         }
-        self.trails = trails;
+        *Arc::make_mut(&mut self.trails) = trails;
     }
 
     /// The shown trails in world space, each ending where its node is now. Those of one width share a mesh.

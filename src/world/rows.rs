@@ -133,7 +133,7 @@ impl<T: Cell> Pair for (&Column<T>, &Column<T>) {
 impl super::World {
     /// For each slot, whether a value near it has been written since one world was cloned from the other.
     pub(super) fn written_since(&self, other: &Self) -> impl Fn(usize) -> bool + use<> {
-        let mut flags = vec![false; self.identities.chunk_count()];
+        let mut flags = vec![false; self.tree.links.chunk_count()];
         self.column_pairs(other).for_each(|pair| pair.flag_chunks_apart(&mut flags));
         move |slot| flags[slot / CHUNK]
     }

@@ -52,11 +52,12 @@ impl World {
     }
 
     pub(super) fn next_serial(&mut self, name: &Arc<str>, after_copies: bool) -> u32 {
-        let serial = self.added.get(name).copied().unwrap_or_else(|| {
-            let namesakes = after_copies.then(|| self.find(name, None));
-            let copies = namesakes.iter().flat_map(|group| group.nodes()).filter_map(|&node| self.label(node).copy);
-            copies.max().map_or(0, |last| last + 1)
-        });
+        if let Some(next) = Arc::make_mut(&mut self.added).get_mut(name) {
+            return std::mem::replace(next, next.wrapping_add(1));
+        }
+        let namesakes = after_copies.then(|| self.find(name, None));
+        let copies = namesakes.iter().flat_map(|group| group.nodes()).filter_map(|&node| self.label(node).copy);
+        let serial = copies.max().map_or(0, |last| last + 1);
         Arc::make_mut(&mut self.added).insert(name.clone(), serial.wrapping_add(1));
         serial
     }
@@ -105,6 +106,9 @@ impl World {
             self.tree.release(node.slot());
             if self.rigs.contains_key(&node.slot()) {
                 Arc::make_mut(&mut self.rigs).remove(&node.slot());
+            }
+            if self.scripted.contains(&node.slot()) {
+                Arc::make_mut(&mut self.scripted).remove(&node.slot());
             }
             self.follow_with_trail(node.slot(), false);
         }

@@ -11,8 +11,9 @@ const BLOCK: usize = 32;
 #[derive(Clone, Debug, Default)]
 pub(super) struct Track {
     blocks: Arc<VecDeque<Arc<[Vec3]>>>,
-    /// Fewer than a block.
-    newest: Vec<Vec3>,
+    /// The block that is being filled, and how much of it is.
+    newest: [Vec3; BLOCK],
+    filled: usize,
     /// How many of the stored points, from the newest back, count.
     len: usize,
 }
@@ -24,8 +25,8 @@ impl Track {
 
     /// Oldest first.
     pub fn points(&self) -> impl Iterator<Item = Vec3> {
-        let stored = self.blocks.iter().flat_map(|block| block.iter()).chain(&self.newest);
-        stored.skip(self.blocks.len() * BLOCK + self.newest.len() - self.len).copied()
+        let stored = self.blocks.iter().flat_map(|block| block.iter()).chain(&self.newest[..self.filled]);
+        stored.skip(self.blocks.len() * BLOCK + self.filled - self.len).copied()
     }
 
     pub fn is_one_place(&self) -> bool {
@@ -36,10 +37,11 @@ impl Track {
     /// Adds a point after the newest `kept`.
     pub fn push(&mut self, point: Vec3, kept: usize) {
         self.len = self.len.min(kept) + 1;
-        self.newest.push(point);
-        if self.newest.len() == BLOCK {
+        self.newest[self.filled] = point;
+        self.filled = (self.filled + 1) % BLOCK;
+        if self.filled == 0 {
             let blocks = Arc::make_mut(&mut self.blocks);
-            blocks.push_back(std::mem::take(&mut self.newest).into());
+            blocks.push_back(self.newest.into());
             blocks.drain(..blocks.len() - self.len.div_ceil(BLOCK));
         }
     }

@@ -19,6 +19,7 @@ impl Transform {
     pub const ALL: [Self; 3] = [Self::Position, Self::Rotation, Self::Scale];
 
     /// Its X, Y and Z.
+    #[inline]
     pub const fn channels(self) -> [Channel; 3] {
         let first = 3 * self as u8;
         [Channel(first), Channel(first + 1), Channel(first + 2)]
@@ -53,20 +54,23 @@ impl World {
     #[inline]
     pub fn set(&mut self, node: NodeId, channel: Channel, value: f64) {
         self.channels[channel.index()].set(node.index(), value);
-        self.writes.note_node(node, Field::Channel(channel));
+        self.writes.note_node(node, Field::Channel(channel).bit());
     }
 
     #[inline]
     pub fn vector(&self, node: NodeId, transform: Transform) -> DVec3 {
-        transform.channels().map(|channel| self.get(node, channel)).into()
+        let [x, y, z] = &self.channels.as_chunks().0[transform as usize];
+        DVec3::new(x[node.index()], y[node.index()], z[node.index()])
     }
 
+    #[inline]
     pub fn set_vector(&mut self, node: NodeId, transform: Transform, value: DVec3) {
-        transform
-            .channels()
-            .into_iter()
-            .zip(value.to_array())
-            .for_each(|(channel, value)| self.set(node, channel, value));
+        let [x, y, z] = &mut self.channels.as_chunks_mut().0[transform as usize];
+        x.set(node.index(), value.x);
+        y.set(node.index(), value.y);
+        z.set(node.index(), value.z);
+        let [x, y, z] = transform.channels();
+        self.writes.note_node(node, Field::Channel(x).bit() | Field::Channel(y).bit() | Field::Channel(z).bit());
     }
 
     /// A whole channel. Its clone is a snapshot that `Column::gather` can read later, with a group's `slots`.

@@ -25,10 +25,21 @@ impl NodeId {
     pub(super) fn index(self) -> usize {
         self.slot as usize
     }
+
+    /// The id that is `slots` further on, in the same generation.
+    #[inline]
+    pub(super) fn offset(self, slots: u32) -> Self {
+        Self { slot: self.slot.wrapping_add(slots), ..self }
+    }
 }
 
 /// No slot: the parent of a root, or the end of a list.
 pub(super) const NONE: u32 = u32::MAX;
+/// The id of no node.
+pub(super) const NO_NODE: NodeId = NodeId { slot: NONE, generation: 1 };
+
+/// The axis, sine and cosine of the turn that a ring gives a copy.
+pub(super) type RingTurn = (Axis, f32, f32);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Link {
@@ -36,10 +47,10 @@ pub(super) struct Link {
     children: Ends,
     previous: u32,
     next: u32,
-    /// Odd while the slot is free.
-    generation: u32,
-    /// The axis, sine and cosine of a ring's turn, here because the matrices read it with `parent`.
-    pub turn: Option<(Axis, f32, f32)>,
+    /// Higher than that of the sibling before it.
+    rank: u64,
+    /// Here because the matrices read it with `parent`.
+    pub turn: Option<RingTurn>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -53,6 +64,10 @@ const NO_CHILDREN: Ends = Ends { first: NONE, last: NONE };
 #[derive(Clone, Debug)]
 pub(super) struct Tree {
     pub links: Column<Link>,
+    /// Odd while the slot is free. Apart from `links`, as every use of a node reads it.
+    pub generations: Column<u32>,
+    /// How many slots from the first on still hold their first node. In most scenes this spares a look at `generations`.
+    never_freed: u32,
     roots: Ends,
     free: Arc<BTreeSet<u32>>,
     /// Changes with every change to the tree.
@@ -61,7 +76,14 @@ pub(super) struct Tree {
 
 impl Default for Tree {
     fn default() -> Self {
-        Self { links: Column::default(), roots: NO_CHILDREN, free: Arc::default(), stamp: new_stamp() }
+        Self {
+            links: Column::default(),
+            generations: Column::default(),
+            never_freed: 0,
+            roots: NO_CHILDREN,
+            free: Arc::default(),
+            stamp: new_stamp(),
+        }
     }
 }
 
@@ -72,11 +94,11 @@ fn some(slot: u32) -> Option<u32> {
 impl Tree {
     #[inline]
     pub fn id(&self, slot: u32) -> NodeId {
-        NodeId { slot, generation: self.links[slot as usize].generation }
+        NodeId { slot, generation: self.generations[slot as usize] }
     }
 
     pub fn is_alive(&self, slot: u32) -> bool {
-        self.links[slot as usize].generation.is_multiple_of(2)
+        self.generations[slot as usize].is_multiple_of(2)
     }
 
     pub fn living(&self) -> usize {
@@ -85,23 +107,40 @@ impl Tree {
 
     /// A slot for a new node that is in no list yet. It comes after its parent's, so that one pass
     /// over the slots meets parents first.
-    pub fn allocate(&mut self, parent: u32, turn: Option<(Axis, f32, f32)>) -> u32 {
-        let mut link = Link { parent: NONE, children: NO_CHILDREN, previous: NONE, next: NONE, generation: 0, turn };
+    pub fn allocate(&mut self, parent: u32, turn: Option<RingTurn>) -> u32 {
+        let link = Link { parent: NONE, children: NO_CHILDREN, previous: NONE, next: NONE, rank: 0, turn };
         let Some(&slot) = self.free.range(parent.wrapping_add(1)..).next() else {
             self.links.push(link);
+            self.never_freed += u32::from(self.never_freed as usize == self.generations.len());
+            self.generations.push(0);
             return self.links.len() as u32 - 1;
         };
         Arc::make_mut(&mut self.free).remove(&slot);
-        link.generation = self.links[slot as usize].generation.wrapping_add(1);
+        self.next_generation(slot);
         *self.links.get_mut(slot as usize) = link;
         slot
     }
 
     pub fn release(&mut self, slot: u32) {
-        let link = self.links.get_mut(slot as usize);
-        link.generation = link.generation.wrapping_add(1);
-        link.parent = NONE;
+        self.never_freed = self.never_freed.min(slot);
+        self.next_generation(slot);
+        self.links.get_mut(slot as usize).parent = NONE;
         Arc::make_mut(&mut self.free).insert(slot);
+    }
+
+    fn next_generation(&mut self, slot: u32) {
+        let generation = self.generations.get_mut(slot as usize);
+        *generation = generation.wrapping_add(1);
+    }
+
+    /// For each slot that differs since `generations` were this tree's: the id that it had, and the one it has.
+    pub fn ids_changed_since<'a>(&'a self, generations: &'a Column<u32>) -> impl Iterator<Item = NodeId> {
+        let (old, new) = (generations, &self.generations);
+        let (longer, shorter) = if old.len() > new.len() { (old, new) } else { (new, old) };
+        longer.slots_that_differ(shorter).flat_map(move |slot| {
+            let generations = [old.get(slot), new.get(slot)].into_iter().flatten();
+            generations.map(move |&generation| NodeId { slot: slot as u32, generation })
+        })
     }
 
     fn ends_mut(&mut self, parent: u32) -> &mut Ends {
@@ -116,8 +155,9 @@ impl Tree {
             Some(previous) => self.links.get_mut(previous as usize).next = slot,
             None => ends.first = slot,
         }
+        let rank = some(previous).map_or(0, |previous| self.links[previous as usize].rank + 1);
         let link = self.links.get_mut(slot as usize);
-        (link.parent, link.previous, link.next) = (parent, previous, NONE);
+        (link.parent, link.previous, link.next, link.rank) = (parent, previous, NONE, rank);
     }
 
     pub fn detach(&mut self, slot: u32) {
@@ -145,11 +185,19 @@ impl Tree {
         successors(some(slot), |&slot| some(self.links[slot as usize].parent))
     }
 
+    /// Sorts as the nodes come in the document.
+    pub fn place_in_document(&self, slot: u32) -> Vec<u64> {
+        let mut ranks: Vec<_> = self.lineage(slot).map(|above| self.links[above as usize].rank).collect();
+        ranks.reverse();
+        ranks
+    }
+
     /// The nodes below `top` in document order, each with its depth: 0 for a child of `top`.
     pub fn walk(&self, top: u32) -> impl Iterator<Item = (u32, usize)> {
         successors(self.first_child(top).map(|slot| (slot, 0)), |&(slot, depth)| {
-            let child = self.first_child(slot).map(|child| (child, depth + 1));
-            child.or_else(|| {
+            let link = &self.links[slot as usize];
+            let child = some(link.children.first).map(|child| (child, depth + 1));
+            child.or(some(link.next).map(|next| (next, depth))).or_else(|| {
                 let mut above = self.lineage(slot).zip((0..=depth).rev());
                 above.find_map(|(slot, depth)| Some((some(self.links[slot as usize].next)?, depth)))
             })
@@ -165,7 +213,8 @@ impl World {
     /// Whether the node is still there.
     #[inline]
     pub fn contains(&self, node: NodeId) -> bool {
-        node.index() < self.tree.links.len() && self.tree.id(node.slot) == node
+        (node.slot < self.tree.never_freed && node.generation == 0)
+            || self.tree.generations.get(node.index()) == Some(&node.generation)
     }
 
     pub fn node_count(&self) -> usize {

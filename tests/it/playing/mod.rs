@@ -1,6 +1,7 @@
 //! The player through the library: hierarchy, clock, and what a save carries over.
 
 mod bad_saves;
+mod bookkeeping;
 mod commands;
 mod conditional_writes;
 mod edit_sequences;
