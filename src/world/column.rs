@@ -1,5 +1,6 @@
 //! A growable array that is cheap to copy and to compare with its copies.
 
+use std::borrow::Cow;
 use std::ops::{Index, Range};
 
 // Every write asks whether a chunk is shared. With no weak references to rule out, that is a plain load.
@@ -151,6 +152,20 @@ impl<T: Clone, const N: usize> Column<T, N> {
         }
     }
 
+    /// The values at some `rows` of `slots`, with no copy if they lie side by side in one chunk.
+    pub fn read(&self, slots: &Slots, rows: Range<usize>) -> Cow<'_, [T]> {
+        match slots {
+            Slots::Run(run) => {
+                let run = run.start + rows.start..run.start + rows.end;
+                let mut pieces = split_by_chunk::<N>(&run).map(|(chunk, within)| &self.chunk(chunk)[within]);
+                let mut values = Cow::from(pieces.next().unwrap_or_default());
+                pieces.for_each(|piece| values.to_mut().extend_from_slice(piece));
+                values
+            }
+            Slots::List(list) => list[rows].iter().map(|&slot| self[slot as usize].clone()).collect(),
+        }
+    }
+
     /// Appends the values at `slots` to `out`.
     pub fn gather(&self, slots: &Slots, out: &mut Vec<T>) {
         out.reserve(slots.len());
@@ -196,22 +211,36 @@ impl<T: Copy + PartialEq, const N: usize> Column<T, N> {
     }
 
     /// Writes one value to each of `slots`, leaving shared the chunks where they are already there.
-    pub fn scatter(&mut self, slots: &Slots, mut values: &[T]) {
+    pub fn scatter(&mut self, slots: &Slots, values: &[T]) {
         assert_eq!(slots.len(), values.len());
-        let mut take = |count: usize| values.split_off(..count).unwrap_or_default();
+        self.scatter_with(slots, |rows| values[rows].into());
+    }
+
+    /// The same, asking for the values of a few rows at a time, in order. Where those fill a chunk and are
+    /// owned, they become the chunk with no copy.
+    pub fn scatter_with<'a>(&mut self, slots: &Slots, mut values_of: impl FnMut(Range<usize>) -> Cow<'a, [T]>)
+    where
+        T: 'a,
+    {
         match slots {
             Slots::Run(run) => {
                 for (chunk, within) in split_by_chunk::<N>(run) {
-                    let piece = take(within.len());
+                    let first = chunk * N + within.start - run.start;
+                    let piece = values_of(first..first + within.len());
+                    assert_eq!(piece.len(), within.len());
                     if self.chunk(chunk)[within.clone()] == *piece {
                     } else if piece.len() == N {
-                        self.replace_chunk(chunk, piece.to_vec());
+                        self.replace_chunk(chunk, piece.into_owned());
                     } else {
-                        self.chunk_mut(chunk)[within].copy_from_slice(piece);
+                        self.chunk_mut(chunk)[within].copy_from_slice(&piece);
                     }
                 }
             }
             Slots::List(list) => {
+                let values = values_of(0..list.len());
+                assert_eq!(values.len(), list.len());
+                let mut values = &*values;
+                let mut take = |count: usize| values.split_off(..count).unwrap_or_default();
                 for neighbours in list.chunk_by(|a, b| *a as usize / N == *b as usize / N) {
                     let chunk = neighbours[0] as usize / N;
                     let writes = neighbours.iter().map(|&slot| slot as usize % N).zip(take(neighbours.len()));

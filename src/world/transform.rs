@@ -1,5 +1,7 @@
 //! Reading and writing where nodes are, in full precision.
 
+use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
@@ -81,6 +83,17 @@ impl World {
     /// Writes one value to each node of a group that `living` has returned.
     pub fn set_all(&mut self, group: &Group, channel: Channel, values: &[f64]) {
         self.channels[channel.index()].scatter(group.slots(), values);
+        self.writes.note_group(group, Field::Channel(channel));
+    }
+
+    /// The same with values that are worked out as they are written: see `Column::scatter_with`.
+    pub fn set_all_with<'a>(
+        &mut self,
+        group: &Group,
+        channel: Channel,
+        values_of: impl FnMut(Range<usize>) -> Cow<'a, [f64]>,
+    ) {
+        self.channels[channel.index()].scatter_with(group.slots(), values_of);
         self.writes.note_group(group, Field::Channel(channel));
     }
 

@@ -126,3 +126,15 @@ fn a_world_counts_the_shapes_that_scripts_wrote() {
     studio.assert_clean();
     assert!((24_000..30_000).contains(&studio.player.world().bytes_apart_from(&before)));
 }
+
+#[test]
+fn a_channel_can_be_read_and_written_a_few_rows_at_a_time() {
+    let start = world_of("(repeat: Line(count: 1700, step: (1, 0, 0)))");
+    let [x, y, ..] = Channel::ALL;
+    for stride in [1, 3] {
+        let (mut world, group) = (start.clone(), Group::new(start.nodes().skip(5).step_by(stride).collect()));
+        world.set_all_with(&group, y, |rows| start.column(x).read(group.slots(), rows).into_owned().into());
+        let expected = Vec::from_iter(group.nodes().iter().map(|&node| start.get(node, x)));
+        assert_eq!(world.column(y).read(group.slots(), 0..group.len()), expected);
+    }
+}
