@@ -1,5 +1,7 @@
 //! Reading and writing where nodes are, in full precision.
 
+use std::borrow::Cow;
+use std::ops::Range;
 use std::sync::Arc;
 
 use glam::{DAffine3, DMat3, DQuat, DVec3};
@@ -19,6 +21,7 @@ impl Transform {
     pub const ALL: [Self; 3] = [Self::Position, Self::Rotation, Self::Scale];
 
     /// Its X, Y and Z.
+    #[inline]
     pub const fn channels(self) -> [Channel; 3] {
         let first = 3 * self as u8;
         [Channel(first), Channel(first + 1), Channel(first + 2)]
@@ -53,20 +56,23 @@ impl World {
     #[inline]
     pub fn set(&mut self, node: NodeId, channel: Channel, value: f64) {
         self.channels[channel.index()].set(node.index(), value);
-        self.writes.note_node(node, Field::Channel(channel));
+        self.writes.note_node(node, Field::Channel(channel).bit());
     }
 
     #[inline]
     pub fn vector(&self, node: NodeId, transform: Transform) -> DVec3 {
-        transform.channels().map(|channel| self.get(node, channel)).into()
+        let [x, y, z] = &self.channels.as_chunks().0[transform as usize];
+        DVec3::new(x[node.index()], y[node.index()], z[node.index()])
     }
 
+    #[inline]
     pub fn set_vector(&mut self, node: NodeId, transform: Transform, value: DVec3) {
-        transform
-            .channels()
-            .into_iter()
-            .zip(value.to_array())
-            .for_each(|(channel, value)| self.set(node, channel, value));
+        let [x, y, z] = &mut self.channels.as_chunks_mut().0[transform as usize];
+        x.set(node.index(), value.x);
+        y.set(node.index(), value.y);
+        z.set(node.index(), value.z);
+        let [x, y, z] = transform.channels();
+        self.writes.note_node(node, Field::Channel(x).bit() | Field::Channel(y).bit() | Field::Channel(z).bit());
     }
 
     /// A whole channel. Its clone is a snapshot that `Column::gather` can read later, with a group's `slots`.
@@ -77,6 +83,17 @@ impl World {
     /// Writes one value to each node of a group that `living` has returned.
     pub fn set_all(&mut self, group: &Group, channel: Channel, values: &[f64]) {
         self.channels[channel.index()].scatter(group.slots(), values);
+        self.writes.note_group(group, Field::Channel(channel));
+    }
+
+    /// The same with values that are worked out as they are written: see `Column::scatter_with`.
+    pub fn set_all_with<'a>(
+        &mut self,
+        group: &Group,
+        channel: Channel,
+        values_of: impl FnMut(Range<usize>) -> Cow<'a, [f64]>,
+    ) {
+        self.channels[channel.index()].scatter_with(group.slots(), values_of);
         self.writes.note_group(group, Field::Channel(channel));
     }
 
