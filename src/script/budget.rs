@@ -107,6 +107,13 @@ thread_local! {
 
 impl Meter {
     #[inline]
+    fn lift_limits(&self) {
+        self.allowance.set(u64::MAX);
+        self.max_live_bytes.set(i64::MAX);
+        self.suspect.set(None);
+    }
+
+    #[inline]
     fn spent(&self) -> u64 {
         self.granted.get().wrapping_sub(self.fuel.get() as u64)
     }
@@ -138,20 +145,15 @@ pub fn take_interrupted() -> bool {
 }
 
 /// Counts one run of one script, and gives the steps that it took.
-#[inline]
+#[inline(always)]
 pub fn metered<R>(allowance: u64, bytes_held: usize, run: impl FnOnce() -> R) -> (R, u64) {
-    METER.with(|meter| {
-        meter.allowance.set(allowance);
-        meter.grant(0);
-        meter.max_live_bytes.set(live_bytes() + MAX_SCRIPT_BYTES as i64 - bytes_held as i64);
-    });
+    METER.with(|meter| meter.allowance.set(allowance));
+    METER.with(|meter| meter.grant(0));
+    let max_live_bytes = live_bytes() + MAX_SCRIPT_BYTES as i64 - bytes_held as i64;
+    METER.with(|meter| meter.max_live_bytes.set(max_live_bytes));
     let result = run();
-    METER.with(|meter| {
-        meter.allowance.set(u64::MAX);
-        meter.max_live_bytes.set(i64::MAX);
-        meter.suspect.set(None);
-        (result, meter.spent())
-    })
+    METER.with(Meter::lift_limits);
+    (result, METER.with(Meter::spent))
 }
 
 /// Where native code keeps the count.

@@ -5,8 +5,8 @@ use std::rc::Rc;
 
 use super::budget::{self, Overrun};
 use super::code::{self, FIRST_CAPTURE, Routine, THIS};
-use super::eval::Machine;
-use super::failure::{Cause, Outcome};
+use super::eval::{Frame, Machine};
+use super::failure::{Cause, Failure, Outcome};
 use super::value::walk::{self, Copied, Copier};
 use super::value::{Value, live_bytes};
 use super::{Script, session};
@@ -64,15 +64,12 @@ impl<'a> TickCall<'a> {
         registers[THIS as usize].put(Value::Unset);
         let (captures, parameters) = registers[FIRST_CAPTURE..self.routine.given_count].split_at_mut(used.len());
         parameters.iter_mut().zip(self.times).for_each(|(parameter, time)| parameter.put(Value::Float(time)));
-        captures.iter_mut().zip(used).for_each(|(register, &place)| swap(register, &mut variables[place]));
-        let outcome = or_exit(machine.run(self.routine, registers));
+        captures.iter_mut().zip(used).for_each(|(register, &place)| register.move_from(&mut variables[place]));
+        let outcome = machine.run(self.routine, registers);
         let (captures, rest) = registers[FIRST_CAPTURE..].split_at_mut(used.len());
-        captures.iter_mut().zip(used).for_each(|(register, &place)| swap(register, &mut variables[place]));
+        captures.iter_mut().zip(used).for_each(|(register, &place)| variables[place].move_from(register));
         code::clear(rest);
-        outcome.map(|mut result| {
-            result.put(Value::Unit);
-            std::mem::forget(result);
-        })
+        outcome.map(drop).or_else(|failure| exited(failure).map(drop))
     }
 }
 
@@ -82,9 +79,10 @@ impl Drop for TickCall<'_> {
     }
 }
 
-#[inline(always)]
-fn or_exit(outcome: Outcome<Value>) -> Outcome<Value> {
-    outcome.or_else(|failure| if let Cause::Exit(value) = failure.cause { Ok(value) } else { Err(failure) })
+/// What `exit` was given, if that is what the failure is.
+#[cold]
+fn exited(failure: Box<Failure>) -> Outcome<Value> {
+    if let Cause::Exit(value) = failure.cause { Ok(value) } else { Err(failure) }
 }
 
 /// Runs the top-level code of the imports, and then the script's own. Gives that one's value and its variables.
@@ -97,7 +95,8 @@ pub fn run_top_level(machine: &Machine) -> Outcome<(Value, Box<[Value]>)> {
         let (mut registers, own) = (routine.take_frame(), FIRST_CAPTURE..FIRST_CAPTURE + file.variables.len());
         registers[THIS as usize].put(Value::Unset);
         registers[own.clone()].fill(Value::Unit);
-        let outcome = or_exit(machine.run(routine, &mut registers));
+        let outcome = machine.run(routine, &mut registers);
+        let outcome = outcome.map(|result| Frame::of(routine, &mut registers).fetch(result)).or_else(exited);
         let variables: Box<[_]> = registers[own].iter_mut().map(Value::take).collect();
         routine.give_back(registers);
         for &(variable, constant) in &file.exported_variables {

@@ -150,7 +150,10 @@ impl Round {
         let (account, bytes_of_all) = (&mut ledger.accounts[number], &mut ledger.bytes_of_all);
         let mut printed = prints::count();
         let run_all = || {
-            for instance in instances.iter_mut().take_while(|instance| instance.account == number) {
+            for instance in instances {
+                if instance.account != number {
+                    break;
+                }
                 if task.is_due(instance) && instance.node.is_none_or(|node| session::read(|world| world.contains(node)))
                 {
                     let bytes_before = instance.bytes;

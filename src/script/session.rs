@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
+use std::mem::ManuallyDrop;
 
 use fastrand::Rng;
 use glam::DVec3;
@@ -36,7 +37,8 @@ pub struct Exchange {
 }
 
 thread_local! {
-    static SESSION: RefCell<Option<Session>> = const { RefCell::new(None) };
+    /// It is empty when a thread ends. With nothing to drop, reaching it takes no check.
+    static SESSION: ManuallyDrop<RefCell<Option<Session>>> = const { ManuallyDrop::new(RefCell::new(None)) };
     static RANDOM: Cell<u64> = const { Cell::new(0) };
 }
 
@@ -47,15 +49,15 @@ impl Session {
 
     /// Makes this the thread's session for as long as `run` takes.
     pub fn host<R>(self, run: impl FnOnce() -> R) -> (Self, R) {
-        SESSION.set(Some(self));
+        SESSION.with(|session| session.replace(Some(self)));
         let result = run();
-        (SESSION.take().expect("sessions do not nest"), result)
+        (SESSION.with(|session| session.take()).expect("sessions do not nest"), result)
     }
 }
 
 #[inline(always)]
 pub fn with<R>(access: impl FnOnce(&mut Session) -> R) -> R {
-    SESSION.with_borrow_mut(|session| access(session.as_mut().expect("scripts run only in a session")))
+    SESSION.with(|session| access(session.borrow_mut().as_mut().expect("scripts run only in a session")))
 }
 
 #[inline(always)]

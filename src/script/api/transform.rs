@@ -9,7 +9,7 @@ use super::nodes::{Nodes, expect_rows};
 use crate::format::MAX_MAGNITUDE;
 use crate::script::budget::{self, Pace};
 use crate::script::failure::{Outcome, fail_with};
-use crate::script::library::{self, Column, Each, Operand, Source, Vectors};
+use crate::script::library::{self, Column, Each, Operand, Recipe, Source, Vectors};
 use crate::script::registry::Registry;
 use crate::script::session;
 use crate::script::value::{Tag, Value};
@@ -55,8 +55,12 @@ struct Snapshot {
 }
 
 impl Source<f64> for Snapshot {
-    fn read(&self, out: &mut Vec<f64>) {
+    fn read(&self, _: usize, out: &mut Vec<f64>) {
         self.values.gather(self.group.slots(), out);
+    }
+
+    fn recipe(&self) -> Recipe<'_> {
+        Recipe::Channel(&self.values, self.group.slots())
     }
 }
 
@@ -143,13 +147,19 @@ fn write_channels(group: &Group, changes: impl IntoIterator<Item = (Channel, &'s
         let column = values.into_column(group.len())?;
         if !is_as_read(&column, group, channel) {
             budget::charge_rows(64 + 2 * group.len(), Pace::Vectorised)?;
-            check_rows(column.values(), group, name)?;
-            checked.push((channel, column));
+            let pieces = column.pieces(group.slots(), |piece| library::all_within(piece, MAX_MAGNITUDE));
+            if pieces.is_none() {
+                check_rows(column.values(), group, name)?;
+            }
+            checked.push((channel, column, pieces));
         }
     }
-    session::write(|world| {
-        checked.iter().for_each(|(channel, column)| world.set_all(group, *channel, column.values()))
-    });
+    for (channel, column, pieces) in checked {
+        session::write(|world| match pieces.map(Vec::into_iter) {
+            Some(mut pieces) => world.set_all_with(group, channel, |_| pieces.next().unwrap_or_default().into()),
+            None => world.set_all(group, channel, column.values()),
+        });
+    }
     Ok(())
 }
 

@@ -114,5 +114,5 @@ impl Routine {
 /// Lets go of all memory, so that nothing stays shared.
 #[inline]
 pub fn clear(registers: &mut [Value]) {
-    registers.iter_mut().filter(|value| value.owns_memory()).for_each(|value| *value = Value::Unit);
+    registers.iter_mut().for_each(Value::let_go);
 }

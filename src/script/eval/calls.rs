@@ -10,37 +10,28 @@ use crate::script::failure::{Outcome, fail_with, mismatch};
 use crate::script::ir::{Binary, FileId, FunctionId};
 use crate::script::registry::{Effect, Forms, Quick};
 use crate::script::standard::bridge;
-use crate::script::value::{Function, Value, walk};
+use crate::script::value::{Function, Value, walk, with_copy};
 
 /// What setting up a routine's registers costs.
 const STEPS_PER_CALL: usize = 6;
 
 impl<'a> Machine<'a> {
-    #[inline(always)]
+    #[inline(never)]
     pub fn call(&self, site: &CallSite, frame: &mut Frame, to: Register) -> Outcome<()> {
-        if site.receiver.is_none() && site.function.is_none() && site.typed_methods.is_empty() {
-            if let Some(value) = Quick::call(&site.forms.quick, |index| frame.get(site.arguments[index])) {
-                frame.set(to, value);
-                return Ok(());
-            }
-            if let Some(shortcut @ (Shortcut::Len | Shortcut::IsEmpty)) = site.shortcut
-                && let Value::Array(items) = frame.get(site.arguments[0])
-            {
-                let len = items.len() as i64;
-                frame.release(site.arguments[0]);
-                frame.set(to, if shortcut == Shortcut::Len { len.into() } else { (len == 0).into() });
-                return Ok(());
-            }
-        }
         let value = self.call_in_general(site, frame)?;
         frame.set(to, value);
         Ok(())
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn call_in_general(&self, site: &CallSite, frame: &mut Frame) -> Outcome<Value> {
         if let Some(function) = site.function.filter(|_| !site.is_method) {
-            return self.invoke(function, None, &[], site.arguments.iter().map(|&argument| frame.fetch(argument)));
+            return self.invoke(function, None, &[], |parameters| {
+                for (parameter, &argument) in parameters.iter_mut().zip(&site.arguments) {
+                    with_copy!(frame.get(argument), |copy| parameter.put(copy));
+                    frame.release(argument);
+                }
+            });
         }
         let Some(path) = &site.receiver else {
             return with_list(site.arguments.len(), |arguments| {
@@ -86,7 +77,7 @@ impl<'a> Machine<'a> {
             }
             let is_for_it = |&&id: &&FunctionId| self.script.ir[id].this_type.as_deref() == Some(receiver.type_name());
             if let Some(&function) = site.typed_methods.iter().find(is_for_it).or(site.function.as_ref()) {
-                return Ok((self.invoke(function, Some(receiver), &[], rest.iter_mut().map(Value::take))?, None));
+                return Ok((self.invoke(function, Some(receiver), &[], moving(rest))?, None));
             }
         }
         match (site.name.as_str(), &mut *arguments) {
@@ -133,7 +124,7 @@ impl<'a> Machine<'a> {
         function: FunctionId,
         this: Option<&mut Value>,
         held: &[Value],
-        arguments: impl Iterator<Item = Value>,
+        fill_parameters: impl FnOnce(&mut [Value]),
     ) -> Outcome<Value> {
         if Some(function) == self.script.ir.tick && !self.script.ir[function].captures.is_empty() {
             let problem = "a script cannot call a `tick` that uses top-level variables";
@@ -141,7 +132,7 @@ impl<'a> Machine<'a> {
         }
         let routine = self.routine(function);
         let mut registers = routine.take_frame();
-        let outcome = self.invoke_in(routine, &mut registers, this, held, arguments);
+        let outcome = self.invoke_in(routine, &mut registers, this, held, fill_parameters);
         routine.give_back(registers);
         outcome
     }
@@ -151,21 +142,20 @@ impl<'a> Machine<'a> {
         &self,
         routine: &Routine,
         registers: &mut [Value],
-        this: Option<&mut Value>,
+        mut this: Option<&mut Value>,
         held: &[Value],
-        arguments: impl Iterator<Item = Value>,
+        fill_parameters: impl FnOnce(&mut [Value]),
     ) -> Outcome<Value> {
         budget::record(STEPS_PER_CALL + routine.register_count / 8);
         let (captures, parameters) = registers[FIRST_CAPTURE..].split_at_mut(held.len());
-        captures.iter_mut().zip(held).for_each(|(register, value)| register.put(value.copy()));
-        arguments.zip(parameters).for_each(|(value, register)| register.put(value));
-        let Some(this) = this else {
-            registers[THIS as usize].put(Value::Unset);
-            return self.run(routine, registers);
-        };
-        registers[THIS as usize].put(this.take());
-        let outcome = self.run(routine, registers);
-        this.put(registers[THIS as usize].take());
+        captures.iter_mut().zip(held).for_each(|(register, value)| with_copy!(value, |copy| register.put(copy)));
+        fill_parameters(parameters);
+        match &mut this {
+            Some(this) => registers[THIS as usize].move_from(this),
+            None => registers[THIS as usize].put(Value::Unset),
+        }
+        let outcome = self.run(routine, registers).map(|result| Frame::of(routine, registers).fetch(result));
+        this.into_iter().for_each(|this| this.move_from(&mut registers[THIS as usize]));
         outcome
     }
 
@@ -181,7 +171,7 @@ impl<'a> Machine<'a> {
 
     fn call_value(&self, function: &Function, this: Option<&mut Value>, arguments: &mut [Value]) -> Outcome<Value> {
         if let Some(id) = self.resolve(function, arguments.len()) {
-            return self.invoke(id, this, &function.held, arguments.iter_mut().map(Value::take));
+            return self.invoke(id, this, &function.held, moving(arguments));
         }
         if let Some(id) = function.closure {
             let (program, given) = (&self.script.ir, arguments.len());
@@ -251,22 +241,46 @@ impl Callback<'_, '_> {
         !self.takes_item && self.routine.is_none_or(|routine| self.machine.script.code.writes_this(routine.function))
     }
 
-    #[inline]
-    pub fn call<const N: usize>(
+    /// Calls it for an item that it does not change.
+    #[inline(always)]
+    pub fn show<const N: usize>(&mut self, given: [Value; N], item: &Value, index: usize) -> Outcome<Value> {
+        if self.takes_item { self.call_with(given, None, Some(item), index) } else { self.call(given, Some(&mut item.copy()), index) }
+    }
+
+    #[inline(never)]
+    pub fn call<const N: usize>(&mut self, given: [Value; N], this: Option<&mut Value>, index: usize) -> Outcome<Value> {
+        self.call_with(given, this, None, index)
+    }
+
+    #[inline(always)]
+    fn call_with<const N: usize>(
         &mut self,
-        given: [Value; N],
-        item: Option<&mut Value>,
+        mut given: [Value; N],
+        this: Option<&mut Value>,
+        item: Option<&Value>,
         index: usize,
     ) -> Outcome<Value> {
-        let (this, item) = if self.takes_item { (None, item.map(|item| item.copy())) } else { (item, None) };
-        let arguments = given.into_iter().chain(item).chain(self.takes_index.then_some(Value::Int(index as i64)));
+        let index = self.takes_index.then_some(index as i64);
         let Some(routine) = self.routine else {
+            let arguments = given.into_iter().chain(item.cloned()).chain(index.map(Value::Int));
             return self.machine.call_value(&self.function, this, &mut Vec::from_iter(arguments));
         };
-        let outcome = self.machine.invoke_in(routine, &mut self.registers, this, &self.function.held, arguments);
+        let outcome = self.machine.invoke_in(routine, &mut self.registers, this, &self.function.held, |parameters| {
+            moving(&mut given)(parameters);
+            item.into_iter().for_each(|item| with_copy!(item, |copy| parameters[N].put(copy)));
+            index.into_iter().for_each(|index| parameters[N + usize::from(item.is_some())].put(Value::Int(index)));
+        });
+        // What has been moved out of holds nothing to drop.
+        std::mem::forget(given);
         code::clear(&mut self.registers);
         outcome
     }
+}
+
+/// Fills parameters with arguments that are not needed again.
+#[inline(always)]
+fn moving(arguments: &mut [Value]) -> impl FnOnce(&mut [Value]) {
+    |parameters| parameters.iter_mut().zip(arguments).for_each(|(parameter, argument)| parameter.move_from(argument))
 }
 
 impl Drop for Callback<'_, '_> {

@@ -7,7 +7,7 @@ use crate::script::code::{Register, Source};
 use crate::script::failure::{Outcome, no_function};
 use crate::script::ir::Binary;
 use crate::script::library::Operand;
-use crate::script::value::{Range, Tags, Value, walk};
+use crate::script::value::{Range, Tags, Value, walk, with_copy};
 use crate::script::{budget, session};
 
 pub fn start_loop(frame: &mut Frame, state: Register, items: Source) -> Outcome<()> {
@@ -24,6 +24,7 @@ pub fn start_loop(frame: &mut Frame, state: Register, items: Source) -> Outcome<
     Ok(())
 }
 
+#[inline(always)]
 pub fn count_from(frame: &mut Frame, state: Register, operator: Binary, a: Source, b: Source) -> Outcome<()> {
     let (start, end) = match (frame.get(a), frame.get(b)) {
         (&Value::Int(start), &Value::Int(end)) => (start, end),
@@ -37,21 +38,32 @@ pub fn count_from(frame: &mut Frame, state: Register, operator: Binary, a: Sourc
 }
 
 /// Puts the next item in its register, and says whether there was one.
-#[inline]
+#[inline(always)]
 pub fn next_item(frame: &mut Frame, state: Register, item: Register) -> Outcome<bool> {
-    let [items, cursor, ..] = &mut frame.registers[state as usize..] else { unreachable!("a loop has two registers") };
-    let next = match (items, cursor) {
+    let ([.., items, cursor], rest) = frame.registers.split_at_mut(state as usize + 2) else {
+        unreachable!("a loop has two registers")
+    };
+    let item = &mut rest[(item - state - 2) as usize];
+    match (items, cursor) {
         (Value::Array(items), Value::Int(cursor)) => {
             let position = std::mem::replace(cursor, *cursor + 1) as usize;
             // What only the loop holds is moved out, so that changing an item needs no copy.
-            match items.unshared() {
-                Some(items) => items.get_mut(position).map(Value::take),
-                None => items.get(position).map(Value::copy),
+            Ok(match items.unshared() {
+                Some(items) => items.get_mut(position).map(|next| item.move_from(next)),
+                None => items.get(position).map(|next| with_copy!(next, |copy| item.put(copy))),
             }
+            .is_some())
         }
-        (items, cursor) => next_of_other(items, cursor)?,
-    };
-    Ok(next.map(|next| frame.set(item, next)).is_some())
+        // It skips a node that the loop's body has removed before its turn.
+        (Value::Group(group), Value::Int(cursor)) => {
+            let rest = &group.members().nodes()[*cursor as usize..];
+            let gone = session::read(|world| rest.iter().take_while(|&&node| !world.contains(node)).count());
+            budget::record(gone);
+            *cursor += rest.len().min(gone + 1) as i64;
+            Ok(rest.get(gone).map(|&node| item.put(Value::Node(node))).is_some())
+        }
+        (items, cursor) => Ok(next_of_other(items, cursor)?.map(|next| item.put(next)).is_some()),
+    }
 }
 
 #[inline(never)]
@@ -67,13 +79,6 @@ fn next_of_other(items: &Value, cursor: &mut Value) -> Outcome<Option<Value>> {
             let next = text[position..].chars().next();
             (next.map(Value::Char), next.map_or(0, char::len_utf8))
         }
-        // It skips a node that the loop's body has removed before its turn.
-        Value::Group(group) => {
-            let rest = &group.members().nodes()[position..];
-            let gone = session::read(|world| rest.iter().take_while(|&&node| !world.contains(node)).count());
-            budget::record(gone);
-            (rest.get(gone).map(|&node| node.into()), gone + 1)
-        }
         column => {
             budget::record(8);
             let column = Operand::read(column.clone())?;
@@ -85,7 +90,7 @@ fn next_of_other(items: &Value, cursor: &mut Value) -> Outcome<Option<Value>> {
 }
 
 /// Whether a value fits a pattern. If that was its last use, it is let go.
-#[inline]
+#[inline(always)]
 pub fn matches(frame: &mut Frame, value: Source, pattern: Source) -> bool {
     let is_match = fits(frame.get(value), frame.get(pattern));
     frame.release(value);
@@ -93,7 +98,7 @@ pub fn matches(frame: &mut Frame, value: Source, pattern: Source) -> bool {
 }
 
 /// As in Rhai, `1` does not fit `1.0`, but a range takes any number.
-#[inline]
+#[inline(always)]
 fn fits(value: &Value, pattern: &Value) -> bool {
     match (pattern, value) {
         (Value::Unit, _) => value.is_unit(),

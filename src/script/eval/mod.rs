@@ -5,6 +5,7 @@ mod execute;
 mod iterate;
 mod operators;
 mod paths;
+mod quickly;
 mod run;
 
 use std::cell::{Cell, RefCell};
@@ -55,9 +56,9 @@ impl<'a> Machine<'a> {
         self.script.code.routine(&self.script.ir, function)
     }
 
-    /// Runs a routine on registers that hold its `this`, captures and arguments.
-    #[inline]
-    pub fn run(&self, routine: &Routine, registers: &mut [Value]) -> Outcome<Value> {
+    /// Runs a routine on registers that hold its `this`, captures and arguments. Gives where its result is.
+    #[inline(always)]
+    pub fn run(&self, routine: &Routine, registers: &mut [Value]) -> Outcome<Source> {
         let depth = self.call_depth.get();
         if depth > MAX_CALL_DEPTH {
             return Err(Overrun::Recursion.into());
@@ -69,7 +70,12 @@ impl<'a> Machine<'a> {
     }
 }
 
-impl Frame<'_> {
+impl<'a> Frame<'a> {
+    #[inline(always)]
+    pub fn of(routine: &'a Routine, registers: &'a mut [Value]) -> Self {
+        Self { registers, literals: &routine.literals }
+    }
+
     #[inline(always)]
     pub fn get(&self, source: Source) -> &Value {
         &(if source.is_literal() { self.literals } else { &*self.registers })[source.index()]
@@ -85,8 +91,8 @@ impl Frame<'_> {
     /// Lets go of a value that has been read in place, if that was its last use.
     #[inline(always)]
     pub fn release(&mut self, source: Source) {
-        if source.is_last() && self.registers[source.index()].owns_memory() {
-            self.registers[source.index()] = Value::Unit;
+        if source.is_last() {
+            self.registers[source.index()].let_go();
         }
     }
 

@@ -3,9 +3,8 @@
 use compact_str::CompactString;
 use glam::DVec3;
 
-use super::{Frame, Machine};
+use super::Machine;
 use crate::script::budget::{self, MAX_VALUE_DEPTH, Overrun};
-use crate::script::code::{Register, Source};
 use crate::script::failure::Outcome;
 use crate::script::ir::{Binary, Unary};
 use crate::script::library;
@@ -13,23 +12,23 @@ use crate::script::standard::bridge;
 use crate::script::value::{Range, Tag, Tags, Text, Value};
 use crate::script::{api, show};
 
-/// Arithmetic on single numbers and vectors, into a register. Says whether it was such.
-#[inline(always)]
-pub fn on_numbers(operator: Binary, frame: &mut Frame, to: Register, a: Source, b: Source) -> bool {
-    let (a, b) = match (frame.get(a), frame.get(b)) {
-        (&Value::Float(a), &Value::Float(b)) => (a, b),
-        (&Value::Int(a), &Value::Int(b)) => {
-            return operator.of_integers(a, b).map(|whole| frame.set(to, Value::Int(whole))).is_some();
+/// Does something with the result of arithmetic on single numbers and vectors. Gives `None` for any other.
+macro_rules! with_arithmetic {
+    ($operator:expr, $a:expr, $b:expr, |$result:ident| $then:expr) => {
+        match ($a, $b) {
+            (&Value::Float(a), &Value::Float(b)) => $operator.of_floats(a, b).map(|it| { let $result = Value::Float(it); $then }),
+            (&Value::Int(a), &Value::Int(b)) => $operator.of_integers(a, b).map(|it| { let $result = Value::Int(it); $then }),
+            (a, b) => match a.number().zip(b.number()) {
+                Some((a, b)) => $operator.of_floats(a, b).map(|it| { let $result = Value::Float(it); $then }),
+                None => $crate::script::eval::operators::on_vectors($operator, a, b).map(|it| { let $result = Value::Vector(it); $then }),
+            },
         }
-        (&Value::Float(a), &Value::Int(b)) => (a, b as f64),
-        (&Value::Int(a), &Value::Float(b)) => (a as f64, b),
-        (a, b) => return on_vectors(operator, a, b).map(|vector| frame.set(to, Value::Vector(vector))).is_some(),
     };
-    operator.of_floats(a, b).map(|float| frame.set(to, Value::Float(float))).is_some()
 }
+pub(super) use with_arithmetic;
 
 #[inline(always)]
-fn on_vectors(operator: Binary, a: &Value, b: &Value) -> Option<DVec3> {
+pub fn on_vectors(operator: Binary, a: &Value, b: &Value) -> Option<DVec3> {
     let (a, b) = match (a, b) {
         (&Value::Vector(a), &Value::Vector(b)) => (a, b),
         (&Value::Vector(a), b) => (a, DVec3::splat(b.number()?)),
@@ -47,13 +46,7 @@ fn on_vectors(operator: Binary, a: &Value, b: &Value) -> Option<DVec3> {
 
 #[inline(always)]
 pub fn arithmetic(operator: Binary, a: &Value, b: &Value) -> Option<Value> {
-    match (a, b) {
-        (&Value::Int(a), &Value::Int(b)) => operator.of_integers(a, b).map(Value::Int),
-        _ => match a.number().zip(b.number()) {
-            Some((a, b)) => operator.of_floats(a, b).map(Value::Float),
-            None => on_vectors(operator, a, b).map(Value::Vector),
-        },
-    }
+    with_arithmetic!(operator, a, b, |result| result)
 }
 
 /// A comparison that costs nothing more: of numbers, of booleans or of nodes, or with `()`.

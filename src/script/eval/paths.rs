@@ -61,23 +61,17 @@ impl Machine<'_> {
         }
     }
 
-    #[inline(always)]
     pub(super) fn get(&self, path: &Path, frame: &mut Frame, to: Register) -> Outcome<()> {
-        let value = match path.root {
-            Root::Source(source) => {
-                let value = self.read(frame.get(source), &path.steps, frame);
-                let value = if path.is_optional { or_unit(value)? } else { value? };
-                frame.release(source);
-                value
-            }
-            _ => self.get_shared(path, frame)?,
-        };
+        let value = self.read_path(path, frame)?;
+        if let Root::Source(root) = path.root {
+            frame.release(root);
+        }
         frame.set(to, value);
         Ok(())
     }
 
-    #[inline(never)]
-    fn get_shared(&self, path: &Path, frame: &Frame) -> Outcome<Value> {
+    #[inline(always)]
+    fn read_path(&self, path: &Path, frame: &Frame) -> Outcome<Value> {
         let value = match path.root {
             Root::Constant(id) => self.read(self.published(&self.constants.borrow(), id)?, &path.steps, frame),
             Root::Cell(register) => match &frame.registers[register as usize] {

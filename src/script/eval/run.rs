@@ -4,12 +4,14 @@ use std::cmp::Reverse;
 use std::rc::Rc;
 
 use super::iterate::{count_from, matches, next_item, start_loop};
-use super::operators::{on_numbers, order};
+use super::operators::{order, with_arithmetic};
 use super::{Frame, Machine};
 use crate::script::budget::{self, Lap};
 use crate::script::code::{Op, Routine, Source};
 use crate::script::failure::{At, Failure, Outcome, mismatch};
-use crate::script::value::Value;
+use crate::script::ir::{Global, Unary};
+use crate::script::value::{Value, with_copy};
+use crate::world::NodeId;
 
 /// Follows a run, for the native tier.
 pub trait Watcher {
@@ -27,7 +29,7 @@ impl Machine<'_> {
         registers: &mut [Value],
         at: &mut usize,
         watcher: &mut impl Watcher,
-    ) -> Outcome<Option<Value>> {
+    ) -> Outcome<Option<Source>> {
         loop {
             match self.until_failure(routine, registers, at, watcher) {
                 Err(failure) => *at = unwind(routine, registers, *at, failure)?,
@@ -42,13 +44,14 @@ impl Machine<'_> {
         budget::refuel(Some(Lap { call_depth: Reverse(self.call_depth.get()), steps, place: routine.places[at] }))
     }
 
+    #[inline(never)]
     fn until_failure(
         &self,
         routine: &Routine,
         registers: &mut [Value],
         stopped_at: &mut usize,
         watcher: &mut impl Watcher,
-    ) -> Outcome<Option<Value>> {
+    ) -> Outcome<Option<Source>> {
         let mut frame = Frame { registers, literals: &routine.literals };
         let (ops, mut at) = (routine.ops.as_slice(), *stopped_at);
         macro_rules! or_stop {
@@ -59,6 +62,13 @@ impl Machine<'_> {
                         *stopped_at = at;
                         return Err(failure);
                     }
+                }
+            };
+        }
+        macro_rules! or_in_general {
+            ($quickly:expr) => {
+                if $quickly.is_none() {
+                    or_stop!(self.execute(&ops[at], &mut frame));
                 }
             };
         }
@@ -85,23 +95,34 @@ impl Machine<'_> {
             watcher.before(self, at, &frame);
             let op = &ops[at];
             match *op {
-                Op::Move { to, from } => {
-                    let value = frame.fetch(from);
-                    frame.set(to, value);
-                }
-                Op::Binary { operator, to, a, b } => {
-                    if !on_numbers(operator, &mut frame, to, a, b) {
-                        or_stop!(self.execute(op, &mut frame));
-                    }
-                }
+                Op::Move { to, from } => with_copy!(frame.get(from), |copy| {
+                    frame.release(from);
+                    frame.set(to, copy);
+                }),
+                Op::Binary { operator, to, a, b } => or_in_general!(
+                    with_arithmetic!(operator, frame.get(a), frame.get(b), |result| frame.set(to, result)).or_else(|| {
+                        let holds = order(operator, frame.get(a), frame.get(b)).filter(|_| operator.is_comparison());
+                        holds.map(|holds| frame.set(to, Value::Bool(holds)))
+                    })
+                ),
                 Op::Update { operator, variable, value } => {
-                    if !on_numbers(operator, &mut frame, variable, Source::register(variable), value) {
-                        or_stop!(self.execute(op, &mut frame));
+                    let (a, b) = (&frame.registers[variable as usize], frame.get(value));
+                    or_in_general!(with_arithmetic!(operator, a, b, |result| frame.set(variable, result)));
+                }
+                Op::Unary { operator, to, a } => match (operator, frame.get(a)) {
+                    (Unary::Not, &Value::Bool(truth)) => frame.set(to, Value::Bool(!truth)),
+                    (Unary::Minus, &Value::Float(float)) => frame.set(to, Value::Float(-float)),
+                    (Unary::Minus, &Value::Int(whole)) if whole != i64::MIN => frame.set(to, Value::Int(-whole)),
+                    _ => or_in_general!(None::<()>),
+                },
+                Op::Get { to, ref path } => or_in_general!(self.get_quickly(path, &mut frame, to)),
+                Op::Set { ref path, operator, value } => or_in_general!(self.set_quickly(path, operator, value, &mut frame)),
+                Op::Call { to, ref site } => {
+                    if self.call_quickly(site, &mut frame, to).is_none() {
+                        or_stop!(self.call(site, &mut frame, to));
                     }
                 }
-                Op::Get { to, ref path } => or_stop!(self.get(path, &mut frame, to)),
-                Op::Set { ref path, operator, value } => or_stop!(self.set(path, operator, value, &mut frame)),
-                Op::Call { to, ref site } => or_stop!(self.call(site, &mut frame, to)),
+                Op::Global { to, name: Global::Node } if self.node != NodeId::GONE => frame.set(to, Value::Node(self.node)),
 
                 Op::Jump { target } => jump!(target),
                 Op::Branch { condition, when, target } => match *frame.get(condition) {
@@ -139,7 +160,7 @@ impl Machine<'_> {
                         jump!(target);
                     }
                 }
-                Op::Return { .. } => return Ok(Some(or_stop!(finish(routine, frame.registers, at)))),
+                Op::Return { .. } => return Ok(Some(or_stop!(finish(routine, at)))),
                 _ => or_stop!(self.execute(op, &mut frame)),
             }
             at += 1;
@@ -149,10 +170,10 @@ impl Machine<'_> {
 
 /// Does the `Return` at `at`.
 #[inline(always)]
-pub fn finish(routine: &Routine, registers: &mut [Value], at: usize) -> Outcome<Value> {
+pub fn finish(routine: &Routine, at: usize) -> Outcome<Source> {
     let Op::Return { value } = routine.ops[at] else { unreachable!("only this ends a routine") };
     budget::charge(routine.steps_before[at + 1] as usize).at(routine.places[at])?;
-    Ok(Frame { registers, literals: &routine.literals }.fetch(value))
+    Ok(value)
 }
 
 /// Gives the `catch` that takes the failure of an instruction, if there is one.

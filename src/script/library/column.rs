@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use glam::DVec3;
 
+use super::Recipe;
 use crate::format::Color;
 use crate::script::budget::{self, Pace};
 use crate::script::value::Tally;
@@ -65,8 +66,10 @@ impl Element for f64 {
 
 /// Where a column's values come from, such as one channel of a group in a snapshot of the world.
 pub trait Source<T>: Any {
-    /// Appends every value to `out`.
-    fn read(&self, out: &mut Vec<T>);
+    /// Puts all `len` values in an empty list.
+    fn read(&self, len: usize, out: &mut Vec<T>);
+
+    fn recipe(&self) -> Recipe<'_>;
 }
 
 #[derive(Clone)]
@@ -114,7 +117,7 @@ impl<T: Element> Column<T> {
             budget::record(budget::steps_for(self.len(), Pace::Vectorised));
             let mut buffer = T::buffer(self.len());
             if let Some(source) = &self.0.source {
-                source.read(&mut buffer);
+                source.read(self.len(), &mut buffer);
             }
             buffer
         })
@@ -124,6 +127,14 @@ impl<T: Element> Column<T> {
     pub fn source<S: Source<T>>(&self) -> Option<&S> {
         let source: &dyn Any = self.0.source.as_deref()?;
         source.downcast_ref()
+    }
+
+    pub(super) fn unread_source(&self) -> Option<&dyn Source<T>> {
+        self.0.source.as_deref().filter(|_| self.0.values.get().is_none())
+    }
+
+    pub(super) fn is_lazy(&self) -> bool {
+        self.unread_source().is_some()
     }
 
     /// Whether a write would be seen by no one else, and so needs no copy.

@@ -4,7 +4,7 @@ use std::mem::take;
 
 use super::each::common_rows;
 use super::kernels::Kernel;
-use super::{Each, Element, Operand, colors};
+use super::{Each, Element, Operand, colors, fusion};
 use crate::script::budget::{self, Pace};
 use crate::script::failure::{Outcome, fail, try_array};
 use crate::script::registry::{Quick, Registry};
@@ -70,7 +70,8 @@ impl<const N: usize> Formula<'_, N> {
             return Ok(Each::One(out[0]));
         };
         budget::charge_rows(len, self.pace())?;
-        Ok(self.on_columns(inputs, len))
+        let waiting = if let Self::Vectorised(kernel) = self { fusion::deferred(kernel, inputs, len) } else { Err(inputs) };
+        Ok(waiting.map_or_else(|inputs| self.on_columns(inputs, len), Each::Many))
     }
 
     /// The result overwrites an input that nothing else holds, so a chain of operations stays in one buffer.

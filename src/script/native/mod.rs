@@ -14,7 +14,7 @@ use std::rc::Rc;
 
 pub use standing::{Standing, standings};
 
-use super::code::{Registers, Routine};
+use super::code::{Registers, Routine, Source};
 use super::eval::{Frame, Machine, Watcher, finish, unwind};
 use super::failure::Outcome;
 use super::value::Value;
@@ -65,12 +65,12 @@ impl Tier {
     }
 
     #[inline(always)]
-    pub fn run(&self, machine: &Machine, routine: &Routine, registers: &mut [Value]) -> Outcome<Value> {
+    pub fn run(&self, machine: &Machine, routine: &Routine, registers: &mut [Value]) -> Outcome<Source> {
         let Some(version) = self.version(Entry::Call).filter(|_| self.heat.get() == 0) else {
             return self.run_mixed(machine, routine, registers, None);
         };
         match version.run(machine, registers) {
-            End::Returned(at) => finish(routine, registers, at),
+            End::Returned(at) => finish(routine, at),
             end => self.run_mixed(machine, routine, registers, Some(end)),
         }
     }
@@ -83,16 +83,16 @@ impl Tier {
         routine: &Routine,
         registers: &mut [Value],
         end: Option<End>,
-    ) -> Outcome<Value> {
+    ) -> Outcome<Source> {
         if end.is_none() && (machine.native == Native::Never || self.miss.get().is_some()) {
-            return machine.interpret(routine, registers, &mut 0, &mut Unwatched).map(Option::unwrap_or_default);
+            return machine.interpret(routine, registers, &mut 0, &mut Unwatched).map(|result| result.expect("nothing pauses it"));
         }
         let mut watch = Watch { tier: self, routine, native: machine.native, heat: 0 };
         let mut end = end.or_else(|| Some(watch.version(Entry::Call, self.heat.get())?.run(machine, registers)));
         let mut at = 0;
         loop {
             match end {
-                Some(End::Returned(at)) => return finish(routine, registers, at),
+                Some(End::Returned(at)) => return finish(routine, at),
                 Some(End::Failed(failed_at, failure)) => at = unwind(routine, registers, failed_at, failure)?,
                 Some(End::Left(left_at)) => {
                     at = left_at;

@@ -8,6 +8,7 @@ use std::rc::Rc;
 
 use foldhash::HashMap;
 
+pub(crate) use quick::with_result;
 pub use quick::{Quick, Word, Words};
 pub use typed::Argument;
 

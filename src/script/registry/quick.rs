@@ -72,6 +72,26 @@ impl Tag {
     }
 }
 
+/// As `with_copy`, for what a quick form has left in its words.
+macro_rules! with_result {
+    ($tag:expr, $words:ident, |$result:ident| $then:expr) => {
+        with_result!($tag, $words, $result, $then, Float Vector Int Bool Color Node)
+    };
+    ($tag:expr, $words:ident, $result:ident, $then:expr, $($kind:ident)*) => {
+        match $tag {
+            $(Tag::$kind => {
+                let $result = Value::$kind($crate::script::registry::Word::read(&$words));
+                $then
+            })*
+            _ => {
+                let $result = Value::Unit;
+                $then
+            }
+        }
+    };
+}
+pub(crate) use with_result;
+
 impl Quick {
     pub fn new<F: Fn(&mut Words) -> bool + 'static>(parameters: Vec<Tag>, result: Tag, code: F) -> Self {
         extern "C" fn enter<F: Fn(&mut Words) -> bool>(code: &F, words: &mut Words) -> bool {
@@ -95,24 +115,23 @@ impl Quick {
         parameter == argument || (parameter, argument) == (Tag::Float, Tag::Int)
     }
 
-    /// Calls the first of some forms that fits, if any does and it gives a result.
+    /// Calls the first of some forms that fits, if any does. If it gives a result, that is in `words`, with this tag.
     #[inline(always)]
+    pub fn run<'a>(forms: &[Self], argument: impl Fn(usize) -> &'a Value, words: &mut Words) -> Option<Tag> {
+        for quick in forms {
+            if quick.pack(&argument, words) {
+                (quick.code)(words).then_some(())?;
+                crate::script::budget::record(quick.steps as usize);
+                return Some(quick.result);
+            }
+        }
+        None
+    }
+
+    #[inline]
     pub fn call<'a>(forms: &[Self], argument: impl Fn(usize) -> &'a Value) -> Option<Value> {
         let mut words = Words::default();
-        let quick = forms.iter().find(|quick| quick.pack(&argument, &mut words))?;
-        if !(quick.code)(&mut words) {
-            return None;
-        }
-        crate::script::budget::record(quick.steps as usize);
-        Some(match quick.result {
-            Tag::Float => f64::read(&words).into(),
-            Tag::Vector => DVec3::read(&words).into(),
-            Tag::Int => i64::read(&words).into(),
-            Tag::Bool => bool::read(&words).into(),
-            Tag::Color => Color::read(&words).into(),
-            Tag::Node => NodeId::read(&words).into(),
-            _ => Value::Unit,
-        })
+        Some(with_result!(Self::run(forms, argument, &mut words)?, words, |result| result))
     }
 
     #[inline(always)]

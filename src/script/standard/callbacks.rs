@@ -133,7 +133,7 @@ pub fn holds(result: &Value) -> Outcome<bool> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn on_item<const N: usize>(
     function: &mut Callback,
     given: [Value; N],
@@ -143,7 +143,7 @@ fn on_item<const N: usize>(
     if function.writes_item() {
         function.call(given, Some(&mut items.items_mut()?[index]), index)
     } else {
-        function.call(given, Some(&mut items[index].copy()), index)
+        function.show(given, &items[index], index)
     }
 }
 

@@ -110,6 +110,18 @@ impl Map {
         self.position(name).inspect(|&position| last.set(position))
     }
 
+    #[inline(always)]
+    pub fn get_near(&self, name: &Text, last: &Cell<usize>) -> Option<&Value> {
+        self.position_near(name, last).map(|position| &self.entries()[position].value)
+    }
+
+    /// `None` too if anything else holds the map.
+    #[inline(always)]
+    pub fn unshared_near(&mut self, name: &Text, last: &Cell<usize>) -> Option<&mut Value> {
+        let position = self.position_near(name, last)?;
+        Some(&mut Rc::get_mut(&mut self.0)?.list[position].value)
+    }
+
     pub fn get(&self, name: &str) -> Option<&Value> {
         self.position(name).map(|position| &self.entries()[position].value)
     }

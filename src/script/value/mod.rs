@@ -130,6 +130,27 @@ values! {
     Failure(Rc<Failure>) "()",
 }
 
+/// Does something with a copy of a value, with code of its own for each of the commonest kinds. Copying all of a value's
+/// bytes just after some were written stalls the processor for longer than a whole instruction of ours takes.
+macro_rules! with_copy {
+    ($value:expr, |$copy:ident| $then:expr) => {
+        with_copy!($value, $copy, $then, Float Int Vector Bool Node Map Array Text)
+    };
+    ($value:expr, $copy:ident, $then:expr, $($kind:ident)*) => {
+        match $value {
+            $(Value::$kind(payload) => {
+                let $copy = Value::$kind(Clone::clone(payload));
+                $then
+            })*
+            other => {
+                let $copy = other.clone();
+                $then
+            }
+        }
+    };
+}
+pub(crate) use with_copy;
+
 /// What one kind of value holds.
 pub trait Payload: Clone + Into<Value> + 'static {
     const TAG: Tag;
@@ -244,8 +265,31 @@ impl Value {
     /// As `=`, but with no call for a value that holds no memory.
     #[inline(always)]
     pub fn put(&mut self, value: Self) {
-        let old = std::mem::replace(self, value);
-        if old.owns_memory() { drop(old) } else { std::mem::forget(old) }
+        self.let_go();
+        std::mem::forget(std::mem::replace(self, value));
+    }
+
+    /// Makes it `()` if it holds memory.
+    #[inline(always)]
+    pub fn let_go(&mut self) {
+        #[inline(never)]
+        fn clear(value: &mut Value) {
+            match std::mem::take(value) {
+                Value::Array(items) => drop(items),
+                Value::Map(map) => drop(map),
+                Value::Text(text) => drop(text),
+                other => drop(other),
+            }
+        }
+        if self.owns_memory() {
+            clear(self);
+        }
+    }
+
+    /// Takes over another's value. What is left there holds no memory.
+    #[inline(always)]
+    pub fn move_from(&mut self, other: &mut Self) {
+        if other.owns_memory() { self.put(other.take()) } else { with_copy!(&*other, |copy| self.put(copy)) }
     }
 
     /// As `clone`, but with no call for the commonest.

@@ -10,6 +10,8 @@ mod nodes;
 mod random;
 mod state;
 mod structure;
+mod tiers;
+mod undo;
 
 use crate::playing::Studio;
 
