@@ -180,8 +180,10 @@ impl Emitter<'_> {
         value: &Expr,
         place: Place,
     ) {
+        // As in Rhai, a missing `this` is found before the value that replaces it is worked out.
+        let whole_this = (matches!(root.kind, Kind::This) && steps.is_empty()).then(|| self.location(root));
         let operands = self.sources([value].into_iter().chain(steps.iter().flat_map(ir::Step::operands)));
-        let mut location = self.location(root);
+        let mut location = whole_this.unwrap_or_else(|| self.location(root));
         let mut operands: Vec<_> = operands.into_iter().map(|operand| self.apart_from(&location, operand)).collect();
         let (value, mut skips) = (operands.remove(0), Vec::new());
         for step in steps {

@@ -2,11 +2,12 @@
 
 use super::programs::assert_no_fault;
 use super::sides::{End, on_pinwheel, on_rhai};
+use crate::support::on_deep_stack;
 
 #[test]
 fn generated_programs_run_as_in_rhai() {
     let [mut ended, mut failed, mut unjudged] = [0; 3];
-    assert_no_fault("program", 250, |code| {
+    let difference = |code: &_| {
         let theirs = on_rhai(code);
         if theirs.end == End::DoesNotCompile || theirs.has_given_up() {
             unjudged += 1;
@@ -14,7 +15,8 @@ fn generated_programs_run_as_in_rhai() {
         }
         *(if matches!(theirs.end, End::Value(_)) { &mut ended } else { &mut failed }) += 1;
         theirs.difference(&on_pinwheel(code))
-    });
+    };
+    on_deep_stack(|| assert_no_fault("program", 400, difference));
     println!("{ended} ran to their end, {failed} failed alike, and Rhai gave up on {unjudged}");
     assert!(ended > 2 * (failed + unjudged));
 }

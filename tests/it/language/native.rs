@@ -1,10 +1,11 @@
 //! Native code gives the bits, errors and step counts of the evaluator.
 
 use pinwheel::script::Evaluated;
+use pinwheel::script::value::live_bytes;
 use pinwheel::script::value::walk::identical;
 
 use super::programs::assert_no_fault;
-use crate::support::{Code, message};
+use crate::support::{Code, host, message, on_deep_stack, stage};
 
 /// Few enough that a program which runs away is soon stopped, which must happen at the same step on both.
 const MOST_STEPS: u64 = 2_000_000;
@@ -25,23 +26,53 @@ pub fn difference(evaluated: &Evaluated, native: &Evaluated) -> Option<String> {
     (!identical(expected, found)).then(|| "the values differ".to_owned())
 }
 
+/// The memory that a run leaves behind, which closures that hold each other do.
+fn leaked(code: &Code, is_native: bool) -> i64 {
+    let before = live_bytes();
+    drop(code.evaluate(is_native, MOST_STEPS));
+    live_bytes() - before
+}
+
 fn check(kind: &str, count: u64) {
     let [mut ended, mut others] = [0; 2];
-    assert_no_fault(kind, count, |code: &Code| {
-        let evaluated = code.evaluate(false, MOST_STEPS).ok();
-        *(if evaluated.as_ref().is_some_and(|run| run.value.is_ok()) { &mut ended } else { &mut others }) += 1;
-        difference(&evaluated?, &code.evaluate(true, MOST_STEPS).unwrap())
-    });
+    let fault = |code: &Code| {
+        let evaluated = code.evaluate(false, MOST_STEPS).unwrap();
+        *(if evaluated.value.is_ok() { &mut ended } else { &mut others }) += 1;
+        let before = live_bytes();
+        let difference = difference(&evaluated, &code.evaluate(true, MOST_STEPS).unwrap());
+        let leaks = || live_bytes() != before && leaked(code, true) != leaked(code, false);
+        difference.or_else(|| leaks().then(|| "native code leaks".to_owned()))
+    };
+    on_deep_stack(|| assert_no_fault(kind, count, fault));
     println!("{ended} ran to their end, and {others} did not");
     assert!(ended > others);
 }
 
 #[test]
-fn generated_programs_run_alike() {
-    check("program", 60);
+fn the_whole_language_runs_alike() {
+    check("repeated_program", 60);
 }
 
 #[test]
 fn hot_loops_run_alike() {
-    check("hot_program", 60);
+    check("hot_program", 100);
+}
+
+#[test]
+fn ticks_that_use_the_scene_run_alike() {
+    on_deep_stack(|| {
+        let (player, mut ended, mut others) = (stage(), 0, 0);
+        assert_no_fault("scene_program", 60, |code| {
+            let [expected, found] = [false, true].map(|is_native| {
+                let mut runtime = code.play(host(is_native), &player, 8);
+                *(if runtime.problems().is_empty() { &mut ended } else { &mut others }) += 1;
+                let end = format!("{:?}", (runtime.work(), runtime.problems(), runtime.variables(None)));
+                [runtime.take_prints(), vec![end]].concat()
+            });
+            let (expected, found) = expected.iter().zip(&found).find(|(expected, found)| expected != found)?;
+            Some(format!("the evaluator gives {expected}, and native code {found}"))
+        });
+        println!("{} ran to their end, and {} did not", ended / 2, others / 2);
+        assert!(ended > others);
+    });
 }

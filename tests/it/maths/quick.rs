@@ -1,18 +1,12 @@
 //! A quick form gives the bits that the general form would.
 
-use std::path::PathBuf;
-use std::rc::Rc;
-
 use fastrand::Rng;
+use pinwheel::script::Host;
 use pinwheel::script::value::Tag;
-use pinwheel::script::{Environment, Host, Native, Runtime};
-use pinwheel::{Options, Player, Sources};
 
-use crate::support::on_deep_stack;
+use crate::support::{Code, host, on_deep_stack, stage};
 
 const CALLS_PER_FORM: usize = 80;
-const SCENE: &str =
-    "Scene(nodes: [(name: \"top\", rotation: (10, 20, 30), children: [(name: \"box\", shape: Sphere())])])";
 /// Floats print with all their digits, but colours do not.
 const SHOW: &str = "fn show(x) { debug(if type_of(x) == \"color\" { [x.r, x.g, x.b, x.a] } else { x }) }\n";
 
@@ -22,7 +16,7 @@ fn sample(tag: Tag, random: &mut Rng) -> String {
     match tag {
         Tag::Vector => format!("vec3({})", floats(3)),
         Tag::Color => format!("rgba({})", floats(4)),
-        Tag::Node => "scene[\"box\"]".to_owned(),
+        Tag::Node => "scene[\"ball\"]".to_owned(),
         Tag::Bool => random.bool().to_string(),
         Tag::Int if random.u8(..8) == 0 => {
             random.choice(["9223372036854775807", "-9223372036854775807 - 1"]).unwrap().to_owned()
@@ -46,30 +40,17 @@ fn line(name: &str, parameters: &[Tag], random: &mut Rng) -> String {
     format!("try {{ {code} }} catch (e) {{ print(e); }}\n")
 }
 
-fn prints(host: &Rc<Host>, script: &str, player: &Player) -> Vec<String> {
-    let (mut sources, path) = (Sources::default(), PathBuf::from("/pinwheel-test/script.rhai"));
-    sources.overlay(&path, format!("{SHOW}{script}"));
-    let scripts = [(path.clone(), host.compile(&mut sources, &path).unwrap())].into_iter().collect();
-    let (catalog, (data, seed, duration, markers)) = (player.environment().catalog.clone(), Default::default());
-    let environment =
-        Environment { host: host.clone(), scripts, scene_scripts: vec![path], data, catalog, seed, duration, markers };
-    Runtime::start(environment.into(), &Default::default(), &mut player.world().clone()).take_prints()
-}
-
 #[test]
 fn every_quick_form_gives_the_bits_of_the_general_form() {
     on_deep_stack(|| {
-        let (mut sources, scene) = (Sources::default(), PathBuf::from("/pinwheel-test/scene.ron"));
-        sources.overlay(&scene, SCENE);
-        let player = Player::open(sources, &scene, &Options::default());
-        assert_eq!(player.problems(), []);
-        let hosts = [Host::with(Native::Never), Host::without_quick_forms()];
+        let (player, hosts) = (stage(), [host(false), Host::without_quick_forms()]);
         let (forms, mut differences) = (hosts[0].quick_forms(), Vec::new());
         assert!(forms.len() > 80 && hosts[1].quick_forms().is_empty());
         for (name, parameters) in &forms {
             let mut random = Rng::with_seed(1);
             let lines: Vec<_> = (0..CALLS_PER_FORM).map(|_| line(name, parameters, &mut random)).collect();
-            let [quick, general] = hosts.each_ref().map(|host| prints(host, &lines.concat(), &player));
+            let code = Code::of(&format!("{SHOW}{}", lines.concat()));
+            let [quick, general] = hosts.clone().map(|host| code.play(host, &player, 0).take_prints());
             assert_eq!([quick.len(), general.len()], [CALLS_PER_FORM; 2], "{name}");
             let row = (0..CALLS_PER_FORM).find(|&row| quick[row] != general[row]);
             differences.extend(row.map(|row| format!("{}gives {}, not {}", lines[row], quick[row], general[row])));

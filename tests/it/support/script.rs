@@ -1,4 +1,4 @@
-//! Scripts that run with no scene.
+//! Scripts that run unchecked: with no scene, or on one that does not name them.
 
 use std::path::Path;
 use std::rc::Rc;
@@ -6,14 +6,20 @@ use std::rc::Rc;
 use pinwheel::script::budget::WORK_PER_TICK;
 use pinwheel::script::failure::{Cause, Failure};
 use pinwheel::script::value::Value;
-use pinwheel::script::{Evaluated, Host, Native, show};
-use pinwheel::{Diagnostic, Sources};
+use pinwheel::script::{Environment, Evaluated, Host, Input, Native, Runtime, show};
+use pinwheel::{Diagnostic, Options, Player, Sources};
+
+const SCRIPT: &str = "/pinwheel-test/script.rhai";
 
 thread_local! {
     static HOSTS: [Rc<Host>; 2] = [Native::Never, Native::AtOnce].map(Host::with);
 }
 
-/// A script, and the file that it can import as `"module"`.
+pub fn host(is_native: bool) -> Rc<Host> {
+    HOSTS.with(|hosts| hosts[usize::from(is_native)].clone())
+}
+
+/// A script, the file that it can import as `"module"`, and what `data` is with no scene.
 #[derive(Clone, Default)]
 pub struct Code {
     pub script: String,
@@ -26,13 +32,50 @@ impl Code {
         Self { script: script.to_owned(), ..Self::default() }
     }
 
-    pub fn evaluate(&self, is_native: bool, most_steps: u64) -> Result<Evaluated, Vec<Diagnostic>> {
+    fn sources(&self) -> Sources {
         let mut sources = Sources::default();
-        sources.overlay("/pinwheel-test/script.rhai", self.script.as_str());
-        sources.overlay("/pinwheel-test/module.rhai", self.module.as_str());
-        let path = Path::new("/pinwheel-test/script.rhai");
-        HOSTS.with(|hosts| hosts[usize::from(is_native)].evaluate(&mut sources, path, self.data.clone(), most_steps))
+        sources.overlay(SCRIPT, self.script.as_str());
+        sources.overlay(Path::new(SCRIPT).with_file_name("module.rhai"), self.module.as_str());
+        sources
     }
+
+    /// Why it does not compile, if it does not.
+    pub fn problem(&self) -> Option<Diagnostic> {
+        host(false).compile(&mut self.sources(), SCRIPT.as_ref()).err()?.pop()
+    }
+
+    pub fn evaluate(&self, is_native: bool, most_steps: u64) -> Result<Evaluated, Vec<Diagnostic>> {
+        host(is_native).evaluate(&mut self.sources(), SCRIPT.as_ref(), self.data.clone(), most_steps)
+    }
+
+    /// Runs it as the only script of a copy of the player's scene.
+    pub fn play(&self, host: Rc<Host>, player: &Player, ticks: u64) -> Runtime {
+        let script = host.compile(&mut self.sources(), SCRIPT.as_ref()).unwrap();
+        let (scripts, scene_scripts) = ([(SCRIPT.into(), script)].into_iter().collect(), vec![SCRIPT.into()]);
+        let (catalog, (data, seed, duration, markers)) = (player.environment().catalog.clone(), Default::default());
+        let environment = Environment { host, scripts, scene_scripts, data, catalog, seed, duration, markers };
+        let mut world = player.world().clone();
+        let mut runtime = Runtime::start(environment.into(), player.params(), &mut world);
+        (0..ticks).for_each(|tick| runtime.tick(tick, player.params(), &Input::default(), &mut world));
+        runtime
+    }
+}
+
+/// A scene for [`Code::play`].
+pub fn stage() -> Player {
+    let scene = r#"Scene(
+        params: {"speed": Number(value: 1.5)},
+        nodes: [
+            (name: "top", rotation: (10, 20, 30), children: [(name: "ball", shape: Sphere())]),
+            (name: "dot", shape: Box(), repeat: Line(count: 6)),
+            (name: "lamp", light: Point()),
+        ],
+    )"#;
+    let (mut sources, path) = (Sources::default(), Path::new(SCRIPT).with_file_name("scene.ron"));
+    sources.overlay(&path, scene);
+    let player = Player::open(sources, &path, &Options::default());
+    assert_eq!(player.problems(), []);
+    player
 }
 
 /// Without the explanation that the player adds.
