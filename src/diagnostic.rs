@@ -166,10 +166,11 @@ impl From<Diagnostic> for Vec<Diagnostic> {
 /// The candidate that `name` is probably a misspelling of.
 pub fn closest<T: AsRef<str>>(name: &str, candidates: impl IntoIterator<Item = T>) -> Option<T> {
     let name = name.to_lowercase();
-    let allowed = name.chars().count().div_ceil(3);
+    let len = name.chars().count();
+    let allowed = len.div_ceil(3);
     candidates
         .into_iter()
-        .filter(|candidate| candidate.as_ref().len().abs_diff(name.len()) <= 4 * allowed)
+        .filter(|candidate| candidate.as_ref().chars().count().abs_diff(len) <= allowed)
         .map(|candidate| (strsim::osa_distance(&name, &candidate.as_ref().to_lowercase()), candidate))
         .filter(|(distance, _)| *distance <= allowed)
         .min_by_key(|(distance, _)| *distance)

@@ -155,6 +155,10 @@ impl Emitter<'_> {
                     let result = to.filter(|_| is_done).unwrap_or_else(|| self.register());
                     let next = Location::of(Root::Source(Source::register(result)), step.place);
                     let receiver = std::mem::replace(&mut location, next);
+                    // Later steps get the variable as it was before this method changed it.
+                    if self.code.facts.changes_first(self.program, &self.code.registry, call, true) {
+                        operands = Vec::from_iter(operands.map(|it| self.apart_from(&receiver, it))).into_iter();
+                    }
                     self.method_call(call, (receiver, is_optional), arguments, result, step.place);
                     continue;
                 }

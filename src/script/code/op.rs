@@ -331,11 +331,15 @@ impl Op {
     /// What it costs, without any function of the library that it calls.
     pub fn steps(&self) -> i32 {
         match self {
-            Self::Binary { operator: Binary::Power, .. } | Self::Update { operator: Binary::Power, .. } => 12,
-            Self::Binary { operator: Binary::Remainder, .. } | Self::Update { operator: Binary::Remainder, .. } => 3,
+            // A remainder is as slow as a power when one float is far larger than the other.
+            Self::Binary { operator: Binary::Power | Binary::Remainder, .. }
+            | Self::Update { operator: Binary::Power | Binary::Remainder, .. } => 12,
+            Self::Next { .. } | Self::Iterate { .. } => 4,
+            Self::CountFrom { .. } | Self::Match { .. } => 2,
             Self::Get { path, .. } => 1 + path.steps.len() as i32,
             Self::Set { path, .. } => 2 + 2 * path.steps.len() as i32,
             Self::Call { site, .. } => 6 + site.arguments.len() as i32,
+            Self::Make { what: Made::Map(_), parts, .. } => 12 + 5 * parts.len() as i32,
             Self::Make { parts, .. } => 12 + 2 * parts.len() as i32,
             _ => 1,
         }

@@ -103,6 +103,7 @@ fn fits(value: &Value, pattern: &Value) -> bool {
         (Value::Range(Range { start, end, includes_end }), &Value::Float(float)) => {
             float >= *start as f64 && (float < *end as f64 || *includes_end && float == *end as f64)
         }
-        _ => pattern.tag() == value.tag() && walk::is_unchanged(pattern, value),
+        (Value::Array(_), Value::Array(_)) | (Value::Map(_), Value::Map(_)) => walk::is_unchanged(pattern, value),
+        _ => pattern.tag() == value.tag() && walk::identical(pattern, value),
     }
 }

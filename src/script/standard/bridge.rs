@@ -18,7 +18,7 @@ const STEPS_PER_CALL: usize = 80;
 const STEPS_PER_BYTE: usize = 2;
 const ROOM_PER_BYTE: usize = 8;
 /// What Rhai's evaluator takes to put an item in an array.
-const STEPS_PER_ITEM: usize = 50;
+const STEPS_PER_ITEM: usize = 90;
 
 /// Stands for a value that Rhai has no function for. Those of arrays and maps are all ours.
 #[derive(Clone)]

@@ -62,6 +62,8 @@ const ALIKE: &[&str] = &[
     "let s = \"abc\"; s[1].make_upper(); s[0..1] += \"x\"; s",
     "let s = \"abc\"; s[1..].len + s[..=1].len",
     "let n = 0; n[1] |= true; n[4..8] += 3; n",
+    "let a = [1, 2, 3]; a.split(1).zip(a, |x, y| x - y)",
+    "let x = 1; [{ x += 1; 5 }].map(|item| item + x)",
     "let a = [1, 2]; for x in a { a.push(x); } a",
     "let a = [0]; a[{ a.push(1); 1 }] = 5; a",
     "let a = [1]; a += a; a.push(a); a[0] = a; a",

@@ -15,9 +15,19 @@ thread_local! {
     static PRINTS: RefCell<Vec<String>> = const { RefCell::new(Vec::new()) };
 }
 
-/// In the messages of Rhai's limits. It also refuses to read some variables that closures share, where we do not, and
-/// fails on making a closure with an unknown name in it, where we fail on using the name.
-const GIVING_UP: [&str; 5] = ["Data race", "too large", "Too many", "Stack overflow", "Variable not found"];
+/// In the messages that end a comparison.
+const GIVING_UP: [&str; 7] = [
+    "too large",
+    "Too many",
+    "Stack overflow",
+    // Rhai refuses to read some variables that closures share, and to write a constant's copy in a loop. We do both.
+    "Data race",
+    "Cannot modify constant v",
+    // Rhai fails on making a closure with an unknown name in it, and we fail on using the name.
+    "Variable not found",
+    // The maths has its own `abs`, with its own words.
+    "Negation overflow",
+];
 const TYPE_NAMES: [(&str, &str); 3] = [
     ("&str | ImmutableString | String", "string"),
     ("core::ops::range::Range<i64>", "range"),
