@@ -155,6 +155,10 @@ impl Emitter<'_> {
                     let result = to.filter(|_| is_done).unwrap_or_else(|| self.register());
                     let next = Location::of(Root::Source(Source::register(result)), step.place);
                     let receiver = std::mem::replace(&mut location, next);
+                    // Later steps get the variable as it was before this method changed it.
+                    if self.code.facts.changes_first(self.program, &self.code.registry, call, true) {
+                        operands = Vec::from_iter(operands.map(|it| self.apart_from(&receiver, it))).into_iter();
+                    }
                     self.method_call(call, (receiver, is_optional), arguments, result, step.place);
                     continue;
                 }
@@ -180,8 +184,10 @@ impl Emitter<'_> {
         value: &Expr,
         place: Place,
     ) {
+        // As in Rhai, a missing `this` is found before the value that replaces it is worked out.
+        let whole_this = (matches!(root.kind, Kind::This) && steps.is_empty()).then(|| self.location(root));
         let operands = self.sources([value].into_iter().chain(steps.iter().flat_map(ir::Step::operands)));
-        let mut location = self.location(root);
+        let mut location = whole_this.unwrap_or_else(|| self.location(root));
         let mut operands: Vec<_> = operands.into_iter().map(|operand| self.apart_from(&location, operand)).collect();
         let (value, mut skips) = (operands.remove(0), Vec::new());
         for step in steps {
