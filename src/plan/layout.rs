@@ -27,11 +27,10 @@ impl Pose {
 
 /// `Ry * Rx * Rz`.
 pub fn quaternion(degrees: DVec3) -> DQuat {
-    let of_half = |angle: f64| match angle {
-        0.0 => (0.0, 1.0),
-        -360.0..360.0 => crate::simd::sin_cos(angle.to_radians() / 2.0),
-        _ => crate::simd::sin_cos((angle % 360.0).to_radians() / 2.0),
-    };
+    #[inline(always)]
+    fn of_half(degrees: f64) -> (f64, f64) {
+        crate::simd::sin_cos_near_zero(if degrees.abs() < 360.0 { degrees } else { degrees % 360.0 }.to_radians() / 2.0)
+    }
     let [(sin_x, cos_x), (sin_y, cos_y), (sin_z, cos_z)] = [of_half(degrees.x), of_half(degrees.y), of_half(degrees.z)];
     let pitched = DQuat::from_xyzw(cos_y * sin_x, sin_y * cos_x, -sin_y * sin_x, cos_y * cos_x);
     pitched * DQuat::from_xyzw(0.0, 0.0, sin_z, cos_z)

@@ -55,19 +55,26 @@ pub struct TickCall<'a> {
 impl<'a> TickCall<'a> {
     pub fn new(machine: &Machine<'a>, times: [f64; 2]) -> Option<Self> {
         let routine = machine.routine(machine.script.ir.tick?);
-        Some(Self { routine, registers: routine.take_frame(), times })
+        let mut registers = routine.take_frame();
+        registers[THIS as usize] = Value::Unset;
+        Some(Self { routine, registers, times })
     }
 
     #[inline(always)]
     fn run(&mut self, machine: &Machine, variables: &mut [Value]) -> Outcome<()> {
         let (used, registers) = (&machine.script.tick_variables, &mut *self.registers);
-        registers[THIS as usize].put(Value::Unset);
         let (captures, parameters) = registers[FIRST_CAPTURE..self.routine.given_count].split_at_mut(used.len());
-        parameters.iter_mut().zip(self.times).for_each(|(parameter, time)| parameter.put(Value::Float(time)));
-        captures.iter_mut().zip(used).for_each(|(register, &place)| register.move_from(&mut variables[place]));
+        for (parameter, &time) in parameters.iter_mut().zip(&self.times) {
+            parameter.put(Value::Float(time));
+        }
+        for (register, &place) in captures.iter_mut().zip(used) {
+            register.move_from(&mut variables[place]);
+        }
         let outcome = machine.run(self.routine, registers);
         let (captures, rest) = registers[FIRST_CAPTURE..].split_at_mut(used.len());
-        captures.iter_mut().zip(used).for_each(|(register, &place)| variables[place].move_from(register));
+        for (register, &place) in captures.iter_mut().zip(used) {
+            variables[place].move_from(register);
+        }
         code::clear(rest);
         outcome.map(drop).or_else(|failure| exited(failure).map(drop))
     }

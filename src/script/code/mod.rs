@@ -112,7 +112,9 @@ impl Routine {
 }
 
 /// Lets go of all memory, so that nothing stays shared.
-#[inline]
+#[inline(always)]
 pub fn clear(registers: &mut [Value]) {
-    registers.iter_mut().for_each(Value::let_go);
+    for register in registers {
+        register.let_go();
+    }
 }

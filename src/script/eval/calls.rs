@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::paths::{Change, STEPS_PER_NATIVE};
 use super::{Frame, Machine};
 use crate::script::budget;
-use crate::script::code::{self, CallSite, FIRST_CAPTURE, Register, Root, Routine, Shortcut, THIS};
+use crate::script::code::{CallSite, FIRST_CAPTURE, Register, Root, Routine, Shortcut, THIS};
 use crate::script::failure::{Outcome, fail_with, mismatch};
 use crate::script::ir::{Binary, FileId, FunctionId};
 use crate::script::registry::{Effect, Forms, Quick};
@@ -28,14 +28,13 @@ impl<'a> Machine<'a> {
         if let Some(function) = site.function.filter(|_| !site.is_method) {
             return self.invoke(function, None, &[], |parameters| {
                 for (parameter, &argument) in parameters.iter_mut().zip(&site.arguments) {
-                    with_copy!(frame.get(argument), |copy| parameter.put(copy));
-                    frame.release(argument);
+                    frame.fetch_into(argument, parameter);
                 }
             });
         }
         let Some(path) = &site.receiver else {
             return with_list(site.arguments.len(), |arguments| {
-                arguments.iter_mut().zip(&site.arguments).for_each(|(slot, &source)| slot.put(frame.fetch(source)));
+                arguments.iter_mut().zip(&site.arguments).for_each(|(slot, &source)| frame.fetch_into(source, slot));
                 self.dispatch(site, arguments, false).map(|(value, _)| value)
             });
         };
@@ -131,36 +130,44 @@ impl<'a> Machine<'a> {
             return Err(fail_with(problem, "move the work to another function, and pass it what it needs"));
         }
         let routine = self.routine(function);
-        let mut registers = routine.take_frame();
-        let outcome = self.invoke_in(routine, &mut registers, this, held, fill_parameters);
+        let (mut registers, mut result) = (routine.take_frame(), Value::Unit);
+        fill_parameters(&mut registers[FIRST_CAPTURE + held.len()..]);
+        let outcome = self.invoke_in(routine, &mut registers, this, held, &mut result);
         routine.give_back(registers);
-        outcome
+        outcome.map(|()| result)
     }
 
+    /// Runs a routine whose parameters are filled.
     #[inline(always)]
-    fn invoke_in(
+    pub(super) fn invoke_in(
         &self,
         routine: &Routine,
         registers: &mut [Value],
         mut this: Option<&mut Value>,
         held: &[Value],
-        fill_parameters: impl FnOnce(&mut [Value]),
-    ) -> Outcome<Value> {
+        result: &mut Value,
+    ) -> Outcome<()> {
         budget::record(STEPS_PER_CALL + routine.register_count / 8);
-        let (captures, parameters) = registers[FIRST_CAPTURE..].split_at_mut(held.len());
-        captures.iter_mut().zip(held).for_each(|(register, value)| with_copy!(value, |copy| register.put(copy)));
-        fill_parameters(parameters);
-        match &mut this {
-            Some(this) => registers[THIS as usize].move_from(this),
-            None => registers[THIS as usize].put(Value::Unset),
+        for (register, value) in registers[FIRST_CAPTURE..].iter_mut().zip(held) {
+            with_copy!(value, |copy| register.put(copy));
         }
-        let outcome = self.run(routine, registers).map(|result| Frame::of(routine, registers).fetch(result));
-        this.into_iter().for_each(|this| this.move_from(&mut registers[THIS as usize]));
-        outcome
+        let own_this = &mut registers[THIS as usize];
+        match &mut this {
+            Some(this) => own_this.move_from(this),
+            None => own_this.put(Value::Unset),
+        }
+        let outcome = self.run(routine, registers);
+        if let Ok(source) = outcome {
+            Frame::of(routine, registers).fetch_into(source, result);
+        }
+        if let Some(this) = this {
+            this.move_from(&mut registers[THIS as usize]);
+        }
+        outcome.map(drop)
     }
 
     /// The script's function that a closure or a pointer is, with this many more arguments.
-    fn resolve(&self, function: &Function, count: usize) -> Option<FunctionId> {
+    pub(super) fn resolve(&self, function: &Function, count: usize) -> Option<FunctionId> {
         let (program, count) = (&self.script.ir, function.held.len() + count);
         let named = |file: FileId| program.function(file, &function.name, count);
         match function.closure {
@@ -169,7 +176,12 @@ impl<'a> Machine<'a> {
         }
     }
 
-    fn call_value(&self, function: &Function, this: Option<&mut Value>, arguments: &mut [Value]) -> Outcome<Value> {
+    pub(super) fn call_value(
+        &self,
+        function: &Function,
+        this: Option<&mut Value>,
+        arguments: &mut [Value],
+    ) -> Outcome<Value> {
         if let Some(id) = self.resolve(function, arguments.len()) {
             return self.invoke(id, this, &function.held, moving(arguments));
         }
@@ -194,99 +206,12 @@ impl<'a> Machine<'a> {
         this.filter(|_| is_changed == Some(true)).into_iter().for_each(|this| *this = all[0].take());
         Ok(value)
     }
-
-    /// Prepares a function that `map` or the like is given. It is called with `given` arguments, and then perhaps
-    /// with the item and its index. With no place among the arguments, the item is `this`.
-    pub fn callback<'m>(&'m self, function: &Value, given: usize, offers: Offers) -> Outcome<Callback<'m, 'a>> {
-        let function = match function {
-            Value::Function(function) => function.clone(),
-            name => match bridge::pointer(name, self.script.ir.own_file())? {
-                Value::Function(function) => function,
-                other => return Err(mismatch("Fn", &other)),
-            },
-        };
-        let Offers { item, index } = offers;
-        let shapes = [(false, false), (item, false), (item, index)];
-        let count = |&(item, index): &(bool, bool)| given + usize::from(item) + usize::from(index);
-        let found = shapes.iter().find_map(|shape| Some((self.resolve(&function, count(shape))?, *shape)));
-        let routine = found.map(|(id, _)| id).filter(|&id| Some(id) != self.script.ir.tick).map(|id| self.routine(id));
-        // One of the library's gets the item as `this`. A closure that fits no shape fails when it is called.
-        let (takes_item, takes_index) = found.map_or((item && function.closure.is_some(), false), |(_, shape)| shape);
-        let registers = routine.map(Routine::take_frame).unwrap_or_default();
-        Ok(Callback { machine: self, function, routine, registers, takes_item, takes_index })
-    }
-}
-
-/// What a function may take besides the arguments that it must.
-#[derive(Clone, Copy)]
-pub struct Offers {
-    pub item: bool,
-    pub index: bool,
-}
-
-/// A function that the library calls for each item.
-pub struct Callback<'m, 'a> {
-    machine: &'m Machine<'a>,
-    function: Rc<Function>,
-    /// `None` for one of the library's.
-    routine: Option<&'a Routine>,
-    registers: Box<[Value]>,
-    takes_item: bool,
-    takes_index: bool,
-}
-
-impl Callback<'_, '_> {
-    /// Whether it must be lent the item itself, since it may change it.
-    pub fn writes_item(&self) -> bool {
-        !self.takes_item && self.routine.is_none_or(|routine| self.machine.script.code.writes_this(routine.function))
-    }
-
-    /// Calls it for an item that it does not change.
-    #[inline(always)]
-    pub fn show<const N: usize>(&mut self, given: [Value; N], item: &Value, index: usize) -> Outcome<Value> {
-        if self.takes_item { self.call_with(given, None, Some(item), index) } else { self.call(given, Some(&mut item.copy()), index) }
-    }
-
-    #[inline(never)]
-    pub fn call<const N: usize>(&mut self, given: [Value; N], this: Option<&mut Value>, index: usize) -> Outcome<Value> {
-        self.call_with(given, this, None, index)
-    }
-
-    #[inline(always)]
-    fn call_with<const N: usize>(
-        &mut self,
-        mut given: [Value; N],
-        this: Option<&mut Value>,
-        item: Option<&Value>,
-        index: usize,
-    ) -> Outcome<Value> {
-        let index = self.takes_index.then_some(index as i64);
-        let Some(routine) = self.routine else {
-            let arguments = given.into_iter().chain(item.cloned()).chain(index.map(Value::Int));
-            return self.machine.call_value(&self.function, this, &mut Vec::from_iter(arguments));
-        };
-        let outcome = self.machine.invoke_in(routine, &mut self.registers, this, &self.function.held, |parameters| {
-            moving(&mut given)(parameters);
-            item.into_iter().for_each(|item| with_copy!(item, |copy| parameters[N].put(copy)));
-            index.into_iter().for_each(|index| parameters[N + usize::from(item.is_some())].put(Value::Int(index)));
-        });
-        // What has been moved out of holds nothing to drop.
-        std::mem::forget(given);
-        code::clear(&mut self.registers);
-        outcome
-    }
 }
 
 /// Fills parameters with arguments that are not needed again.
 #[inline(always)]
 fn moving(arguments: &mut [Value]) -> impl FnOnce(&mut [Value]) {
     |parameters| parameters.iter_mut().zip(arguments).for_each(|(parameter, argument)| parameter.move_from(argument))
-}
-
-impl Drop for Callback<'_, '_> {
-    fn drop(&mut self) {
-        self.routine.into_iter().for_each(|routine| routine.give_back(std::mem::take(&mut self.registers)));
-    }
 }
 
 /// Room for a call's arguments, on the stack if they are few.

@@ -48,11 +48,14 @@ pub fn next_item(frame: &mut Frame, state: Register, item: Register) -> Outcome<
         (Value::Array(items), Value::Int(cursor)) => {
             let position = std::mem::replace(cursor, *cursor + 1) as usize;
             // What only the loop holds is moved out, so that changing an item needs no copy.
-            Ok(match items.unshared() {
-                Some(items) => items.get_mut(position).map(|next| item.move_from(next)),
-                None => items.get(position).map(|next| with_copy!(next, |copy| item.put(copy))),
+            if position >= items.len() {
+                return Ok(false);
             }
-            .is_some())
+            match items.unshared() {
+                Some(items) => item.move_from(&mut items[position]),
+                None => with_copy!(&items[position], |copy| item.put(copy)),
+            }
+            Ok(true)
         }
         // It skips a node that the loop's body has removed before its turn.
         (Value::Group(group), Value::Int(cursor)) => {

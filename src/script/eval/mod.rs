@@ -1,5 +1,6 @@
 //! The evaluator: runs any script, on any platform, in safe Rust.
 
+mod callback;
 mod calls;
 mod execute;
 mod iterate;
@@ -9,9 +10,10 @@ mod quickly;
 mod run;
 
 use std::cell::{Cell, RefCell};
+use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
-pub use calls::{Callback, Offers};
+pub use callback::{Callback, Offers};
 pub use iterate::{matches, next_item};
 pub use operators::{append, equal};
 pub use paths::property_of;
@@ -21,7 +23,7 @@ use super::budget::{MAX_CALL_DEPTH, Overrun};
 use super::code::{Routine, Source};
 use super::failure::Outcome;
 use super::ir::FunctionId;
-use super::value::{Map, Value};
+use super::value::{Map, Value, with_copy};
 use super::{Native, Script};
 use crate::world::NodeId;
 
@@ -98,6 +100,23 @@ impl<'a> Frame<'a> {
 
     #[inline(always)]
     pub fn set(&mut self, register: u32, value: Value) {
-        self.registers[register as usize].put(value);
+        let value = ManuallyDrop::new(value);
+        let target = &mut self.registers[register as usize];
+        target.put(ManuallyDrop::into_inner(value));
+    }
+
+    /// Releases `source`, and sets a register to what has been copied from it.
+    #[inline(always)]
+    pub fn set_from(&mut self, register: u32, value: Value, source: Source) {
+        let value = ManuallyDrop::new(value);
+        self.release(source);
+        self.set(register, ManuallyDrop::into_inner(value));
+    }
+
+    /// As `fetch`, into a place.
+    #[inline(always)]
+    pub fn fetch_into(&mut self, source: Source, target: &mut Value) {
+        with_copy!(self.get(source), |copy| target.put(copy));
+        self.release(source);
     }
 }

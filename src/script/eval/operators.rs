@@ -14,16 +14,26 @@ use crate::script::{api, show};
 
 /// Does something with the result of arithmetic on single numbers and vectors. Gives `None` for any other.
 macro_rules! with_arithmetic {
-    ($operator:expr, $a:expr, $b:expr, |$result:ident| $then:expr) => {
-        match ($a, $b) {
-            (&Value::Float(a), &Value::Float(b)) => $operator.of_floats(a, b).map(|it| { let $result = Value::Float(it); $then }),
-            (&Value::Int(a), &Value::Int(b)) => $operator.of_integers(a, b).map(|it| { let $result = Value::Int(it); $then }),
-            (a, b) => match a.number().zip(b.number()) {
-                Some((a, b)) => $operator.of_floats(a, b).map(|it| { let $result = Value::Float(it); $then }),
-                None => $crate::script::eval::operators::on_vectors($operator, a, b).map(|it| { let $result = Value::Vector(it); $then }),
-            },
+    ($operator:expr, $a:expr, $b:expr, |$result:ident| $then:expr) => {{
+        macro_rules! then {
+            ($kind:ident, $payload:expr) => {
+                match $payload {
+                    Some(payload) => {
+                        let $result = Value::$kind(payload);
+                        Some($then)
+                    }
+                    None => None,
+                }
+            };
         }
-    };
+        match ($a, $b) {
+            (&Value::Float(a), &Value::Float(b)) => then!(Float, $operator.of_floats(a, b)),
+            (&Value::Int(a), &Value::Int(b)) => then!(Int, $operator.of_integers(a, b)),
+            (&Value::Float(a), &Value::Int(b)) => then!(Float, $operator.of_floats(a, b as f64)),
+            (&Value::Int(a), &Value::Float(b)) => then!(Float, $operator.of_floats(a as f64, b)),
+            (a, b) => then!(Vector, $crate::script::eval::operators::on_vectors($operator, a, b)),
+        }
+    }};
 }
 pub(super) use with_arithmetic;
 

@@ -95,16 +95,16 @@ impl Machine<'_> {
             watcher.before(self, at, &frame);
             let op = &ops[at];
             match *op {
-                Op::Move { to, from } => with_copy!(frame.get(from), |copy| {
-                    frame.release(from);
-                    frame.set(to, copy);
-                }),
-                Op::Binary { operator, to, a, b } => or_in_general!(
-                    with_arithmetic!(operator, frame.get(a), frame.get(b), |result| frame.set(to, result)).or_else(|| {
-                        let holds = order(operator, frame.get(a), frame.get(b)).filter(|_| operator.is_comparison());
-                        holds.map(|holds| frame.set(to, Value::Bool(holds)))
-                    })
-                ),
+                Op::Move { to, from } => with_copy!(frame.get(from), |copy| frame.set_from(to, copy, from)),
+                Op::Binary { operator, to, a, b } => {
+                    if with_arithmetic!(operator, frame.get(a), frame.get(b), |result| frame.set(to, result)).is_none()
+                    {
+                        match order(operator, frame.get(a), frame.get(b)) {
+                            Some(holds) if operator.is_comparison() => frame.set(to, Value::Bool(holds)),
+                            _ => or_in_general!(None::<()>),
+                        }
+                    }
+                }
                 Op::Update { operator, variable, value } => {
                     let (a, b) = (&frame.registers[variable as usize], frame.get(value));
                     or_in_general!(with_arithmetic!(operator, a, b, |result| frame.set(variable, result)));
@@ -116,13 +116,17 @@ impl Machine<'_> {
                     _ => or_in_general!(None::<()>),
                 },
                 Op::Get { to, ref path } => or_in_general!(self.get_quickly(path, &mut frame, to)),
-                Op::Set { ref path, operator, value } => or_in_general!(self.set_quickly(path, operator, value, &mut frame)),
+                Op::Set { ref path, operator, value } => {
+                    or_in_general!(self.set_quickly(path, operator, value, &mut frame))
+                }
                 Op::Call { to, ref site } => {
                     if self.call_quickly(site, &mut frame, to).is_none() {
                         or_stop!(self.call(site, &mut frame, to));
                     }
                 }
-                Op::Global { to, name: Global::Node } if self.node != NodeId::GONE => frame.set(to, Value::Node(self.node)),
+                Op::Global { to, name: Global::Node } if self.node != NodeId::GONE => {
+                    frame.set(to, Value::Node(self.node))
+                }
 
                 Op::Jump { target } => jump!(target),
                 Op::Branch { condition, when, target } => match *frame.get(condition) {

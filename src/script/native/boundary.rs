@@ -137,13 +137,11 @@ impl Version {
         };
         let module = &mut *version.module;
         let id = module.declare_anonymous_function(&context.func.signature).map_err(|_| Miss::Unsupported)?;
-        context.set_disasm(std::env::var_os("PW_DUMP").is_some()); // TEMP
         module.define_function(id, &mut context).map_err(|error| match error {
             cranelift_module::ModuleError::Allocation { .. } => Miss::MemoryRefused,
             error if cfg!(debug_assertions) => panic!("{error:?}"),
             _ => Miss::Unsupported,
         })?;
-        if let Some(code) = &context.compiled_code().unwrap().vcode { eprintln!("{code}"); } // TEMP
         module.finalize_definitions().map_err(|_| Miss::MemoryRefused)?;
         // SAFETY: `translate` has given the function this signature, in the platform's calling convention.
         version.code = unsafe { transmute_copy(&module.get_finalized_function(id)) };

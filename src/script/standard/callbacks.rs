@@ -37,14 +37,14 @@ pub fn register(api: &mut Registry) {
     let (reads, changes) = (Effect::CallsBack, Effect::ChangesAndCallsBack);
     add(api, "for_each", &[FUNCTION], reads, |machine, items: &mut Array, with| {
         let mut function = machine.callback(&with[0], 0, Offers { item: false, index: true })?;
-        (0..items.len()).try_for_each(|index| on_item(&mut function, [], items, index).map(drop)).map(Value::from)
+        (0..items.len()).try_for_each(|index| on_item(&mut function, &mut [], items, index).map(drop)).map(Value::from)
     });
     add(api, "map", &[FUNCTION], reads, |machine, items: &mut Array, with| {
         let mut function = machine.callback(&with[0], 0, ITEM)?;
         budget::take(items.len() * VALUE_BYTES)?;
-        let mut results = Vec::with_capacity(items.len());
-        for index in 0..items.len() {
-            results.push(on_item(&mut function, [], items, index)?);
+        let mut results = Vec::from_iter(std::iter::repeat_with(Value::default).take(items.len()));
+        for (index, result) in results.iter_mut().enumerate() {
+            result.move_from(on_item(&mut function, &mut [], items, index)?);
         }
         Ok(results.into())
     });
@@ -63,9 +63,12 @@ pub fn register(api: &mut Registry) {
         for others in [&[FUNCTION][..], &[FUNCTION, Tags::ANY]] {
             add(api, name, others, reads, move |machine, items: &mut Array, with| {
                 let (mut function, len) = (machine.callback(&with[0], 1, ITEM)?, items.len());
-                let mut indices = (0..len).map(|index| if is_reversed { len - 1 - index } else { index });
-                let first = with.get_mut(1).map(Value::take).unwrap_or_default();
-                indices.try_fold(first, |total, index| on_item(&mut function, [total], items, index))
+                let mut total = [with.get_mut(1).map(Value::take).unwrap_or_default()];
+                for index in (0..len).map(|index| if is_reversed { len - 1 - index } else { index }) {
+                    let next = on_item(&mut function, &mut total, items, index)?;
+                    total[0].move_from(next);
+                }
+                Ok(total[0].take())
             });
         }
     }
@@ -97,9 +100,9 @@ fn register_searches(api: &mut Registry) {
                 let mut function = machine.callback(&with[0], 0, ITEM)?;
                 for index in start_of(items.len(), with.get(1).and_then(Value::get).copied().unwrap_or(0))..items.len()
                 {
-                    let result = on_item(&mut function, [], items, index)?;
-                    if stops(&result)? {
-                        return Ok(finish(items, Some((index, result))));
+                    let result = on_item(&mut function, &mut [], items, index)?;
+                    if stops(result)? {
+                        return Ok(finish(items, Some((index, result.take()))));
                     }
                 }
                 Ok(finish(items, None))
@@ -134,14 +137,14 @@ pub fn holds(result: &Value) -> Outcome<bool> {
 }
 
 #[inline(always)]
-fn on_item<const N: usize>(
-    function: &mut Callback,
-    given: [Value; N],
+fn on_item<'f>(
+    function: &'f mut Callback,
+    given: &mut [Value],
     items: &mut Array,
     index: usize,
-) -> Outcome<Value> {
+) -> Outcome<&'f mut Value> {
     if function.writes_item() {
-        function.call(given, Some(&mut items.items_mut()?[index]), index)
+        function.call_with(given, Some(&mut items.items_mut()?[index]), None, index)
     } else {
         function.show(given, &items[index], index)
     }
@@ -152,7 +155,7 @@ fn partition(machine: &Machine, items: &mut Array, test: &Value, wanted: [bool; 
     let (mut function, mut parts) = (machine.callback(test, 0, ITEM)?, [Vec::new(), Vec::new()]);
     budget::take(items.len() * VALUE_BYTES)?;
     for index in 0..items.len() {
-        let part = usize::from(holds(&on_item(&mut function, [], items, index)?)?);
+        let part = usize::from(holds(on_item(&mut function, &mut [], items, index)?)?);
         parts[part].extend(wanted[part].then(|| items[index].copy()));
     }
     Ok(parts)

@@ -11,6 +11,7 @@ mod text;
 pub mod walk;
 
 use std::cell::RefCell;
+use std::mem::ManuallyDrop;
 use std::rc::Rc;
 
 use glam::DVec3;
@@ -265,8 +266,10 @@ impl Value {
     /// As `=`, but with no call for a value that holds no memory.
     #[inline(always)]
     pub fn put(&mut self, value: Self) {
+        // With nothing to drop on a panic, the value stays in the processor's registers.
+        let value = ManuallyDrop::new(value);
         self.let_go();
-        std::mem::forget(std::mem::replace(self, value));
+        std::mem::forget(std::mem::replace(self, ManuallyDrop::into_inner(value)));
     }
 
     /// Makes it `()` if it holds memory.
@@ -289,7 +292,17 @@ impl Value {
     /// Takes over another's value. What is left there holds no memory.
     #[inline(always)]
     pub fn move_from(&mut self, other: &mut Self) {
-        if other.owns_memory() { self.put(other.take()) } else { with_copy!(&*other, |copy| self.put(copy)) }
+        match *other {
+            Self::Float(float) => self.put(Self::Float(float)),
+            Self::Int(whole) => self.put(Self::Int(whole)),
+            Self::Bool(truth) => self.put(Self::Bool(truth)),
+            Self::Node(node) => self.put(Self::Node(node)),
+            Self::Vector(vector) => self.put(Self::Vector(vector)),
+            _ => {
+                self.let_go();
+                std::mem::swap(self, other);
+            }
+        }
     }
 
     /// As `clone`, but with no call for the commonest.

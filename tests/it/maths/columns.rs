@@ -160,7 +160,11 @@ fn bad_columns_are_errors() {
 fn an_axis_that_is_not_used_is_not_read() {
     struct Counted(Rc<Cell<u32>>);
     impl Source<f64> for Counted {
-        fn read(&self, out: &mut Vec<f64>) {
+        fn recipe(&self) -> pinwheel::script::library::Recipe<'_> {
+            unreachable!("it is too short to be fused")
+        }
+
+        fn read(&self, _: usize, out: &mut Vec<f64>) {
             self.0.set(self.0.get() + 1);
             out.extend([1.0, 2.0]);
         }
