@@ -1,6 +1,7 @@
 //! Reading and writing where nodes are, in full precision.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -98,8 +99,8 @@ impl World {
     }
 
     pub fn pose(&self, node: NodeId) -> Pose {
-        let [position, rotation, scale] = Transform::ALL.map(|transform| self.vector(node, transform));
-        Pose { position, rotation, scale }
+        let of = |transform| self.vector(node, transform);
+        Pose { position: of(Transform::Position), rotation: of(Transform::Rotation), scale: of(Transform::Scale) }
     }
 
     /// Writes without a record, for what no script did.
@@ -122,8 +123,29 @@ impl World {
     }
 
     pub fn world_matrix(&self, node: NodeId) -> DAffine3 {
-        let matrices = self.lineage(node).map(|above| self.local_matrix(above));
-        matrices.reduce(|below, above| above * below).unwrap_or_default()
+        let mut matrix = self.recalled_matrix(node);
+        for above in self.lineage(node).skip(1) {
+            matrix = self.recalled_matrix(above) * matrix;
+        }
+        matrix
+    }
+
+    /// As `local_matrix`. Scripts that walk a tree ask for the same few ancestors again and again.
+    #[inline]
+    fn recalled_matrix(&self, node: NodeId) -> DAffine3 {
+        const KEPT: usize = 61;
+        thread_local! {
+            static RECENT: RefCell<[Option<([u64; 9], DAffine3)>; KEPT]> = const { RefCell::new([None; KEPT]) };
+        }
+        if self.tree.links[node.index()].turn.is_some() {
+            return self.local_matrix(node);
+        }
+        let mut pose = [0; 9];
+        pose.iter_mut().zip(&self.channels).for_each(|(bits, channel)| *bits = channel[node.index()].to_bits());
+        RECENT.with_borrow_mut(|recent| match &mut recent[node.index() % KEPT] {
+            Some((known, matrix)) if *known == pose => *matrix,
+            entry => entry.insert((pose, self.local_matrix(node))).1,
+        })
     }
 
     /// From the space that the node's `position` is in, to the world.

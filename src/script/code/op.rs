@@ -301,6 +301,20 @@ impl Op {
         }
     }
 
+    /// Whether it fills a register anew, or changes what is in it.
+    pub fn writes(&self, register: Register) -> bool {
+        let starts_there =
+            |path: &Path| matches!(path.root, Root::Source(root) if root.as_register() == Some(register));
+        self.results().contains(&register)
+            || match self {
+                Self::Update { variable, .. } => *variable == register,
+                Self::Next { state, .. } | Self::Count { state, .. } => state + 1 == register,
+                Self::Set { path, .. } => starts_there(path),
+                Self::Call { site, .. } => site.receiver.as_ref().is_some_and(starts_there),
+                _ => false,
+            }
+    }
+
     pub fn target(&self) -> Option<usize> {
         match *self {
             Self::Jump { target } | Self::Branch { target, .. } | Self::Compare { target, .. } => Some(target as usize),

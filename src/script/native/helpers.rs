@@ -66,7 +66,7 @@ pub extern "C" fn refuel(machine: &Machine, pending: &mut Pending, routine: &Rou
 }
 
 pub extern "C" fn let_go(value: &mut Value) -> i64 {
-    *value = Value::Unit;
+    value.let_go();
     0
 }
 

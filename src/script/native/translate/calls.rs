@@ -61,6 +61,7 @@ impl Translator<'_> {
         let is_full = self.builder.ins().icmp(IntCC::Equal, len, capacity);
         let array = self.own(self.home(register), array, Some(is_full));
         self.slots[register as usize].held = None;
+        self.reached.clear();
         self.fetch(value, item);
         let (address, longer) = (self.array_item(array, len), self.add(len, 1));
         self.store_item(address, item, Content::Plain);

@@ -7,7 +7,7 @@ use cranelift_codegen::ir::{AbiParam, Block, InstBuilder, MemFlagsData, Signatur
 use super::{Run, Translator, Word};
 use crate::script::budget;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Address(pub Word, pub i32);
 
 impl Address {
@@ -87,7 +87,7 @@ impl Translator<'_> {
     fn exit(&mut self) -> Block {
         self.exit.unwrap_or_else(|| {
             let block = self.cold_block();
-            self.exits.push(Run { block, at: self.at, slots: self.slots.clone() });
+            self.exits.push(self.continuation(block));
             *self.exit.insert(block)
         })
     }
@@ -111,7 +111,7 @@ impl Translator<'_> {
     /// Ends at the present instruction if a helper has answered that it failed.
     pub fn stop_if_failed(&mut self, answer: Word) {
         let (has_failed, block) = (self.test(answer, IntCC::SignedLessThan, 0), self.cold_block());
-        self.exits.push(Run { block, at: self.at, slots: Vec::new() });
+        self.exits.push(Run::new(block, self.at, Vec::new()));
         self.leave_for(block, has_failed, true);
     }
 

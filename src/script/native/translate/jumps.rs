@@ -37,7 +37,7 @@ impl Translator<'_> {
         (0..).zip(&wanted).for_each(|(register, &content)| self.require_register(register, content));
         let block = self.joins[at].1.unwrap_or_else(|| {
             let block = self.builder.create_block();
-            self.runs.push(Run { block, at, slots: wanted.into_iter().map(Slot::in_frame).collect() });
+            self.runs.push(Run::new(block, at, wanted.into_iter().map(Slot::in_frame).collect()));
             *self.joins[at].1.insert(block)
         });
         self.builder.ins().jump(block, &[]);
@@ -71,7 +71,7 @@ impl Translator<'_> {
         });
         let (yes, no) = if when { (taken, passed) } else { (passed, taken) };
         self.builder.ins().brif(word, yes, &[], no, &[]);
-        let passing = Run { block: passed, at: self.at, slots: self.slots.clone() };
+        let passing = self.continuation(passed);
         self.builder.switch_to_block(taken);
         prepare(self);
         self.pay_toll(target);
@@ -82,7 +82,7 @@ impl Translator<'_> {
             } else {
                 let block = self.builder.create_block();
                 self.builder.ins().jump(block, &[]);
-                self.runs.push(Run { block, at: target, slots: self.slots.clone() });
+                self.runs.push(self.continuation(block));
             }
         }
         self.resume(passing);
@@ -167,6 +167,7 @@ impl Translator<'_> {
             if Content::of(tags).may_own() {
                 let count = this.load(Address(array, 0));
                 let is_alone = this.test(count, IntCC::Equal, 1);
+                this.reached.clear();
                 this.choose(is_alone, |this| this.empty(address), |this| this.retain(next));
             }
             let after = this.add(cursor, 1);

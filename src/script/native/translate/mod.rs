@@ -7,6 +7,7 @@
 mod arithmetic;
 mod calls;
 mod emit;
+mod invariants;
 mod jumps;
 mod paths;
 mod values;
@@ -18,7 +19,7 @@ use cranelift_frontend::{FunctionBuilder, FunctionBuilderContext, Variable};
 use super::boundary::Layout;
 use super::profile::Seen;
 use super::{Entry, helpers};
-use crate::script::code::{Op, Path, Register, Root, Routine};
+use crate::script::code::{Op, Routine};
 use crate::script::ir::Global;
 use crate::script::registry::Words;
 use values::{Content, Slot};
@@ -41,6 +42,8 @@ struct Translator<'a> {
     /// The instruction that is being translated, and what is known of each register before it.
     at: usize,
     slots: Vec<Slot>,
+    /// The items and entries that this run of code has found, and that nothing has changed since.
+    reached: Vec<paths::Reached>,
     /// Where its failed checks go, once it has one.
     exit: Option<Block>,
     /// What the quick forms that it has called cost.
@@ -52,12 +55,20 @@ struct Translator<'a> {
     runs: Vec<Run>,
     exits: Vec<Run>,
     evaluated: Vec<usize>,
+    memos: Vec<invariants::Memo>,
 }
 
 struct Run {
     block: Block,
     at: usize,
     slots: Vec<Slot>,
+    reached: Vec<paths::Reached>,
+}
+
+impl Run {
+    fn new(block: Block, at: usize, slots: Vec<Slot>) -> Self {
+        Self { block, at, slots, reached: Vec::new() }
+    }
 }
 
 /// Gives the instructions that are left to the evaluator's helpers.
@@ -87,7 +98,7 @@ pub fn routine(
     let run_ops = routine.ops.iter().enumerate().filter(|&(at, _)| seen[at].is_some());
     run_ops.flat_map(successors).chain([at]).for_each(|at| joins[at].0 += 1);
     let slot = |register| Slot::in_frame(if register < given { Content::Any } else { Content::Plain });
-    let (exit, extra_steps, runs, exits, evaluated) = Default::default();
+    let (exit, extra_steps, runs, exits, evaluated, reached, memos) = Default::default();
     let mut translator = Translator {
         fuel: builder.declare_var(I64),
         words: builder.create_sized_stack_slot(StackSlotData::new(
@@ -110,6 +121,8 @@ pub fn routine(
         runs,
         exits,
         evaluated,
+        reached,
+        memos,
     };
     translator.translate_all();
     translator.builder.seal_all_blocks();
@@ -120,6 +133,8 @@ pub fn routine(
 impl<'a> Translator<'a> {
     fn translate_all(&mut self) {
         self.load_fuel();
+        self.find_invariants();
+        self.empty_memos(true);
         if self.go_to(self.at) {
             self.translate_run();
         }
@@ -133,9 +148,14 @@ impl<'a> Translator<'a> {
         }
     }
 
-    fn resume(&mut self, Run { block, at, slots }: Run) {
+    fn resume(&mut self, Run { block, at, slots, reached }: Run) {
         self.builder.switch_to_block(block);
-        (self.at, self.slots) = (at, slots);
+        (self.at, self.slots, self.reached) = (at, slots, reached);
+    }
+
+    /// Code that goes on in `block`, knowing all that is known here.
+    fn continuation(&self, block: Block) -> Run {
+        Run { block, at: self.at, slots: self.slots.clone(), reached: self.reached.clone() }
     }
 
     fn seen(&self) -> &'a Seen {
@@ -151,6 +171,7 @@ impl<'a> Translator<'a> {
                 Op::Return { .. } => return self.end(true),
                 Op::Throw { .. } | Op::Fail(_) => return self.end(false),
                 Op::Jump { target } => {
+                    self.empty_memos(false);
                     self.pay_toll(target as usize);
                     target as usize
                 }
@@ -199,16 +220,9 @@ impl<'a> Translator<'a> {
         let answer = self.call_metered(helpers::instruction(op) as *const (), &arguments);
         self.stop_if_failed(answer);
 
-        let root = |path: &Path| if let Root::Source(source) = path.root { source.as_register() } else { None };
-        let changed = match op {
-            Op::Update { variable, .. } => Some(*variable),
-            Op::Next { state, .. } => Some(state + 1),
-            Op::Set { path, .. } => root(path),
-            Op::Call { site, .. } => site.receiver.as_ref().and_then(root),
-            _ => None,
-        };
+        self.reached.clear();
         for (register, slot) in (0..).zip(&mut self.slots) {
-            let is_changed = op.results().contains(&register) || changed == Some::<Register>(register);
+            let is_changed = op.writes(register);
             *slot = Slot::in_frame(if is_changed || slot.frame.may_own() { Content::Any } else { slot.frame });
         }
         if let Some(target) = op.target() {

@@ -23,6 +23,24 @@ enum Spot {
     Memory(Address, Tags),
 }
 
+/// An item or an entry whose index or name has been checked.
+#[derive(Clone, Copy)]
+pub struct Reached {
+    owner: Word,
+    selector: Selector,
+    position: Word,
+    address: Address,
+    /// Once its type has been checked too.
+    value: Option<Typed>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Selector {
+    Index(Word),
+    /// The address of an interned name.
+    Name(usize),
+}
+
 /// How many steps lead through arrays and maps.
 fn stored_steps(path: &Path, trail: &[Stop]) -> usize {
     let is_stored = |(step, stops): &(&Step, &[Stop])| {
@@ -35,13 +53,19 @@ fn stored_steps(path: &Path, trail: &[Stop]) -> usize {
 }
 
 impl Translator<'_> {
-    pub fn get(&mut self, to: Register, path: &Path) -> Option<()> {
+    /// A look at what a path leads to.
+    pub fn read(&mut self, path: &Path) -> Option<Item> {
         let (spot, mut steps) = self.walk(path, false)?;
         let mut item = self.look(spot)?;
         while !steps.is_empty() {
             let Item::Typed(owner) = item else { return None };
             (item, steps) = self.compute(owner, steps).map(|(typed, rest)| (typed.into(), rest))?;
         }
+        Some(item)
+    }
+
+    pub fn get(&mut self, to: Register, path: &Path) -> Option<()> {
+        let item = self.recall(path).map(Item::from).or_else(|| self.read(path))?;
         self.retain(item);
         if let Root::Source(root) = path.root {
             self.release(root);
@@ -102,6 +126,8 @@ impl Translator<'_> {
                 self.store_item(address, item, old);
             }
         }
+        // The last was looked at before it changed.
+        self.reached.last_mut().into_iter().for_each(|last| last.value = None);
         Some(())
     }
 
@@ -163,7 +189,17 @@ impl Translator<'_> {
     fn look(&mut self, spot: Spot) -> Option<Item> {
         match spot {
             Spot::Source(source) => self.peek(source),
-            Spot::Memory(address, tags) => self.peek_at(address, tags),
+            Spot::Memory(address, tags) => {
+                let place = self.reached.iter().position(|reached| reached.address == address);
+                if let Some(value) = place.and_then(|place| self.reached[place].value) {
+                    return Some(value.into());
+                }
+                let item = self.peek_at(address, tags)?;
+                if let (Some(place), Item::Typed(value)) = (place, item) {
+                    self.reached[place].value = Some(value);
+                }
+                Some(item)
+            }
         }
     }
 
@@ -193,16 +229,26 @@ impl Translator<'_> {
                 Spot::Memory(Address(items, id.0 as i32 * VALUE_BYTES as i32), first)
             }
         };
-        let stored = stored_steps(path, &seen.trail);
+        let (stored, mut written) = (stored_steps(path, &seen.trail), Vec::new());
         for (step, stop) in path.steps[..stored].iter().zip(&seen.trail[1..]) {
             let mut owner = self.typed_at(spot)?;
             if owner.tag == Tag::Params {
                 owner = self.load_words(Address(self.machine, offset_of!(Machine, params) as i32 + PAYLOAD), Tag::Map);
             }
-            let position = match (owner.tag, &step.key) {
-                (Tag::Array, &Key::Index(index)) => self.position_in_array(owner.word(), index, stop.way)?,
-                (Tag::Map, Key::Name(member)) => self.position_in_map(owner.word(), member, stop.way),
+            let selector = match (owner.tag, &step.key) {
+                (Tag::Array, &Key::Index(index)) => Selector::Index(self.word(index, Tag::Int)?),
+                (Tag::Map, Key::Name(member)) => Selector::Name(member.name.address()),
                 _ => return None,
+            };
+            let known = self.reached.iter().find(|it| it.owner == owner.word() && it.selector == selector).copied();
+            if let Some(known) = known.filter(|_| !is_write) {
+                spot = Spot::Memory(known.address, stop.tags);
+                continue;
+            }
+            let position = match (known, &step.key) {
+                (Some(known), _) => known.position,
+                (_, &Key::Index(index)) => self.position_in_array(owner.word(), index, stop.way)?,
+                (_, Key::Name(member)) => self.position_in_map(owner.word(), member, stop.way),
             };
             let pointer = match spot {
                 _ if !is_write => owner.word(),
@@ -217,7 +263,22 @@ impl Translator<'_> {
                 Tag::Array => self.array_item(pointer, position),
                 _ => self.map_entry(pointer, position).plus(offset_of!(Entry, value) as i32),
             };
+            let reached = Reached { owner: pointer, selector, position, address, value: None };
+            if is_write {
+                written.push(reached)
+            } else {
+                self.reached.push(reached)
+            }
+            // A copy has the same items as the original.
+            self.reached.extend(known.map(|known| Reached { address, ..known }));
             spot = Spot::Memory(address, stop.tags);
+        }
+        if is_write {
+            for step in 1..written.len() {
+                let tag = if let Selector::Index(_) = written[step].selector { Tag::Array } else { Tag::Map };
+                written[step - 1].value = Some(Typed::one(tag, written[step].owner));
+            }
+            self.reached = written;
         }
         Some((spot, &path.steps[stored..]))
     }
