@@ -119,6 +119,14 @@ impl Failure {
         matches!(self.cause, Cause::Thrown(_)) || self.language().is_some_and(EvalAltResult::is_catchable)
     }
 
+    /// About what it took to make. A hint may have searched for a name that is spelt alike.
+    pub fn steps(&self) -> usize {
+        150 + match &self.cause {
+            Cause::Thrown(Value::Text(text)) => text.len() + if text.contains(HINT) { 3000 } else { 0 },
+            _ => 0,
+        }
+    }
+
     /// What the variable of a `catch` gets.
     pub fn caught(&self) -> Value {
         let error = match &self.cause {

@@ -46,7 +46,7 @@ fn write_within(out: &mut CompactString, value: &Value, depth: usize) -> Outcome
                 write_within(out, item, depth + 1)?;
             }
             out.push(']');
-            return budget::charge(2);
+            return budget::charge(6);
         }
         Value::Map(map) => {
             out.push_str("#{");
@@ -56,11 +56,11 @@ fn write_within(out: &mut CompactString, value: &Value, depth: usize) -> Outcome
                 write_within(out, &entry.value, depth + 1)?;
             }
             out.push('}');
-            return budget::charge(2);
+            return budget::charge(6);
         }
         Value::Int(whole) => {
             out.push_str(&whole.to_compact_string());
-            return budget::charge(4);
+            return budget::charge(6);
         }
         Value::Text(text) => return pay_for_quoting(text).map(|()| write_single(out, value)),
         &Value::Node(node) => session::read(|world| match world.contains(node) {

@@ -88,7 +88,7 @@ fn equal_within(a: &Value, b: &Value, depth: usize) -> Outcome<bool> {
     if depth > MAX_VALUE_DEPTH {
         return Err(Overrun::Nesting.into());
     }
-    budget::charge(1)?;
+    budget::charge(3)?;
     let all = |pairs: &mut dyn Iterator<Item = (&Value, Option<&Value>)>| {
         let mut verdicts = pairs.map(|(a, b)| b.map_or(Ok(false), |b| equal_within(a, b, depth + 1)));
         verdicts.find(|verdict| !matches!(verdict, Ok(true))).unwrap_or(Ok(true))
@@ -96,7 +96,7 @@ fn equal_within(a: &Value, b: &Value, depth: usize) -> Outcome<bool> {
     match (a, b) {
         (Value::Array(a), Value::Array(b)) if a.len() == b.len() => all(&mut a.iter().zip(b.iter().map(Some))),
         (Value::Map(a), Value::Map(b)) if a.len() == b.len() => {
-            budget::charge(a.entries().iter().map(|entry| 4 + entry.name.len() / 16).sum())?;
+            budget::charge(a.entries().iter().map(|entry| b.steps_to_find(&entry.name)).sum())?;
             all(&mut a.entries().iter().map(|entry| (&entry.value, b.get(&entry.name))))
         }
         (Value::Array(_), Value::Array(_)) | (Value::Map(_), Value::Map(_)) => Ok(false),

@@ -39,7 +39,7 @@ fn position(value: &Value, step: &Step, frame: &Frame) -> Option<usize> {
         (Value::Map(map), Key::Name(member)) => map.position_near(&member.name, &member.position),
         (Value::Map(map), &Key::Index(index)) => {
             let Value::Text(name) = frame.get(index) else { return None };
-            budget::record(4 + name.len() / 16);
+            budget::record(map.steps_to_find(name));
             map.position(name)
         }
         _ => None,

@@ -158,15 +158,13 @@ pub fn finish(routine: &Routine, registers: &mut [Value], at: usize) -> Outcome<
 /// Gives the `catch` that takes the failure of an instruction, if there is one.
 #[cold]
 pub fn unwind(routine: &Routine, registers: &mut [Value], at: usize, failure: Box<Failure>) -> Outcome<usize> {
-    /// Making an error takes about this many steps.
-    const STEPS_PER_FAILURE: usize = 150;
     let failure = failure.at(routine.places[at]);
     let handler = routine.handlers.iter().find(|handler| handler.covers.contains(&at) && failure.is_catchable());
     let Some(handler) = handler else {
         budget::record(routine.steps_before[at + 1] as usize);
         return Err(failure);
     };
-    budget::spend(i64::from(routine.toll(at, handler.target)) + STEPS_PER_FAILURE as i64);
+    budget::spend(i64::from(routine.toll(at, handler.target)) + failure.steps() as i64);
     registers[handler.failure as usize] = Value::Failure(Rc::from(failure));
     Ok(handler.target)
 }

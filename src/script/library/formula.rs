@@ -139,7 +139,8 @@ impl Registry {
         pace: Pace,
         function: impl Fn([f64; N]) -> f64 + Copy + 'static,
     ) {
-        let steps = budget::steps_for(1, pace) as u32;
+        // At worst, as for the tangent of a huge angle, one value takes as long as two usually do.
+        let steps = budget::steps_for(2, pace) as u32;
         let of_numbers = Quick::new(vec![Tag::Float; N], Tag::Float, move |words| {
             words[0] = function(std::array::from_fn(|index| f64::from_bits(words[index]))).to_bits();
             true

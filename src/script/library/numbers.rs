@@ -38,8 +38,8 @@ pub fn register(api: &mut Registry) {
 }
 
 fn register_floats(api: &mut Registry) {
-    vectorised(api, "sin(radians) -> value", "The sine.", kernels::sin, |[x]| simd::sin_cos(x).0);
-    vectorised(api, "cos(radians) -> value", "The cosine.", kernels::cos, |[x]| simd::sin_cos(x).1);
+    vectorised(api, "sin(radians) -> value", "The sine.", Pace::Slow, kernels::sin, |[x]| simd::sin_cos(x).0);
+    vectorised(api, "cos(radians) -> value", "The cosine.", Pace::Slow, kernels::cos, |[x]| simd::sin_cos(x).1);
     api.numeric("tan(radians) -> value", "The tangent.", Pace::Slow, |[x]| libm::tan(x));
     api.numeric("asin(x) -> value", "The angle in radians whose sine is `x`.", Pace::Slow, |[x]| libm::asin(x));
     api.numeric("acos(x) -> value", "The angle in radians whose cosine is `x`.", Pace::Slow, |[x]| libm::acos(x));
@@ -52,11 +52,11 @@ fn register_floats(api: &mut Registry) {
     api.numeric("atanh(x) -> value", "The inverse of `tanh`.", Pace::Slow, |[x]| libm::atanh(x));
     api.numeric("to_radians(degrees) -> value", "An angle for `sin` and `cos`.", Pace::Plain, |[x]| x.to_radians());
     api.numeric("to_degrees(radians) -> value", "An angle for `rotation`.", Pace::Plain, |[x]| x.to_degrees());
-    vectorised(api, "sqrt(x) -> value", "The square root.", kernels::sqrt, |[x]| x.sqrt());
+    vectorised(api, "sqrt(x) -> value", "The square root.", Pace::Vectorised, kernels::sqrt, |[x]| x.sqrt());
     api.numeric("exp(x) -> value", "e to the power `x`.", Pace::Slow, |[x]| libm::exp(x));
     api.numeric("ln(x) -> value", "The natural logarithm.", Pace::Slow, |[x]| libm::log(x));
     api.numeric("log(x) -> value", "The logarithm to base 10.", Pace::Slow, |[x]| libm::log10(x));
-    vectorised(api, "floor(x) -> value", "Rounds down, to a float.", kernels::floor, |[x]| x.floor());
+    vectorised(api, "floor(x) -> value", "Rounds down, to a float.", Pace::Vectorised, kernels::floor, |[x]| x.floor());
     api.numeric("ceiling(x) -> value", "Rounds up, to a float.", Pace::Plain, |[x]| x.ceil());
     api.numeric("ceil(x) -> value", "Another name for `ceiling`.", Pace::Plain, |[x]| x.ceil());
     api.numeric(
@@ -86,16 +86,17 @@ fn register_floats(api: &mut Registry) {
     });
 }
 
-/// `single` gives for one row what `kernel` gives for many.
+/// `single` gives for one row, at `pace`, what `kernel` gives for many.
 fn vectorised(
     api: &mut Registry,
     signature: &str,
     description: &str,
+    pace: Pace,
     kernel: Kernel<1>,
     single: impl Fn([f64; 1]) -> f64 + Copy + 'static,
 ) {
     api.formula(signature, description, move |inputs| Vectorised(kernel).apply(inputs));
-    api.quick_numeric(signature, Pace::Vectorised, single);
+    api.quick_numeric(signature, pace, single);
 }
 
 /// The functions that take or give integers.

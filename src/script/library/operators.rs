@@ -1,6 +1,6 @@
 //! Arithmetic and logic on vectors, colours and columns, giving in each row what Rhai gives for numbers.
 
-use super::formula::Formula::{self, Plain, Slow, Vectorised};
+use super::formula::Formula::{self, Slow, Vectorised};
 use super::{Operand, kernels};
 use crate::script::budget;
 use crate::script::failure::{Outcome, fail, no_function};
@@ -8,7 +8,7 @@ use crate::script::ir::{Binary, Unary};
 use crate::script::value::Value;
 
 /// What reading two operands and making a result costs.
-pub(super) const STEPS_PER_OPERATION: usize = 24;
+pub(super) const STEPS_PER_OPERATION: usize = 56;
 
 pub fn unary(operator: Unary, value: Value) -> Outcome<Value> {
     budget::charge(STEPS_PER_OPERATION)?;
@@ -29,7 +29,7 @@ pub fn binary(operator: Binary, a: Value, b: Value) -> Outcome<Value> {
         Binary::Subtract => Vectorised(kernels::subtract),
         Binary::Multiply => Vectorised(kernels::multiply),
         Binary::Divide => Vectorised(kernels::divide),
-        Binary::Remainder => Plain(&|[a, b]| a % b),
+        Binary::Remainder => Slow(&|[a, b]| a % b),
         Binary::Power => Slow(&|[a, b]| crate::simd::power(a, b)),
         Binary::And => return logic(a, b, |a, b| a & b),
         Binary::Or => return logic(a, b, |a, b| a | b),

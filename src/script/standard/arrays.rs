@@ -122,7 +122,7 @@ fn remove(items: &mut Array, index: i64) -> Outcome<Value> {
 
 /// What sorting costs, besides any function that compares.
 pub fn charge_for_sorting(len: usize) -> Outcome<()> {
-    budget::charge(2 * len * (1 + len.max(1).ilog2() as usize))
+    budget::charge(3 * len * (1 + len.max(1).ilog2() as usize))
 }
 
 /// Unlike in Rhai, integers and floats may be mixed.

@@ -15,7 +15,7 @@ use crate::script::value::{Function, Map, Range, Tags, Text, VALUE_BYTES, Value}
 /// What finding and calling one of Rhai's functions costs, besides the sizes of what it takes and gives.
 const STEPS_PER_CALL: usize = 80;
 /// What Rhai's slower functions take for each byte of a string, in steps and in memory.
-const STEPS_PER_BYTE: usize = 2;
+const STEPS_PER_BYTE: usize = 4;
 const ROOM_PER_BYTE: usize = 8;
 /// What Rhai's evaluator takes to put an item in an array.
 const STEPS_PER_ITEM: usize = 90;

@@ -13,6 +13,8 @@ use crate::script::value::{Array, Payload, Tag, Tags, VALUE_BYTES, Value};
 
 /// Rhai also takes a function's name.
 pub const FUNCTION: Tags = Tags::of(&[Tag::Function, Tag::Text]);
+/// What handing over one item costs, besides the call.
+const STEPS_PER_ITEM: usize = 6;
 const ITEM: Offers = Offers { item: true, index: true };
 const NOTHING: Offers = Offers { item: false, index: false };
 
@@ -72,6 +74,7 @@ pub fn register(api: &mut Registry) {
     add(api, "zip", &[Tag::Array.into(), FUNCTION], reads, |machine, items: &mut Array, with| {
         let mut function = machine.callback(&with[1], 2, Offers { item: false, index: true })?;
         budget::take(items.len() * VALUE_BYTES)?;
+        budget::charge(items.len() * STEPS_PER_ITEM)?;
         let pairs = items.iter().zip(with[0].get::<Array>().into_iter().flat_map(|others| others.iter())).enumerate();
         let results = pairs.map(|(index, (a, b))| function.call([a.copy(), b.copy()], None, index));
         results.collect::<Outcome<Array>>().map(Value::from)
@@ -140,6 +143,7 @@ fn on_item<const N: usize>(
     items: &mut Array,
     index: usize,
 ) -> Outcome<Value> {
+    budget::record(STEPS_PER_ITEM);
     if function.writes_item() {
         function.call(given, Some(&mut items.items_mut()?[index]), index)
     } else {

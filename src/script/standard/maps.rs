@@ -10,13 +10,13 @@ use crate::script::value::{Array, Entry, Map, Text, Value};
 pub fn register(api: &mut Registry) {
     api.function("len", "", |map: Map| map.len() as i64);
     api.function("is_empty", "", |map: Map| map.is_empty());
-    api.function("contains", "", |map: Map, name: Text| paid(&name).map(|()| map.get(&name).is_some()));
-    api.function("get", "", |map: Map, name: Text| paid(&name).map(|()| map.get(&name).cloned()));
+    api.function("contains", "", |map: Map, name: Text| paid(&map, &name).map(|()| map.get(&name).is_some()));
+    api.function("get", "", |map: Map, name: Text| paid(&map, &name).map(|()| map.get(&name).cloned()));
     api.function("keys", "", |map: Map| Array::from_iter(map.sorted().into_iter().map(|it| it.name.clone().into())));
     api.function("values", "", |map: Map| Array::from_iter(map.sorted().into_iter().map(|it| it.value.clone())));
 
     api.mutator("set", "", |map: &mut Map, name: Text, value: Value| map.entry(&name).map(|own| *own = value));
-    api.mutator("remove", "", |map: &mut Map, name: Text| paid(&name).and_then(|()| map.remove(&name)));
+    api.mutator("remove", "", |map: &mut Map, name: Text| paid(map, &name).and_then(|()| map.remove(&name)));
     api.mutator("clear", "", |map: &mut Map| *map = Map::default());
     api.mutator("mixin", "", |map: &mut Map, other: Map| map.mix_in(&other));
     api.mutator("fill_with", "", |map: &mut Map, mut other: Map| other.mix_in(map).map(|()| *map = other));
@@ -37,14 +37,15 @@ pub fn register(api: &mut Registry) {
     }
 }
 
-fn paid(name: &Text) -> Outcome<()> {
-    budget::charge_bytes(name.len())
+fn paid(map: &Map, name: &Text) -> Outcome<()> {
+    budget::charge(map.steps_to_find(name))
 }
 
 /// Each entry in the order of names, with what a function gives for it.
 fn each_entry(machine: &Machine, map: &mut Map, function: &Value) -> Outcome<Vec<(Entry, Value)>> {
     let mut function = machine.callback(function, 1, Offers { item: true, index: false })?;
     budget::take(2 * map.bytes())?;
+    budget::charge(16 * map.len())?;
     let entries: Vec<_> = map.sorted().into_iter().cloned().collect();
     let result = |mut entry: Entry| {
         let result = function.call([entry.name.clone().into()], Some(&mut entry.value), 0)?;

@@ -59,7 +59,7 @@ pub fn register(api: &mut Registry) {
     api.raw_mutator(&[text, Tag::Int.into(), PART], "pad", "", |arguments| {
         let len = arguments[1].get().filter(|_| !spelling(&arguments[2]).is_empty()).map_or(0, |&len| count(len));
         budget::take(len.saturating_mul(2 * char::MAX.len_utf8()))?;
-        budget::charge(len)?;
+        budget::charge(4 * len)?;
         bridge::call_changing("pad", arguments)
     });
     api.raw_mutator(&[text, PART, PART], "replace", "", |arguments| {

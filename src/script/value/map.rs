@@ -73,7 +73,7 @@ impl Map {
 
     /// By name, as scripts see them.
     pub fn sorted(&self) -> Vec<&Entry> {
-        let steps: usize = self.entries().iter().map(|entry| 2 + entry.name.len() / 64).sum();
+        let steps: usize = self.entries().iter().map(|entry| 3 + entry.name.len() / 64).sum();
         budget::record(steps * (1 + self.len().max(1).ilog2() as usize));
         let mut entries = Vec::from_iter(self.entries());
         entries.sort_unstable_by(|a, b| a.name.as_str().cmp(&b.name));
@@ -91,6 +91,12 @@ impl Map {
 
     pub fn bytes(&self) -> usize {
         self.0.tally.bytes()
+    }
+
+    /// A large map is slower, since it is seldom in the cache.
+    #[inline]
+    pub fn steps_to_find(&self, name: &str) -> usize {
+        4 + name.len() / 16 + (self.len() / 2048).min(40)
     }
 
     #[inline(never)]
@@ -137,7 +143,7 @@ impl Map {
 
     /// The value of a name, which is `()` if it is new.
     pub fn entry(&mut self, name: &Text) -> Outcome<&mut Value> {
-        budget::charge_bytes(name.len())?;
+        budget::charge(self.steps_to_find(name))?;
         if let Some(position) = self.position(name) {
             return self.value_mut(position);
         }
@@ -163,7 +169,6 @@ impl Map {
 
     /// Takes in the other's entries, in place of any of the same name.
     pub fn mix_in(&mut self, other: &Self) -> Outcome<()> {
-        budget::charge(4 * other.len())?;
         other.entries().iter().try_for_each(|entry| self.entry(&entry.name).map(|own| *own = entry.value.clone()))
     }
 }
