@@ -90,7 +90,8 @@ fn write_single(out: &mut CompactString, value: &Value) {
         Value::Char(character) => write!(out, "{character}"),
         Value::Text(text) => write!(out, "{text:?}"),
         Value::Range(range) => {
-            write!(out, "{}..{}{}", range.start, if range.includes_end { "=" } else { "" }, range.end)
+            let end = if range.end == i64::MAX { String::new() } else { range.end.to_string() };
+            write!(out, "{}..{}{end}", range.start, if range.includes_end { "=" } else { "" })
         }
         Value::Function(function) => write!(out, "Fn({})", function.name),
         _ => match Operand::of_maths(value) {

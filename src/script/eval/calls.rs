@@ -244,11 +244,20 @@ impl Callback<'_, '_> {
     /// Calls it for an item that it does not change.
     #[inline(always)]
     pub fn show<const N: usize>(&mut self, given: [Value; N], item: &Value, index: usize) -> Outcome<Value> {
-        if self.takes_item { self.call_with(given, None, Some(item), index) } else { self.call(given, Some(&mut item.copy()), index) }
+        if self.takes_item {
+            self.call_with(given, None, Some(item), index)
+        } else {
+            self.call(given, Some(&mut item.copy()), index)
+        }
     }
 
     #[inline(never)]
-    pub fn call<const N: usize>(&mut self, given: [Value; N], this: Option<&mut Value>, index: usize) -> Outcome<Value> {
+    pub fn call<const N: usize>(
+        &mut self,
+        given: [Value; N],
+        this: Option<&mut Value>,
+        index: usize,
+    ) -> Outcome<Value> {
         self.call_with(given, this, None, index)
     }
 

@@ -16,11 +16,23 @@ use crate::script::{api, show};
 macro_rules! with_arithmetic {
     ($operator:expr, $a:expr, $b:expr, |$result:ident| $then:expr) => {
         match ($a, $b) {
-            (&Value::Float(a), &Value::Float(b)) => $operator.of_floats(a, b).map(|it| { let $result = Value::Float(it); $then }),
-            (&Value::Int(a), &Value::Int(b)) => $operator.of_integers(a, b).map(|it| { let $result = Value::Int(it); $then }),
+            (&Value::Float(a), &Value::Float(b)) => $operator.of_floats(a, b).map(|it| {
+                let $result = Value::Float(it);
+                $then
+            }),
+            (&Value::Int(a), &Value::Int(b)) => $operator.of_integers(a, b).map(|it| {
+                let $result = Value::Int(it);
+                $then
+            }),
             (a, b) => match a.number().zip(b.number()) {
-                Some((a, b)) => $operator.of_floats(a, b).map(|it| { let $result = Value::Float(it); $then }),
-                None => $crate::script::eval::operators::on_vectors($operator, a, b).map(|it| { let $result = Value::Vector(it); $then }),
+                Some((a, b)) => $operator.of_floats(a, b).map(|it| {
+                    let $result = Value::Float(it);
+                    $then
+                }),
+                None => $crate::script::eval::operators::on_vectors($operator, a, b).map(|it| {
+                    let $result = Value::Vector(it);
+                    $then
+                }),
             },
         }
     };

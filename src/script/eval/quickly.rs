@@ -48,7 +48,9 @@ impl Machine<'_> {
                     give!(Value::Float(vector[*axis]))
                 }
                 (Value::Node(_), Key::Name(member)) => {
-                    let ((property, []), mut words) = (property_of(member, Tag::Node, steps), Words::default()) else { return None };
+                    let ((property, []), mut words) = (property_of(member, Tag::Node, steps), Words::default()) else {
+                        return None;
+                    };
                     let tag = Quick::run(&property.getters.quick, |_| value, &mut words)?;
                     with_result!(tag, words, |result| give!(result))
                 }
@@ -64,7 +66,13 @@ impl Machine<'_> {
     }
 
     #[inline(always)]
-    pub(super) fn set_quickly(&self, path: &Path, operator: Option<Binary>, source: Source, frame: &mut Frame) -> Option<()> {
+    pub(super) fn set_quickly(
+        &self,
+        path: &Path,
+        operator: Option<Binary>,
+        source: Source,
+        frame: &mut Frame,
+    ) -> Option<()> {
         let Root::Source(root) = path.root else { return None };
         let (before, rest) = frame.registers.split_at_mut(root.as_register()? as usize);
         let (mut target, after) = rest.split_first_mut()?;
@@ -76,8 +84,12 @@ impl Machine<'_> {
                     let position = items.position(*others.get(index)?.get()?)?;
                     &mut items.unshared()?[position]
                 }
-                (Value::Map(map), Key::Name(member)) if is_variable => map.unshared_near(&member.name, &member.position)?,
-                (Value::Vector(vector), Key::Name(Member { axis: Some(axis), .. })) if is_variable && rest.is_empty() => {
+                (Value::Map(map), Key::Name(member)) if is_variable => {
+                    map.unshared_near(&member.name, &member.position)?
+                }
+                (Value::Vector(vector), Key::Name(Member { axis: Some(axis), .. }))
+                    if is_variable && rest.is_empty() =>
+                {
                     let (old, new) = (vector[*axis], value.number()?);
                     vector[*axis] = operator.map_or(Some(new), |operator| operator.of_floats(old, new))?;
                     return Some(());
@@ -108,7 +120,11 @@ impl Machine<'_> {
             let Value::Array(items) = frame.get(site.arguments[0]) else { return None };
             let len = items.len() as i64;
             frame.release(site.arguments[0]);
-            if shortcut == Shortcut::Len { frame.set(to, len.into()) } else { frame.set(to, (len == 0).into()) }
+            if shortcut == Shortcut::Len {
+                frame.set(to, len.into())
+            } else {
+                frame.set(to, (len == 0).into())
+            }
             return Some(());
         }
         let mut words = Words::default();

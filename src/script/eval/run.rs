@@ -100,10 +100,13 @@ impl Machine<'_> {
                     frame.set(to, copy);
                 }),
                 Op::Binary { operator, to, a, b } => or_in_general!(
-                    with_arithmetic!(operator, frame.get(a), frame.get(b), |result| frame.set(to, result)).or_else(|| {
-                        let holds = order(operator, frame.get(a), frame.get(b)).filter(|_| operator.is_comparison());
-                        holds.map(|holds| frame.set(to, Value::Bool(holds)))
-                    })
+                    with_arithmetic!(operator, frame.get(a), frame.get(b), |result| frame.set(to, result)).or_else(
+                        || {
+                            let holds =
+                                order(operator, frame.get(a), frame.get(b)).filter(|_| operator.is_comparison());
+                            holds.map(|holds| frame.set(to, Value::Bool(holds)))
+                        }
+                    )
                 ),
                 Op::Update { operator, variable, value } => {
                     let (a, b) = (&frame.registers[variable as usize], frame.get(value));
@@ -116,13 +119,17 @@ impl Machine<'_> {
                     _ => or_in_general!(None::<()>),
                 },
                 Op::Get { to, ref path } => or_in_general!(self.get_quickly(path, &mut frame, to)),
-                Op::Set { ref path, operator, value } => or_in_general!(self.set_quickly(path, operator, value, &mut frame)),
+                Op::Set { ref path, operator, value } => {
+                    or_in_general!(self.set_quickly(path, operator, value, &mut frame))
+                }
                 Op::Call { to, ref site } => {
                     if self.call_quickly(site, &mut frame, to).is_none() {
                         or_stop!(self.call(site, &mut frame, to));
                     }
                 }
-                Op::Global { to, name: Global::Node } if self.node != NodeId::GONE => frame.set(to, Value::Node(self.node)),
+                Op::Global { to, name: Global::Node } if self.node != NodeId::GONE => {
+                    frame.set(to, Value::Node(self.node))
+                }
 
                 Op::Jump { target } => jump!(target),
                 Op::Branch { condition, when, target } => match *frame.get(condition) {
@@ -182,7 +189,10 @@ pub fn unwind(routine: &Routine, registers: &mut [Value], at: usize, failure: Bo
     let failure = failure.at(routine.places[at]);
     let handler = routine.handlers.iter().find(|handler| handler.covers.contains(&at) && failure.is_catchable());
     let Some(handler) = handler else {
-        budget::record(routine.steps_before[at + 1] as usize);
+        // A return has paid for the steps before it.
+        if !matches!(routine.ops[at], Op::Return { .. }) {
+            budget::record(routine.steps_before[at + 1] as usize);
+        }
         return Err(failure);
     };
     budget::spend(i64::from(routine.toll(at, handler.target)) + failure.steps() as i64);

@@ -70,7 +70,8 @@ impl<const N: usize> Formula<'_, N> {
             return Ok(Each::One(out[0]));
         };
         budget::charge_rows(len, self.pace())?;
-        let waiting = if let Self::Vectorised(kernel) = self { fusion::deferred(kernel, inputs, len) } else { Err(inputs) };
+        let waiting =
+            if let Self::Vectorised(kernel) = self { fusion::deferred(kernel, inputs, len) } else { Err(inputs) };
         Ok(waiting.map_or_else(|inputs| self.on_columns(inputs, len), Each::Many))
     }
 

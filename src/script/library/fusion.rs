@@ -37,15 +37,21 @@ struct Waiting {
 
 /// Gives the inputs back unless the result can wait. It never waits on a formula that something else holds, which
 /// would be worked twice, or kept from tick to tick with all that it was made from.
-pub fn deferred<const N: usize>(kernel: Kernel<N>, inputs: [Each<f64>; N], len: usize) -> Result<Column<f64>, [Each<f64>; N]> {
+pub fn deferred<const N: usize>(
+    kernel: Kernel<N>,
+    inputs: [Each<f64>; N],
+    len: usize,
+) -> Result<Column<f64>, [Each<f64>; N]> {
     let columns = || inputs.iter().filter_map(|input| if let Each::Many(column) = input { Some(column) } else { None });
     let operations = columns().try_fold(1, |total, column| match column.source::<Waiting>() {
         Some(waiting) => column.is_unshared().then_some(total + waiting.operations),
         None => Some(total),
     });
-    let can_wait = |&operations: &usize| operations <= MAX_OPERATIONS && len >= MIN_ROWS && columns().any(Column::is_lazy);
+    let can_wait =
+        |&operations: &usize| operations <= MAX_OPERATIONS && len >= MIN_ROWS && columns().any(Column::is_lazy);
     let Some(operations) = operations.filter(can_wait) else { return Err(inputs) };
-    let operation = Box::new(move |inputs: &[&[f64]], out: &mut [f64]| kernel(std::array::from_fn(|index| inputs[index]), out));
+    let operation =
+        Box::new(move |inputs: &[&[f64]], out: &mut [f64]| kernel(std::array::from_fn(|index| inputs[index]), out));
     Ok(Column::lazy(len, Waiting { operation, inputs: inputs.into(), operations }))
 }
 

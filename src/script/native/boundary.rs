@@ -143,7 +143,9 @@ impl Version {
             error if cfg!(debug_assertions) => panic!("{error:?}"),
             _ => Miss::Unsupported,
         })?;
-        if let Some(code) = &context.compiled_code().unwrap().vcode { eprintln!("{code}"); } // TEMP
+        if let Some(code) = &context.compiled_code().unwrap().vcode {
+            eprintln!("{code}");
+        } // TEMP
         module.finalize_definitions().map_err(|_| Miss::MemoryRefused)?;
         // SAFETY: `translate` has given the function this signature, in the platform's calling convention.
         version.code = unsafe { transmute_copy(&module.get_finalized_function(id)) };

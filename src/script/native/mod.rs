@@ -85,7 +85,9 @@ impl Tier {
         end: Option<End>,
     ) -> Outcome<Source> {
         if end.is_none() && (machine.native == Native::Never || self.miss.get().is_some()) {
-            return machine.interpret(routine, registers, &mut 0, &mut Unwatched).map(|result| result.expect("nothing pauses it"));
+            return machine
+                .interpret(routine, registers, &mut 0, &mut Unwatched)
+                .map(|result| result.expect("nothing pauses it"));
         }
         let mut watch = Watch { tier: self, routine, native: machine.native, heat: 0 };
         let mut end = end.or_else(|| Some(watch.version(Entry::Call, self.heat.get())?.run(machine, registers)));

@@ -6,7 +6,7 @@ use pinwheel::script::Evaluated;
 use pinwheel::script::budget::{Overrun, WORK_PER_TICK};
 
 use super::native::difference;
-use crate::support::{Code, message, on_deep_stack};
+use crate::support::{Code, message, on_deep_stack, repository};
 
 /// What the scripts of `endless.txt` can use. `SIZE` is a million, or less in a quick test.
 const DECLARATIONS: [(&str, &str); 13] = [
@@ -26,14 +26,12 @@ const DECLARATIONS: [(&str, &str); 13] = [
 ];
 
 fn endless_scripts(size: usize) -> Vec<(String, Code)> {
-    let text = std::fs::read_to_string(crate::support::repository("tests/it/language/endless.txt")).unwrap();
+    let text = std::fs::read_to_string(repository("tests/it/language/endless.txt")).unwrap();
     let script = |line: &str| {
         let is_used = |name| line.split(|next: char| !next.is_alphanumeric()).any(|word| word == name);
         let declared: String = DECLARATIONS.iter().filter(|(name, _)| is_used(*name)).map(|(_, text)| *text).collect();
         let body = if is_used("loop") { line.to_owned() } else { format!("loop {{ {line} }}") };
-        let sized = (declared + body.as_str()).replace("SIZE", "1000000").replace("1000000", &size.to_string());
-        let sized = sized.replace("999999", &(size - 1).to_string()).replace("500000", &(size / 2).to_string());
-        (line.to_owned(), Code::of(&sized.replace("100000]", &format!("{}]", size / 10))))
+        (line.to_owned(), Code::of(&format!("{declared}{body}").replace("SIZE", &size.to_string())))
     };
     text.lines().filter(|line| !line.is_empty() && !line.starts_with("//")).map(script).collect()
 }

@@ -18,6 +18,7 @@ const INTENDED: &[(&str, &str)] = &[
     ("let all = []; let f = || all; push(all, 1); all", "[1]"),
     ("let all = [1, 2]; all.map(|x| x + all.len)", "[3, 4]"),
     ("fn is_two(x) { x == 2 } [2, \"is_two\"].index_of(\"is_two\")", "1"),
+    ("let text = \"ab\"; text[1..0].split(' '); text", "ab"),
     ("type_of(\"a\".chars())", "array"),
     ("try { [][0] } catch (e) { return e.keys(); }", "[\"error\", \"line\", \"message\", \"position\"]"),
     ("fn f() { [][0] } try { f() } catch (e) { return e.error; }", "ErrorArrayBounds"),
@@ -68,7 +69,7 @@ const ALIKE: &[&str] = &[
     "let a = [0]; a[{ a.push(1); 1 }] = 5; a",
     "let a = [1]; a += a; a.push(a); a[0] = a; a",
     "let x = do { break 1; } while true; let y = while false { }; [x, y]",
-    "[`${Fn(\"a\")}`, `${0..2}`, `${[0..=2, 'a', (), 1e20, Fn(\"a\")]}`, `${1e-20}`]",
+    "[`${Fn(\"a\")}`, `${0..2}`, `${(5..)}`, `${[0..=2, 'a', (), 1e20, Fn(\"a\")]}`, `${1e-20}`]",
 ];
 
 #[test]

@@ -9,7 +9,7 @@ fn generated_programs_run_as_in_rhai() {
     let [mut ended, mut failed, mut unjudged] = [0; 3];
     let difference = |code: &_| {
         let theirs = on_rhai(code);
-        if theirs.end == End::DoesNotCompile || theirs.has_given_up() {
+        if theirs.has_given_up() {
             unjudged += 1;
             return None;
         }

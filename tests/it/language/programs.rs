@@ -12,11 +12,7 @@ pub fn assert_no_fault(kind: &str, count: u64, mut fault: impl FnMut(&Code) -> O
     let asked = std::env::var("PINWHEEL_PROGRAMS").unwrap_or_else(|_| count.to_string());
     let (first, end) = asked.split_once("..").unwrap_or(("0", &asked));
     let seeds = first.parse().unwrap()..end.parse().unwrap();
-    let grammar = Grammar::new(&["language", "hot"].map(|name| {
-        &*std::fs::read_to_string(crate::support::repository(format!("tests/it/language/{name}.grammar")))
-            .unwrap()
-            .leak()
-    }));
+    let grammar = Grammar::new(&[include_str!("language.grammar"), include_str!("hot.grammar")]);
     let report = |seed: u64| {
         let mut random = Rng::with_seed(seed);
         let [script, module] = [kind, "module"].map(|kind| grammar.generate(kind, &mut random));

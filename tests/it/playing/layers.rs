@@ -18,8 +18,13 @@ const LAYERS: [&[&str]; 9] = [
 ];
 
 /// Each library, and the only modules that may name it.
-const CONFINED: [(&str, &[&str]); 5] =
-    [("rhai", &["script"]), ("cranelift_codegen", &["script"]), ("wgpu", &["render", "window", "cli"]), ("winit", &["window"]), ("notify", &["watch"])];
+const CONFINED: [(&str, &[&str]); 5] = [
+    ("rhai", &["script"]),
+    ("cranelift_codegen", &["script"]),
+    ("wgpu", &["render", "window", "cli"]),
+    ("winit", &["window"]),
+    ("notify", &["watch"]),
+];
 
 fn rust_files(path: &Path) -> Vec<PathBuf> {
     match path.read_dir() {

@@ -15,7 +15,9 @@ fn played(scene: &Path, native: Native, seconds: f64) -> String {
     let mut player = Player::open(Sources::default(), scene, &Options { native, ..Options::default() });
     player.play_to(seconds);
     let (prints, world) = (player.take_prints(), player.world());
-    let nodes = Vec::from_iter(world.world_matrices().map(|(node, matrix)| (matrix, world.color(node), world.is_visible(node))));
+    let nodes = Vec::from_iter(
+        world.world_matrices().map(|(node, matrix)| (matrix, world.color(node), world.is_visible(node))),
+    );
     format!("{nodes:?} {prints:?} {:?}", player.problems())
 }
 
@@ -23,7 +25,8 @@ fn played(scene: &Path, native: Native, seconds: f64) -> String {
 fn the_shipped_scenes_and_the_benchmarks_play_alike_on_both_tiers() {
     let benchmarks = repository("benches/scripts").read_dir().unwrap().map(|entry| entry.unwrap().path());
     let benchmarks = benchmarks.filter(|path| path.extension().is_some_and(|extension| extension == "ron"));
-    let scenes = Vec::from_iter(benchmarks.map(|path| (path, 0.05)).chain(shipped_scenes().into_iter().map(|path| (path, 0.3))));
+    let scenes =
+        Vec::from_iter(benchmarks.map(|path| (path, 0.05)).chain(shipped_scenes().into_iter().map(|path| (path, 0.3))));
     on_deep_stack(|| {
         for (scene, seconds) in scenes {
             let [evaluated, native] = [Native::Never, Native::AtOnce].map(|native| played(&scene, native, seconds));
@@ -60,7 +63,8 @@ fn busy_project() -> Project {
 #[test]
 fn bench_says_what_is_native_code_and_why_the_rest_is_not() {
     let project = busy_project();
-    let report = |flags: &[&str]| project.run(&[&["bench", "scene.ron", "--update-only"], flags].concat()).succeeded().stdout;
+    let report =
+        |flags: &[&str]| project.run(&[&["bench", "scene.ron", "--update-only"], flags].concat()).succeeded().stdout;
     assert!(report(&[]).contains("main.rhai:1: tick is native code, and calls the evaluator at main.rhai:3"));
     assert!(report(&["--no-native"]).contains("tick is not native code: native code is turned off"));
     project.edit("main.rhai", "3000", "3");
@@ -75,9 +79,17 @@ fn the_evaluator_plays_on_where_executable_memory_is_refused() {
         let mut command = project.command(arguments);
         // SAFETY: `prctl` is safe to call between `fork` and `exec`.
         unsafe {
-            command.pre_exec(|| match libc::prctl(libc::PR_SET_MDWE, libc::c_ulong::from(libc::PR_MDWE_REFUSE_EXEC_GAIN), 0_u64, 0_u64, 0_u64) {
-                0 => Ok(()),
-                _ => Err(std::io::Error::last_os_error()),
+            command.pre_exec(|| {
+                match libc::prctl(
+                    libc::PR_SET_MDWE,
+                    libc::c_ulong::from(libc::PR_MDWE_REFUSE_EXEC_GAIN),
+                    0_u64,
+                    0_u64,
+                    0_u64,
+                ) {
+                    0 => Ok(()),
+                    _ => Err(std::io::Error::last_os_error()),
+                }
             })
         };
         run(&mut command).succeeded()
@@ -97,7 +109,8 @@ fn a_saved_script_frees_its_native_code() {
         maps.lines().filter(|line| line.contains(" r-xp ") && line.split_whitespace().count() == 5).count()
     };
     let save = |number: usize| {
-        let script = format!("fn tick() {{ for i in 0..200000 {{ }} if scene.time > 0 {{ print(\"save {number}.\"); }} }}");
+        let script =
+            format!("fn tick() {{ for i in 0..200000 {{ }} if scene.time > 0 {{ print(\"save {number}.\"); }} }}");
         project.write("main.rhai", script);
         player.wait_for_stderr(&format!("save {number}."));
         pause(50);
