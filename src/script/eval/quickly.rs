@@ -35,8 +35,7 @@ impl Machine<'_> {
         macro_rules! give {
             ($value:expr) => {{
                 let value = $value;
-                frame.release(root);
-                frame.set(to, value);
+                frame.set_from(to, value, root);
                 return Some(());
             }};
         }

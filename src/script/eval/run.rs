@@ -95,19 +95,16 @@ impl Machine<'_> {
             watcher.before(self, at, &frame);
             let op = &ops[at];
             match *op {
-                Op::Move { to, from } => with_copy!(frame.get(from), |copy| {
-                    frame.release(from);
-                    frame.set(to, copy);
-                }),
-                Op::Binary { operator, to, a, b } => or_in_general!(
-                    with_arithmetic!(operator, frame.get(a), frame.get(b), |result| frame.set(to, result)).or_else(
-                        || {
-                            let holds =
-                                order(operator, frame.get(a), frame.get(b)).filter(|_| operator.is_comparison());
-                            holds.map(|holds| frame.set(to, Value::Bool(holds)))
+                Op::Move { to, from } => with_copy!(frame.get(from), |copy| frame.set_from(to, copy, from)),
+                Op::Binary { operator, to, a, b } => {
+                    if with_arithmetic!(operator, frame.get(a), frame.get(b), |result| frame.set(to, result)).is_none()
+                    {
+                        match order(operator, frame.get(a), frame.get(b)) {
+                            Some(holds) if operator.is_comparison() => frame.set(to, Value::Bool(holds)),
+                            _ => or_in_general!(None::<()>),
                         }
-                    )
-                ),
+                    }
+                }
                 Op::Update { operator, variable, value } => {
                     let (a, b) = (&frame.registers[variable as usize], frame.get(value));
                     or_in_general!(with_arithmetic!(operator, a, b, |result| frame.set(variable, result)));
