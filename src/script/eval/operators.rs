@@ -131,7 +131,7 @@ fn compare(operator: Binary, a: &Value, b: &Value) -> Outcome<Value> {
         _ if a.tag() != b.tag() && ![a, b].iter().all(|it| matches!(it, Value::Text(_) | Value::Char(_))) => {
             Ok((operator == Binary::Unequal).into())
         }
-        _ => bridge::call(operator.symbol(), &mut [a.clone(), b.clone()]),
+        _ => bridge::call(operator.symbol(), &[a.clone(), b.clone()]),
     }
 }
 
@@ -153,7 +153,7 @@ impl Machine<'_> {
             (Unary::Minus, Value::Int(whole)) if whole != i64::MIN => Ok((-whole).into()),
             (Unary::Minus, Value::Vector(vector)) => Ok((-vector).into()),
             (_, value) if is_maths(&value) => library::unary(operator, value),
-            (_, value) => bridge::call(operator.symbol(), &mut [value]),
+            (_, value) => bridge::call(operator.symbol(), &[value]),
         }
     }
 
@@ -186,7 +186,7 @@ impl Machine<'_> {
             (Binary::Add, Value::Array(mut items), Value::Array(more)) => items.append(&more).map(|()| items.into()),
             (Binary::Add, Value::Map(mut map), Value::Map(more)) => map.mix_in(&more).map(|()| map.into()),
             (_, a, b) if is_maths(&a) || is_maths(&b) => library::binary(operator, a, b),
-            (_, a, b) => bridge::call(operator.symbol(), &mut [a, b]),
+            (_, a, b) => bridge::call(operator.symbol(), &[a, b]),
         }
     }
 

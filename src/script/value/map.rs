@@ -20,7 +20,6 @@ pub struct Map(Rc<Entries>);
 
 pub struct Entries {
     pub list: Vec<Entry>,
-    #[expect(clippy::box_collection, reason = "most maps have none, and are smaller so")]
     index: Option<Box<HashMap<Text, usize>>>,
     tally: Tally,
 }
