@@ -46,7 +46,7 @@ fn write_within(out: &mut CompactString, value: &Value, depth: usize) -> Outcome
                 write_within(out, item, depth + 1)?;
             }
             out.push(']');
-            return budget::charge(2);
+            return budget::charge(6);
         }
         Value::Map(map) => {
             out.push_str("#{");
@@ -56,11 +56,11 @@ fn write_within(out: &mut CompactString, value: &Value, depth: usize) -> Outcome
                 write_within(out, &entry.value, depth + 1)?;
             }
             out.push('}');
-            return budget::charge(2);
+            return budget::charge(6);
         }
         Value::Int(whole) => {
             out.push_str(&whole.to_compact_string());
-            return budget::charge(4);
+            return budget::charge(6);
         }
         Value::Text(text) => return pay_for_quoting(text).map(|()| write_single(out, value)),
         &Value::Node(node) => session::read(|world| match world.contains(node) {
@@ -90,7 +90,8 @@ fn write_single(out: &mut CompactString, value: &Value) {
         Value::Char(character) => write!(out, "{character}"),
         Value::Text(text) => write!(out, "{text:?}"),
         Value::Range(range) => {
-            write!(out, "{}..{}{}", range.start, if range.includes_end { "=" } else { "" }, range.end)
+            let end = if range.end == i64::MAX { String::new() } else { range.end.to_string() };
+            write!(out, "{}..{}{end}", range.start, if range.includes_end { "=" } else { "" })
         }
         Value::Function(function) => write!(out, "Fn({})", function.name),
         _ => match Operand::of_maths(value) {

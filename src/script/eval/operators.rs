@@ -85,7 +85,7 @@ fn equal_within(a: &Value, b: &Value, depth: usize) -> Outcome<bool> {
     if depth > MAX_VALUE_DEPTH {
         return Err(Overrun::Nesting.into());
     }
-    budget::charge(1)?;
+    budget::charge(3)?;
     let all = |pairs: &mut dyn Iterator<Item = (&Value, Option<&Value>)>| {
         let mut verdicts = pairs.map(|(a, b)| b.map_or(Ok(false), |b| equal_within(a, b, depth + 1)));
         verdicts.find(|verdict| !matches!(verdict, Ok(true))).unwrap_or(Ok(true))
@@ -93,7 +93,7 @@ fn equal_within(a: &Value, b: &Value, depth: usize) -> Outcome<bool> {
     match (a, b) {
         (Value::Array(a), Value::Array(b)) if a.len() == b.len() => all(&mut a.iter().zip(b.iter().map(Some))),
         (Value::Map(a), Value::Map(b)) if a.len() == b.len() => {
-            budget::charge(a.entries().iter().map(|entry| 4 + entry.name.len() / 16).sum())?;
+            budget::charge(a.entries().iter().map(|entry| b.steps_to_find(&entry.name)).sum())?;
             all(&mut a.entries().iter().map(|entry| (&entry.value, b.get(&entry.name))))
         }
         (Value::Array(_), Value::Array(_)) | (Value::Map(_), Value::Map(_)) => Ok(false),
@@ -125,7 +125,7 @@ fn compare(operator: Binary, a: &Value, b: &Value) -> Outcome<Value> {
         _ if a.tag() != b.tag() && ![a, b].iter().all(|it| matches!(it, Value::Text(_) | Value::Char(_))) => {
             Ok((operator == Binary::Unequal).into())
         }
-        _ => bridge::call(operator.symbol(), &mut [a.clone(), b.clone()]),
+        _ => bridge::call(operator.symbol(), &[a.clone(), b.clone()]),
     }
 }
 
@@ -147,7 +147,7 @@ impl Machine<'_> {
             (Unary::Minus, Value::Int(whole)) if whole != i64::MIN => Ok((-whole).into()),
             (Unary::Minus, Value::Vector(vector)) => Ok((-vector).into()),
             (_, value) if is_maths(&value) => library::unary(operator, value),
-            (_, value) => bridge::call(operator.symbol(), &mut [value]),
+            (_, value) => bridge::call(operator.symbol(), &[value]),
         }
     }
 
@@ -180,7 +180,7 @@ impl Machine<'_> {
             (Binary::Add, Value::Array(mut items), Value::Array(more)) => items.append(&more).map(|()| items.into()),
             (Binary::Add, Value::Map(mut map), Value::Map(more)) => map.mix_in(&more).map(|()| map.into()),
             (_, a, b) if is_maths(&a) || is_maths(&b) => library::binary(operator, a, b),
-            (_, a, b) => bridge::call(operator.symbol(), &mut [a, b]),
+            (_, a, b) => bridge::call(operator.symbol(), &[a, b]),
         }
     }
 

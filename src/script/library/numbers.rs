@@ -7,7 +7,7 @@ use compact_str::format_compact;
 use super::formula::Formula::Vectorised;
 use super::kernels::{self, Kernel};
 use super::operators::checked;
-use super::{Operand, number};
+use super::{Each, Operand, number};
 use crate::script::budget::{self, Pace};
 use crate::script::failure::{Outcome, fail};
 use crate::script::registry::Registry;
@@ -38,8 +38,8 @@ pub fn register(api: &mut Registry) {
 }
 
 fn register_floats(api: &mut Registry) {
-    vectorised(api, "sin(radians) -> value", "The sine.", kernels::sin, |[x]| simd::sin_cos(x).0);
-    vectorised(api, "cos(radians) -> value", "The cosine.", kernels::cos, |[x]| simd::sin_cos(x).1);
+    of_angle(api, "sin(radians) -> value", "The sine.", kernels::sin, |[x]| simd::sin_cos(x).0);
+    of_angle(api, "cos(radians) -> value", "The cosine.", kernels::cos, |[x]| simd::sin_cos(x).1);
     api.numeric("tan(radians) -> value", "The tangent.", Pace::Slow, |[x]| libm::tan(x));
     api.numeric("asin(x) -> value", "The angle in radians whose sine is `x`.", Pace::Slow, |[x]| libm::asin(x));
     api.numeric("acos(x) -> value", "The angle in radians whose cosine is `x`.", Pace::Slow, |[x]| libm::acos(x));
@@ -96,6 +96,26 @@ fn vectorised(
 ) {
     api.formula(signature, description, move |inputs| Vectorised(kernel).apply(inputs));
     api.quick_numeric(signature, Pace::Vectorised, single);
+}
+
+/// As [`vectorised`], but huge angles are slow, and cost more. A column that is still a formula cannot be looked at.
+fn of_angle(
+    api: &mut Registry,
+    signature: &str,
+    description: &str,
+    kernel: Kernel<1>,
+    single: impl Fn([f64; 1]) -> f64 + Copy + 'static,
+) {
+    api.formula(signature, description, move |inputs| {
+        if let [Operand::Floats(Each::Many(angles))] = &inputs
+            && !angles.is_lazy()
+            && !kernels::all_within(angles.values(), simd::NEAR_ZERO_RADIANS)
+        {
+            budget::charge_rows(2 * angles.len(), Pace::Slow)?;
+        }
+        Vectorised(kernel).apply(inputs)
+    });
+    api.quick_numeric(signature, Pace::Slow, single);
 }
 
 /// The functions that take or give integers.
