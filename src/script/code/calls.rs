@@ -83,7 +83,7 @@ impl Emitter<'_> {
         }
     }
 
-    fn call_site(
+    pub fn call_site(
         &mut self,
         call: &Call,
         is_method: bool,
@@ -125,15 +125,18 @@ impl Emitter<'_> {
     }
 
     fn can_inline(&self, function: FunctionId) -> bool {
+        self.program[function].captures.is_empty() && self.has_room_for(function)
+    }
+
+    pub fn has_room_for(&self, function: FunctionId) -> bool {
         self.code.facts.sizes[function.0 as usize] <= MAX_INLINED_SIZE
-            && self.program[function].captures.is_empty()
             && !self.open.contains(&function)
             && self.open.len() <= MAX_INLINED_DEPTH
             && self.ops.len() < MAX_OPS
             && self.free < MAX_REGISTERS
     }
 
-    fn inline(
+    pub fn inline(
         &mut self,
         id: FunctionId,
         this: Option<Location>,

@@ -136,7 +136,9 @@ impl Emitter<'_> {
 
     /// As in Rhai, all indices and arguments are worked out before what the chain starts from.
     pub fn chain(&mut self, Chain { root, steps }: &Chain, is_optional: bool, to: Option<Register>) {
-        let operands = steps.iter().flat_map(ir::Step::operands);
+        let folded = Vec::from_iter(steps.iter().map(|step| self.folded_closure(step)));
+        let operands_of = |number: usize| &steps[number].operands()[usize::from(folded[number].is_some())..];
+        let operands = (0..steps.len()).flat_map(operands_of);
         let is_computed = !matches!(root.kind, Kind::Variable(_) | Kind::This | Kind::Constant(_) | Kind::Global(_));
         let mut operands = self.sources(operands.chain(is_computed.then_some(root))).into_iter();
         let mut location = match is_computed.then(|| operands.next_back()).flatten() {
@@ -146,7 +148,7 @@ impl Emitter<'_> {
         let (mut skips, mut is_done) = (Vec::new(), false);
         for (number, step) in steps.iter().enumerate() {
             skips.extend(self.skip_at_unit(&location, step, is_optional));
-            let arguments: Vec<_> = operands.by_ref().take(step.operands().len()).collect();
+            let arguments: Vec<_> = operands.by_ref().take(operands_of(number).len()).collect();
             let selector = match &step.kind {
                 StepKind::Property(name) => Selector::Name(name.clone()),
                 StepKind::Index(_) => Selector::Index(arguments[0]),
@@ -155,6 +157,11 @@ impl Emitter<'_> {
                     let result = to.filter(|_| is_done).unwrap_or_else(|| self.register());
                     let next = Location::of(Root::Source(Source::register(result)), step.place);
                     let receiver = std::mem::replace(&mut location, next);
+                    if let Some(closure) = folded[number] {
+                        let items = self.read_or_unit(receiver, is_optional);
+                        self.fold(call, closure, items, &arguments, result, step.place);
+                        continue;
+                    }
                     // Later steps get the variable as it was before this method changed it.
                     if self.code.facts.changes_first(self.program, &self.code.registry, call, true) {
                         operands = Vec::from_iter(operands.map(|it| self.apart_from(&receiver, it))).into_iter();

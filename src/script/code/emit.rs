@@ -98,7 +98,6 @@ pub fn routine(program: &Program, code: &Code, id: FunctionId) -> Routine {
         function: id,
         steps_before: [0].into_iter().chain(totals).collect(),
         tier: crate::script::native::Tier::new(ops.len(), register_count as usize),
-        ranks: ops.iter().map(crate::script::eval::rank).collect(),
         ops,
         places,
         literals,

@@ -5,6 +5,7 @@ mod chains;
 mod control;
 mod emit;
 mod facts;
+mod folds;
 mod liveness;
 mod op;
 
@@ -34,7 +35,6 @@ pub struct Routine {
     pub function: FunctionId,
     pub ops: Vec<Op>,
     pub places: Vec<Place>,
-    pub ranks: Vec<u8>,
     /// For each instruction, the steps that all before it cost. Only jumps and returns are charged, by these.
     pub steps_before: Vec<i32>,
     pub literals: Vec<Value>,

@@ -7,7 +7,7 @@ use crate::script::api::FieldSite;
 use crate::script::failure::Failure;
 use crate::script::ir::{Binary, ConstantId, FileId, FunctionId, Global, Place, Unary};
 use crate::script::registry::{Forms, Property};
-use crate::script::value::Text;
+use crate::script::value::{Tag, Text};
 
 pub type Register = u32;
 /// The number of an instruction.
@@ -139,6 +139,12 @@ pub enum Op {
         when: bool,
         target: Target,
     },
+    /// Jumps unless a value is of one kind.
+    Unless {
+        value: Source,
+        tag: Tag,
+        target: Target,
+    },
     /// Starts a loop. Its state is two registers: what it goes through, and how far it has got.
     Iterate {
         state: Register,
@@ -263,7 +269,7 @@ impl Op {
         match self {
             Self::Move { from: a, .. } | Self::Unary { a, .. } | Self::Publish { from: a, .. } => visit(a),
             Self::Throw { value: a } | Self::Return { value: a } | Self::Branch { condition: a, .. } => visit(a),
-            Self::Match { value: a, .. } | Self::Iterate { items: a, .. } => visit(a),
+            Self::Match { value: a, .. } | Self::Unless { value: a, .. } | Self::Iterate { items: a, .. } => visit(a),
             Self::Binary { a, b, .. } | Self::Compare { a, b, .. } | Self::CountFrom { a, b, .. } => {
                 [a, b].into_iter().for_each(visit)
             }
@@ -317,6 +323,7 @@ impl Op {
 
     pub fn target(&self) -> Option<usize> {
         match *self {
+            Self::Unless { target, .. } => Some(target as usize),
             Self::Jump { target } | Self::Branch { target, .. } | Self::Compare { target, .. } => Some(target as usize),
             Self::Match { target, .. } | Self::Next { target, .. } | Self::Count { target, .. } => {
                 Some(target as usize)
@@ -330,6 +337,7 @@ impl Op {
         | Self::Branch { target, .. }
         | Self::Compare { target, .. }
         | Self::Match { target, .. }
+        | Self::Unless { target, .. }
         | Self::Next { target, .. }
         | Self::Count { target, .. } = self
         {

@@ -68,10 +68,11 @@ impl Callback<'_, '_> {
     pub fn call<const N: usize>(
         &mut self,
         mut given: [Value; N],
-        this: Option<&mut Value>,
+        item: Option<&mut Value>,
         index: usize,
     ) -> Outcome<Value> {
-        self.call_with(&mut given, this, None, index).map(Value::take)
+        let (this, item) = if self.takes_item { (None, item) } else { (item, None) };
+        self.call_with(&mut given, this, item.as_deref(), index).map(Value::take)
     }
 
     pub fn call_with(

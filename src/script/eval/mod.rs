@@ -17,7 +17,7 @@ pub use callback::{Callback, Offers};
 pub use iterate::{matches, next_item};
 pub use operators::{append, equal};
 pub use paths::property_of;
-pub use run::{Watcher, finish, rank, unwind};
+pub use run::{Watcher, finish, unwind};
 
 use super::budget::{MAX_CALL_DEPTH, Overrun};
 use super::code::{Routine, Source};

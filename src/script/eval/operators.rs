@@ -45,7 +45,13 @@ pub fn on_vectors(operator: Binary, a: &Value, b: &Value) -> Option<DVec3> {
         (a, &Value::Vector(b)) => (DVec3::splat(a.number()?), b),
         _ => return None,
     };
-    operator.of_axes(a, b)
+    match operator {
+        Binary::Add => Some(a + b),
+        Binary::Subtract => Some(a - b),
+        Binary::Multiply => Some(a * b),
+        Binary::Divide => Some(a / b),
+        _ => None,
+    }
 }
 
 #[inline(always)]

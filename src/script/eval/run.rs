@@ -65,15 +65,10 @@ impl Machine<'_> {
                 }
             };
         }
-        macro_rules! in_general {
-            () => {
-                or_stop!(self.execute(&ops[at], &mut frame))
-            };
-        }
         macro_rules! or_in_general {
             ($quickly:expr) => {
                 if $quickly.is_none() {
-                    in_general!();
+                    or_stop!(self.execute(&ops[at], &mut frame));
                 }
             };
         }
@@ -99,117 +94,86 @@ impl Machine<'_> {
         loop {
             watcher.before(self, at, &frame);
             let op = &ops[at];
-            // A few short matches are far quicker than one long one on some machines: see `with_copy`.
-            let rank = routine.ranks[at];
-            if rank & 1 != 0 {
-                match *op {
-                    Op::Binary { operator, to, a, b } => {
-                        if with_arithmetic!(operator, frame.get(a), frame.get(b), |result| frame.set(to, result))
-                            .is_none()
-                        {
-                            match order(operator, frame.get(a), frame.get(b)) {
-                                Some(holds) if operator.is_comparison() => frame.set(to, Value::Bool(holds)),
-                                _ => in_general!(),
-                            }
+            match *op {
+                Op::Move { to, from } => with_copy!(frame.get(from), |copy| frame.set_from(to, copy, from)),
+                Op::Binary { operator, to, a, b } => {
+                    if with_arithmetic!(operator, frame.get(a), frame.get(b), |result| frame.set(to, result)).is_none()
+                    {
+                        match order(operator, frame.get(a), frame.get(b)) {
+                            Some(holds) if operator.is_comparison() => frame.set(to, Value::Bool(holds)),
+                            _ => or_in_general!(None::<()>),
                         }
                     }
-                    Op::Get { to, ref path } => or_in_general!(self.get_quickly(path, &mut frame, to)),
-                    Op::Compare { operator, a, b, when, target } => {
-                        let holds = match order(operator, frame.get(a), frame.get(b)) {
-                            Some(holds) => holds,
-                            None => or_stop!(self.condition(operator, a, b, &mut frame)),
-                        };
-                        if holds == when {
-                            jump!(target);
-                        }
-                    }
-                    _ => in_general!(),
                 }
-            } else if rank & 2 != 0 {
-                match *op {
-                    Op::Update { operator, variable, value } => {
-                        let (a, b) = (&frame.registers[variable as usize], frame.get(value));
-                        or_in_general!(with_arithmetic!(operator, a, b, |result| frame.set(variable, result)));
-                    }
-                    Op::Count { state, item, target } => {
-                        if let [Value::Int(stop), Value::Int(next), ..] = &mut frame.registers[state as usize..]
-                            && *next < *stop
-                        {
-                            let number = std::mem::replace(next, *next + 1);
-                            frame.set(item, Value::Int(number));
-                            jump!(target);
-                        }
-                    }
-                    Op::Move { to, from } => with_copy!(frame.get(from), |copy| frame.set_from(to, copy, from)),
-                    _ => in_general!(),
+                Op::Update { operator, variable, value } => {
+                    let (a, b) = (&frame.registers[variable as usize], frame.get(value));
+                    or_in_general!(with_arithmetic!(operator, a, b, |result| frame.set(variable, result)));
                 }
-            } else if rank & 4 != 0 {
-                match *op {
-                    Op::Call { to, ref site } => {
-                        if self.call_quickly(site, &mut frame, to).is_none() {
-                            or_stop!(self.call(site, &mut frame, to));
-                        }
-                    }
-                    Op::Set { ref path, operator, value } => {
-                        or_in_general!(self.set_quickly(path, operator, value, &mut frame))
-                    }
-                    Op::Jump { target } => jump!(target),
-                    _ => in_general!(),
+                Op::Unary { operator, to, a } => match (operator, frame.get(a)) {
+                    (Unary::Not, &Value::Bool(truth)) => frame.set(to, Value::Bool(!truth)),
+                    (Unary::Minus, &Value::Float(float)) => frame.set(to, Value::Float(-float)),
+                    (Unary::Minus, &Value::Int(whole)) if whole != i64::MIN => frame.set(to, Value::Int(-whole)),
+                    _ => or_in_general!(None::<()>),
+                },
+                Op::Get { to, ref path } => or_in_general!(self.get_quickly(path, &mut frame, to)),
+                Op::Set { ref path, operator, value } => {
+                    or_in_general!(self.set_quickly(path, operator, value, &mut frame))
                 }
-            } else if rank & 8 != 0 {
-                match *op {
-                    Op::Next { state, item, target } => {
-                        if or_stop!(next_item(&mut frame, state, item)) {
-                            jump!(target);
-                        }
+                Op::Call { to, ref site } => {
+                    if self.call_quickly(site, &mut frame, to).is_none() {
+                        or_stop!(self.call(site, &mut frame, to));
                     }
-                    Op::Match { value, pattern, when, target } => {
-                        if matches(&mut frame, value, pattern) == when {
-                            jump!(target);
-                        }
+                }
+                Op::Global { to, name: Global::Node } if self.node != NodeId::GONE => {
+                    frame.set(to, Value::Node(self.node))
+                }
+
+                Op::Jump { target } => jump!(target),
+                Op::Branch { condition, when, target } => match *frame.get(condition) {
+                    Value::Bool(truth) if truth == when => jump!(target),
+                    Value::Bool(_) => {}
+                    ref other => or_stop!(Err(mismatch("bool", other))),
+                },
+                Op::Compare { operator, a, b, when, target } => {
+                    let holds = match order(operator, frame.get(a), frame.get(b)) {
+                        Some(holds) => holds,
+                        None => or_stop!(self.condition(operator, a, b, &mut frame)),
+                    };
+                    if holds == when {
+                        jump!(target);
                     }
-                    Op::Branch { condition, when, target } => match *frame.get(condition) {
-                        Value::Bool(truth) if truth == when => jump!(target),
-                        Value::Bool(_) => {}
-                        ref other => or_stop!(Err(mismatch("bool", other))),
-                    },
-                    _ => in_general!(),
                 }
-            } else if rank & 16 != 0 {
-                match *op {
-                    Op::CountFrom { state, operator, a, b } => or_stop!(count_from(&mut frame, state, operator, a, b)),
-                    Op::Global { to, name: Global::Node } if self.node != NodeId::GONE => {
-                        frame.set(to, Value::Node(self.node))
+                Op::Match { value, pattern, when, target } => {
+                    if matches(&mut frame, value, pattern) == when {
+                        jump!(target);
                     }
-                    Op::Return { .. } => return Ok(Some(or_stop!(finish(routine, at)))),
-                    _ => in_general!(),
                 }
-            } else {
-                match *op {
-                    Op::Unary { operator, to, a } => match (operator, frame.get(a)) {
-                        (Unary::Not, &Value::Bool(truth)) => frame.set(to, Value::Bool(!truth)),
-                        (Unary::Minus, &Value::Float(float)) => frame.set(to, Value::Float(-float)),
-                        (Unary::Minus, &Value::Int(whole)) if whole != i64::MIN => frame.set(to, Value::Int(-whole)),
-                        _ => in_general!(),
-                    },
-                    Op::Iterate { state, items } => or_stop!(start_loop(&mut frame, state, items)),
-                    _ => in_general!(),
+                Op::Unless { value, tag, target } => {
+                    if !frame.get(value).is(tag) {
+                        jump!(target);
+                    }
                 }
+                Op::Iterate { state, items } => or_stop!(start_loop(&mut frame, state, items)),
+                Op::Next { state, item, target } => {
+                    if or_stop!(next_item(&mut frame, state, item)) {
+                        jump!(target);
+                    }
+                }
+                Op::CountFrom { state, operator, a, b } => or_stop!(count_from(&mut frame, state, operator, a, b)),
+                Op::Count { state, item, target } => {
+                    if let [Value::Int(stop), Value::Int(next), ..] = &mut frame.registers[state as usize..]
+                        && *next < *stop
+                    {
+                        let number = std::mem::replace(next, *next + 1);
+                        frame.set(item, Value::Int(number));
+                        jump!(target);
+                    }
+                }
+                Op::Return { .. } => return Ok(Some(or_stop!(finish(routine, at)))),
+                _ => or_stop!(self.execute(op, &mut frame)),
             }
             at += 1;
         }
-    }
-}
-
-/// Which of the evaluator's matches has an instruction, as one bit. The commonest come first.
-pub fn rank(op: &Op) -> u8 {
-    match op {
-        Op::Binary { .. } | Op::Get { .. } | Op::Compare { .. } => 1,
-        Op::Update { .. } | Op::Count { .. } | Op::Move { .. } => 2,
-        Op::Call { .. } | Op::Set { .. } | Op::Jump { .. } => 4,
-        Op::Next { .. } | Op::Match { .. } | Op::Branch { .. } => 8,
-        Op::CountFrom { .. } | Op::Global { .. } | Op::Return { .. } => 16,
-        _ => 0,
     }
 }
 

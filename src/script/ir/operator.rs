@@ -1,10 +1,8 @@
 //! Rhai's operators, but for those that may skip their right side.
 
-use std::ops::{Add, Div, Mul, Sub};
-
 macro_rules! operators {
     ($name:ident { $($variant:ident $symbol:literal),* }) => {
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub enum $name { $($variant),* }
 
         impl $name {
@@ -39,32 +37,25 @@ impl Binary {
     /// What a comparison gives. Floats compare exactly.
     #[inline(always)]
     pub fn holds<T: PartialOrd>(self, a: T, b: T) -> bool {
-        // Here and below, ranges keep the commonest cases clear of a jump through a table: see `with_copy`.
-        if self <= Self::Unequal {
-            (a == b) == (self == Self::Equal)
-        } else if self <= Self::AtMost {
-            if self == Self::Less { a < b } else { a <= b }
-        } else if self == Self::Greater {
-            a > b
-        } else {
-            a >= b
+        match self {
+            Self::Equal => a == b,
+            Self::Unequal => a != b,
+            Self::Less => a < b,
+            Self::AtMost => a <= b,
+            Self::Greater => a > b,
+            _ => a >= b,
         }
     }
 
     /// Arithmetic on whole numbers. `None` if it overflows or divides by zero, or for another operator.
     #[inline(always)]
     pub fn of_integers(self, a: i64, b: i64) -> Option<i64> {
-        if self <= Self::Subtract {
-            return if self == Self::Add { a.checked_add(b) } else { a.checked_sub(b) };
-        }
-        if self <= Self::Remainder {
-            return match self {
-                Self::Multiply => a.checked_mul(b),
-                Self::Divide => a.checked_div(b),
-                _ => a.checked_rem(b),
-            };
-        }
         match self {
+            Self::Add => a.checked_add(b),
+            Self::Subtract => a.checked_sub(b),
+            Self::Multiply => a.checked_mul(b),
+            Self::Divide => a.checked_div(b),
+            Self::Remainder => a.checked_rem(b),
             Self::Power => a.checked_pow(b.try_into().ok()?),
             Self::And => Some(a & b),
             Self::Or => Some(a | b),
@@ -78,25 +69,14 @@ impl Binary {
     /// Arithmetic on floats. `None` for another operator.
     #[inline(always)]
     pub fn of_floats(self, a: f64, b: f64) -> Option<f64> {
-        match self {
-            Self::Remainder => Some(a % b),
-            Self::Power => Some(crate::simd::power(a, b)),
-            _ => self.of_axes(a, b),
-        }
-    }
-
-    /// The four operators that work on vectors too. `None` for another.
-    #[inline(always)]
-    pub fn of_axes<T>(self, a: T, b: T) -> Option<T>
-    where
-        T: Add<Output = T> + Sub<Output = T> + Mul<Output = T> + Div<Output = T>,
-    {
-        if self <= Self::Subtract {
-            Some(if self == Self::Add { a + b } else { a - b })
-        } else if self <= Self::Divide {
-            Some(if self == Self::Multiply { a * b } else { a / b })
-        } else {
-            None
-        }
+        Some(match self {
+            Self::Add => a + b,
+            Self::Subtract => a - b,
+            Self::Multiply => a * b,
+            Self::Divide => a / b,
+            Self::Remainder => a % b,
+            Self::Power => crate::simd::power(a, b),
+            _ => return None,
+        })
     }
 }

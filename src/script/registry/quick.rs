@@ -75,10 +75,7 @@ impl Tag {
 /// As `with_copy`, for what a quick form has left in its words.
 macro_rules! with_result {
     ($tag:expr, $words:ident, |$result:ident| $then:expr) => {
-        match $tag {
-            tag if tag <= Tag::Float => with_result!(tag, $words, $result, $then, Float Int Bool),
-            tag => with_result!(tag, $words, $result, $then, Vector Color Node),
-        }
+        with_result!($tag, $words, $result, $then, Float Vector Int Bool Color Node)
     };
     ($tag:expr, $words:ident, $result:ident, $then:expr, $($kind:ident)*) => {
         match $tag {
@@ -143,19 +140,14 @@ impl Quick {
         for (index, &parameter) in self.parameters.iter().enumerate() {
             let room = &mut words[next..];
             next += parameter.words();
-            let argument = argument(index);
-            match *argument {
+            match *argument(index) {
                 Value::Float(float) if parameter == Tag::Float => float.write(room),
+                Value::Node(node) if parameter == Tag::Node => node.write(room),
+                Value::Vector(vector) if parameter == Tag::Vector => vector.write(room),
                 Value::Int(whole) if parameter == Tag::Float => (whole as f64).write(room),
-                _ if parameter != argument.tag() => return false,
-                _ if parameter < Tag::Float => match *argument {
-                    Value::Int(whole) => whole.write(room),
-                    Value::Bool(flag) => flag.write(room),
-                    _ => return false,
-                },
-                Value::Node(node) => node.write(room),
-                Value::Vector(vector) => vector.write(room),
-                Value::Color(color) => color.write(room),
+                Value::Int(whole) if parameter == Tag::Int => whole.write(room),
+                Value::Bool(flag) if parameter == Tag::Bool => flag.write(room),
+                Value::Color(color) if parameter == Tag::Color => color.write(room),
                 _ => return false,
             }
         }

@@ -133,21 +133,11 @@ values! {
 
 /// Does something with a copy of a value, with code of its own for each of the commonest kinds. Copying all of a value's
 /// bytes just after some were written stalls the processor for longer than a whole instruction of ours takes.
-///
-/// No `match` here has more than three arms. A longer one becomes a jump through a table, which the processors of many
-/// virtual machines are set never to predict.
 macro_rules! with_copy {
-    ($value:expr, |$copy:ident| $then:expr) => {{
-        let value: &Value = $value;
-        if value.tag() <= $crate::script::value::Tag::Float {
-            with_copy!(value, $copy, $then, Float Int Bool)
-        } else if value.owns_memory() {
-            with_copy!(value, $copy, $then, Map Array Text)
-        } else {
-            with_copy!(value, $copy, $then, Vector Node)
-        }
-    }};
-    ($value:ident, $copy:ident, $then:expr, $($kind:ident)*) => {
+    ($value:expr, |$copy:ident| $then:expr) => {
+        with_copy!($value, $copy, $then, Float Int Vector Bool Node Map Array Text)
+    };
+    ($value:expr, $copy:ident, $then:expr, $($kind:ident)*) => {
         match $value {
             $(Value::$kind(payload) => {
                 let $copy = Value::$kind(Clone::clone(payload));
@@ -287,15 +277,11 @@ impl Value {
     pub fn let_go(&mut self) {
         #[inline(never)]
         fn clear(value: &mut Value) {
-            #[inline(never)]
-            fn clear_other(value: &mut Value) {
-                *value = Value::Unit;
-            }
-            match value {
-                Value::Array(_) => drop(Array::from_value(value.take()).map_err(ManuallyDrop::new)),
-                Value::Map(_) => drop(Map::from_value(value.take()).map_err(ManuallyDrop::new)),
-                Value::Text(_) => drop(Text::from_value(value.take()).map_err(ManuallyDrop::new)),
-                _ => clear_other(value),
+            match std::mem::take(value) {
+                Value::Array(items) => drop(items),
+                Value::Map(map) => drop(map),
+                Value::Text(text) => drop(text),
+                other => drop(other),
             }
         }
         if self.owns_memory() {
@@ -306,18 +292,29 @@ impl Value {
     /// Takes over another's value. What is left there holds no memory.
     #[inline(always)]
     pub fn move_from(&mut self, other: &mut Self) {
-        if other.owns_memory() {
-            self.let_go();
-            std::mem::swap(self, other);
-        } else {
-            with_copy!(other, |copy| self.put(copy));
+        match *other {
+            Self::Float(float) => self.put(Self::Float(float)),
+            Self::Int(whole) => self.put(Self::Int(whole)),
+            Self::Bool(truth) => self.put(Self::Bool(truth)),
+            Self::Node(node) => self.put(Self::Node(node)),
+            Self::Vector(vector) => self.put(Self::Vector(vector)),
+            _ => {
+                self.let_go();
+                std::mem::swap(self, other);
+            }
         }
     }
 
     /// As `clone`, but with no call for the commonest.
     #[inline(always)]
     pub fn copy(&self) -> Self {
-        with_copy!(self, |copy| copy)
+        match *self {
+            Self::Float(float) => Self::Float(float),
+            Self::Int(whole) => Self::Int(whole),
+            Self::Vector(vector) => Self::Vector(vector),
+            Self::Node(node) => Self::Node(node),
+            _ => self.clone(),
+        }
     }
 
     /// A float or an integer.

@@ -104,13 +104,13 @@ fn the_evaluator_plays_on_where_executable_memory_is_refused() {
 fn a_saved_script_frees_its_native_code() {
     let project = busy_project();
     let player = project.start(&["scene.ron"]);
+    player.wait_for_stderr("wrote");
     let mappings_of_code = || {
         let maps = std::fs::read_to_string(format!("/proc/{}/maps", player.id())).unwrap();
         maps.lines().filter(|line| line.contains(" r-xp ") && line.split_whitespace().count() == 5).count()
     };
     let save = |number: usize| {
-        let script =
-            format!("fn tick() {{ for i in 0..200000 {{ }} if scene.time > 0 {{ print(\"save {number}.\"); }} }}");
+        let script = format!("fn tick() {{ for i in 0..400000 {{ }} print(\"save {number}.\"); }}");
         project.write("main.rhai", script);
         player.wait_for_stderr(&format!("save {number}."));
         pause(50);

@@ -168,21 +168,20 @@ impl Translator<'_> {
         Some(self.builder.ins().fcmp(of_floats, a?, b?))
     }
 
+    pub fn is_of_kind(&mut self, value: Source, kind: Tag) -> Word {
+        let Some(register) = value.as_register().filter(|&register| self.slots[register as usize].held.is_none())
+        else {
+            let is_so = self.tags(value) == kind.into();
+            return self.builder.ins().iconst(I8, i64::from(is_so));
+        };
+        let tag = self.load(self.home(register));
+        self.test(tag, IntCC::Equal, kind as i64)
+    }
+
     /// For `()` and short strings.
     fn equals_literal(&mut self, value: Source, literal: Source) -> Option<Word> {
         match self.literal(literal)? {
-            Value::Unit => {
-                Some(match value.as_register().filter(|&register| self.slots[register as usize].held.is_none()) {
-                    Some(register) => {
-                        let tag = self.load(self.home(register));
-                        self.test(tag, IntCC::Equal, Tag::Unit as i64)
-                    }
-                    None => {
-                        let is_unit = self.tags(value) == Tag::Unit.into();
-                        self.builder.ins().iconst(I8, i64::from(is_unit))
-                    }
-                })
-            }
+            Value::Unit => Some(self.is_of_kind(value, Tag::Unit)),
             Value::Text(text) if text.len() < FREE_TEXT_BYTES => {
                 let (text, known) = (self.word(value, Tag::Text)?, self.word(literal, Tag::Text)?);
                 // Literals are interned, and two interned strings are equal only if they are one.

@@ -95,6 +95,7 @@ impl Translator<'_> {
             Op::Branch { condition, when, .. } => (self.word(condition, Tag::Bool)?, when),
             Op::Compare { operator, a, b, when, .. } => (self.compare(operator, a, b)?, when),
             Op::Match { value, pattern, when, .. } => (self.fits(value, pattern)?, when),
+            Op::Unless { value, tag, .. } => (self.is_of_kind(value, tag), false),
             Op::CountFrom { state, operator, a, b } => return self.count_from(state, operator, a, b),
             Op::Count { state, item, target } => {
                 self.count(state, item, target as usize);

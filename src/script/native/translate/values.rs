@@ -230,23 +230,32 @@ impl Translator<'_> {
         self.store(address, unit);
     }
 
-    /// Drops a value in memory. Something else must be stored there before anything can read it.
+    /// Makes a value in memory `()` if it holds memory.
     pub fn drop_at(&mut self, address: Address, content: Content) {
         let let_go = |this: &mut Self| {
             let pointer = this.pointer(address);
             this.call_c(helpers::let_go as *const (), &[pointer]);
         };
+        let count_down = |this: &mut Self| {
+            let count_at = Address(this.load(address.plus(PAYLOAD)), 0);
+            let count = this.load(count_at);
+            let (is_last, fewer) = (this.test(count, IntCC::Equal, 1), this.add(count, -1));
+            this.choose(is_last, let_go, |this| {
+                this.store(count_at, fewer);
+                this.empty(address);
+            });
+        };
         match content {
-            Content::Exactly(tag) if COUNTED.has(tag) => {
-                let count_at = Address(self.load(address.plus(PAYLOAD)), 0);
-                let count = self.load(count_at);
-                let (is_last, fewer) = (self.test(count, IntCC::Equal, 1), self.add(count, -1));
-                self.choose(is_last, let_go, |this| this.store(count_at, fewer));
-            }
+            Content::Exactly(tag) if COUNTED.has(tag) => count_down(self),
             _ if content.may_own() => {
-                let tag = self.load(address);
+                let (tag, done) = (self.load(address), self.builder.create_block());
                 let owns = self.test(tag, IntCC::UnsignedGreaterThanOrEqual, Tag::FIRST_OWNING as i64);
-                self.seldom(owns, let_go);
+                self.leave_for(done, owns, false);
+                const { assert!(Tag::Map as u8 == Tag::FIRST_OWNING as u8 + 2, "strings, arrays and maps come first") };
+                let is_other = self.test(tag, IntCC::UnsignedGreaterThan, Tag::Map as i64);
+                self.choose(is_other, let_go, count_down);
+                self.builder.ins().jump(done, &[]);
+                self.builder.switch_to_block(done);
             }
             _ => {}
         }
@@ -260,11 +269,7 @@ impl Translator<'_> {
     }
 
     fn clear(&mut self, register: Register) {
-        let content = self.slots[register as usize].frame;
-        self.drop_at(self.home(register), content);
-        if content != Content::Any {
-            self.empty(self.home(register));
-        }
+        self.drop_at(self.home(register), self.slots[register as usize].frame);
         self.slots[register as usize] = Slot::in_frame(Content::Plain);
     }
 
