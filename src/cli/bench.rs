@@ -199,10 +199,20 @@ impl Report {
                 Some(reason) => format!("{place}: {name} is not native code: {reason}"),
                 None if evaluated_at.is_empty() => format!("{place}: {name} is native code"),
                 None => {
-                    format!("{place}: {name} is native code, and calls the evaluator at {}", evaluated_at.join(", "))
+                    format!("{place}: {name} is native code, and calls the evaluator at {}", by_file(evaluated_at))
                 }
             });
         }
         lines.join("\n")
     }
+}
+
+/// `a.rhai:3, 5, b.rhai:1`.
+fn by_file(places: &[String]) -> String {
+    let mut last_file = "";
+    let short = places.iter().map(|place| {
+        let (file, line) = place.rsplit_once(':').unwrap_or_default();
+        if std::mem::replace(&mut last_file, file) == file { line } else { place }
+    });
+    Vec::from_iter(short).join(", ")
 }

@@ -72,7 +72,7 @@ impl Moment {
 
     fn step(&mut self, care: Care, tick: u64, params: &Arc<Params>, input: &Input) -> Result<(), Mishap> {
         self.world.begin_tick(tick);
-        self.runtime.try_tick(care, tick, params, input, &mut self.world)?;
+        self.runtime.tick(care, tick, params, input, &mut self.world)?;
         self.world.end_tick();
         (self.tick, self.is_stuck) = (tick, false);
         if tick == 0 {

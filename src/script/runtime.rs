@@ -15,7 +15,7 @@ use super::native::{self, Standing};
 use super::round::{Care, Mishap, Round, Task};
 use super::session::{self, Exchange, Session};
 use super::value::{Map, Value};
-use super::{Environment, Input, Params, api, budget, prints, show};
+use super::{Environment, Input, Params, api, prints, show};
 use crate::diagnostic::Diagnostic;
 use crate::source;
 use crate::world::{NodeId, TICKS_PER_SECOND, World, Writer};
@@ -72,13 +72,9 @@ impl Runtime {
         self.in_session(Care::Careful(None), params, world, Self::follow_nodes).ok();
     }
 
-    /// A script that fails stops, with all that it did in this tick undone.
-    pub fn tick(&mut self, tick: u64, params: &Arc<Params>, input: &Input, world: &mut World) {
-        budget::uninterrupted(|| self.try_tick(Care::Careful(None), tick, params, input, world).ok());
-    }
-
-    /// After a mishap, this and the world are fit only to be dropped.
-    pub fn try_tick(
+    /// A script that fails in a careful tick stops, with all that it did in that tick undone. After a mishap, this and
+    /// the world are fit only to be dropped.
+    pub fn tick(
         &mut self,
         care: Care,
         tick: u64,

@@ -122,6 +122,7 @@ impl World {
         let Some(generations) = &census.generations else { return self.remnant(group) };
         let mut has_lost_any = false;
         for (searches, node) in self.tree.ids_changed_since(generations).enumerate() {
+            super::effort::add(SEARCH_COST);
             let is_member = group.has(node);
             // A node comes back when the census was of a later world, or of one that was undone.
             if (is_member && self.contains(node)) || searches * SEARCH_COST > group.len() {
@@ -134,6 +135,7 @@ impl World {
 
     /// Looks at each node. `None` if none is missing.
     fn remnant(&self, group: &Group) -> Option<Group> {
+        super::effort::add(group.len() / 2);
         let first_missing = group.nodes().iter().position(|&node| !self.contains(node))?;
         let mut nodes = Vec::with_capacity(group.len() - 1);
         nodes.extend_from_slice(&group.nodes()[..first_missing]);

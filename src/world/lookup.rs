@@ -226,7 +226,7 @@ impl World {
                 return found;
             }
         }
-        let slots = self.tree.walk(top).map(|(slot, _)| slot).inspect(|_| super::effort::add(6));
+        let slots = self.tree.walk(top).map(|(slot, _)| slot).inspect(|_| super::effort::add(24));
         slots.filter(|&slot| self.path_ends_with(slot, &pattern.segments, pattern.anchored, top)).collect()
     }
 

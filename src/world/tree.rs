@@ -17,7 +17,7 @@ pub struct NodeId {
 
 impl NodeId {
     /// In no world.
-    pub const GONE: Self = Self { slot: NONE, generation: 0 };
+    pub const GONE: Self = Self { slot: NONE, generation: 1 };
 
     /// Its index in the columns and in a `Frame`.
     #[inline]
@@ -39,9 +39,6 @@ impl NodeId {
 
 /// No slot: the parent of a root, or the end of a list.
 pub(super) const NONE: u32 = u32::MAX;
-/// The id of no node.
-pub(super) const NO_NODE: NodeId = NodeId { slot: NONE, generation: 1 };
-
 /// The axis, sine and cosine of the turn that a ring gives a copy.
 pub(super) type RingTurn = (Axis, f32, f32);
 

@@ -3,7 +3,6 @@
 use foldhash::fast::RandomState;
 use indexmap::{IndexMap, IndexSet};
 
-use super::tree::NO_NODE;
 use super::writes::Written;
 use super::{Column, Field, Group, NodeId, Writer};
 
@@ -22,7 +21,7 @@ struct Run {
 
 impl Run {
     fn empty() -> Self {
-        Self { writer: Writer::default(), first: NO_NODE, len: 0, fields: 0 }
+        Self { writer: Writer::default(), first: NodeId::GONE, len: 0, fields: 0 }
     }
 
     fn nodes(self) -> impl Iterator<Item = NodeId> {

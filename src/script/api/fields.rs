@@ -17,7 +17,7 @@ use crate::script::{budget, session};
 use crate::world::{Kept, NodeId, Part, Target, effort};
 
 const STEPS_PER_READ: usize = 10;
-const STEPS_PER_WRITE: usize = 60;
+const STEPS_PER_WRITE: usize = 90;
 /// A map passes through the format's serde types, and so does all that holds it.
 const STEPS_THROUGH_JSON: usize = 2500;
 

@@ -8,7 +8,7 @@ use crate::script::failure::{Outcome, fail_with};
 use crate::script::value::walk::Copied;
 use crate::script::value::{Tally, Value};
 use crate::script::{budget, library, session};
-use crate::world::{Group, NodeId, World};
+use crate::world::{Group, NodeId, World, effort};
 
 /// The node that an argument must be.
 #[inline]
@@ -63,8 +63,8 @@ impl GroupHandle {
         let (stamp, left) = &mut *self.0.left.borrow_mut();
         session::read(|world| {
             if *stamp != world.structure_stamp() {
-                budget::record(self.0.all.len() / 2);
                 (*stamp, *left) = (world.structure_stamp(), world.living(&self.0.all));
+                budget::record(50 + self.0.all.len() / 256 + effort::take());
             }
         });
         read(left)

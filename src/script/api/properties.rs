@@ -186,7 +186,7 @@ fn set_color(nodes: &Nodes, value: Value) -> Outcome<()> {
         }
         Nodes::Many(group) if group.is_empty() => {}
         Nodes::Many(group) => {
-            budget::charge_rows(group.len(), Pace::Plain)?;
+            budget::charge_rows(group.len(), Pace::Slow)?;
             let colors = if value.is_unit() {
                 vec![None; group.len()]
             } else {

@@ -118,7 +118,7 @@ fn set_camera(camera: &Value) -> Outcome<()> {
 pub fn cast_ray(origin: DVec3, direction: DVec3) -> Outcome<Option<(NodeId, DVec3)>> {
     let no_direction = || fail_with("the ray has no direction", "use one such as `vec3(0, -1, 0)`");
     let direction = direction.try_normalize().ok_or_else(no_direction)?;
-    budget::charge(500 + 8 * session::read(World::node_count))?;
+    budget::charge(500 + 12 * session::read(World::node_count))?;
     let hit = session::read(|world| world.pick(origin.as_vec3(), direction.as_vec3()));
     Ok(hit.map(|(node, distance)| (node, origin + direction * f64::from(distance))))
 }

@@ -98,10 +98,10 @@ fn register_queries(api: &mut Registry) {
 }
 
 fn heights(node: NodeId, x: Each<f64>, z: Each<f64>) -> Outcome<Each<f64>> {
-    const STEPS_PER_HEIGHT: usize = 20;
+    const STEPS_PER_HEIGHT: usize = 60;
     let rows = x.rows().or(z.rows());
     z.expect_len(rows.unwrap_or(1))?;
-    budget::charge(STEPS_PER_HEIGHT * rows.unwrap_or(1))?;
+    budget::charge(200 + STEPS_PER_HEIGHT * rows.unwrap_or(1))?;
     x.values().iter().chain(z.values()).try_for_each(|&number| in_range(number, "the place").map(drop))?;
     let drawing = session::read(|world| world.content(node).drawing.clone());
     let Some(Shape::HeightField(field)) = drawing.as_ref().and_then(|drawing| drawing.shape.as_deref()) else {

@@ -12,7 +12,7 @@ use crate::script::{budget, library, session};
 use crate::world::{Group, NodeId, World, effort};
 
 const STEPS_PER_SEARCH: usize = 12;
-const STEPS_PER_NEW_NODE: usize = 200;
+const STEPS_PER_NEW_NODE: usize = 250;
 const STEPS_PER_MOVED_NODE: usize = 60;
 /// Planning a prefab with arguments, besides their length.
 const STEPS_PER_PLAN: usize = 3000;

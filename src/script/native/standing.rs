@@ -47,7 +47,8 @@ pub fn standings(script: &Script, native: Native) -> impl Iterator<Item = Standi
     let standing = move |routine: &Routine| {
         let (function, versions) = (&program[routine.function], routine.tier.versions.borrow());
         let ops = versions.iter().flat_map(|(_, version)| &version.evaluated);
-        let lines: BTreeSet<_> = ops.map(|&at| Place { column: 0, ..routine.places[at] }).collect();
+        let places = ops.map(|&at| Place { column: 0, ..routine.places[at] });
+        let lines: BTreeSet<_> = places.filter(|place| place.line > 0).collect();
         let miss = (native == Native::Never).then_some(Miss::TurnedOff).or(routine.tier.miss.get());
         Standing {
             name: if function.origin == Origin::Closure { "a closure".to_owned() } else { function.name.to_string() },

@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::{Part, Target};
 use crate::diagnostic::Diagnostic;
-use crate::format::{Access, FieldPath, FieldValue, Fit, Material, Reading, Settings};
+use crate::format::{Access, FieldPath, FieldValue, Fit, Material, Reading, Settings, Shape};
 use crate::plan::Paint;
-use crate::world::World;
 use crate::world::writes::Written;
+use crate::world::{NodeId, World, effort};
 
 impl World {
     /// As `property`, with the same problems.
@@ -63,11 +63,22 @@ impl World {
                 path.write(Arc::<Material>::make_mut(&mut Arc::make_mut(&mut self.materials)[index]), value);
             }
             Target::Node(node, part) => {
+                effort::add(if part == Part::Shape { self.steps_to_check_shape(node, path) } else { 0 });
                 Arc::make_mut(self.contents.get_mut(node.index())).write_field(part, path, value, &self.catalog)?;
                 self.follow_part(node, part);
             }
         }
         Ok(())
+    }
+
+    /// An outline is checked by filling it in, and other shapes by at most a look at each of their numbers.
+    fn steps_to_check_shape(&self, node: NodeId, path: &FieldPath) -> usize {
+        let Some(shape) = self.content(node).drawing.as_ref().and_then(|drawing| drawing.shape.as_deref()) else {
+            return 0;
+        };
+        let is_outline =
+            matches!(shape, Shape::Extrusion(_)) && matches!(path.steps().next(), Some("points" | "holes"));
+        100 + if is_outline { 8 * shape.heap_bytes() } else { shape.heap_bytes() / 16 }
     }
 
     /// Whether the write gives a node the named material that it has.
