@@ -13,7 +13,7 @@ use crate::script::standard::bridge;
 use crate::script::value::{Function, Value, walk, with_copy};
 
 /// What setting up a routine's registers costs.
-const STEPS_PER_CALL: usize = 6;
+const STEPS_PER_CALL: usize = 8;
 
 impl<'a> Machine<'a> {
     #[inline(never)]

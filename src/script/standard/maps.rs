@@ -48,10 +48,13 @@ fn each_entry(machine: &Machine, map: &mut Map, function: &Value) -> Outcome<Vec
     budget::charge(16 * map.len())?;
     let entries: Vec<_> = map.sorted().into_iter().cloned().collect();
     let result = |mut entry: Entry| {
-        let result = function.call([entry.name.clone().into()], Some(&mut entry.value), 0)?;
-        if function.writes_item() {
-            *map.entry(&entry.name)? = entry.value.clone();
+        let name = entry.name.clone().into();
+        if !function.writes_item() {
+            let result = function.show(&mut [name], &entry.value, 0)?.take();
+            return Ok((entry, result));
         }
+        let result = function.call([name], Some(&mut entry.value), 0)?;
+        *map.entry(&entry.name)? = entry.value.clone();
         Ok((entry, result))
     };
     entries.into_iter().map(result).collect()

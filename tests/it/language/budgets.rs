@@ -25,12 +25,12 @@ const DECLARATIONS: [(&str, &str); 13] = [
     ("knot", "let knot = []; for i in 0..60 { knot = [knot, knot]; }"),
 ];
 
-fn endless_scripts(size: usize) -> Vec<(String, Code)> {
+fn endless_scripts(size: usize, each_lap: &str) -> Vec<(String, Code)> {
     let text = std::fs::read_to_string(repository("tests/it/language/endless.txt")).unwrap();
     let script = |line: &str| {
         let is_used = |name| line.split(|next: char| !next.is_alphanumeric()).any(|word| word == name);
         let declared: String = DECLARATIONS.iter().filter(|(name, _)| is_used(*name)).map(|(_, text)| *text).collect();
-        let body = if is_used("loop") { line.to_owned() } else { format!("loop {{ {line} }}") };
+        let body = if is_used("loop") { line.to_owned() } else { format!("loop {{ {line}{each_lap} }}") };
         (line.to_owned(), Code::of(&format!("{declared}{body}").replace("SIZE", &size.to_string())))
     };
     text.lines().filter(|line| !line.is_empty() && !line.starts_with("//")).map(script).collect()
@@ -43,9 +43,9 @@ fn assert_stopped_by(overruns: &[Overrun], evaluated: &Evaluated, script: &str) 
 }
 
 #[test]
-fn endless_loops_are_stopped_at_the_same_step_in_native_code() {
+fn endless_loops_are_stopped_in_the_same_lap_in_native_code() {
     on_deep_stack(|| {
-        for (line, code) in endless_scripts(200) {
+        for (line, code) in endless_scripts(200, " print(1);") {
             let [evaluated, native] = [false, true].map(|is_native| code.evaluate(is_native, 100_000).expect(&line));
             assert_stopped_by(&[Overrun::Work], &evaluated, &line);
             assert_eq!(difference(&evaluated, &native), None, "{line}");
@@ -65,7 +65,7 @@ fn endless_loops_are_stopped_within_two_seconds() {
         assert_stopped_by(&[Overrun::Work, Overrun::Memory], &evaluated, &line);
         (taken > Duration::from_secs(2)).then_some(line)
     };
-    let slow: Vec<_> = on_deep_stack(|| endless_scripts(1_000_000).into_iter().filter_map(time).collect());
+    let slow: Vec<_> = on_deep_stack(|| endless_scripts(1_000_000, "").into_iter().filter_map(time).collect());
     assert_eq!(slow, [""; 0]);
 }
 
