@@ -208,6 +208,13 @@ pub fn record(steps: usize) {
     spend(steps as i64);
 }
 
+/// Gives the steps that `work` records in place of counting them, so that it can run on any thread.
+pub fn set_aside(work: impl FnOnce()) -> usize {
+    let before = METER.with(|meter| meter.fuel.get());
+    work();
+    (before - METER.with(|meter| meter.fuel.replace(before))) as usize
+}
+
 pub fn steps_for(rows: usize, pace: Pace) -> usize {
     rows.saturating_mul(pace as usize) / 16
 }

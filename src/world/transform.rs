@@ -133,9 +133,11 @@ impl World {
     /// As `local_matrix`. Scripts that walk a tree ask for the same few ancestors again and again.
     #[inline]
     fn recalled_matrix(&self, node: NodeId) -> DAffine3 {
+        /// The bits of a pose, and its matrix.
+        type Known = ([u64; 9], DAffine3);
         const KEPT: usize = 61;
         thread_local! {
-            static RECENT: RefCell<[Option<([u64; 9], DAffine3)>; KEPT]> = const { RefCell::new([None; KEPT]) };
+            static RECENT: RefCell<[Option<Known>; KEPT]> = const { RefCell::new([None; KEPT]) };
         }
         if self.tree.links[node.index()].turn.is_some() {
             return self.local_matrix(node);

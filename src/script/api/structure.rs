@@ -129,7 +129,7 @@ fn all_below(tops: &Nodes, pattern: &str) -> Outcome<Value> {
     Ok(GroupHandle::wrap(found))
 }
 
-fn find_one(pattern: &str, below: Option<NodeId>) -> Outcome<NodeId> {
+pub fn find_one(pattern: &str, below: Option<NodeId>) -> Outcome<NodeId> {
     let found = find(pattern, below)?;
     if let [node] = found.nodes() {
         return Ok(*node);

@@ -4,7 +4,7 @@ use rhai::{EvalAltResult, Position};
 
 use super::operators::arithmetic;
 use super::{Frame, Machine};
-use crate::script::api::{FieldSite, Fields};
+use crate::script::api::{self, FieldSite, Fields};
 use crate::script::budget;
 use crate::script::code::{Key, Member, Path, Register, Root, Source, Step};
 use crate::script::failure::{At, Failure, Outcome, fail_with, mismatch};
@@ -123,6 +123,9 @@ impl Machine<'_> {
                 return Ok(((group.count() as i64).into(), &steps[1..]));
             }
             (Value::Map(_), _) | (Value::Array(_), Key::Index(_)) => return Err(missing(owner, step, frame)),
+            (Value::Scene, &Key::Index(index)) if let Value::Text(name) = frame.get(index) => {
+                return Ok((api::find_one(name, None).at(step.sign)?.into(), &steps[1..]));
+            }
             (_, &Key::Index(index)) => return Ok((self.index(owner, frame.get(index).copy(), step)?, &steps[1..])),
             (_, Key::Name(member)) => member,
         };

@@ -8,6 +8,7 @@ use rayon::prelude::*;
 
 use super::kernels::Kernel;
 use super::{Column, Each, Source};
+use crate::script::budget;
 use crate::world::{self, CHUNK, Slots};
 
 /// Shorter columns stay in the cache as they are.
@@ -68,7 +69,8 @@ impl Source<f64> for Waiting {
         out.resize(len, 0.0);
         let recipe = self.recipe();
         let blocks = out.par_chunks_mut(CHUNK).enumerate().with_min_len(MIN_BLOCKS_PER_THREAD);
-        blocks.for_each_init(|| recipe.room(), |room, (block, out)| recipe.fill(block * CHUNK, out, room));
+        let fill = |room: &mut Vec<Block>, (block, out)| budget::set_aside(|| recipe.fill(block * CHUNK, out, room));
+        budget::record(blocks.map_init(|| recipe.room(), fill).sum());
     }
 }
 
@@ -86,10 +88,12 @@ impl Column<f64> {
         let piece = |room: &mut Vec<Block>, chunk: usize| {
             let slots = run.start.max(chunk * CHUNK)..run.end.min((chunk + 1) * CHUNK);
             let mut piece = vec![0.0; slots.len()];
-            recipe.fill(slots.start - run.start, &mut piece, room);
-            test(&piece).then_some(piece)
+            let steps = budget::set_aside(|| recipe.fill(slots.start - run.start, &mut piece, room));
+            (test(&piece).then_some(piece), steps)
         };
-        chunks.map_init(|| recipe.room(), piece).collect::<Vec<_>>().into_iter().collect()
+        let pieces: Vec<_> = chunks.map_init(|| recipe.room(), piece).collect();
+        budget::record(pieces.iter().map(|(_, steps)| steps).sum());
+        pieces.into_iter().map(|(piece, _)| piece).collect()
     }
 }
 

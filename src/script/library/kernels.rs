@@ -3,6 +3,7 @@
 use glam::DVec3;
 use multiversion::multiversion;
 
+use crate::script::budget::{self, Pace};
 use crate::simd;
 
 /// Fills `out` from inputs of the same length.
@@ -109,6 +110,7 @@ fn redo_far_angles(radians: &[f64], out: &mut [f64], exact: fn(f64) -> f64) {
         return;
     }
     for (out, &angle) in out.iter_mut().zip(radians).filter(|(_, angle)| angle.abs() > simd::NEAR_ZERO_RADIANS) {
+        budget::record(budget::steps_for(2, Pace::Slow));
         *out = exact(angle);
     }
 }

@@ -7,7 +7,7 @@ use compact_str::format_compact;
 use super::formula::Formula::Vectorised;
 use super::kernels::{self, Kernel};
 use super::operators::checked;
-use super::{Each, Operand, number};
+use super::{Operand, number};
 use crate::script::budget::{self, Pace};
 use crate::script::failure::{Outcome, fail};
 use crate::script::registry::Registry;
@@ -38,8 +38,8 @@ pub fn register(api: &mut Registry) {
 }
 
 fn register_floats(api: &mut Registry) {
-    of_angle(api, "sin(radians) -> value", "The sine.", kernels::sin, |[x]| simd::sin_cos(x).0);
-    of_angle(api, "cos(radians) -> value", "The cosine.", kernels::cos, |[x]| simd::sin_cos(x).1);
+    vectorised(api, "sin(radians) -> value", "The sine.", kernels::sin, Pace::Slow, |[x]| simd::sin_cos(x).0);
+    vectorised(api, "cos(radians) -> value", "The cosine.", kernels::cos, Pace::Slow, |[x]| simd::sin_cos(x).1);
     api.numeric("tan(radians) -> value", "The tangent.", Pace::Slow, |[x]| libm::tan(x));
     api.numeric("asin(x) -> value", "The angle in radians whose sine is `x`.", Pace::Slow, |[x]| libm::asin(x));
     api.numeric("acos(x) -> value", "The angle in radians whose cosine is `x`.", Pace::Slow, |[x]| libm::acos(x));
@@ -52,11 +52,11 @@ fn register_floats(api: &mut Registry) {
     api.numeric("atanh(x) -> value", "The inverse of `tanh`.", Pace::Slow, |[x]| libm::atanh(x));
     api.numeric("to_radians(degrees) -> value", "An angle for `sin` and `cos`.", Pace::Plain, |[x]| x.to_radians());
     api.numeric("to_degrees(radians) -> value", "An angle for `rotation`.", Pace::Plain, |[x]| x.to_degrees());
-    vectorised(api, "sqrt(x) -> value", "The square root.", kernels::sqrt, |[x]| x.sqrt());
+    vectorised(api, "sqrt(x) -> value", "The square root.", kernels::sqrt, Pace::Vectorised, |[x]| x.sqrt());
     api.numeric("exp(x) -> value", "e to the power `x`.", Pace::Slow, |[x]| libm::exp(x));
     api.numeric("ln(x) -> value", "The natural logarithm.", Pace::Slow, |[x]| libm::log(x));
     api.numeric("log(x) -> value", "The logarithm to base 10.", Pace::Slow, |[x]| libm::log10(x));
-    vectorised(api, "floor(x) -> value", "Rounds down, to a float.", kernels::floor, |[x]| x.floor());
+    vectorised(api, "floor(x) -> value", "Rounds down, to a float.", kernels::floor, Pace::Vectorised, |[x]| x.floor());
     api.numeric("ceiling(x) -> value", "Rounds up, to a float.", Pace::Plain, |[x]| x.ceil());
     api.numeric("ceil(x) -> value", "Another name for `ceiling`.", Pace::Plain, |[x]| x.ceil());
     api.numeric(
@@ -92,30 +92,11 @@ fn vectorised(
     signature: &str,
     description: &str,
     kernel: Kernel<1>,
+    pace_of_single: Pace,
     single: impl Fn([f64; 1]) -> f64 + Copy + 'static,
 ) {
     api.formula(signature, description, move |inputs| Vectorised(kernel).apply(inputs));
-    api.quick_numeric(signature, Pace::Vectorised, single);
-}
-
-/// As [`vectorised`], but huge angles are slow, and cost more. A column that is still a formula cannot be looked at.
-fn of_angle(
-    api: &mut Registry,
-    signature: &str,
-    description: &str,
-    kernel: Kernel<1>,
-    single: impl Fn([f64; 1]) -> f64 + Copy + 'static,
-) {
-    api.formula(signature, description, move |inputs| {
-        if let [Operand::Floats(Each::Many(angles))] = &inputs
-            && !angles.is_lazy()
-            && !kernels::all_within(angles.values(), simd::NEAR_ZERO_RADIANS)
-        {
-            budget::charge_rows(2 * angles.len(), Pace::Slow)?;
-        }
-        Vectorised(kernel).apply(inputs)
-    });
-    api.quick_numeric(signature, Pace::Slow, single);
+    api.quick_numeric(signature, pace_of_single, single);
 }
 
 /// The functions that take or give integers.

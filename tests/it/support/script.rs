@@ -6,7 +6,7 @@ use std::rc::Rc;
 use pinwheel::script::budget::WORK_PER_TICK;
 use pinwheel::script::failure::{Cause, Failure};
 use pinwheel::script::value::Value;
-use pinwheel::script::{Environment, Evaluated, Host, Input, Native, Runtime, show};
+use pinwheel::script::{Care, Environment, Evaluated, Host, Input, Native, Runtime, show};
 use pinwheel::{Diagnostic, Options, Player, Sources};
 
 const SCRIPT: &str = "/pinwheel-test/script.rhai";
@@ -56,7 +56,9 @@ impl Code {
         let environment = Environment { host, scripts, scene_scripts, data, catalog, seed, duration, markers };
         let mut world = player.world().clone();
         let mut runtime = Runtime::start(environment.into(), player.params(), &mut world);
-        (0..ticks).for_each(|tick| runtime.tick(tick, player.params(), &Input::default(), &mut world));
+        for tick in 0..ticks {
+            assert!(runtime.tick(Care::Careful(None), tick, player.params(), &Input::default(), &mut world).is_ok());
+        }
         runtime
     }
 }
