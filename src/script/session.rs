@@ -57,7 +57,12 @@ impl Session {
 
 #[inline(always)]
 pub fn with<R>(access: impl FnOnce(&mut Session) -> R) -> R {
-    SESSION.with(|session| access(session.borrow_mut().as_mut().expect("scripts run only in a session")))
+    // Unlike `with`, this is inlined.
+    let result = SESSION.try_with(
+        #[inline(always)]
+        |session| session.borrow_mut().as_mut().map(access),
+    );
+    result.ok().flatten().expect("scripts run only in a session")
 }
 
 #[inline(always)]

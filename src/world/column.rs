@@ -180,7 +180,7 @@ impl<T: Clone, const N: usize> Column<T, N> {
 
 impl<T: Copy + PartialEq, const N: usize> Column<T, N> {
     /// Leaves the chunk shared if the value is already there.
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, slot: usize, value: T) {
         match self.unshared(slot) {
             // Here too an equal value stays, or the sign of a zero would depend on who shares the chunk.

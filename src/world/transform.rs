@@ -48,25 +48,25 @@ impl Channel {
 }
 
 impl World {
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, node: NodeId, channel: Channel) -> f64 {
         self.channels[channel.index()][node.index()]
     }
 
     /// The caller checks that the value is finite.
-    #[inline]
+    #[inline(always)]
     pub fn set(&mut self, node: NodeId, channel: Channel, value: f64) {
         self.channels[channel.index()].set(node.index(), value);
         self.writes.note_node(node, Field::Channel(channel).bit());
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn vector(&self, node: NodeId, transform: Transform) -> DVec3 {
         let [x, y, z] = &self.channels.as_chunks().0[transform as usize];
         DVec3::new(x[node.index()], y[node.index()], z[node.index()])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn set_vector(&mut self, node: NodeId, transform: Transform, value: DVec3) {
         let [x, y, z] = &mut self.channels.as_chunks_mut().0[transform as usize];
         x.set(node.index(), value.x);

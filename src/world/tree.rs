@@ -212,7 +212,7 @@ pub(super) fn slot_or_root(node: Option<NodeId>) -> u32 {
 
 impl World {
     /// Whether the node is still there.
-    #[inline]
+    #[inline(always)]
     pub fn contains(&self, node: NodeId) -> bool {
         (node.slot < self.tree.never_freed && node.generation == 0)
             || self.tree.generations.get(node.index()) == Some(&node.generation)

@@ -65,7 +65,7 @@ impl Log {
     }
 
     /// `fields` has the `Field::bit` of each.
-    #[inline]
+    #[inline(always)]
     pub fn note_node(&mut self, node: NodeId, fields: u16) {
         if node == self.newest.first {
             self.newest.fields |= fields;

@@ -2,7 +2,8 @@
 
 use std::rc::Rc;
 
-use super::paths::{Change, STEPS_PER_NATIVE};
+use super::changes::Change;
+use super::paths::STEPS_PER_NATIVE;
 use super::{Frame, Machine};
 use crate::script::budget;
 use crate::script::code::{CallSite, FIRST_CAPTURE, Register, Root, Routine, Shortcut, THIS};

@@ -2,6 +2,7 @@
 
 mod callback;
 mod calls;
+mod changes;
 mod execute;
 mod iterate;
 mod operators;

@@ -66,12 +66,15 @@ impl Tier {
 
     #[inline(always)]
     pub fn run(&self, machine: &Machine, routine: &Routine, registers: &mut [Value]) -> Outcome<Source> {
-        let Some(version) = self.version(Entry::Call).filter(|_| self.heat.get() == 0) else {
-            return self.run_mixed(machine, routine, registers, None);
+        let versions = self.versions.borrow();
+        let end = match versions.first() {
+            Some((Entry::Call, version)) if self.heat.get() == 0 => Some(version.run(machine, registers)),
+            _ => None,
         };
-        match version.run(machine, registers) {
-            End::Returned(at) => finish(routine, at),
-            end => self.run_mixed(machine, routine, registers, Some(end)),
+        drop(versions);
+        match end {
+            Some(End::Returned(at)) => finish(routine, at),
+            end => self.run_mixed(machine, routine, registers, end),
         }
     }
 
@@ -120,13 +123,15 @@ impl Tier {
 
     #[cold]
     fn compile(&self, routine: &Routine, entry: Entry) {
-        let mut versions = self.versions.borrow_mut();
+        // A call further out may be running its code, which must then stay.
+        let Ok(mut versions) = self.versions.try_borrow_mut() else { return };
         if self.profile.take_news() {
             versions.clear();
         }
         if versions.iter().all(|(own, _)| *own != entry) {
             self.compilations.set(self.compilations.get() + 1);
             match Version::compile(routine, &self.profile, entry) {
+                Ok(version) if entry == Entry::Call => versions.insert(0, (entry, version.into())),
                 Ok(version) => versions.push((entry, version.into())),
                 Err(miss) => self.miss.set(Some(miss)),
             }
