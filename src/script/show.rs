@@ -68,7 +68,7 @@ fn write_within(out: &mut CompactString, value: &Value, depth: usize) -> Outcome
             false => out.push_str("a removed node"),
         }),
         Value::Group(group) => out.push_str(&group_of(group.living().len())),
-        Value::Fields(fields) => _ = write!(out, "{}", fields.to_json()?),
+        Value::Fields(fields) if !fields.is_of_group() => _ = write!(out, "{}", fields.to_json()?),
         _ => write_single(out, value),
     }
     budget::charge(STEPS_PER_FLOAT + 2 * (out.len() - start))

@@ -6,6 +6,7 @@ use serde_json::Value as Json;
 
 use super::handles::living;
 use super::nodes::Nodes;
+use super::transform::in_range;
 use super::{GroupHandle, json, properties, scene};
 use crate::diagnostic::Diagnostic;
 use crate::format::{Access, FieldPath, Reading};
@@ -28,6 +29,7 @@ pub struct Fields {
     owner: Owner,
     path: FieldPath,
     kept: Option<Kept>,
+    is_written: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -116,7 +118,7 @@ impl Owner {
 
 impl Fields {
     fn new(owner: Owner, path: FieldPath) -> Self {
-        Self { owner, path, kept: None }
+        Self { owner, path, kept: None, is_written: false }
     }
 
     pub fn of_nodes(nodes: &Nodes, part: Part, path: &[&str]) -> Self {
@@ -157,9 +159,17 @@ impl Fields {
     /// As a value, which keeps what is there now.
     pub fn handle(&self) -> Value {
         budget::record(2 * STEPS_PER_READ);
-        let target = (!matches!(self.owner, Owner::Group(..))).then(|| self.owner.target().ok()).flatten();
+        let target = (!self.is_of_group()).then(|| self.owner.target().ok()).flatten();
         let kept = target.map(|target| session::read(|world| world.keep(target)));
-        Rc::new(Self { owner: self.owner.clone(), path: self.path.clone(), kept }).into()
+        Rc::new(Self { owner: self.owner.clone(), path: self.path.clone(), kept, ..*self }).into()
+    }
+
+    pub fn after_write(&self) -> Value {
+        Self { is_written: true, ..Self::new(self.owner.clone(), self.path.clone()) }.handle()
+    }
+
+    pub fn is_of_group(&self) -> bool {
+        matches!(self.owner, Owner::Group(..))
     }
 
     /// What has fields of its own is given as a handle, so that a write through it reaches the scene.
@@ -190,7 +200,11 @@ impl Fields {
         let own =
             if let Value::Fields(fields) = value { Some(fields).filter(|fields| ***fields == *self) } else { None };
         if let Owner::Group(group, part) = &self.owner {
-            if own.is_some() {
+            if let Some(own) = own {
+                // Nothing is kept for a group, so it can only confirm the writes that were made through it.
+                if own.is_written || group.count() == 0 {
+                    return Ok(());
+                }
                 let hint = "to restore them later, keep each node's own in an array";
                 return Err(fail_with("this is the group's own, and not a copy of it", hint));
             }
@@ -199,6 +213,9 @@ impl Fields {
         }
         if let Some(name) = own.and_then(|own| own.kept.as_ref()?.material_name()).filter(|_| self.path.is_empty()) {
             return self.write(&name.into());
+        }
+        if let &Value::Float(number) = value {
+            in_range(number, "a number here")?;
         }
         let (target, path) = (self.owner.target()?, &self.path);
         budget::charge(STEPS_PER_WRITE)?;

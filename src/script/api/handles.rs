@@ -58,16 +58,20 @@ impl GroupHandle {
         &self.0.all
     }
 
-    #[inline]
+    #[inline(always)]
     fn with_living<R>(&self, read: impl FnOnce(&Group) -> R) -> R {
-        let (stamp, left) = &mut *self.0.left.borrow_mut();
-        session::read(|world| {
-            if *stamp != world.structure_stamp() {
-                (*stamp, *left) = (world.structure_stamp(), world.living(&self.0.all));
-                budget::record(50 + self.0.all.len() / 256 + effort::take());
-            }
-        });
-        read(left)
+        let left = &mut *self.0.left.borrow_mut();
+        if left.0 != session::read(World::structure_stamp) {
+            *left = self.recount();
+        }
+        read(&left.1)
+    }
+
+    #[inline(never)]
+    fn recount(&self) -> (u64, Group) {
+        let left = session::read(|world| (world.structure_stamp(), world.living(&self.0.all)));
+        budget::record(50 + self.0.all.len() / 256 + effort::take());
+        left
     }
 
     pub fn living(&self) -> Group {
@@ -82,6 +86,19 @@ impl GroupHandle {
     #[inline]
     pub fn node(&self, row: i64) -> Option<NodeId> {
         self.with_living(|group| group.nodes().get(usize::try_from(row).ok()?).copied())
+    }
+
+    /// Moves a loop on. It skips a node that the loop's body has removed before its turn.
+    #[inline(always)]
+    pub fn next(&self, cursor: &mut i64) -> Option<NodeId> {
+        loop {
+            let node = *self.members().nodes().get(*cursor as usize)?;
+            *cursor += 1;
+            if session::read(|world| world.contains(node)) {
+                return Some(node);
+            }
+            budget::record(1);
+        }
     }
 
     pub fn bytes(&self) -> usize {

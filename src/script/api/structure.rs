@@ -88,7 +88,7 @@ fn register_indexers(api: &mut Registry) {
             let name = text(arguments[1].take(), "a name")?;
             Err(misspelt_property(&name, arguments[0].is(Tag::Scene)).unwrap_or_else(|| {
                 let hint =
-                    format!("to move a node of that name, set one of its properties: `[{name:?}].position = ..`");
+                    format!("to move a node of that name, set one of its properties: `scene[{name:?}].position = ..`");
                 fail_with(format!("there is no property `{name}` to set"), hint)
             }))
         });

@@ -115,7 +115,7 @@ impl<'a> Machine<'a> {
         if let Some(kept) = kept {
             arguments[0] = kept;
         }
-        Ok((value?, Some(form.effect >= Effect::Changes)))
+        Ok((value?, (form.effect != Effect::CallsBack).then_some(form.effect >= Effect::Changes)))
     }
 
     #[inline]

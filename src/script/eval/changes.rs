@@ -7,10 +7,10 @@ use super::paths::{data_race, field_at, is_handle, missing, position, property_o
 use super::{Frame, Machine};
 use crate::script::code::{Key, Member, Path, Root, Source, Step};
 use crate::script::failure::{At, Failure, Outcome, mismatch};
-use crate::script::ir::Binary;
+use crate::script::ir::{Binary, Global};
 use crate::script::registry::{Property, Quick};
 use crate::script::standard::bridge;
-use crate::script::value::Value;
+use crate::script::value::{Value, walk};
 
 /// What is done at the end of a path.
 pub enum Change<'a> {
@@ -60,6 +60,8 @@ impl Machine<'_> {
         let is_changed = self.change_inside(&mut copy, &path.steps, frame, change)?;
         match (path.constant.as_ref().filter(|_| is_changed), change) {
             (None, _) => Ok(()),
+            // As for a property, a script's method gets a copy of what a table holds.
+            (Some(name), Change::Call { is_own: true, .. }) if &**name == Global::Data.name() => Ok(()),
             (Some(name), Change::Assign(..)) => {
                 Err(Box::<Failure>::from(EvalAltResult::ErrorAssignmentToConstant(name.to_string(), Position::NONE))
                     .at(path.place))
@@ -83,7 +85,7 @@ impl Machine<'_> {
             let Some(position) = position(target, step, frame) else {
                 let changed = self.change_computed(target, steps, frame, change);
                 if let Value::Fields(fields) = target {
-                    *target = fields.handle();
+                    *target = fields.after_write();
                 }
                 return changed;
             };
@@ -180,15 +182,14 @@ impl Machine<'_> {
             _ => {
                 let mut value = self.compute(owner, &steps[..steps.len() - rest.len()], frame)?.0;
                 let is_changed = self.change_inside(&mut value, rest, frame, change)?;
-                if !is_changed
-                    || matches!(change, Change::Call { is_own: true, .. }) && matches!(step.key, Key::Name(_))
-                {
+                let is_copy = is_handle(owner) || matches!(step.key, Key::Name(_));
+                if !is_changed || is_copy && matches!(change, Change::Call { is_own: true, .. }) {
                     return Ok(false);
                 }
                 value
             }
         };
-        self.store(owner, property, step, value, frame).map(|()| !is_handle(owner))
+        self.store(owner, property, &steps[steps.len() - rest.len() - 1], value, frame).map(|()| !is_handle(owner))
     }
 
     fn store(&self, owner: &mut Value, property: &Property, step: &Step, value: Value, frame: &Frame) -> Outcome<()> {
@@ -208,6 +209,14 @@ impl Machine<'_> {
                 }
             }
         };
+        // Nodes and parameters cannot be replaced, but putting one back where it was is no mistake.
+        if matches!(owner, Value::Scene | Value::Node(_) | Value::Group(_) | Value::Params)
+            && self
+                .compute(owner, std::slice::from_ref(step), frame)
+                .is_ok_and(|(old, _)| walk::identical(&old, &value))
+        {
+            return Ok(());
+        }
         let mut arguments = [owner.take(), index, value];
         let stored = self.apply(&self.script.code.registry.indexer.setters, &mut arguments);
         *owner = arguments[0].take();

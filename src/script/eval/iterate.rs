@@ -3,12 +3,12 @@
 use rhai::{EvalAltResult, Position};
 
 use super::Frame;
+use crate::script::budget;
 use crate::script::code::{Register, Source};
 use crate::script::failure::{Outcome, no_function};
 use crate::script::ir::Binary;
 use crate::script::library::Operand;
 use crate::script::value::{Range, Tags, Value, walk, with_copy};
-use crate::script::{budget, session};
 
 pub fn start_loop(frame: &mut Frame, state: Register, items: Source) -> Outcome<()> {
     let items = frame.fetch(items);
@@ -57,13 +57,8 @@ pub fn next_item(frame: &mut Frame, state: Register, item: Register) -> Outcome<
             }
             Ok(true)
         }
-        // It skips a node that the loop's body has removed before its turn.
         (Value::Group(group), Value::Int(cursor)) => {
-            let rest = &group.members().nodes()[*cursor as usize..];
-            let gone = session::read(|world| rest.iter().take_while(|&&node| !world.contains(node)).count());
-            budget::record(gone);
-            *cursor += rest.len().min(gone + 1) as i64;
-            Ok(rest.get(gone).map(|&node| item.put(Value::Node(node))).is_some())
+            Ok(group.next(cursor).map(|node| item.put(Value::Node(node))).is_some())
         }
         (items, cursor) => Ok(next_of_other(items, cursor)?.map(|next| item.put(next)).is_some()),
     }

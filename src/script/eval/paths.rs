@@ -111,6 +111,9 @@ impl Machine<'_> {
                 return Ok(((group.count() as i64).into(), &steps[1..]));
             }
             (Value::Map(_), _) | (Value::Array(_), Key::Index(_)) => return Err(missing(owner, step, frame)),
+            (Value::Params, _) if let Some(value) = self.stored(owner, step, frame) => {
+                return Ok((value.copy(), &steps[1..]));
+            }
             (Value::Scene, &Key::Index(index)) if let Value::Text(name) = frame.get(index) => {
                 return Ok((api::find_one(name, None).at(step.sign)?.into(), &steps[1..]));
             }

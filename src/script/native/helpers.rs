@@ -92,6 +92,10 @@ pub extern "C" fn node_of_group(group: ManuallyDrop<GroupHandle>, row: i64) -> u
     bytemuck::cast(group.node(row).unwrap_or(NodeId::GONE))
 }
 
+pub extern "C" fn next_of_group(group: ManuallyDrop<GroupHandle>, cursor: &mut i64) -> u64 {
+    bytemuck::cast(group.next(cursor).unwrap_or(NodeId::GONE))
+}
+
 pub extern "C" fn len_of_group(group: ManuallyDrop<GroupHandle>) -> usize {
     group.count()
 }

@@ -37,6 +37,7 @@ impl Api {
 
     fn read(registry: &Registry) -> Self {
         let mut functions = Engine::new().collect_fn_metadata(None, |info| Function::of_rhai(info.metadata), true);
+        functions.retain(|function| function.parameters.iter().all(|parameter| parameter.type_name != "Blob"));
         functions.extend(registry.descriptions.iter().filter_map(Function::described));
         functions.extend(function::keywords());
         functions.sort_unstable();

@@ -163,7 +163,7 @@ macro_rules! quick {
     ($($type:ident),*) => {
         impl<F: Fn($($type),*) -> Option<R> + 'static, R: Word, $($type: Word),*> QuickFunction<($($type,)*)> for F {
             fn into_quick(self) -> Quick {
-                Quick::new(vec![$($type::TAG),*], R::TAG, move |words| {
+                Quick::new(vec![$($type::TAG),*], R::TAG, #[inline(always)] move |words| {
                     #[allow(unused_mut, unused_variables, reason = "there may be no argument")]
                     let mut end = 0;
                     let result = self($({

@@ -4,6 +4,7 @@ mod appearance;
 mod budgets;
 mod failures;
 mod groups;
+mod handles;
 mod input;
 mod language;
 mod nodes;

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use pinwheel::script::budget;
 
-use super::{Studio, assert_gives, prints, staged};
+use super::{Studio, prints, staged};
 use crate::support::on_deep_stack;
 
 const SHEDDING: &str = r#"
@@ -76,25 +76,6 @@ fn a_newer_save_interrupts_an_endless_loop_and_nothing_of_it_stays() {
         studio.player.play_to(0.1);
         assert_eq!((studio.errors().len(), studio.position("a").x), (0, 7.0));
     });
-}
-
-#[test]
-fn a_part_that_was_put_aside_can_be_put_back_or_swapped() {
-    assert_gives(&[
-        (
-            r#"let n = scene["a"]; let old = n.material; n.material = #{ Unlit: #{ color: "blue" } }; n.material = old;
-            scene.materials.paint.shininess = 77; n.material.shininess"#,
-            "77",
-        ),
-        (r#"let n = scene["lamp"]; let old = n.light; n.light.intensity = 5; n.light = old; n.light.intensity"#, "1"),
-        (r#"let n = scene["lamp"]; let it = n.light; it.intensity = 5; n.light = it; n.light.intensity"#, "5"),
-        (
-            r#"let a = scene["a"]; let b = scene["b"]; let first = a.shape; a.shape = b.shape; b.shape = first;
-            [a.shape.radius, b.shape.size]"#,
-            "[0.5, vec3(1, 1, 1)]",
-        ),
-        ("scene.fog = #{ end: 9 }; let old = scene.fog; scene.fog = (); scene.fog = old; scene.fog.end", "9"),
-    ]);
 }
 
 #[test]

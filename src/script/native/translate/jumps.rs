@@ -4,11 +4,12 @@ use cranelift_codegen::ir::InstBuilder;
 use cranelift_codegen::ir::condcodes::IntCC;
 
 use super::emit::Address;
-use super::values::{Content, Item, Slot, Typed};
+use super::values::{Content, Item, PAYLOAD, Slot, Typed};
 use super::{Run, Translator, Word, helpers};
 use crate::script::code::{Op, Register, Source};
 use crate::script::ir::Binary;
 use crate::script::value::{Tag, Value};
+use crate::world::NodeId;
 
 impl Translator<'_> {
     /// Moves on to an instruction. Gives `false` if the present run of code ends with that.
@@ -155,7 +156,21 @@ impl Translator<'_> {
         });
     }
 
+    fn next_of_group(&mut self, group: Word, cursor: Register, item: Register, target: usize) {
+        self.flush();
+        self.require_register(cursor, Content::Exactly(Tag::Int));
+        self.slots[cursor as usize].held = None;
+        let cursor = self.pointer(self.home(cursor).plus(PAYLOAD));
+        let node = self.call_metered(helpers::next_of_group as *const (), &[group, cursor]);
+        let goes_on = self.test(node, IntCC::NotEqual, bytemuck::cast(NodeId::GONE));
+        self.branch(goes_on, target, |this| this.define(item, Typed::one(Tag::Node, node)));
+    }
+
     fn next(&mut self, state: Register, item: Register, target: usize) -> Option<()> {
+        if let Some(group) = self.word(state.into(), Tag::Group) {
+            self.next_of_group(group, state + 1, item, target);
+            return Some(());
+        }
         let tags = self.seen().trail.first()?.tags;
         (tags.single().is_some_and(Typed::can_hold) || !Content::of(tags).may_own()).then_some(())?;
         let (array, cursor) = (self.word(state.into(), Tag::Array)?, self.word((state + 1).into(), Tag::Int)?);
