@@ -23,7 +23,7 @@ pub use handles::{GroupHandle, follow_nodes, same_handle};
 pub use input::{check_key, key_names};
 pub use json::from_table;
 pub use scene::from_params;
-pub use structure::find_one;
+pub use structure::find_below;
 pub use transform::is_in_range;
 
 use super::failure::{Outcome, fail_with};

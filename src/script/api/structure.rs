@@ -129,7 +129,12 @@ fn all_below(tops: &Nodes, pattern: &str) -> Outcome<Value> {
     Ok(GroupHandle::wrap(found))
 }
 
-pub fn find_one(pattern: &str, below: Option<NodeId>) -> Outcome<NodeId> {
+/// `scene[pattern]` or `node[pattern]`.
+pub fn find_below(top: &Value, pattern: &str) -> Outcome<NodeId> {
+    find_one(pattern, top_node(top)?)
+}
+
+fn find_one(pattern: &str, below: Option<NodeId>) -> Outcome<NodeId> {
     let found = find(pattern, below)?;
     if let [node] = found.nodes() {
         return Ok(*node);

@@ -114,8 +114,8 @@ impl Machine<'_> {
             (Value::Params, _) if let Some(value) = self.stored(owner, step, frame) => {
                 return Ok((value.copy(), &steps[1..]));
             }
-            (Value::Scene, &Key::Index(index)) if let Value::Text(name) = frame.get(index) => {
-                return Ok((api::find_one(name, None).at(step.sign)?.into(), &steps[1..]));
+            (Value::Scene | Value::Node(_), &Key::Index(index)) if let Value::Text(name) = frame.get(index) => {
+                return Ok((api::find_below(owner, name).at(step.sign)?.into(), &steps[1..]));
             }
             (_, &Key::Index(index)) => return Ok((self.index(owner, frame.get(index).copy(), step)?, &steps[1..])),
             (_, Key::Name(member)) => member,

@@ -47,7 +47,10 @@ impl<const N: usize> Formula<'_, N> {
         }
         let inputs: [Each<i64>; N] = try_array(|index| take(&mut inputs[index]).integers())?;
         let rows = common_rows(inputs.each_ref().map(Each::rows))?;
-        Each::try_tabulate(rows, |row| integer(inputs.each_ref().map(|input| input.at(row)))).map(Operand::Integers)
+        let values = inputs.each_ref().map(Each::values);
+        // A single value is a column of one.
+        let at = |row: usize| std::array::from_fn(|index| values[index][row.min(values[index].len() - 1)]);
+        Each::try_tabulate(rows, |row| integer(at(row))).map(Operand::Integers)
     }
 
     fn on_components<const M: usize>(
