@@ -7,6 +7,7 @@ pub use format::{ParamValue, STACK_BYTES};
 pub use glam;
 pub use player::{Options, Player};
 pub use render::{Gpu, Offscreen, Quality};
+pub use script::Native;
 pub use source::Sources;
 pub use world::{Frame, NodeId, World};
 

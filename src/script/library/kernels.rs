@@ -110,7 +110,7 @@ fn redo_far_angles(radians: &[f64], out: &mut [f64], exact: fn(f64) -> f64) {
         return;
     }
     for (out, &angle) in out.iter_mut().zip(radians).filter(|(_, angle)| angle.abs() > simd::NEAR_ZERO_RADIANS) {
-        budget::record(budget::steps_for(2, Pace::Slow));
+        budget::record(budget::steps_for(5, Pace::Slow));
         *out = exact(angle);
     }
 }
