@@ -21,27 +21,29 @@ fn load(path: &Path) -> Result<Model, Diagnostic> {
     load_model(&mut Sources::default(), path, None)
 }
 
-/// The count in the row of the credits that names the file, or its folder under `gltf`.
-fn credited_triangles(credits: &str, path: &Path) -> usize {
+/// The count in the row of the credits that names the file, or its folder under `gltf`. Some rows give none.
+fn credited_triangles(credits: &str, path: &Path) -> Option<usize> {
     let is_named = |cell: &str| cell.split(", ").any(|name| path.iter().any(|step| step == name));
     let rows = credits.lines().map(|line| Vec::from_iter(line.split('|').map(str::trim))).filter(|row| row.len() > 4);
     let mut rows = rows.filter(|row| is_named(row[if extension(path).starts_with("gl") { 1 } else { 2 }]));
-    rows.next().unwrap()[3].trim_end_matches(" faces").parse().unwrap()
+    let count = rows.next().unwrap()[3].trim_end_matches(" faces");
+    (!count.is_empty()).then(|| count.parse().unwrap())
 }
 
 #[test]
 #[ignore = "needs the shared models"]
 fn every_shared_model_has_its_credited_triangles() {
     let credits = std::fs::read_to_string(shared("models/CREDITS.md")).unwrap();
-    let files = models_under(&shared("models"));
+    let counted = |path: PathBuf| Some((credited_triangles(&credits, &path)?, path));
+    let files = Vec::from_iter(models_under(&shared("models")).into_iter().filter_map(counted));
     assert!(files.len() >= 34);
-    for path in files {
+    for (triangles, path) in files {
         if path.to_string_lossy().contains("Draco") {
             assert!(load(&path).unwrap_err().message.contains("KHR_draco_mesh_compression"));
             continue;
         }
         let model = load(&path).unwrap_or_else(|problem| panic!("{problem}"));
-        assert_eq!(triangle_count(&model), credited_triangles(&credits, &path), "{}", path.display());
+        assert_eq!(triangle_count(&model), triangles, "{}", path.display());
         assert_eq!(!model.warnings.is_empty(), path.ends_with("cube-vertexcol.obj"), "{}", warnings(&model));
     }
 }

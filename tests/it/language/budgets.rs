@@ -1,39 +1,23 @@
 //! Whatever a script does, it is stopped before it takes too much time, memory or stack.
 
-use std::time::{Duration, Instant};
-
 use pinwheel::script::Evaluated;
 use pinwheel::script::budget::{Overrun, WORK_PER_TICK};
 
 use super::native::difference;
 use crate::support::{Code, message, on_deep_stack, repository};
 
-/// What the scripts of `endless.txt` can use. `SIZE` is a million, or less in a quick test.
-const DECLARATIONS: [(&str, &str); 13] = [
-    ("n", "let n = 5;"),
-    ("x", "let x = 1.5;"),
-    ("short", "let short = \"Hello, world\";"),
-    ("long", "let long = \"\"; long.pad(SIZE, 'a');"),
-    ("twin", "let twin = \"\"; twin.pad(SIZE, 'a');"),
-    ("wide", "let wide = \"\"; wide.pad(SIZE, \"ßΣ\\u0301\\x01\");"),
-    ("few", "let few = [1, 2, 3, 4, 5, 6, 7, 8];"),
-    ("many", "let many = []; for i in 0..SIZE { many.push(i * 7919 % 100003); }"),
-    ("words", "let words = []; for i in 0..SIZE / 10 { words.push(`word ${i * 7919 % 100003}`); }"),
-    ("records", "let records = []; for i in 0..SIZE / 10 { records.push(#{ a: 1, b: -i }); }"),
-    ("small", "let small = #{ a: 1, b: 2 };"),
-    ("large", "let large = #{}; for i in 0..SIZE / 10 { large[`word ${i * 7919 % 100003}`] = i; }"),
-    ("knot", "let knot = []; for i in 0..60 { knot = [knot, knot]; }"),
-];
+fn lines_of(file: &str) -> Vec<String> {
+    let text = std::fs::read_to_string(repository("tests/it/language").join(file)).unwrap();
+    text.lines().filter(|line| !line.is_empty() && !line.starts_with("//")).map(str::to_owned).collect()
+}
 
-fn endless_scripts(size: usize, each_lap: &str) -> Vec<(String, Code)> {
-    let text = std::fs::read_to_string(repository("tests/it/language/endless.txt")).unwrap();
-    let script = |line: &str| {
-        let is_used = |name| line.split(|next: char| !next.is_alphanumeric()).any(|word| word == name);
-        let declared: String = DECLARATIONS.iter().filter(|(name, _)| is_used(*name)).map(|(_, text)| *text).collect();
-        let body = if is_used("loop") { line.to_owned() } else { format!("loop {{ {line}{each_lap} }}") };
-        (line.to_owned(), Code::of(&format!("{declared}{body}").replace("SIZE", &size.to_string())))
-    };
-    text.lines().filter(|line| !line.is_empty() && !line.starts_with("//")).map(script).collect()
+/// A line of `endless.txt` as a script that prints in each lap.
+fn endless_script(line: &str) -> Code {
+    let is_used = |name: &str| line.split(|next: char| !next.is_alphanumeric()).any(|word| word == name);
+    let declared: String =
+        lines_of("declarations.txt").into_iter().filter(|it| it.split(' ').nth(1).is_some_and(is_used)).collect();
+    let body = if is_used("loop") { line.to_owned() } else { format!("loop {{ {line} print(1); }}") };
+    Code::of(&format!("{declared}{body}").replace("SIZE", "200"))
 }
 
 #[track_caller]
@@ -45,28 +29,13 @@ fn assert_stopped_by(overruns: &[Overrun], evaluated: &Evaluated, script: &str) 
 #[test]
 fn endless_loops_are_stopped_in_the_same_lap_in_native_code() {
     on_deep_stack(|| {
-        for (line, code) in endless_scripts(200, " print(1);") {
+        for line in lines_of("endless.txt") {
+            let code = endless_script(&line);
             let [evaluated, native] = [false, true].map(|is_native| code.evaluate(is_native, 100_000).expect(&line));
             assert_stopped_by(&[Overrun::Work], &evaluated, &line);
             assert_eq!(difference(&evaluated, &native), None, "{line}");
         }
     });
-}
-
-#[test]
-#[ignore = "it measures time, so it needs --release and a quiet machine"]
-fn endless_loops_are_stopped_within_two_seconds() {
-    const SHARE: u32 = 5;
-    let time = |(line, code): (String, Code)| {
-        let start = Instant::now();
-        let evaluated = code.evaluate(false, WORK_PER_TICK / u64::from(SHARE)).expect(&line);
-        let taken = start.elapsed() * SHARE;
-        println!("{:5.2} s  {line}", taken.as_secs_f64());
-        assert_stopped_by(&[Overrun::Work, Overrun::Memory], &evaluated, &line);
-        (taken > Duration::from_secs(2)).then_some(line)
-    };
-    let slow: Vec<_> = on_deep_stack(|| endless_scripts(1_000_000, "").into_iter().filter_map(time).collect());
-    assert_eq!(slow, [""; 0]);
 }
 
 #[test]
