@@ -40,7 +40,10 @@ pub fn register(api: &mut Registry) {
 fn register_floats(api: &mut Registry) {
     vectorised(api, "sin(radians) -> value", "The sine.", kernels::sin, Pace::Slow, |[x]| simd::sin_cos(x).0);
     vectorised(api, "cos(radians) -> value", "The cosine.", kernels::cos, Pace::Slow, |[x]| simd::sin_cos(x).1);
-    api.numeric("tan(radians) -> value", "The tangent.", Pace::Slow, |[x]| libm::tan(x));
+    api.numeric("tan(radians) -> value", "The tangent.", Pace::Slow, |[x]| {
+        budget::record(if x.abs() > simd::NEAR_ZERO_RADIANS { 20 } else { 0 });
+        libm::tan(x)
+    });
     api.numeric("asin(x) -> value", "The angle in radians whose sine is `x`.", Pace::Slow, |[x]| libm::asin(x));
     api.numeric("acos(x) -> value", "The angle in radians whose cosine is `x`.", Pace::Slow, |[x]| libm::acos(x));
     api.numeric("atan(x) -> value", "The angle in radians whose tangent is `x`.", Pace::Slow, |[x]| libm::atan(x));

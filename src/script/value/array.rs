@@ -90,7 +90,7 @@ impl Array {
     }
 
     pub fn append(&mut self, more: &[Value]) -> Outcome<()> {
-        budget::charge(more.len())?;
+        budget::charge(6 * more.len())?;
         self.edit(more.len(), |items| items.extend(more.iter().map(Value::copy)))
     }
 }
