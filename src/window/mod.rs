@@ -8,6 +8,7 @@ mod display;
 mod input;
 mod selection;
 mod session;
+mod timeline;
 mod ui;
 mod viewer;
 

@@ -40,6 +40,7 @@ impl Session {
             Action::PreviousMarker => self.playback.go_to_previous_marker(),
             Action::StartLoop | Action::EndLoop => self.playback.move_loop_end(action == Action::StartLoop),
             Action::ToggleLoop => self.playback.toggle_loop(),
+            Action::FitTimeline => self.timeline.zoom.fit(),
             Action::ResetView => self.view.reset(),
             Action::FrameSelection => self.view.frame_node(self.playback.snapshot(), self.selection.node()),
             Action::NextViewMode => {

@@ -18,6 +18,7 @@ pub enum Action {
     StartLoop,
     EndLoop,
     ToggleLoop,
+    FitTimeline,
     ResetView,
     FrameSelection,
     NextViewMode,
@@ -40,6 +41,8 @@ pub enum Action {
 pub enum Element {
     Interface,
     Tree,
+    /// The rows below the timeline's ruler.
+    Tracks,
     Timings,
     Output,
     Help,
@@ -74,6 +77,8 @@ pub const BINDINGS: [(&str, &[Binding]); 4] = [
             bind(&["i"], Action::StartLoop, "Start the loop here"),
             bind(&["o"], Action::EndLoop, "End the loop here"),
             bind(&["l"], Action::ToggleLoop, "Loop on or off"),
+            bind(&["a"], Action::Toggle(Element::Tracks), "Open the timeline, to animate"),
+            bind(&["z"], Action::FitTimeline, "Fit all in the timeline"),
         ],
     ),
     (

@@ -19,6 +19,7 @@ use super::input::handles::{Handle, Handles, Tool};
 use super::input::keys::{self, Element};
 use super::input::viewport::Viewport;
 use super::selection::Selection;
+use super::timeline::Timeline;
 use super::{News, PictureKey, Settings};
 use crate::diagnostic::Diagnostic;
 use crate::format::Shape;
@@ -33,6 +34,7 @@ pub struct Session {
     pub playback: Playback,
     pub editing: Editing,
     pub selection: Selection,
+    pub timeline: Timeline,
     pub view: WindowView,
     pub mouse: Mouse,
     pub shown: ShownPanels,
@@ -70,6 +72,7 @@ impl Session {
             path,
             playback: Playback::new(live, snapshot),
             selection: Selection::default(),
+            timeline: Timeline::default(),
             view: WindowView::default(),
             mouse: Mouse::default(),
             shown: ShownPanels::new(settings.is_bare),

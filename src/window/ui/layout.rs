@@ -2,9 +2,10 @@
 
 use egui::{Align2, Context, CursorIcon, LayerId, Rect, Ui};
 
-use super::cards::{dialogs, help, inspector, params, problems, readouts, timeline, toolbar, tree};
+use super::cards::{dialogs, help, inspector, params, problems, readouts, toolbar, tree};
 use super::guides::Guides;
 use super::theme::{self, GAP};
+use super::timeline;
 use super::widgets::{card, section};
 use crate::player::Command;
 use crate::window::input::keys::Element;
@@ -36,8 +37,9 @@ impl Panels {
         if has_interface {
             guides(context, session);
         }
-        if has_interface && session.playback.has_timeline() {
-            let bar = card(context, "timeline", theme::bar(), Align2::LEFT_BOTTOM, free, free.width(), |ui| {
+        if has_interface && (session.playback.has_timeline() || session.shown.has(Element::Tracks)) {
+            let room = free.with_min_y(free.bottom() - window.height() * 0.4);
+            let bar = card(context, "timeline", theme::bar(), Align2::LEFT_BOTTOM, room, free.width(), |ui| {
                 self.timeline.show(ui, session);
             });
             free.max.y = bar.top() - GAP;

@@ -7,6 +7,7 @@ mod icons;
 mod layout;
 mod picker;
 mod theme;
+mod timeline;
 mod widgets;
 
 use std::time::Instant;

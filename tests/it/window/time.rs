@@ -6,7 +6,7 @@ use super::{CARD, LIME, RED, WARNING, Window, pixel, scene};
 use crate::support::{Project, eventually, pause};
 
 /// Where the timeline's track starts and ends.
-const TRACK: [IVec2; 2] = [ivec2(217, 476), ivec2(697, 476)];
+const TRACK: [IVec2; 2] = [ivec2(217, 476), ivec2(669, 476)];
 const FUTURE: [u8; 3] = [0x3d, 0xe0, 0xd0];
 
 /// A cube that remembers where it is, and moves a unit a second from x = -6.

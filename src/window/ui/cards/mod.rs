@@ -6,6 +6,5 @@ pub mod inspector;
 pub mod params;
 pub mod problems;
 pub mod readouts;
-pub mod timeline;
 pub mod toolbar;
 pub mod tree;
