@@ -9,7 +9,7 @@ macro_rules! features {
         bitflags::bitflags! {
             /// A set of switches.
             #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-            pub struct Features: u64 { $($(#[$($doc)*])* const $name = 1 << Bit::$name as u32;)* }
+            pub struct Features: u128 { $($(#[$($doc)*])* const $name = 1 << Bit::$name as u32;)* }
         }
     };
 }
