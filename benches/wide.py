@@ -99,7 +99,7 @@ def on_screen(measurement: list[str], player: list[str], pixel: str = "640,360")
 
 
 PLAYER = [PINWHEEL, "scene.ron", "--size", "1280x720", "--samples", "1", "--no-vsync"]
-OPEN_TREE = ["sh", "-c", '(sleep 3; xdotool mousemove 40 25 click 1) & exec "$@"', "sh"]
+OPEN_TREE = ["sh", "-c", '(sleep 3; xdotool mousemove 40 20 click 1) & exec "$@"', "sh"]
 COLOURS = [inputs.PROBE_COLOUR, "3060e0"]
 SAVES = [
     "reload",
@@ -116,7 +116,9 @@ FRAMES = ["frames", "--colour", inputs.PROBE_COLOUR, "--rows", "450,500"]
 
 SAVE = on_screen(SAVES, [*PLAYER, "--no-ui"])
 WINDOW = on_screen(FRAMES, [*PLAYER, "--no-ui"])
-PANEL = on_screen(FRAMES, [*OPEN_TREE, *PLAYER])
+# Between the tree and the side panel, the picture is 710x399 at (232, 42).
+PANEL_FRAMES = [*FRAMES[:-1], "291,319"]
+PANEL = on_screen(PANEL_FRAMES, [*OPEN_TREE, *PLAYER], pixel="587,241")
 UPDATE = bench("update_ms", "--update-only")
 FRAME = bench("frame_ms", "--samples", "1")
 RENDER = command("render -o out.png")

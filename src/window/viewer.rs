@@ -146,7 +146,8 @@ impl Viewer {
     fn update(&mut self) {
         self.is_stale = false;
         let (session, window) = (&mut self.session, &self.screen.window);
-        session.view.size = self.size.max(UVec2::ONE).as_vec2() / window.scale_factor() as f32;
+        let placement = &mut session.view.placement;
+        (placement.window, placement.pixels_per_point) = (self.size, window.scale_factor() as f32);
         self.controls.update(session);
         if std::mem::take(&mut session.requests.wants_screenshot) {
             screenshot::take(session, &self.screen, self.size);
@@ -203,8 +204,8 @@ impl Viewer {
         let frame = &session.playback.snapshot().frame;
         self.recovery.losses.follow(&frame.library);
         let stand_in = || self.stand_in.as_ref()?.moved_to(session);
-        let key = session.picture_key();
-        let shown = canvas.show(&target, frame, &key, stand_in, self.interface.as_mut())?;
+        let (key, corner) = (session.picture_key(), session.view.placement.picture().corner);
+        let shown = canvas.show(&target, corner, frame, &key, stand_in, self.interface.as_mut())?;
         let interval = if canvas.is_waiting() { RETRY_FRAME } else { canvas.frame_interval() };
         (self.owes_frame, self.earliest_frame) = (false, started + interval);
         if let Shown::Drawn { stats, problems } = shown {

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use glam::UVec2;
 use winit::window::Window;
 
-use super::swapchain::Swapchain;
+use super::swapchain::{Swapchain, pixels_of};
 use crate::diagnostic::Diagnostic;
 use crate::format::ColorSpace;
 use crate::render::{Failure, Gpu, Overlays, Patience, Renderer, Stats, Task, Workers};
@@ -32,6 +32,8 @@ pub struct PictureKey {
     /// Changes with the frame.
     pub picture: u64,
     pub view: View,
+    /// In pixels.
+    pub size: UVec2,
     pub overlays: Overlays,
 }
 
@@ -45,7 +47,7 @@ pub enum Shown {
 pub struct Canvas {
     renderer: Renderer,
     painter: Painter,
-    /// The last picture, for as long as an interface is drawn over it. Hovering a button then costs only a copy.
+    /// The last picture, for as long as an interface is drawn with it. Hovering a button then costs only a copy.
     kept: Option<wgpu::Texture>,
     drawn: Option<PictureKey>,
     /// When the newest frame was last found to lack pipelines.
@@ -137,10 +139,11 @@ impl Canvas {
         gpu.attempt(|| (size.min_element() > 0 && !self.is_lost()).then(|| self.swapchain.acquire(size))?)
     }
 
-    /// Presents the frame with the interface over it. While its pipelines are built, `stand_in` takes its place.
+    /// Presents the frame at `corner`, and the interface. While its pipelines are built, `stand_in` takes its place.
     pub fn show(
         &mut self,
         target: &wgpu::Texture,
+        corner: UVec2,
         frame: &Frame,
         key: &PictureKey,
         stand_in: impl FnOnce() -> Option<Frame>,
@@ -148,8 +151,9 @@ impl Canvas {
     ) -> Result<Shown, Failure> {
         let gpu = self.gpu().clone();
         let is_covered = interface.as_ref().is_some_and(|interface| interface.shows_anything());
-        let keep = is_covered || !self.swapchain.is_direct();
-        self.kept.take_if(|kept| !keep || kept.size() != target.size());
+        let size = key.size.min(pixels_of(target));
+        let keep = is_covered || size != pixels_of(target) || !self.swapchain.is_direct();
+        self.kept.take_if(|kept| !keep || pixels_of(kept) != size);
         gpu.attempt(|| {
             let mut shown = Shown::Earlier;
             let is_early = self.waiting_since.is_some_and(|since| since.elapsed() < RETRY_NEWEST) && self.is_building();
@@ -162,7 +166,7 @@ impl Canvas {
                     return Ok(shown);
                 }
             }
-            self.kept.iter().for_each(|kept| self.swapchain.copy(kept, target));
+            self.kept.iter().for_each(|kept| self.swapchain.copy(kept, target, corner));
             match interface {
                 Some(interface) if is_covered => {
                     let painter = LazyCell::force_mut(&mut self.painter).as_mut();
@@ -214,8 +218,9 @@ impl Canvas {
             ColorSpace::Linear => self.swapchain.format().add_srgb_suffix(),
             ColorSpace::Display => self.swapchain.format(),
         };
+        let size = key.size.min(pixels_of(target));
         let suited = self.kept.clone().filter(|kept| kept.format() == format);
-        let picture = keep.then(|| suited.unwrap_or_else(|| self.swapchain.texture_like(target, format)));
+        let picture = keep.then(|| suited.unwrap_or_else(|| self.swapchain.texture(size, format)));
         let is_drawn =
             self.renderer.draw(frame, &key.view, picture.as_ref().unwrap_or(target), &key.overlays, patience)?;
         if is_drawn {

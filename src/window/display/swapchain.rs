@@ -7,6 +7,9 @@ use wgpu::{CurrentSurfaceTexture, PresentMode, TextureFormat, TextureUsages};
 use crate::diagnostic::Diagnostic;
 use crate::render::Gpu;
 
+/// Behind the panels and around the picture. It is not black, so that the edges of a black picture show.
+const BACKDROP: wgpu::Color = wgpu::Color { r: 15.0 / 255.0, g: 17.0 / 255.0, b: 21.0 / 255.0, a: 1.0 };
+
 pub struct Swapchain {
     /// Kept until it is presented, however many attempts that takes. Vulkan has no way to hand it back.
     acquired: Option<wgpu::SurfaceTexture>,
@@ -97,11 +100,11 @@ impl Swapchain {
     }
 
     /// A texture that the renderer can draw on, and that `copy` takes.
-    pub fn texture_like(&self, target: &wgpu::Texture, format: TextureFormat) -> wgpu::Texture {
+    pub fn texture(&self, size: UVec2, format: TextureFormat) -> wgpu::Texture {
         let both_views = [format.add_srgb_suffix(), format.remove_srgb_suffix()];
         self.gpu.device.create_texture(&wgpu::TextureDescriptor {
             label: Some("window's picture"),
-            size: target.size(),
+            size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
             mip_level_count: 1,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
@@ -114,17 +117,36 @@ impl Swapchain {
         })
     }
 
-    /// Copies bytes as they are, whether or not `picture` is sRGB.
-    pub fn copy(&self, picture: &wgpu::Texture, target: &wgpu::Texture) {
+    /// Copies bytes as they are, whether or not `picture` is sRGB, and fills the rest of `target` with the backdrop.
+    pub fn copy(&self, picture: &wgpu::Texture, target: &wgpu::Texture, corner: UVec2) {
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        let plain = if self.is_direct() { target.clone() } else { self.texture_like(target, self.format()) };
-        encoder.copy_texture_to_texture(picture.as_image_copy(), plain.as_image_copy(), target.size());
+        let plain = if self.is_direct() { target.clone() } else { self.texture(pixels_of(target), self.format()) };
+        if picture.size() != target.size() {
+            encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+                label: Some("backdrop"),
+                color_attachments: &[Some(wgpu::RenderPassColorAttachment {
+                    view: &plain.create_view(&Default::default()),
+                    depth_slice: None,
+                    resolve_target: None,
+                    ops: wgpu::Operations { load: wgpu::LoadOp::Clear(BACKDROP), store: wgpu::StoreOp::Store },
+                })],
+                ..Default::default()
+            });
+        }
+        // The target is smaller than a window that exceeds the device's limits.
+        let UVec2 { x, y } = corner.min(pixels_of(target) - pixels_of(picture));
+        let place = wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..plain.as_image_copy() };
+        encoder.copy_texture_to_texture(picture.as_image_copy(), place, picture.size());
         if let Some(blitter) = &self.blitter {
             let [from, to] = [&plain, target].map(|texture| texture.create_view(&Default::default()));
             blitter.copy(&self.gpu.device, &mut encoder, &from, &to);
         }
         self.gpu.queue.submit([encoder.finish()]);
     }
+}
+
+pub fn pixels_of(texture: &wgpu::Texture) -> UVec2 {
+    UVec2::new(texture.width(), texture.height())
 }
 
 impl Drop for Swapchain {

@@ -107,7 +107,9 @@ impl Controls {
 
     fn input_for_scripts(&self, session: &Session) -> Input {
         let viewport = session.viewport();
-        let pointer = session.mouse.pointer.map(|pointer| {
+        // A drag goes on past the picture's edge.
+        let is_seen = |pointer: &Vec2| viewport.contains(*pointer) || self.held_buttons.contains(&true);
+        let pointer = session.mouse.pointer.filter(is_seen).map(|pointer| {
             let (ray_origin, ray_direction) = viewport.ray(pointer);
             Pointer {
                 position: viewport.centred(pointer),
@@ -151,11 +153,12 @@ impl Controls {
 
     fn press(&mut self, session: &mut Session, button: MouseButton) {
         let Some(index) = BUTTONS.iter().position(|(known, _)| *known == button) else { return };
-        self.held_buttons[index] = !self.holds_control();
+        let is_on_picture = session.mouse.pointer.is_some_and(|pointer| session.viewport().contains(pointer));
+        self.held_buttons[index] = is_on_picture && !self.holds_control();
         let Some(start) = session.mouse.pointer.filter(|_| !self.is_dragging()) else { return };
         let gesture = match button {
             MouseButton::Left if let Some(grab) = grab_handle(session, start) => grab,
-            _ if self.belongs_to_scripts(&session.playback, BUTTONS[index].1) => return,
+            _ if is_on_picture && self.belongs_to_scripts(&session.playback, BUTTONS[index].1) => return,
             MouseButton::Left if !self.modifiers.shift_key() => Gesture::Click { start },
             _ => Gesture::Pan,
         };
@@ -201,7 +204,7 @@ impl Controls {
 /// The first click on a model selects all of it, the next the piece under the pointer, and later ones what is behind.
 fn pick(session: &Session, position: Vec2) -> Option<NodeId> {
     let (world, viewport) = (session.world(), session.viewport());
-    let (origin, direction) = viewport.ray(position);
+    let (origin, direction) = viewport.contains(position).then(|| viewport.ray(position))?;
     let hits = world.hits(viewport.view.in_world(origin), direction);
     let selected = hits.iter().position(|(hit, _)| Some(*hit) == session.selection.node());
     let (hit, _) = *hits.get(selected.map_or(0, |place| (place + 1) % hits.len()))?;

@@ -76,10 +76,10 @@ impl Handles {
         usable.then_some(Self { tool, viewport, origin, world_from_parent, rotation_radians, locked: [false; 3] })
     }
 
-    /// Handles for a caption. `place` runs from (0, 0) at the top left of a picture of this size to (1, 1).
-    pub fn on_picture(tool: Tool, size: Vec2, place: Vec2) -> Option<Self> {
+    /// Handles for a caption. `place` runs from (0, 0) at the top left of the picture to (1, 1).
+    pub fn on_picture(tool: Tool, picture: Viewport, place: Vec2) -> Option<Self> {
         let lens = Lens { orthographic: Some(Positive(1.0)), ..Lens::default() };
-        let viewport = Viewport { view: View { lens, ..View::default() }, size };
+        let viewport = Viewport { view: View { lens, ..View::default() }, ..picture };
         let extent = DVec3::new(viewport.aspect().into(), -1.0, 1.0);
         let world_from_picture = DAffine3::from_translation(extent / -2.0) * DAffine3::from_scale(extent);
         Self::new(tool, viewport, world_from_picture, place.extend(0.0).as_dvec3(), Vec3::ZERO)

@@ -41,6 +41,7 @@ pub enum Action {
 pub enum Element {
     Interface,
     Tree,
+    Side,
     /// The rows below the timeline's ruler.
     Tracks,
     Timings,
@@ -109,6 +110,7 @@ pub const BINDINGS: [(&str, &[Binding]); 4] = [
         &[
             bind(&["tab"], Action::Toggle(Element::Interface), "Hide or show the interface"),
             bind(&["n"], Action::Toggle(Element::Tree), "Nodes"),
+            bind(&["j"], Action::Toggle(Element::Side), "Parameters and fields"),
             bind(&["/", "control+f"], Action::Search, "Search the nodes"),
             bind(&["t"], Action::Toggle(Element::Timings), "Timings"),
             bind(&["p"], Action::Toggle(Element::Output), "What scripts print"),

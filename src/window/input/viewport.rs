@@ -12,7 +12,9 @@ const NEAR_SHARE: f32 = 1e-2;
 #[derive(Clone, Copy, Debug)]
 pub struct Viewport {
     pub view: View,
-    /// The window's size, in points.
+    /// Where the picture's top left corner is in the window.
+    pub corner: Vec2,
+    /// The picture's size, in points.
     pub size: Vec2,
 }
 
@@ -21,9 +23,14 @@ impl Viewport {
         self.size.x / self.size.y
     }
 
+    /// Whether a position is on the picture.
+    pub fn contains(&self, position: Vec2) -> bool {
+        self.centred(position).abs().max_element() <= 1.0
+    }
+
     /// From (-1, -1) at the bottom left to (1, 1).
     pub fn centred(&self, position: Vec2) -> Vec2 {
-        (position / self.size * 2.0 - 1.0) * vec2(1.0, -1.0)
+        ((position - self.corner) / self.size * 2.0 - 1.0) * vec2(1.0, -1.0)
     }
 
     /// The origin and unit direction of the ray through a position.
@@ -78,6 +85,6 @@ impl Viewport {
     }
 
     fn flatten(&self, seen: Vec3) -> Vec2 {
-        self.size / 2.0 + seen.xy() * vec2(1.0, -1.0) / self.units_per_point_at_depth(-seen.z)
+        self.corner + self.size / 2.0 + seen.xy() * vec2(1.0, -1.0) / self.units_per_point_at_depth(-seen.z)
     }
 }

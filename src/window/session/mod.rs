@@ -1,6 +1,7 @@
 //! What the window knows and shows, apart from winit and egui.
 
 mod messages;
+mod placement;
 mod playback;
 mod shown;
 mod view;
@@ -136,7 +137,8 @@ impl Session {
     pub fn picture_key(&self) -> PictureKey {
         let outlined = self.shown.has(Element::Interface).then(|| self.selection.slots().clone());
         let overlays = Overlays { mode: self.view.mode, outlined: outlined.unwrap_or_default() };
-        PictureKey { picture: self.playback.snapshot().picture, view: self.viewport().view, overlays }
+        let size = self.view.placement.picture().size;
+        PictureKey { picture: self.playback.snapshot().picture, view: self.viewport().view, size, overlays }
     }
 
     /// The selected node's handles and the value that they change, if that is written somewhere and would show.
@@ -147,7 +149,7 @@ impl Session {
             Some(Shape::Caption(caption)) => {
                 let written = Written::of_caption(self.playback.snapshot(), node, caption, tool.transform())?;
                 let locked = written.arguments(&self.editing).map(|name| name.is_some());
-                (Handles::on_picture(tool, self.view.size, caption.at.vec2())?.without(locked), written)
+                (Handles::on_picture(tool, self.viewport(), caption.at.vec2())?.without(locked), written)
             }
             // The file places a reparented node in another space than the one that it is now in.
             _ if world.is_reparented(node) => return None,

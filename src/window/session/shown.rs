@@ -13,7 +13,8 @@ pub struct ShownPanels {
 
 impl ShownPanels {
     pub fn new(is_bare: bool) -> Self {
-        Self { on: HashSet::from_iter((!is_bare).then_some(Element::Interface)), is_bare, is_fullscreen: false }
+        let on = (!is_bare).then_some(Element::Interface).into_iter().chain([Element::Side]).collect();
+        Self { on, is_bare, is_fullscreen: false }
     }
 
     /// Whether a piece of the interface is shown. Hiding the interface, or going fullscreen, hides all but the help.

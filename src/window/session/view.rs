@@ -1,7 +1,8 @@
-//! How the window looks at the scene: its size, its orbit about the scene's camera, and the view mode.
+//! How the window looks at the scene: the picture's place, the orbit about the scene's camera, and the view mode.
 
 use glam::Vec2;
 
+use super::placement::Placement;
 use crate::player::Snapshot;
 use crate::render::ViewMode;
 use crate::window::input::orbit::{self, Orbit};
@@ -10,8 +11,7 @@ use crate::world::{Frame, NodeId, View};
 
 #[derive(Default)]
 pub struct WindowView {
-    /// In points.
-    pub size: Vec2,
+    pub placement: Placement,
     pub mode: ViewMode,
     orbit: Orbit,
     /// The scene's camera when the view was kept. The orbit is reset as soon as the new camera arrives.
@@ -20,7 +20,8 @@ pub struct WindowView {
 
 impl WindowView {
     pub fn viewport(&self, frame: &Frame) -> Viewport {
-        Viewport { view: self.orbit.apply(&frame.view), size: self.size }
+        let [corner, size] = self.placement.picture_in_points();
+        Viewport { view: self.orbit.apply(&frame.view), corner, size }
     }
 
     pub fn reset(&mut self) {

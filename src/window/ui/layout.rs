@@ -1,61 +1,60 @@
-//! Where each card goes. They hug the window's edges, and leave the middle to the picture.
+//! Where each card goes. They line the window's edges, and the picture gets the room that is left.
 
-use egui::{Align2, Context, CursorIcon, LayerId, Rect, Ui};
+use egui::{Context, CursorIcon, LayerId, Rect, Ui, Vec2};
 
 use super::cards::{dialogs, help, inspector, params, problems, readouts, toolbar, tree};
+use super::dock::Dock;
 use super::guides::Guides;
 use super::theme::{self, GAP};
 use super::timeline;
-use super::widgets::{card, section};
+use super::widgets::section;
 use crate::player::Command;
 use crate::window::input::keys::Element;
 use crate::window::session::Session;
 
 const TREE_WIDTH: f32 = 220.0;
-const SIDE_WIDTH: f32 = 308.0;
-/// In a narrower window the side card starts folded, and in one half as wide it is left out.
-const ROOMY_WIDTH: f32 = 800.0;
-/// The share of the window's height that problems may cover.
+const SIDE_WIDTH: f32 = 326.0;
+/// In a narrower window the side card starts hidden.
+const ROOMY_WIDTH: f32 = 640.0;
+/// No card is opened that would leave the picture less room than this.
+const LEAST_ROOM: Vec2 = Vec2::new(120.0, 80.0);
+/// The shares of the window's height that problems may take, and that the timeline may until it is resized.
 const PROBLEMS_SHARE: f32 = 0.3;
+const TIMELINE_SHARE: f32 = 0.35;
+/// A timeline that is no higher than this is only a bar, with nothing to resize.
+const BAR_HEIGHT: f32 = 48.0;
+/// The least that resizing leaves the timeline.
+const LEAST_TIMELINE: f32 = 90.0;
 
 /// What the cards remember from frame to frame.
 #[derive(Default)]
 pub struct Panels {
     tree: tree::Tree,
     timeline: timeline::Timeline,
+    /// The most that the timeline may take, once the user has resized it.
+    timeline_height: Option<f32>,
     problems: problems::Problems,
     timings: readouts::Timings,
     /// Whether the player is sending scripts' variables.
     is_inspecting: bool,
+    has_been_shown: bool,
 }
 
 impl Panels {
     pub fn show(&mut self, context: &Context, session: &mut Session) {
         let window = context.content_rect();
-        let mut free = window.shrink(GAP);
-        let has_interface = session.shown.has(Element::Interface);
-        if has_interface {
-            guides(context, session);
+        if !std::mem::replace(&mut self.has_been_shown, true) && window.width() < ROOMY_WIDTH {
+            session.shown.set(Element::Side, false);
         }
-        if has_interface && (session.playback.has_timeline() || session.shown.has(Element::Tracks)) {
-            let room = free.with_min_y(free.bottom() - window.height() * 0.4);
-            let bar = card(context, "timeline", theme::bar(), Align2::LEFT_BOTTOM, room, free.width(), |ui| {
-                self.timeline.show(ui, session);
-            });
-            free.max.y = bar.top() - GAP;
+        let mut dock = Dock { context, free: window.shrink(GAP) };
+        if dock.free.width() >= LEAST_ROOM.x && dock.free.height() >= LEAST_ROOM.y {
+            self.cards(&mut dock, session);
         }
-        if self.problems.follow(session) {
-            let room = free.with_min_y(free.bottom() - window.height() * PROBLEMS_SHARE);
-            let strip =
-                card(context, "problems", self.problems.frame(), Align2::LEFT_BOTTOM, room, room.width(), |ui| {
-                    self.problems.show(ui, session);
-                });
-            free.max.y = strip.top() - GAP;
+        let room = Some(dock.free).filter(|free| *free != window.shrink(GAP));
+        session.view.placement.room = room.map(|room| [room.min, room.max].map(|at| glam::vec2(at.x, at.y)));
+        if session.shown.has(Element::Interface) {
+            guides(context, session, room.unwrap_or(window));
         }
-        if has_interface {
-            self.cards(context, session, free);
-        }
-        dialogs::notice(context, session, free);
         if session.requests.leaving.is_some() {
             dialogs::unsaved_changes(context, session);
         } else if session.shown.has(Element::Help) {
@@ -63,46 +62,63 @@ impl Panels {
         }
     }
 
-    fn cards(&mut self, context: &Context, session: &mut Session, mut free: Rect) {
-        let bar = card(context, "toolbar", theme::bar(), Align2::LEFT_TOP, free, 0.0, |ui| toolbar::show(ui, session));
-        let width = context.content_rect().width();
-        if width >= ROOMY_WIDTH / 2.0 {
-            let room =
-                if bar.right() + GAP + SIDE_WIDTH > free.right() { free.with_min_y(bar.bottom() + GAP) } else { free };
+    fn cards(&mut self, dock: &mut Dock, session: &mut Session) {
+        let is_high = |dock: &Dock| dock.free.height() >= LEAST_ROOM.y + BAR_HEIGHT;
+        let is_wide = |dock: &Dock, width: f32| dock.free.width() >= LEAST_ROOM.x + width;
+        let height = dock.context.content_rect().height();
+        if session.shown.has(Element::Interface) && is_high(dock) {
+            dock.top("toolbar", theme::bar(), |ui| toolbar::show(ui, session));
+        }
+        let has_timeline = session.playback.has_timeline() || session.shown.has(Element::Tracks);
+        if session.shown.has(Element::Interface) && has_timeline && is_high(dock) {
+            self.timeline(dock, session);
+        }
+        if self.problems.follow(session) {
+            dock.bottom("problems", self.problems.frame(), height * PROBLEMS_SHARE, |ui| {
+                self.problems.show(ui, session)
+            });
+        }
+        if (session.shown.has(Element::Tree) || session.shown.has(Element::Timings)) && is_wide(dock, TREE_WIDTH) {
+            let mut column = dock.left_column(TREE_WIDTH);
+            if session.shown.has(Element::Timings) {
+                column.bottom("timings", theme::card(), height, |ui| self.timings.show(ui, session));
+            }
+            if session.shown.has(Element::Tree) {
+                column.fill("tree", theme::card(), |ui| self.tree.show(ui, session));
+            }
+        }
+        // Under the side card, a notice comes and goes without moving the picture.
+        if session.shown.has(Element::Side) && is_wide(dock, SIDE_WIDTH) {
+            let mut column = dock.right_column(SIDE_WIDTH);
+            dialogs::notice(&mut column, session);
             let (frame, scroll) = theme::scrolling_card();
-            let side = card(context, "side", frame, Align2::RIGHT_TOP, room, SIDE_WIDTH, |ui| {
-                scroll.show(ui, |ui| self.side(ui, session, width >= ROOMY_WIDTH));
-            });
-            free.max.x = side.left() - GAP;
+            column.fill("side", frame, |ui| drop(scroll.show(ui, |ui| self.side(ui, session))));
+        } else {
+            dialogs::notice(dock, session);
         }
-        free.min.y = bar.bottom() + GAP;
-        if session.shown.has(Element::Tree) {
-            let tree = card(context, "tree", theme::card(), Align2::LEFT_TOP, free, TREE_WIDTH, |ui| {
-                self.tree.show(ui, session);
-            });
-            free.min.x = tree.right() + GAP;
-        }
-        if session.shown.has(Element::Timings) {
-            card(context, "timings", theme::card(), Align2::LEFT_TOP, free, readouts::TIMINGS_WIDTH, |ui| {
-                self.timings.show(ui, session);
-            });
-        }
-        if session.shown.has(Element::Output) {
-            let width = free.width().min(readouts::OUTPUT_WIDTH);
-            card(context, "output", theme::card(), Align2::LEFT_BOTTOM, free, width, |ui| {
-                readouts::output(ui, session)
-            });
+        if session.shown.has(Element::Output) && is_high(dock) {
+            dock.bottom("output", theme::card(), dock.free.height() - LEAST_ROOM.y, |ui| readouts::output(ui, session));
         }
     }
 
-    fn side(&mut self, ui: &mut Ui, session: &mut Session, is_roomy: bool) {
+    /// The timeline may take any height up to the `available_height` that it is given.
+    fn timeline(&mut self, dock: &mut Dock, session: &mut Session) {
+        let (room, usual) = (dock.free, (dock.context.content_rect().height() * TIMELINE_SHARE).round());
+        let most = self.timeline_height.unwrap_or(usual).min(room.height() - LEAST_ROOM.y - GAP);
+        let height = dock.bottom("timeline", theme::bar(), most, |ui| self.timeline.show(ui, session));
+        if let Some(top) = (height > BAR_HEIGHT).then(|| dock.grip("timeline's grip")).flatten() {
+            self.timeline_height = Some((room.bottom() - top).max(LEAST_TIMELINE));
+        }
+    }
+
+    fn side(&mut self, ui: &mut Ui, session: &mut Session) {
         let selected = session.selection.node();
         if !session.playback.snapshot().scene.params.is_empty() {
-            section(ui, "Parameters", is_roomy, |ui| params::show(ui, session));
+            section(ui, "Parameters", true, |ui| params::show(ui, session));
         }
         match selected {
             Some(node) => inspector::node(ui, session, node),
-            None => drop(section(ui, "Scene", false, |ui| inspector::scene(ui, session))),
+            None => drop(section(ui, "Scene", true, |ui| inspector::scene(ui, session))),
         }
         let has_scripts = !session.playback.snapshot().timings.scripts.is_empty();
         let is_inspecting =
@@ -113,8 +129,14 @@ impl Panels {
     }
 }
 
-fn guides(context: &Context, session: &Session) {
-    let guides = Guides { painter: &context.layer_painter(LayerId::background()), viewport: session.viewport() };
+fn is_over_a_card(context: &Context) -> bool {
+    let layer = context.pointer_latest_pos().and_then(|pointer| context.layer_id_at(pointer));
+    layer.is_some_and(|layer| layer.order != egui::Order::Background)
+}
+
+fn guides(context: &Context, session: &Session, room: Rect) {
+    let painter = &context.layer_painter(LayerId::background()).with_clip_rect(room);
+    let guides = Guides { painter, viewport: session.viewport() };
     let (snapshot, selected) = (session.playback.snapshot(), session.selection.node());
     if session.shown.has(Element::Axes) {
         guides.world_axes();
@@ -127,7 +149,7 @@ fn guides(context: &Context, session: &Session) {
         guides.trace(&snapshot.trace, session.playback.clock().time);
     }
     if let Some((handles, _)) = session.handles() {
-        let pointer = session.mouse.pointer.filter(|_| !context.is_pointer_over_egui());
+        let pointer = session.mouse.pointer.filter(|_| !is_over_a_card(context));
         let lit = session.mouse.dragged_handle.or_else(|| handles.at(pointer?));
         guides.handles(&handles, lit);
         if lit.is_some() {

@@ -1,6 +1,7 @@
-//! The interface over the picture: egui's link to the window and the device.
+//! The interface around the picture: egui's link to the window and the device.
 
 mod cards;
+mod dock;
 mod form;
 mod guides;
 mod icons;

@@ -1,4 +1,4 @@
-//! The interface's colours and spacing: dark, quiet cards that float over the picture.
+//! The interface's colours and spacing: dark, quiet cards around the picture.
 
 use egui::{Color32, Context, CornerRadius, FontId, Frame, Margin, Shadow, Stroke, Style, TextStyle, Theme, vec2};
 
@@ -22,7 +22,7 @@ pub const AXES: [Color32; 3] =
     [Color32::from_rgb(0xf2, 0x55, 0x5a), Color32::from_rgb(0x6f, 0xcf, 0x4f), Color32::from_rgb(0x4c, 0x9a, 0xff)];
 
 /// Between cards, and between a card and the window's edge.
-pub const GAP: f32 = 10.0;
+pub const GAP: f32 = 6.0;
 pub const ROW_HEIGHT: f32 = 20.0;
 
 pub fn install(context: &Context) {

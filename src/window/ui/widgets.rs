@@ -1,8 +1,8 @@
 //! The pieces that several cards are made of.
 
 use egui::{
-    Align, Align2, Area, CollapsingHeader, ComboBox, Context, DragValue, Frame, Id, Label, Layout, Rect, Response,
-    RichText, Sense, TextEdit, Ui, WidgetText, vec2,
+    Align, Align2, CollapsingHeader, ComboBox, DragValue, Label, Layout, Response, RichText, Sense, TextEdit, Ui,
+    WidgetText, vec2,
 };
 
 use super::icons::Icon;
@@ -12,35 +12,6 @@ use crate::window::input::rounding::power_of_ten_below;
 
 /// Controls line up at the right of a card, and labels get what is left.
 const CONTROL_WIDTH: f32 = 168.0;
-
-/// Floats a card in one corner of `room`, and returns what it covers. A `width` of 0 fits its content.
-pub fn card(
-    context: &Context,
-    name: &str,
-    frame: Frame,
-    corner: Align2,
-    room: Rect,
-    width: f32,
-    content: impl FnOnce(&mut Ui),
-) -> Rect {
-    let area = Area::new(Id::unique(name)).pivot(corner).fixed_pos(corner.pos_in_rect(&room)).constrain(false);
-    let inside = (vec2(width, room.height()) - frame.total_margin().sum()).max(vec2(0.0, ROW_HEIGHT));
-    let earlier = context.memory(|memory| memory.area_rect(Id::unique(name)));
-    let shown = area.fade_in(false).show(context, |ui| {
-        frame.show(ui, |ui| {
-            if width > 0.0 {
-                ui.set_width(inside.x);
-            }
-            ui.set_max_height(inside.y);
-            content(ui);
-        });
-    });
-    // egui positions a card by its previous size, so lay out again if the size has changed.
-    if earlier.is_some_and(|earlier| (earlier.size() - shown.response.rect.size()).length() > 1.0) {
-        context.request_discard("a card changed size");
-    }
-    shown.response.rect
-}
 
 pub fn caption(ui: &mut Ui, text: &str) {
     ui.label(caption_text(text));

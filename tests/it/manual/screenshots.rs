@@ -17,7 +17,7 @@ struct Window {
 impl Window {
     fn open() -> Self {
         let page = Page::read(repository("docs/window.md"));
-        let (project, display) = (page.project(), Display::start(800, 450));
+        let (project, display) = (page.project(), Display::start(1024, 576));
         let player = display.play(&project, &["scene.ron", "--paused", "--time=3"]);
         display.focus_window();
         let window = Self { _player: player, display, project, page };
@@ -51,7 +51,7 @@ impl Window {
 }
 
 #[test]
-fn a_bad_save_shows_its_error_over_the_same_picture() {
+fn a_bad_save_shows_its_error_under_the_same_picture() {
     let window = Window::open();
     let (file, [right, wrong]) = window.change("Read an error");
     window.project.edit(&file, &right, &wrong);
@@ -63,12 +63,12 @@ fn a_typed_value_is_written_back_and_a_click_selects_a_node() {
     let window = Window::open();
     let (file, [old, new]) = window.change("Try another value, and keep it");
     let expected = window.project.read(&file).replace(&old, &new);
-    window.does("mousemove 752 55 click 1 key ctrl+a 4 Return");
+    window.does("mousemove 980 87 click 1 key ctrl+a 4 Return");
     window.wait_for("parameter");
     window.does("key ctrl+s");
     wait_until("the value to be written", || window.project.read(&file) == expected);
 
-    window.does("mousemove 312 208 click 1 key n");
+    window.does("mousemove 271 219 click 1 key n");
     window.wait_for("selected");
 }
 

@@ -6,7 +6,7 @@ use x11rb::protocol::xproto::{ClientMessageEvent, ConnectionExt, EventMask, Prop
 use x11rb::protocol::xproto::{SelectionNotifyEvent, SelectionRequestEvent, WindowClass};
 use x11rb::wrapper::ConnectionExt as _;
 
-use super::{BACKGROUND, LIME, RED, SIZE, Window, pixel, scene};
+use super::{BACKGROUND, LIME, RED, Window, pixel, scene};
 use crate::support::{Project, eventually};
 
 const XDND_VERSION: u32 = 5;
@@ -66,5 +66,5 @@ fn a_dropped_scene_or_model_opens_once_unsaved_changes_are_settled() {
 
     window.drop_file("model.glb");
     window.wait_until_shown(BACKGROUND, false);
-    window.wait_for(SIZE / 2, RED);
+    window.wait_for(pixel(0.0, 0.0), RED);
 }

@@ -4,17 +4,17 @@ use std::os::unix::fs::PermissionsExt;
 
 use glam::{IVec2, ivec2};
 
-use super::{ERROR, LIME, MAGENTA, RED, WARNING, Window, pixel, scene};
+use super::{ERROR, LIME, MAGENTA, RED, SIZE, WARNING, Window, pixel, scene};
 use crate::support::{Display, Project, eventually};
 
 /// The X arrow's colour, which shows that a node is selected.
 const ARROW: [u8; 3] = [0xf2, 0x55, 0x5a];
 const Y_ARROW: [u8; 3] = [0x6f, 0xcf, 0x4f];
 /// For a node whose position and box a script sets: the link that unlocks the first, and then the width of the second.
-const UNLOCK_LINK: IVec2 = ivec2(540, 168);
-const SCRIPTED_SIZE_FIELD: IVec2 = ivec2(638, 277);
+const UNLOCK_LINK: IVec2 = ivec2(880, 200);
+const SCRIPTED_SIZE_FIELD: IVec2 = ivec2(986, 309);
 /// The width of a prefab's box in the inspector.
-const SIZE_FIELD: IVec2 = ivec2(638, 271);
+const SIZE_FIELD: IVec2 = ivec2(986, 303);
 /// A column through the first button of a conflict.
 const KEEP_MINE_X: i32 = 480;
 /// From a node to a point on its X arrow.
@@ -117,7 +117,7 @@ fn moving_a_part_of_a_model_writes_an_override() {
 
 /// A point in the control of the parameter in this row, from 0 at its left to 168.
 fn param(row: i32, x: i32) -> IVec2 {
-    ivec2(611 + x, 55 + 24 * row)
+    ivec2(959 + x, 87 + 24 * row)
 }
 
 #[test]
@@ -153,7 +153,6 @@ fn each_kind_of_parameter_gets_a_control_that_writes_its_value() {
     window.key("Escape");
     window.fill(param(3, 120), "magenta");
     window.fill(param(4, 20), "2");
-    window.key("Tab");
     window.wait_for_size(MAGENTA, ivec2(100, 150));
 
     let changes = [
@@ -165,9 +164,7 @@ fn each_kind_of_parameter_gets_a_control_that_writes_its_value() {
     ];
     window.save_expecting("scene.ron", &changes.iter().fold(original, |text, (old, new)| text.replace(old, new)));
     // The file's value wins again as soon as it is edited, even over a change that is not saved yet.
-    window.key("Tab");
     window.fill(param(0, 140), "-2");
-    window.key("Tab");
     window.wait_for_thing(MAGENTA, pixel(-2.0, -1.0));
     window.project.edit("scene.ron", "value: -1", "value: -4");
     window.wait_for_thing(MAGENTA, pixel(-4.0, -1.0));
@@ -273,11 +270,11 @@ fn what_top_level_code_sets_is_locked_until_the_user_asks() {
 #[test]
 fn a_captions_handles_move_and_size_it() {
     let original = scene(r#"nodes: [(name: "title", shape: Caption(text: "Hi", at: (0.40, 0.5)))],"#);
-    let (window, anchor) = (Window::open(Project::with_scene(&original), &[]), ivec2(320, 250));
+    let (window, anchor) = (Window::open(Project::with_scene(&original), &[]), pixel(-1.6, 0.0));
     // A handle under the pointer has another colour.
-    window.does("mousemove 5 400");
+    window.does("mousemove 2 400");
     window.display.xdotool(&["type", "/title"]);
-    window.key("Return");
+    window.key("Return n");
     window.wait_for(anchor + ON_ARROW, ARROW);
     window.drag(1, anchor, anchor + ivec2(0, -100));
     let anchor = anchor + ivec2(0, -100);
@@ -295,13 +292,13 @@ fn search_finds_one_node_of_many_and_keys_frame_it_and_open_its_line() {
     ],"#;
     let project = Project::new(&[("scene.ron", &scene(nodes)), ("my editor", "#!/bin/sh\necho \"$@\" > opened")]);
     std::fs::set_permissions(project.path("my editor"), PermissionsExt::from_mode(0o755)).unwrap();
-    let display = Display::start(800, 500);
-    let mut command = project.command(&["scene.ron", "--size", "800x500"]);
+    let display = Display::start(SIZE.x as u32, SIZE.y as u32);
+    let mut command = project.command(&["scene.ron", "--size", &format!("{}x{}", SIZE.x, SIZE.y)]);
     let player = display.start_program(command.env("PINWHEEL_EDITOR", project.path("my editor")));
     let window = Window::of(player, display, project);
     // Typed into the search, Q does not quit.
     window.display.xdotool(&["type", "/QUIET n"]);
-    window.key("Return f e");
+    window.key("Return n f e");
     window.wait_for(pixel(-1.0, -1.0), RED);
     let expected = format!("+6 {}\n", window.project.path("scene.ron").display());
     eventually(|| match std::fs::read_to_string(window.project.path("opened")) {

@@ -73,7 +73,7 @@ fn one_loss_anywhere_keeps_the_window_and_its_unsaved_edits() {
         gpu.lose(place, call, 1);
         gpu.wait_for("device", 2 * round);
         window.project.edit("plain.wgsl", "0, 1, 0", "1, 0, 1");
-        window.display.wait_for_center(MAGENTA);
+        window.wait_for(pixel(0.0, 0.0), MAGENTA);
         window.wait_for_thing(RED, pixel(-3.0, 0.0));
         window.wait_until_shown(CARD, true);
         window.wait_for_title("*scene.ron - pinwheel");
@@ -106,7 +106,7 @@ fn a_screenshot_survives_a_loss() {
     let picture = window.project.picture("scene-screenshot-1.png");
     assert_eq!((crate::support::center_color(&picture), gpu.count("lost")), (LIME, 1));
     window.project.edit("plain.wgsl", "0, 1, 0", "1, 0, 1");
-    window.display.wait_for_center(MAGENTA);
+    window.wait_for(pixel(0.0, 0.0), MAGENTA);
 }
 
 #[test]
@@ -126,7 +126,7 @@ fn a_second_loss_stops_drawing_until_a_save_and_names_the_shader() {
     assert_eq!(gpu.count("device"), 3);
 
     window.project.edit("plain.wgsl", "1, 1, 1", "1, 0, 1");
-    window.display.wait_for_center(MAGENTA);
+    window.wait_for(pixel(0.0, 0.0), MAGENTA);
     window.wait_for_title("scene.ron - pinwheel");
     window.player.wait_for_stderr("fixed");
 }
@@ -137,7 +137,7 @@ fn a_loss_in_the_last_frame_of_a_still_picture_is_noticed() {
     let window = Window::on(&gpu);
     window.key("space");
     window.project.edit("plain.wgsl", "0, 1, 0", "1, 0, 1");
-    window.display.wait_for_center(MAGENTA);
+    window.wait_for(pixel(0.0, 0.0), MAGENTA);
     gpu.lose("late", 1, 2);
     window.project.edit("plain.wgsl", "1, 0, 1", "1, 1, 1");
     window.wait_for_title_with("perhaps through plain.wgsl");
@@ -180,7 +180,7 @@ fn pipelines_are_built_side_by_side_while_the_old_picture_plays() {
     let (player, display, project) = start(&gpu);
     // The interface's, and those of the three kinds of material.
     gpu.wait_for("pipeline", 4);
-    assert_ne!(display.color_at(2, 2), BACKGROUND, "a frame with things missing");
+    assert_ne!(display.color_at(20, 60), BACKGROUND, "a frame with things missing");
     gpu.unset("hold");
     let window = Window::of(player, display, project);
     window.wait_for_motion();
@@ -197,6 +197,8 @@ fn pipelines_are_built_side_by_side_while_the_old_picture_plays() {
     window.wait_for(pixel(-4.0, 0.0), RED);
     window.wait_for(pixel(2.0, 0.0), BACKGROUND);
     gpu.unset("hold");
-    wait_until("the edit to show", || window.display.color_at(500, 250) != BACKGROUND);
+    wait_until("the edit to show", || {
+        window.display.color_at(pixel(2.0, 0.0).x as u32, pixel(2.0, 0.0).y as u32) != BACKGROUND
+    });
     assert_eq!(gpu.count("pipeline"), gpu.count("pipeline on pipelines"));
 }

@@ -11,7 +11,10 @@ use glam::{IVec2, Vec2, ivec2};
 
 use crate::support::{Display, Project, Rgb, Running, color_at, eventually, is_near, pause};
 
-const SIZE: IVec2 = ivec2(800, 500);
+const SIZE: IVec2 = ivec2(1144, 715);
+/// Where the picture is between the usual panels, and its size there.
+const CORNER: IVec2 = ivec2(6, 42);
+const PICTURE: IVec2 = ivec2(800, 500);
 const PIXELS_PER_UNIT: f32 = 50.0;
 /// Looks along -Z with no perspective, so that `pixel` is simple.
 const CAMERA: &str = "camera: (position: (0, 0, 20), look_at: (0, 0, 0), orthographic: 10)";
@@ -28,17 +31,22 @@ const WARNING: Rgb = [0xf2, 0xc0, 0x5c];
 /// Of the interface's cards.
 const CARD: Rgb = [0x1a, 0x1d, 0x23];
 
-/// The columns in which the panel shows samples of the scene's colours.
-const SWATCHES: std::ops::Range<i32> = 610..650;
+/// Where the side panel starts. It shows samples of the scene's colours.
+const SIDE_LEFT: i32 = 812;
 
 /// A scene with these fields, seen through `CAMERA`.
 fn scene(fields: &str) -> String {
     format!("Scene(\n    {CAMERA},\n    background: \"#000040\",\n    {fields}\n)\n")
 }
 
-/// Where `CAMERA` shows a point.
+/// Where `CAMERA` shows a point, between the usual panels.
 fn pixel(x: f32, y: f32) -> IVec2 {
-    SIZE / 2 + (Vec2::new(x, -y) * PIXELS_PER_UNIT).round().as_ivec2()
+    CORNER + PICTURE / 2 + (Vec2::new(x, -y) * PIXELS_PER_UNIT).round().as_ivec2()
+}
+
+/// The same for a picture that fills the window.
+fn bare_pixel(x: f32, y: f32) -> IVec2 {
+    SIZE / 2 + (Vec2::new(x, -y) * SIZE.y as f32 / 10.0).round().as_ivec2()
 }
 
 struct Window {
@@ -58,7 +66,7 @@ impl Window {
     /// Waits for the first picture.
     fn of(player: Running, display: Display, project: Project) -> Self {
         let window = Self { id: display.focus_window(), player, display, project };
-        window.wait_for(ivec2(2, 2), BACKGROUND);
+        window.wait_until_shown(BACKGROUND, true);
         window
     }
 
@@ -99,8 +107,22 @@ impl Window {
         let width = screen.width() as usize;
         let pixels = screen.as_chunks::<4>().0.iter().enumerate().filter(|(_, pixel)| pixel[..3] == color);
         let places = pixels.map(|(index, _)| ivec2((index % width) as i32, (index / width) as i32));
-        let places = places.filter(|at| !SWATCHES.contains(&at.x));
+        let has_side = color_at(&screen, SIZE.x as u32 - 9, 100) == CARD;
+        let places = places.filter(|at| !has_side || at.x < SIDE_LEFT);
         places.map(|at| (at, at + 1)).reduce(|(min, max), (start, end)| (min.min(start), max.max(end)))
+    }
+
+    /// Waits for the picture to have a size, and returns its top left corner.
+    #[track_caller]
+    fn wait_for_picture(&self, size: IVec2) -> IVec2 {
+        self.wait_for_size(BACKGROUND, size);
+        self.extent_of(BACKGROUND).unwrap().0
+    }
+
+    /// Where `CAMERA` shows a point in the picture as it is now, whichever panels are open.
+    fn pixel(&self, x: f32, y: f32) -> IVec2 {
+        let (min, max) = self.extent_of(BACKGROUND).unwrap();
+        (min + max) / 2 + (Vec2::new(x, -y) * (max - min).y as f32 / 10.0).round().as_ivec2()
     }
 
     /// Waits until what has a colour is centred on a pixel, and returns its size.
@@ -135,7 +157,7 @@ impl Window {
     fn wait_for_strip(&self, border: Rgb) -> i32 {
         eventually(|| {
             let screen = self.display.screenshot();
-            let is_border = |y: &u32| [30, 400, 770].iter().all(|&x| color_at(&screen, x, *y) == border);
+            let is_border = |y: &u32| [30, 400, SIZE.x as u32 - 30].iter().all(|&x| color_at(&screen, x, *y) == border);
             (0..screen.height()).find(is_border).map(|y| y as i32).ok_or(format!("a card with a border of {border:?}"))
         })
     }

@@ -2,11 +2,11 @@
 
 use glam::{IVec2, ivec2};
 
-use super::{CARD, LIME, RED, WARNING, Window, pixel, scene};
+use super::{CARD, LIME, RED, WARNING, Window, bare_pixel, pixel, scene};
 use crate::support::{Project, eventually, pause};
 
 /// Where the timeline's track starts and ends.
-const TRACK: [IVec2; 2] = [ivec2(217, 476), ivec2(669, 476)];
+const TRACK: [IVec2; 2] = [ivec2(213, 695), ivec2(1017, 695)];
 const FUTURE: [u8; 3] = [0x3d, 0xe0, 0xd0];
 
 /// A cube that remembers where it is, and moves a unit a second from x = -6.
@@ -57,10 +57,10 @@ fn a_talk_stops_at_each_marker() {
     window.wait_until_shown(CARD, false);
     for (key, seconds) in [("Return", 0.5), ("Next", 2.0), ("Return", 4.0), ("Prior", 2.0), ("r", 0.0)] {
         window.key(key);
-        window.wait_for_thing(RED, pixel(seconds - 6.0, 0.0));
+        window.wait_for_thing(RED, bare_pixel(seconds - 6.0, 0.0));
         // Had it not stopped there, it would have gone by.
         pause(100);
-        window.wait_for_thing(RED, pixel(seconds - 6.0, 0.0));
+        window.wait_for_thing(RED, bare_pixel(seconds - 6.0, 0.0));
     }
     window.key("Escape");
     window.wait_until_shown(CARD, true);
@@ -121,4 +121,17 @@ fn scripts_get_the_keys_that_they_ask_for_and_a_seek_repeats_them() {
     window.wait_for_thing(RED, pixel(-3.0, 0.0));
     window.click(on_track(1.0));
     window.wait_for_thing(LIME, pixel(0.0, 0.0));
+}
+
+#[test]
+fn scripts_see_the_pointer_where_it_is_in_the_picture() {
+    let project = runner("");
+    project.write(
+        "run.rhai",
+        r#"fn tick(t, dt) { let at = input.pointer ?? vec3(0, 0, 0); scene["cube"].position = vec3(8 * at.x, 5 * at.y, 0); }"#,
+    );
+    let window = Window::open(project, &[]);
+    let at = pixel(3.0, -2.0);
+    window.does(&format!("mousemove {} {}", at.x, at.y));
+    window.wait_for_thing(RED, at);
 }

@@ -2,25 +2,20 @@
 
 use std::time::Instant;
 
-use egui::{Align2, Area, Button, Color32, Context, Id, Label, Modal, Order, Rect, RichText, Stroke};
+use egui::{Button, Color32, Context, Id, Label, Modal, RichText, Stroke};
 
 use crate::source::file_name;
 use crate::window::input::actions::Answer;
 use crate::window::session::{Leaving, Session};
+use crate::window::ui::dock::Dock;
 use crate::window::ui::theme;
 
-const NOTICE_WIDTH: f32 = 520.0;
-
-pub fn notice(context: &Context, session: &mut Session, room: Rect) {
+pub fn notice(dock: &mut Dock, session: &mut Session) {
     let Some(notice) = session.messages.notice() else { return };
-    let edge = if notice.is_failure { theme::ERROR } else { theme::LINE };
-    context.request_repaint_after(notice.until.saturating_duration_since(Instant::now()));
-    let area = Area::new(Id::unique(&notice.text)).order(Order::Foreground).interactable(false).fade_in(false);
-    area.pivot(Align2::CENTER_BOTTOM).fixed_pos(room.center_bottom()).show(context, |ui| {
-        theme::card().stroke(Stroke::new(1.0, edge)).show(ui, |ui| {
-            ui.set_max_width(NOTICE_WIDTH.min(room.width() - 2.0 * theme::GAP).max(0.0));
-            ui.add(Label::new(&notice.text).wrap());
-        });
+    let edge = if notice.is_failure { theme::ERROR } else { theme::ACCENT };
+    dock.context.request_repaint_after(notice.until.saturating_duration_since(Instant::now()));
+    dock.bottom("notice", theme::card().stroke(Stroke::new(1.0, edge)), dock.free.height(), |ui| {
+        ui.add(Label::new(&notice.text).wrap());
     });
 }
 

@@ -1,4 +1,4 @@
-//! The cards that float over the picture.
+//! The cards around the picture.
 
 pub mod dialogs;
 pub mod help;

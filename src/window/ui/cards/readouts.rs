@@ -8,8 +8,6 @@ use crate::source::file_name;
 use crate::window::session::Session;
 use crate::window::ui::{theme, widgets};
 
-pub const TIMINGS_WIDTH: f32 = 220.0;
-pub const OUTPUT_WIDTH: f32 = 440.0;
 const OUTPUT_LINES: usize = 8;
 /// Figures that change more often than this cannot be read.
 const READING_TIME: Duration = Duration::from_millis(400);
@@ -85,6 +83,7 @@ pub fn output(ui: &mut Ui, session: &mut Session) {
     ui.spacing_mut().item_spacing.y = 0.0;
     let line_height = ui.text_style_height(&TextStyle::Monospace);
     let scroll = ScrollArea::vertical().max_height(line_height * OUTPUT_LINES as f32).auto_shrink([false, true]);
+    let scroll = scroll.min_scrolled_height(0.0);
     scroll.stick_to_bottom(true).show_rows(ui, line_height, session.messages.prints.len(), |ui, lines| {
         for line in session.messages.prints.range(lines) {
             ui.add(Label::new(one_line(line)).truncate());

@@ -1,6 +1,7 @@
-//! The bar at the top left: what to show, the handles' tool, and saving.
+//! The bar along the top: what to show, the handles' tool, and saving.
 
-use egui::{Button, RichText, Ui};
+use egui::scroll_area::ScrollBarVisibility;
+use egui::{Button, RichText, ScrollArea, Ui};
 
 use crate::window::input::actions::VIEW_MODES;
 use crate::window::input::handles::Tool;
@@ -10,10 +11,17 @@ use crate::window::ui::icons::Icon;
 use crate::window::ui::theme;
 
 pub fn show(ui: &mut Ui, session: &mut Session) {
+    // In a narrow window the bar scrolls, since a second row that came and went would move the picture.
+    let scroll = ScrollArea::horizontal().scroll_bar_visibility(ScrollBarVisibility::AlwaysHidden);
+    scroll.auto_shrink([false, true]).show(ui, |ui| buttons(ui, session));
+}
+
+fn buttons(ui: &mut Ui, session: &mut Session) {
     ui.horizontal(|ui| {
         ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
         ui.visuals_mut().widgets.inactive.weak_bg_fill = theme::CARD;
         toggle(ui, session, "Nodes", Element::Tree);
+        toggle(ui, session, "Fields", Element::Side);
         ui.menu_button("View", |ui| view_menu(ui, session));
         toggle(ui, session, "Help", Element::Help);
         if session.selection.node().is_some() {
