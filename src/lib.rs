@@ -62,5 +62,5 @@ pub mod internals {
     macro_rules! open {
         ($($name:ident)*) => { $(pub mod $name { pub use crate::$name::*; })* };
     }
-    open!(asset atomic diagnostic edit export format geometry lsp plan player render script shader simd source threads watch window world);
+    open!(animation asset atomic diagnostic edit export format geometry lsp plan player render script shader simd source threads watch window world);
 }

@@ -1,12 +1,20 @@
-//! Playing a model's clips, and bending its meshes by skins and morph targets. Knows neither Rhai nor wgpu.
+//! Sampling keys and a model's clips, and bending meshes by skins and morph targets. Knows neither Rhai nor wgpu.
 
 mod bend;
-mod keys;
+mod clip;
+mod curve;
+mod easing;
+mod keyframes;
+mod sampler;
 
 use glam::{DQuat, DVec3};
 use indexmap::IndexSet;
 
 pub use bend::{morphed, skinned, skinned_bounds};
+pub use curve::Curve;
+pub use easing::{Easing, smooth};
+pub use keyframes::{Expected, Keyframes, Sample, list_origin};
+pub use sampler::{Span, between};
 
 use crate::asset::{BentNode, Clip, Model, Property, Rig, Track};
 use crate::diagnostic::Diagnostic;
@@ -66,12 +74,12 @@ pub fn sample(model: &Model, animation: &Animation, time: f64) -> Vec<NodePose> 
     }
     let pose = |&(node, [moves, turns, scales]): &(usize, [bool; 3])| {
         let rest = &model.nodes[node];
-        let vector = |property, rest: DVec3| playback.mix((node, property), &rest, keys::vector, DVec3::lerp);
+        let vector = |property, rest: DVec3| playback.mix((node, property), &rest, clip::vector, DVec3::lerp);
         NodePose {
             node,
             position: moves.then(|| vector(Property::Position, rest.position)),
             rotation: turns
-                .then(|| playback.mix((node, Property::Rotation), &rest.rotation, keys::rotation, keys::slerp)),
+                .then(|| playback.mix((node, Property::Rotation), &rest.rotation, clip::rotation, clip::slerp)),
             scale: scales.then(|| vector(Property::Scale, rest.scale)),
         }
     };
@@ -81,7 +89,7 @@ pub fn sample(model: &Model, animation: &Animation, time: f64) -> Vec<NodePose> 
 /// The weight of each of a node's morph targets at scene time `time`.
 pub fn morph_weights(model: &Model, animation: &Animation, time: f64, bent: &BentNode) -> Vec<f32> {
     let read =
-        |track: &Track, time| (0..bent.rest_weights.len()).map(|index| keys::weight(track, time, index)).collect();
+        |track: &Track, time| (0..bent.rest_weights.len()).map(|index| clip::weight(track, time, index)).collect();
     let mix = |from: Vec<f32>, to: Vec<f32>, share: f64| {
         from.iter().zip(to).map(|(from, to)| from + (to - from) * share as f32).collect()
     };

@@ -6,6 +6,7 @@
 mod access;
 mod declare;
 mod explain;
+mod late_value;
 mod parse;
 mod path;
 mod prefab;
@@ -24,6 +25,7 @@ pub use path::*;
 pub use reparse::reparse_scene;
 pub use tidy::tidy;
 pub use types::color::*;
+pub use types::keys::*;
 pub use types::light::*;
 pub use types::list::List;
 pub use types::material::*;

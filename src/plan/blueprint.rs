@@ -9,7 +9,7 @@ use glam::DVec3;
 use super::Content;
 use super::layout::Pose;
 use super::site::Site;
-use crate::format::{Node, Origin, Reading, Record, Repeat};
+use crate::format::{Keys, Node, Origin, Reading, Record, Repeat};
 use crate::geometry::Terrain;
 
 #[derive(Clone, Debug)]
@@ -77,6 +77,21 @@ impl Blueprint {
         self.layers.iter().rev().find(|layer| layer.written >> bit & 1 == 1).map(|layer| layer.site.origin())
     }
 
+    /// Each `keys` that is written for it, and where. Later ones win.
+    pub fn keys(&self) -> impl Iterator<Item = (&Arc<Keys>, Origin)> {
+        self.layers.iter().filter_map(|layer| Some((layer.keys.as_ref()?, layer.site.origin().join("keys"))))
+    }
+
+    #[inline]
+    pub fn has_keys(&self) -> bool {
+        self.layers.iter().any(|layer| layer.keys.is_some())
+    }
+
+    /// Whether it or any node below it has keys.
+    pub fn has_keys_inside(&self) -> bool {
+        self.has_keys() || self.children.iter().chain(self.variants.values()).any(|inner| inner.has_keys_inside())
+    }
+
     /// Brings `count` and `depth` up to date with the children.
     pub(super) fn measure(&mut self) {
         let one_copy = self.children.iter().fold(1, |sum, child| child.count.saturating_add(sum));
@@ -99,6 +114,7 @@ pub(super) struct Layer {
     pub site: Arc<Site>,
     /// A bit for each of `Node::FIELD_NAMES`, set if this layer writes that field.
     written: u64,
+    keys: Option<Arc<Keys>>,
 }
 
 const _: () = assert!(Node::FIELD_NAMES.len() <= u64::BITS as usize);
@@ -106,6 +122,7 @@ const _: () = assert!(Node::FIELD_NAMES.len() <= u64::BITS as usize);
 impl Layer {
     pub fn new(node: &Node, site: Arc<Site>) -> Self {
         let is_written = node.fields().map(|field| !matches!(field.read(), Reading::Nothing));
-        Self { site, written: is_written.enumerate().map(|(bit, is_written)| u64::from(is_written) << bit).sum() }
+        let written = is_written.enumerate().map(|(bit, is_written)| u64::from(is_written) << bit).sum();
+        Self { site, written, keys: node.keys.clone() }
     }
 }

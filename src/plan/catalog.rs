@@ -6,7 +6,7 @@ use super::build_cache::BuildCache;
 use super::definitions::{Definitions, not_loaded};
 use super::needs::adopt;
 use super::planner::Planner;
-use super::{Blueprint, Geometries, Needs};
+use super::{Blueprint, Geometries, Needs, SceneFile};
 use crate::diagnostic::{Diagnostic, SourceText};
 use crate::format::{Material, Origin, Raw, Settings, Shape, Sky, Table, Texture, Uniform};
 use crate::geometry::{Fonts, Geometry, Mesh, ShapeError};
@@ -33,6 +33,15 @@ impl Catalog {
     pub(super) fn new(definitions: Definitions, cache: BuildCache, needs: Needs) -> Self {
         let tidy_at = 2 * cache.weight() + CACHE_SLACK;
         Self { definitions, cache: Mutex::new((cache, tidy_at)), needs }
+    }
+
+    pub fn scene(&self) -> &Arc<SceneFile> {
+        &self.definitions.scene
+    }
+
+    /// Whether any node or prefab has keys.
+    pub fn has_keys(&self) -> bool {
+        self.needs.has_keys
     }
 
     pub fn prefab_names(&self) -> impl Iterator<Item = &str> {

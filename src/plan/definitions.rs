@@ -21,6 +21,8 @@ pub(super) type Defined<T> = IndexMap<String, (T, Origin)>;
 pub(super) struct Definitions {
     /// For resolving paths. Nothing is read through it.
     system: Arc<dyn FileSystem>,
+    /// The scene itself, after its includes.
+    pub scene: Arc<SceneFile>,
     pub materials: Defined<Material>,
     pub textures: Defined<Texture>,
     /// Later files' fonts come first, which is the order in which they are tried for missing characters.
@@ -37,6 +39,7 @@ impl Definitions {
         }
         Self {
             system,
+            scene: files.last().expect("a plan needs a scene").clone(),
             fonts,
             materials: gather(files, "materials", |scene| &scene.materials),
             textures: gather(files, "textures", |scene| &scene.textures),

@@ -64,7 +64,22 @@ impl Blueprint {
     }
 
     pub fn pose_of_copy(&self, copy: u32) -> Pose {
-        let mut pose = self.pose;
+        let mut pose = self.laid_out(self.pose, copy);
+        if self.stands_on_land() {
+            pose.position += self.lift(pose.position, copy);
+        }
+        if let Some(target) = self.look_at {
+            pose.rotation = facing(target - pose.position);
+        }
+        pose
+    }
+
+    /// What its `repeat` adds to a copy's position and rotation, and multiplies its scale by.
+    pub fn layout_of_copy(&self, copy: u32) -> Pose {
+        self.laid_out(Pose::IDENTITY, copy)
+    }
+
+    fn laid_out(&self, mut pose: Pose, copy: u32) -> Pose {
         match self.repeat.as_deref() {
             None | Some(Repeat::Ring(_)) => {}
             Some(Repeat::Line(row)) => pose.position += row.step.dvec3() * f64::from(copy),
@@ -75,16 +90,20 @@ impl Blueprint {
                 pose.position += (cell - (glam::uvec3(x, y, z).as_dvec3() - 1.0) / 2.0) * grid.spacing.dvec3();
             }
         }
-        if let Some(ground) = &self.ground {
-            let turn = self.turn_of_copy(copy).map(|(axis, degrees)| quaternion(DVec3::AXES[axis as usize] * degrees));
-            let turn = turn.unwrap_or_default();
-            let place = (turn * pose.position).as_vec3();
-            pose.position += turn.inverse() * DVec3::Y * f64::from(ground.height_at(place.x, place.z));
-        }
-        if let Some(target) = self.look_at {
-            pose.rotation = facing(target - pose.position);
-        }
         pose
+    }
+
+    pub fn stands_on_land(&self) -> bool {
+        self.ground.is_some()
+    }
+
+    /// What the parent's land adds to the position of a copy that is at `position`.
+    pub fn lift(&self, position: DVec3, copy: u32) -> DVec3 {
+        let Some(ground) = &self.ground else { return DVec3::ZERO };
+        let turn = self.turn_of_copy(copy).map(|(axis, degrees)| quaternion(DVec3::AXES[axis as usize] * degrees));
+        let turn = turn.unwrap_or_default();
+        let place = (turn * position).as_vec3();
+        turn.inverse() * DVec3::Y * f64::from(ground.height_at(place.x, place.z))
     }
 
     /// Sets each child's `ground` to this node's terrain if it has `lifts_children`, and otherwise clears it.

@@ -65,8 +65,8 @@ impl Plan {
     /// `scene_files` ends with the scene, after its includes: later definitions win.
     /// Meshes in `earlier` are used again.
     pub fn new(scene_files: &[Arc<SceneFile>], files: &mut dyn Files, earlier: Geometries) -> Self {
-        let file = scene_files.last().expect("a plan needs a scene").clone();
         let definitions = Definitions::merge(scene_files, files.system());
+        let file = definitions.scene.clone();
         let mut cache = BuildCache::default();
         cache.earlier = earlier;
         let mut planner = Planner::new(&definitions, &mut cache, Some(files));

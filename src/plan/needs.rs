@@ -22,6 +22,8 @@ pub struct Needs {
     pub scripts: IndexMap<PathBuf, Origin>,
     /// The key in `images` of each file name as it was written.
     pub(super) written_images: IndexMap<String, String>,
+    /// Whether any node or prefab has keys.
+    pub(super) has_keys: bool,
 }
 
 impl Needs {

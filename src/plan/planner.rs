@@ -172,6 +172,7 @@ impl<'a> Planner<'a> {
             });
         }
         place(&mut blueprint, node);
+        self.needs.has_keys |= node.keys.is_some();
         if let Some(script) = &node.script {
             blueprint.script = Some(self.script(script, site.file(), &|| at("script")).into());
         }
@@ -252,6 +253,7 @@ fn is_unaimed_sun(blueprint: &Blueprint, node: &Node, site: &Site) -> bool {
         && node.position.is_some_and(|position| position.dvec3().truncate() != glam::DVec2::ZERO)
         && (node.rotation, node.look_at) == (None, None)
         && blueprint.script.is_none()
+        && !blueprint.has_keys()
         && node.prefab.is_none()
 }
 

@@ -39,7 +39,12 @@ impl Player {
         let draft = self.loader.draft()?;
         let (project, params) = (draft.project.clone(), self.params.values_for(&draft.project).into());
         let (setup, mut moment) = budget::uninterrupted(|| {
-            Setup::open(Version { project, params }, &self.loader.host, self.camera.as_deref(), None)
+            Setup::open(
+                Version { keyed_params: self.params.keyed_for(&project), project, params },
+                &self.loader.host,
+                self.camera.as_deref(),
+                None,
+            )
         });
         let (plan, world) = (&draft.project.stage.plan, &draft.project.stage.world);
         let surroundings = Surroundings::new(&setup.environment, &plan.file.scene.params, world);

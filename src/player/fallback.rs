@@ -206,7 +206,7 @@ impl Player {
                 Change::SceneFile(_) | Change::Stage => {}
             }
         }
-        Version { project, params: Arc::new(params) }
+        Version { keyed_params: self.params.keyed_for(&project), project, params: Arc::new(params) }
     }
 }
 

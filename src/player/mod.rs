@@ -110,7 +110,8 @@ impl Player {
         let project = loader.load(None);
         let mut params = ParamState::new(&options.params);
         params.follow(&project);
-        let version = Version { project: project.clone(), params: params.values.clone() };
+        let version =
+            Version { project: project.clone(), params: params.values.clone(), keyed_params: params.keyed.clone() };
         let (setup, moment) =
             budget::uninterrupted(|| Setup::open(version, &loader.host, options.camera.as_deref(), None));
         let mut player = Self {
@@ -163,8 +164,9 @@ impl Player {
         &self.info
     }
 
-    pub fn params(&self) -> &Arc<Params> {
-        &self.params.values
+    /// The parameters' values at `time`.
+    pub fn params(&self) -> Arc<Params> {
+        self.params.keyed.at(self.time, &self.params.values, &self.project.stage.world)
     }
 
     /// The scripts and what they can see.

@@ -5,8 +5,9 @@
 
 use std::sync::Arc;
 
+use super::params::KeyedParams;
 use crate::script::{FailedRun, Input, Params, Runtime, UndoMode, budget};
-use crate::world::World;
+use crate::world::{TICKS_PER_SECOND, World};
 
 /// A new copy to undo from is taken after this many ticks (if `is_worth_copying`), or after this much work.
 const MAX_REPLAYED_TICKS: usize = 120;
@@ -26,6 +27,7 @@ pub(super) struct Moment {
     pub runtime: Runtime,
     /// Whether the next tick was interrupted when it was tried, which suggests an endless loop.
     pub is_stuck: bool,
+    keyed_params: KeyedParams,
     past: Option<Box<Past>>,
 }
 
@@ -37,8 +39,8 @@ struct Past {
 }
 
 impl Moment {
-    pub fn new(world: World, runtime: Runtime) -> Self {
-        Self { tick: 0, world, earlier: None, runtime, is_stuck: false, past: None }
+    pub fn new(world: World, runtime: Runtime, keyed_params: KeyedParams) -> Self {
+        Self { tick: 0, world, earlier: None, runtime, is_stuck: false, keyed_params, past: None }
     }
 
     /// Runs tick number `tick`. Gives `false`, with nothing changed, if a newer save interrupts it.
@@ -78,7 +80,8 @@ impl Moment {
 
     fn step(&mut self, care: UndoMode, tick: u64, params: &Arc<Params>, input: &Input) -> Result<(), FailedRun> {
         self.world.begin_tick(tick);
-        self.runtime.tick(care, tick, params, input, &mut self.world)?;
+        let params = self.keyed_params.at(tick as f64 / TICKS_PER_SECOND, params, &self.world);
+        self.runtime.tick(care, tick, &params, input, &mut self.world)?;
         self.world.extend_trails();
         (self.tick, self.is_stuck) = (tick, false);
         if tick == 0 {
@@ -100,7 +103,7 @@ impl Moment {
 
     /// An independent copy, without the past that is kept for undoing.
     pub fn fork(&self) -> Self {
-        Self { tick: self.tick, ..Self::new(self.world.clone(), self.runtime.fork()) }
+        Self { tick: self.tick, ..Self::new(self.world.clone(), self.runtime.fork(), self.keyed_params.clone()) }
     }
 
     /// Whether no later tick can change the world.

@@ -58,9 +58,9 @@ impl Player {
     }
 
     fn follow_params(&mut self) {
-        let before = self.params.values.clone();
+        let (before, keyed) = (self.params.values.clone(), self.params.keyed.clone());
         self.params.follow(&self.project);
-        self.outdated |= !Arc::ptr_eq(&before, &self.params.values);
+        self.outdated |= !Arc::ptr_eq(&before, &self.params.values) || keyed != self.params.keyed;
         if self.outdated {
             self.history.drop_checkpoints();
         }
@@ -83,20 +83,22 @@ impl Player {
             self.prints.extend(self.setup.prints.iter().cloned());
         }
         self.collect_prints();
-        let never_moves = old.is_still() && self.moment.is_still() && self.setup.environment.scripts.is_empty();
+        let has_no_past = |moment: &Moment| moment.runtime.is_idle() && !moment.world.has_clips_or_moving_trails();
+        let has_no_past = has_no_past(&old) && has_no_past(&self.moment) && self.setup.environment.scripts.is_empty();
         if let Some(carried) = carried {
             self.release_abandoned(old, &old_cast.version.params, &carried);
         }
         (self.time, self.blended) = (time_of(self.moment.tick), None);
         self.moment.forget_past();
-        self.may_differ = !(never_moves && self.moment.world.view() == self.setup.start.view());
+        self.may_differ = !(has_no_past && self.moment.world.is_framed_like(&self.setup.start));
     }
 
     /// Brings the present state into a run that has just started, and runs its next tick.
     pub(super) fn carry_into(&self, setup: Setup, mut moment: Moment) -> Trial {
         let (old, params, edited) = (&self.moment, &setup.version.params, self.setup.edited_in(&setup));
         let (mut world, map) = setup.start.carrying(&self.setup.start, &old.world);
-        world.rehearse(&edited, |world| moment.runtime.start_new(params, world));
+        let keyed = setup.version.keyed_params.at(time_of(old.tick), params, &world);
+        world.rehearse(&edited, |world| moment.runtime.start_new(&keyed, world));
         moment.runtime.take_prints();
         // A rehearsal of unedited code can fail only because the world has changed, so the save is not to blame.
         let mut excused = moment.runtime.failed();

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use indexmap::IndexSet;
 
+use super::params::KeyedParams;
 use super::run::Moment;
 use crate::diagnostic::Diagnostic;
 use crate::project::Project;
@@ -18,6 +19,7 @@ use crate::world::{Seeds, World, Writer};
 pub(super) struct Version {
     pub project: Project,
     pub params: Arc<Params>,
+    pub keyed_params: KeyedParams,
 }
 
 /// The scripts that a run uses, and how they left the world before its first tick.
@@ -45,7 +47,7 @@ impl Setup {
         camera: Option<&str>,
         earlier: Option<(&Self, Seeds)>,
     ) -> (Self, Moment) {
-        let Version { project, params } = &version;
+        let Version { project, params, keyed_params } = &version;
         let (plan, files_world) = (&project.stage.plan, &project.stage.world);
         let environment = Rc::new(Environment {
             host: host.clone(),
@@ -59,7 +61,8 @@ impl Setup {
         });
         let bare = earlier.map_or_else(|| files_world.clone(), |(old, seeds)| files_world.succeeding(&old.bare, seeds));
         let mut world = bare.clone();
-        let start = |world: &mut World| Runtime::start(environment.clone(), params, world);
+        let params = keyed_params.at(0.0, params, &world);
+        let start = |world: &mut World| Runtime::start(environment.clone(), &params, world);
         let mut runtime = match earlier {
             Some((old, seeds)) => world.start_after(&old.start, seeds, start),
             None => start(&mut world),
@@ -82,8 +85,9 @@ impl Setup {
             None => {}
         }
         let (prints, failed) = (runtime.take_prints(), runtime.failed());
+        let keyed_params = keyed_params.clone();
         let setup = Self { version, environment, bare, start: world.clone(), prints, problems, refused, failed };
-        (setup, Moment::new(world, runtime))
+        (setup, Moment::new(world, runtime, keyed_params))
     }
 
     /// The scripts whose code is not the same in `later`, or that it no longer has.

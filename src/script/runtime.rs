@@ -30,6 +30,8 @@ pub struct Runtime {
     data: Value,
     /// The last parameters, and the same as scripts see them.
     params: (Arc<Params>, Map),
+    /// The values that top-level code saw, which keys may since have changed.
+    first_params: Arc<Params>,
     exchange: Exchange,
     prints: Vec<String>,
     has_ticked: bool,
@@ -51,6 +53,7 @@ impl Runtime {
             ledger,
             data,
             params: (params.clone(), api::from_params(params)),
+            first_params: params.clone(),
             exchange,
             prints,
             has_ticked,
@@ -165,6 +168,7 @@ impl Runtime {
             ledger: self.ledger.clone(),
             data: self.data.clone(),
             params: self.params.clone(),
+            first_params: self.first_params.clone(),
             exchange: self.exchange.clone(),
             prints: Vec::new(),
             stand_in: None,
@@ -179,7 +183,7 @@ impl Runtime {
             let node = instance.node.map(new_id);
             earlier.entry((instance.script.source.path.clone(), node)).or_default().push(instance);
         }
-        let has_same_inputs = self.params.0 == old.params.0 && self.environment.data == old.environment.data;
+        let has_same_inputs = self.first_params == old.first_params && self.environment.data == old.environment.data;
         let mut successions = HashMap::default();
         for instance in &mut self.instances {
             let key = (instance.script.source.path.clone(), instance.node.map(Some));

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::drawn::camera::Cameras;
+use super::keys::binding::Binder;
 use super::naming::identity::{Addition, Identity};
 use super::naming::numbering::{Mark, ordinals};
 use super::storage::tree::{NONE, Tree};
@@ -12,7 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::plan::{Blueprint, Plan};
 
 impl World {
-    /// The nodes as the files have them. The problems concern the scene's `camera`.
+    /// The nodes as the files have them at time 0. The problems concern the scene's `camera` and keys.
     pub fn new(plan: &Plan) -> (Self, Vec<Diagnostic>) {
         let mut world = Self {
             catalog: plan.catalog.clone(),
@@ -30,6 +31,7 @@ impl World {
             cameras: Cameras::default(),
             rigs: Arc::default(),
             trails: Arc::default(),
+            keys: Default::default(),
             added: Default::default(),
             removed: ChunkedVec::default(),
             starts: Default::default(),
@@ -45,26 +47,44 @@ impl World {
         builder.children(&plan.nodes, NONE, Mark::default());
         let own_camera =
             builder.allocate(Identity::new(Arc::new(Cameras::own_blueprint(plan)), None, Mark::default()), NONE);
-        builder.flush();
+        let keyed = builder.finish();
         world.channels.iter_mut().for_each(ChunkedVec::share_equal_chunks);
         world.colors.share_equal_chunks();
-        let problems = world.choose_camera(plan, own_camera);
+        let mut problems = world.choose_camera(plan, own_camera);
+        problems.extend(world.bind_all_keys(&keyed));
+        world.frame_first_view();
+        world.play_keys(0.0);
         (world, problems)
     }
 
-    /// Makes the nodes of an addition below the slot `parent`, and gives the top one.
-    pub(super) fn make(&mut self, addition: Addition, copy: Option<u32>, parent: u32) -> NodeId {
+    /// Makes the nodes of an addition below the slot `parent`. Gives the top one, and what is wrong with their keys.
+    pub(super) fn make(&mut self, addition: Addition, copy: Option<u32>, parent: u32) -> (NodeId, Option<Diagnostic>) {
         let addition = Arc::new(addition);
         let top = Identity::new(addition.blueprint.clone(), copy, addition.mark);
         let mut builder = Builder::new(self);
         let slot = builder.node(Identity { addition: Some(addition.clone()), ..top }, parent);
-        builder.flush();
+        let keyed = builder.finish();
         if let Some(numbering) = &addition.numbering {
             self.renumber(slot, addition.mark, &addition.blueprint.children, Some(numbering));
         }
         let node = self.tree.id(slot);
         self.restamp(node, true);
-        node
+        if keyed.is_empty() {
+            return (node, None);
+        }
+        let mut binder = Binder::default();
+        self.bind_keys(&keyed, &mut binder);
+        self.play_keys_of(&keyed);
+        (node, binder.problems.into_iter().next())
+    }
+
+    /// Makes one copy of a blueprint in a world that is only for checking. Gives the slots of the nodes with keys.
+    pub(super) fn make_for_trial(&mut self, blueprint: Arc<Blueprint>) -> Vec<u32> {
+        let mut builder = Builder::new(self);
+        let slot = builder.node(Identity::new(blueprint, None, Mark::default()), NONE);
+        let keyed = builder.finish();
+        self.restamp(self.tree.id(slot), true);
+        keyed
     }
 }
 
@@ -74,11 +94,19 @@ struct Builder<'a> {
     fresh: Vec<Identity>,
     /// The nodes made so far for the model being placed, each with its index in the model.
     rig: Vec<(u32, NodeId)>,
+    /// The slots of the nodes that have keys.
+    keyed: Vec<u32>,
 }
 
 impl<'a> Builder<'a> {
     fn new(world: &'a mut World) -> Self {
-        Self { world, fresh: Vec::new(), rig: Vec::new() }
+        Self { world, fresh: Vec::new(), rig: Vec::new(), keyed: Vec::new() }
+    }
+
+    /// Gives the slots of the nodes that have keys.
+    fn finish(mut self) -> Vec<u32> {
+        self.flush();
+        self.keyed
     }
 
     fn children(&mut self, blueprints: &[Arc<Blueprint>], parent: u32, parent_mark: Mark) {
@@ -100,6 +128,9 @@ impl<'a> Builder<'a> {
         self.world.follow_with_trail(slot, blueprint.content.trail.is_some());
         if blueprint.script.is_some() {
             Arc::make_mut(&mut self.world.scripted).insert(slot);
+        }
+        if blueprint.has_keys() {
+            self.keyed.push(slot);
         }
         let rig_start = self.rig.len();
         self.children(&blueprint.children, slot, mark);

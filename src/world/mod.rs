@@ -3,6 +3,7 @@
 mod build;
 mod carry;
 mod drawn;
+mod keys;
 mod naming;
 mod placement;
 mod property;
@@ -20,6 +21,9 @@ use std::sync::{Arc, Mutex};
 pub use carry::NodeMap;
 pub use drawn::camera::FRAMING_DIRECTION;
 pub use drawn::frame::*;
+pub use keys::address::{Address, Holder};
+pub use keys::queries::{KeyValue, PlayedTrack};
+pub use keys::store::Track;
 pub use naming::numbering::Seeds;
 pub use placement::transform::{Channel, Transform};
 pub use property::{Kept, Part, Target};
@@ -74,6 +78,7 @@ rows::declare_world! {
         /// For each slot that places an animated model, the model's nodes.
         rigs: Arc<BTreeMap<u32, Arc<[NodeId]>>>,
         trails: Arc<BTreeMap<u32, time::track::Track>>,
+        keys: keys::store::Playing,
 
         /// How many nodes of each name scripts have added.
         added: Counts,
@@ -105,7 +110,7 @@ impl World {
         &self.settings
     }
 
-    /// Starts a tick: forgets the last one's writes and plays the models' clips.
+    /// Starts a tick: forgets the last one's writes and plays the models' clips and then the keys.
     pub fn begin_tick(&mut self, tick: u64) {
         self.tick = Some(tick);
         self.writes = write_log::Log::default();
@@ -113,6 +118,7 @@ impl World {
             self.teleported = Arc::default();
         }
         self.play_clips();
+        self.play_keys(self.tick_time());
     }
 
     /// Roughly the memory that this holds and `other` does not share.
@@ -124,6 +130,7 @@ impl World {
             + self.tree.generations.bytes_apart_from(&other.tree.generations)
             + self.identities.bytes_apart_from(&other.identities)
             + self.writes.bytes()
+            + self.keys.bytes_apart_from(&other.keys)
             + self.trails.values().map(|track| track.len() * size_of::<glam::Vec3>()).sum::<usize>()
     }
 

@@ -46,7 +46,11 @@ impl World {
         if !is_stand_in {
             self.register(&mut addition, parent);
         }
-        let node = self.make(addition, copy, slot_or_root(parent));
+        let (node, problem) = self.make(addition, copy, slot_or_root(parent));
+        if let Some(Diagnostic { message, hint, .. }) = problem {
+            self.remove(node)?;
+            return Err(Diagnostic { hint, ..Diagnostic::error(format!("in the prefab's keys: {message}")) });
+        }
         if is_stand_in {
             self.note_stand_in(node);
         }
@@ -113,6 +117,7 @@ impl World {
                 Arc::make_mut(&mut self.scripted).remove(&node.slot());
             }
             self.follow_with_trail(node.slot(), false);
+            self.keys.forget(node);
         }
         Ok(())
     }

@@ -71,6 +71,7 @@ impl<'t> Checker<'t> {
         }
         match (kind, &value.form) {
             (Kind::Any, _) => value.items().iter().for_each(|item| self.value(&item.value, kind)),
+            (Kind::Track, Form::Group(group)) => self.track(value, group),
             (Kind::Named(_), Form::Text) => self.leaf(value, &Kind::Text),
             (Kind::Named(inner), _) if self.could_be(value, inner) => self.value(value, inner),
             (Kind::Choice(_), Form::Word | Form::Group(_)) if let Some(choice) = kind.choice() => {
@@ -97,7 +98,19 @@ impl<'t> Checker<'t> {
     /// Whether a value that is not a string is an attempt at `kind`, and not a name without its quotes.
     fn could_be(&self, value: &Value, kind: &Kind) -> bool {
         let is_variant = |word| kind.choice().is_some_and(|choice| choice.variant(word).is_some());
-        value.group().is_some() || value.name(self.text).is_some_and(is_variant)
+        value.group().is_some()
+            || value.name(self.text).is_some_and(is_variant)
+            || matches!((&value.form, kind), (Form::Number, Kind::Number(_)))
+    }
+
+    fn track(&mut self, value: &'t Value, group: &'t Group) {
+        if ["at", "value"].iter().any(|field| value.field(self.text, field).is_some()) {
+            let problem = Diagnostic::error("a track is a list of keys");
+            return self.note(value.head(self.text), problem.hint("write it as `[(at: 0, value: ..), ..]`"));
+        }
+        let has_settings = group.bracket != Bracket::Square && group.items.iter().all(|item| item.key.is_some());
+        let keys = Kind::Track.item(Some("keys"), 0).filter(|_| !has_settings);
+        self.value(value, keys.unwrap_or(&Kind::Record("Track".into())));
     }
 
     fn argument(&mut self, call: &'t Value, kind: &Kind) {

@@ -36,6 +36,8 @@ pub enum Kind {
     Choice(String),
     /// A node in which `Arg("name")` may stand for any value.
     Prefab,
+    /// A list of keys, or the struct that has such a list among its fields.
+    Track,
     Any,
     /// A value that no field describes yet, such as a prefab's argument. It is written as its shape suggests.
     Guessed,
@@ -112,6 +114,7 @@ impl Kind {
         match self {
             Self::Record(name) => record(name),
             Self::Prefab => record("Node"),
+            Self::Track => record("Track"),
             Self::Named(inner) => inner.record(),
             _ => None,
         }
@@ -140,6 +143,7 @@ impl Kind {
         match self {
             Self::List(item) | Self::Table(item) => Some(item),
             Self::Tuple(items) => items.get(index),
+            Self::Track if key.is_none() => self.item(Some("keys"), 0)?.item(None, index),
             Self::Color | Self::Tint | Self::Scale | Self::Uniform => Some(&Self::REAL),
             _ => Some(&self.record()?.field(key?)?.kind),
         }
@@ -226,6 +230,7 @@ impl fmt::Display for Kind {
                 write!(out, "{} `{name}`", if name.starts_with(['A', 'E', 'I', 'O']) { "an" } else { "a" })
             }
             Self::Prefab => out.write_str("a `Node`"),
+            Self::Track => out.write_str("a list of keys"),
             Self::Any | Self::Guessed => out.write_str("any value"),
         }
     }

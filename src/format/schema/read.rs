@@ -86,6 +86,7 @@ impl Reader<'_> {
             "Scale" => Kind::Scale,
             "Uniform" => Kind::Uniform,
             "Prefab" => Kind::Prefab,
+            "WrittenTrack" => Kind::Track,
             "Raw" => Kind::Any,
             "Texture" => Kind::Named(Box::new(self.kind(schema))),
             _ if schema["properties"].is_object() => Kind::Record(name.to_owned()),

@@ -48,7 +48,7 @@ impl Kind {
             (_, Json::Array(items)) => {
                 let spell = |(index, item)| self.item(None, index).unwrap_or(&Self::Any).to_ron(item);
                 let items = joined(items.iter().enumerate().map(spell));
-                if matches!(self, Self::List(_)) { format!("[{items}]") } else { format!("({items})") }
+                if matches!(self, Self::List(_) | Self::Track) { format!("[{items}]") } else { format!("({items})") }
             }
             (Self::Choice(_), Json::Object(tagged)) => joined(tagged.iter().map(|(name, content)| {
                 let content = self.content(Some(name)).unwrap_or(&Self::Any).to_ron(content);

@@ -82,6 +82,28 @@ impl Color {
         }
     }
 
+    /// Lightness, a, b and alpha, by Björn Ottosson's "A perceptual color space for image processing" (2020). It has
+    /// the same bits on every platform, as has `from_oklab`.
+    pub fn to_oklab(self) -> [f32; 4] {
+        let [red, green, blue, alpha] = self.0.map(|channel| channel.clamp(0.0, 1.0));
+        let linear = |x: f32| if x <= 0.04045 { x / 12.92 } else { libm::powf((x + 0.055) / 1.055, 2.4) };
+        let cones = times_rows(CONES_FROM_LINEAR, [red, green, blue].map(linear));
+        let [lightness, a, b] = times_rows(OKLAB_FROM_ROOTS, cones.map(libm::cbrtf));
+        [lightness, a, b, alpha]
+    }
+
+    /// Each channel is held between 0 and 1.
+    #[inline]
+    pub fn from_oklab([lightness, a, b, alpha]: [f32; 4]) -> Self {
+        let cones = times_rows(ROOTS_FROM_OKLAB, [lightness, a, b]).map(|root| root * root * root);
+        let [red, green, blue] = times_rows(LINEAR_FROM_CONES, cones).map(|x| {
+            // The power 1 / 2.4 is a third and a twelfth, and roots are much quicker than a power.
+            let root = libm::cbrtf(x.max(0.0));
+            if x <= 0.003_130_8 { 12.92 * x } else { 1.055 * root * root.sqrt().sqrt() - 0.055 }
+        });
+        Self([red, green, blue, alpha].map(|channel| channel.clamp(0.0, 1.0)))
+    }
+
     /// 1 is opaque.
     pub fn alpha(self) -> f32 {
         self.0[3]
@@ -117,6 +139,22 @@ impl Color {
             _ => Err(loose.unexpected(expected)),
         }
     }
+}
+
+type Rows = [[f32; 3]; 3];
+
+const CONES_FROM_LINEAR: Rows =
+    [[0.41222146, 0.53633255, 0.051445995], [0.2119035, 0.6806995, 0.10739696], [0.08830246, 0.28171885, 0.6299787]];
+const OKLAB_FROM_ROOTS: Rows =
+    [[0.21045426, 0.7936178, -0.004072047], [1.9779985, -2.4285922, 0.4505937], [0.025904037, 0.78277177, -0.80867577]];
+const ROOTS_FROM_OKLAB: Rows =
+    [[1.0, 0.39633778, 0.21580376], [1.0, -0.105561346, -0.06385417], [1.0, -0.08948418, -1.2914855]];
+const LINEAR_FROM_CONES: Rows =
+    [[4.0767417, -3.3077116, 0.23096994], [-1.268438, 2.6097574, -0.34131938], [-0.0041960864, -0.7034186, 1.7076147]];
+
+#[inline]
+fn times_rows(rows: Rows, [x, y, z]: [f32; 3]) -> [f32; 3] {
+    rows.map(|row| row[0] * x + row[1] * y + row[2] * z)
 }
 
 impl Eq for Color {}

@@ -1,6 +1,7 @@
 //! The serde types that are the scene format.
 
 pub mod color;
+pub mod keys;
 pub mod light;
 pub mod list;
 pub mod material;

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::format::{
-    Amount, Color, Count, Fraction, Lens, Light, Material, Pair, Positive, Real, Scale, Shape, Table, Triple, choice,
-    record,
+    Amount, Color, Count, Fraction, Keys, Lens, Light, Material, Pair, Positive, Real, Scale, Shape, Table, Triple,
+    choice, record,
 };
 
 /// The most nodes in a scene.
@@ -52,6 +52,8 @@ record! {
         overrides: Option<Arc<Table<Node>>> = None,
         /// Makes copies, named `name[0]`, `name[1]`, ...
         repeat: Option<Arc<Repeat>> = None,
+        /// Tracks of keys, each under the path that a script would write: `"position"`, `"material.color"`.
+        keys: Option<Arc<Keys>> = None,
         /// A `.rhai` file that runs once for each copy, with `node` set to it.
         script: Option<String> = None,
         /// The nodes that move with it.

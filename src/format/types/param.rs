@@ -4,7 +4,7 @@ use glam::DVec3;
 use serde::Serialize;
 
 use crate::diagnostic::Diagnostic;
-use crate::format::{Color, MAX_MAGNITUDE, Positive, Real, Triple, choice, record};
+use crate::format::{Color, MAX_MAGNITUDE, Positive, Real, Table, Triple, choice, record};
 
 choice! {
     /// A value that scripts read as `params.NAME`, and that the panel and `--set` can change.
@@ -101,6 +101,14 @@ pub enum ParamValue {
 }
 
 impl Param {
+    /// The parameter of a name. An error has no source location.
+    pub fn find<'a>(params: &'a Table<Self>, name: &str) -> Result<&'a Self, Diagnostic> {
+        params.get(name).ok_or_else(|| {
+            let problem = Diagnostic::error(format!("there is no parameter named `{name}`"));
+            problem.hint("this scene has no `params`").suggest(name, params.keys())
+        })
+    }
+
     /// The value in the file.
     pub fn value(&self) -> ParamValue {
         match self {

@@ -1,8 +1,10 @@
 //! The top level of a scene file.
 
+use std::sync::Arc;
+
 use crate::format::{
-    AmbientOcclusion, Amount, Bloom, Camera, Color, ColorSpace, Fog, Material, Named, Node, Param, Positive, Prefab,
-    ScreenShader, Sky, Table, Texture, Tint, ToneMapping, record,
+    AmbientOcclusion, Amount, Bloom, Camera, Color, ColorSpace, Fog, Keys, Material, Named, Node, Param, Positive,
+    Prefab, ScreenShader, Sky, Table, Texture, Tint, ToneMapping, record,
 };
 
 /// Declares the fields that are both part of `Scene` and, while it plays, its `Settings`.
@@ -25,6 +27,8 @@ macro_rules! scene_with_settings {
                 duration: Option<Positive> = None,
                 /// Named moments on the timeline, in seconds.
                 markers: Table<Amount> = Table::default(),
+                /// Tracks of keys for what is not in a node: `"camera.position"`, `"params.speed"`, `"fog.end"`.
+                keys: Option<Arc<Keys>> = None,
                 /// Another seed gives scripts other random numbers.
                 seed: u64 = 0,
                 /// Values that scripts read as `params.NAME`.

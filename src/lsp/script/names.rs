@@ -4,6 +4,7 @@ use std::path::Path;
 
 use super::declarations::Declarations;
 use super::tokens::Tokens;
+use crate::animation::Easing;
 use crate::diagnostic::SourceText;
 use crate::format::schema::Kind;
 use crate::format::syntax::{Tree, Value};
@@ -11,7 +12,6 @@ use crate::lsp::scene::names::{Defined, entries, named, nodes, with_includes};
 use crate::lsp::usage::Usage;
 use crate::lsp::workspace::Workspace;
 use crate::script::key_names;
-use crate::script::library::Easing;
 use crate::script::reference::Type;
 
 /// The most scenes whose names are offered to one script.

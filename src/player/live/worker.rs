@@ -298,7 +298,7 @@ impl Worker {
             is_loaded: player.project.is_loaded,
             problems: outbox.problems.clone(),
             scene: player.info.clone(),
-            params: player.params().clone(),
+            params: player.params(),
             files: outbox.files.clone(),
             reloads: self.reloads,
             disk_changes: self.disk_changes,

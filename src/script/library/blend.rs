@@ -10,6 +10,7 @@ use super::rows::formula::Formula::{Plain, Vectorised};
 use super::rows::kernels;
 use super::rows::selection::gather;
 use super::{Operand, colors, vectors};
+use crate::animation::smooth;
 use crate::script::budget::{self, Pace};
 use crate::script::failure::{Outcome, fail, try_array};
 use crate::script::registry::Registry;
@@ -151,10 +152,6 @@ pub fn mix(inputs: [Operand; 3]) -> Outcome<Operand> {
 /// 0 up to `start`, and 1 once `duration` has passed.
 pub fn progress(x: f64, start: f64, duration: f64) -> f64 {
     if duration == 0.0 { f64::from(x >= start) } else { ((x - start) / duration).clamp(0.0, 1.0) }
-}
-
-pub fn smooth(amount: f64) -> f64 {
-    amount * amount * (3.0 - 2.0 * amount)
 }
 
 /// Unlike the standard library's, it does not panic on a range that is the wrong way round.

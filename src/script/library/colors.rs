@@ -164,7 +164,6 @@ fn mix_in_oklab(from: Color, to: Color, amount: f32) -> Color {
     if amount == 1.0 {
         return to;
     }
-    let [from, to] = [from, to].map(|color| Vec4::from(css(color).to_oklaba()));
-    let [lightness, a, b, alpha] = from.lerp(to, amount).to_array();
-    Color(Css::from_oklaba(lightness, a, b, alpha).clamp().to_array())
+    let [from, to] = [from, to].map(|color| Vec4::from(clamped(color).to_oklab()));
+    Color::from_oklab(from.lerp(to, amount).to_array())
 }

@@ -16,7 +16,6 @@ mod rows;
 mod vectors;
 
 pub(super) use comparisons::compare;
-pub use motion::easing::Easing;
 pub use motion::sequence::Sequence;
 pub use motion::spring::Spring;
 pub use neighbors::Neighbors;

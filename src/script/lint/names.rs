@@ -5,12 +5,12 @@ use serde_json::Value as Json;
 use super::Linter;
 use super::checks::habits;
 use super::facts::{Detail, Known, Limit, Operand, Use};
+use crate::animation::Easing;
 use crate::diagnostic::{Diagnostic, closest};
 use crate::format::Param;
 use crate::format::schema::Kind;
 use crate::script::check_key;
 use crate::script::ir::{Name, Place};
-use crate::script::library::Easing;
 use crate::script::reference::{Meaning, Type};
 
 impl Linter<'_> {
@@ -166,10 +166,7 @@ impl Linter<'_> {
     pub(super) fn named_argument(&mut self, meaning: Meaning, receiver: &Known, (written, value): &Operand) -> Detail {
         let (Some(name), place) = (value.text(), written.place) else { return Detail::None };
         match meaning {
-            Meaning::Easing => self.check(place, |_| {
-                let problem = Diagnostic::error(format!("there is no easing `{name}`"));
-                Easing::names().all(|known| *known != **name).then(|| problem.suggest(name, Easing::names()))
-            }),
+            Meaning::Easing => self.check(place, |_| Easing::named(name).err()),
             Meaning::Key => self.check(place, |_| check_key(name).err()),
             Meaning::OptionalNode => self.facts.note(Use::OptionalNode, name),
             // With an unknown receiver, this may be another type's method of the same name.

@@ -101,7 +101,7 @@ impl Carrier<'_> {
         let revision = Revision { old: &self.old.now.catalog, new: &world.catalog, seeds: Seeds::Kept };
         let numbering = revision.number(&earlier.blueprint.children, earlier.numbering.as_deref(), &blueprint.children);
         let parent = parent.map_or(world.cameras.own, slot_or_root);
-        let top = world.make(Addition { blueprint, numbering, ..earlier.clone() }, copy, parent);
+        let (top, _) = world.make(Addition { blueprint, numbering, ..earlier.clone() }, copy, parent);
         self.added.extend(world.subtree(top).map(|node| (world.key(node), node)));
         if !self.leaving.is_empty() {
             self.set_aside(self.world.descendants(Some(top)).map(|(node, _)| node).collect());

@@ -75,6 +75,7 @@ impl World {
         if self.starts_like(old_start) {
             return (old_now.clone(), NodeMap { pairs: Vec::new(), unchanged: Some(old_now.clone()) });
         }
+        let old_now = &old_now.without_keyed_values(old_start);
         let old = Run { start: old_start, now: old_now };
         let mut world = self.clone();
         world.tick = old_now.tick;
@@ -163,7 +164,7 @@ impl World {
             };
             let (before, after) = (extent(old.start), extent(self));
             let still_fits = before == after || (0.25..=2.0).contains(&(after / before));
-            self.frame_bounds(if still_fits { framing.bounds } else { self.bounds(None) });
+            self.frame_bounds(if still_fits { framing.bounds } else { self.bounds_to_frame() });
         }
     }
 }

@@ -198,6 +198,14 @@ impl World {
         }
     }
 
+    /// This world with what keys have written put back as it was in `start`. The saved keys decide those values, so
+    /// that a track which has been removed leaves nothing behind.
+    pub(super) fn without_keyed_values(&self, start: &Self) -> Self {
+        let mut world = self.clone();
+        self.keyed_values().into_iter().for_each(|written| world.release(Run { start, now: self }, written));
+        world
+    }
+
     /// Visits what `writers` wrote in the last tick of `old`, and what its stopped scripts last wrote.
     fn each_carried_write(
         &self,

@@ -55,6 +55,11 @@ impl World {
         self.given_color(node).unwrap_or_else(|| self.own_color(node))
     }
 
+    /// The colour that the node would show if it had not been given one itself.
+    pub(crate) fn color_but_for_own(&self, node: NodeId) -> Color {
+        self.color_from_above(node).unwrap_or_else(|| self.own_color(node))
+    }
+
     /// The colour that a script gave the node, or gave an ancestor that passes it down.
     #[inline]
     pub(super) fn given_color(&self, node: NodeId) -> Option<Color> {

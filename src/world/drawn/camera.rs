@@ -9,7 +9,7 @@ use crate::format::{Camera, Lens, Named, Origin};
 use crate::plan::{Blueprint, Content, Plan, Pose, check_lens, facing};
 use crate::world::placement::origin::{WorldBounds, origin_near};
 use crate::world::writes::Written;
-use crate::world::{NodeId, View, World};
+use crate::world::{Holder, NodeId, PlayedTrack, View, World};
 
 /// From a framed scene's centre towards the camera: in front, a little to the right and above.
 pub const FRAMING_DIRECTION: DVec3 = DVec3::new(0.45, 0.4, 1.0);
@@ -78,7 +78,6 @@ impl World {
         if camera.position.is_none() {
             let (target, pose) = (camera.look_at.map(|target| target.dvec3()), self.pose(self.own_camera()));
             self.cameras.framing = Some(Framing { target, bounds: WorldBounds::EMPTY, pose, distance: 1.0 });
-            self.frame_scene();
         }
         problems
     }
@@ -142,11 +141,39 @@ impl World {
         self.cameras.framing.filter(|framing| framing.pose == self.pose(self.own_camera()))
     }
 
+    /// Whether automatic framing, if it places the camera in use, has put it in the same place in both.
+    pub fn is_framed_like(&self, other: &Self) -> bool {
+        self.camera() != self.own_camera()
+            || self.cameras.framing.map(|it| it.pose) == other.cameras.framing.map(|it| it.pose)
+    }
+
     /// Puts the scene's own camera where it sees all that is shown, unless the scene or a script has placed it.
     pub fn frame_scene(&mut self) {
         if self.untouched_framing().is_some() && self.camera() == self.own_camera() {
-            self.frame_bounds(self.bounds(None));
+            self.frame_bounds(self.bounds_to_frame());
         }
+    }
+
+    /// As `frame_scene`, for a new world. A camera that keys place is framed only once, for the axes that they leave.
+    pub(crate) fn frame_first_view(&mut self) {
+        self.frame_scene();
+        let is_pose =
+            |played: &PlayedTrack| matches!(played.track.address.holder, Holder::Transform(_) | Holder::LookAt);
+        if self.tracks(Some(self.own_camera())).iter().any(is_pose) {
+            self.cameras.framing = None;
+        }
+    }
+
+    /// The box around all that is shown, now and wherever keys take it.
+    pub(crate) fn bounds_to_frame(&self) -> WorldBounds {
+        let mut later = self.clone();
+        let keyed = self.telling_times().into_iter().map(|time| {
+            later.play_keys(time);
+            later.bounds(None)
+        });
+        // Before the first tick, keyed values may not have been written yet.
+        let ticked = self.tick.map(|_| self.bounds(None));
+        keyed.chain(ticked).reduce(WorldBounds::union).unwrap_or_else(|| self.bounds(None))
     }
 
     pub(crate) fn frame_bounds(&mut self, bounds: WorldBounds) {
@@ -185,8 +212,7 @@ impl World {
         let right = matrix.y_axis.cross(back).normalize_or(back.any_orthonormal_vector());
         let framing = self.untouched_framing().filter(|_| camera == self.own_camera());
         let target = self
-            .blueprint(camera)
-            .look_at
+            .look_at_target(camera)
             .map_or(DVec3::ZERO, |target| self.world_from_parent(camera).transform_point3(target));
         let lens = self.lens(camera);
         let eye = self.nearer_eye(lens, exact, target).unwrap_or(exact.translation);

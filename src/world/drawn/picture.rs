@@ -84,8 +84,8 @@ impl World {
     pub fn looks_like(&self, other: &Self) -> bool {
         self.is_same_but_for_poses(other)
             && self.channels.iter().zip(&other.channels).all(|(own, theirs)| own.is_same(theirs))
-            && !self.moves_by_itself()
-            && !other.moves_by_itself()
+            && !self.has_clips_or_moving_trails()
+            && !other.has_clips_or_moving_trails()
     }
 
     /// The nodes that may have moved since `earlier`, or `None` if anything else that is drawn has changed.
@@ -108,7 +108,7 @@ impl World {
             && self.camera() == other.camera()
     }
 
-    pub(super) fn tick_time(&self) -> f64 {
+    pub(crate) fn tick_time(&self) -> f64 {
         self.tick.unwrap_or(0) as f64 / crate::world::TICKS_PER_SECOND
     }
 

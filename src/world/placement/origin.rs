@@ -36,6 +36,15 @@ impl WorldBounds {
         Self { origin, measured: if origin == DVec3::ZERO { rough } else { measure(origin) } }
     }
 
+    pub(crate) fn union(self, other: Self) -> Self {
+        if self.measured.is_empty() {
+            return other;
+        }
+        let shift = (other.origin - self.origin).as_vec3();
+        let moved = Bounds { min: other.measured.min + shift, max: other.measured.max + shift };
+        Self { measured: self.measured.union(moved), ..self }
+    }
+
     pub fn center(&self) -> DVec3 {
         self.origin + self.measured.center().as_dvec3()
     }

@@ -21,6 +21,10 @@ pub enum Transform {
 impl Transform {
     pub const ALL: [Self; 3] = [Self::Position, Self::Rotation, Self::Scale];
 
+    pub fn of(self, pose: &Pose) -> DVec3 {
+        [pose.position, pose.rotation, pose.scale][self as usize]
+    }
+
     /// Its X, Y and Z.
     #[inline]
     pub const fn channels(self) -> [Channel; 3] {

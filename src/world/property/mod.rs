@@ -65,7 +65,7 @@ impl World {
         self.writes.note(Written::Property(target, path));
     }
 
-    fn store_at(&mut self, target: Target, path: &[&str], value: Value) -> Result<(), Diagnostic> {
+    pub(super) fn store_at(&mut self, target: Target, path: &[&str], value: Value) -> Result<(), Diagnostic> {
         // A node's material is compared first, below, so that setting the one it shows does not give it a copy.
         if path.is_empty() && !matches!(target, Target::Node(_, Part::Material)) {
             return self.store(target, value);

@@ -23,6 +23,17 @@ impl World {
     /// As `set_property`, with the same checks and problems. A problem leaves all as it was.
     #[inline]
     pub fn write_field(&mut self, target: Target, path: &FieldPath, value: FieldValue) -> Result<(), Diagnostic> {
+        self.store_field(target, path, value).map(|()| self.note_property(target, path))
+    }
+
+    /// As `write_field`, for a write that no script made.
+    #[inline]
+    pub(in crate::world) fn store_field(
+        &mut self,
+        target: Target,
+        path: &FieldPath,
+        value: FieldValue,
+    ) -> Result<(), Diagnostic> {
         let fit = self.find_field(target, path).map_or(Fit::Unknown, |field| field.compare(value));
         self.write_fitted(target, path, value, fit)
     }
@@ -30,7 +41,8 @@ impl World {
     /// As `write_field`, for the end of a list. Does nothing and gives `None` if the value needs the JSON route.
     pub fn write_tail(&mut self, target: Target, path: &FieldPath, tail: &Tail) -> Option<Result<(), Diagnostic>> {
         let fit = self.find_field(target, path)?.compare(FieldValue::Tail(tail));
-        (fit != Fit::Unknown).then(|| self.write_fitted(target, path, FieldValue::Tail(tail), fit))
+        let written = (fit != Fit::Unknown).then(|| self.write_fitted(target, path, FieldValue::Tail(tail), fit))?;
+        Some(written.map(|()| self.note_property(target, path)))
     }
 
     #[inline]
@@ -54,7 +66,6 @@ impl World {
             Fit::Unknown if self.has_named_material(target, path, value) => {}
             Fit::Unknown => self.write_through_json(target, path, value)?,
         }
-        self.note_property(target, path);
         Ok(())
     }
 

@@ -10,7 +10,7 @@ impl World {
     }
 
     /// This world with its transforms `fraction` of the way to those of the next tick's.
-    /// Rotations take the shortest arc. Nodes that jump, come or go stay as they are here.
+    /// Rotations take the shortest arc. Nodes that jump, come or go stay as they are here. Keyed values are exact.
     pub fn blend(&self, next: &Self, fraction: f64) -> Self {
         let mut blended = self.clone();
         for chunk in 0..self.tree.links.chunk_count() {
@@ -39,6 +39,7 @@ impl World {
         {
             blended.put_pose(slot as usize, self.pose(self.tree.id(slot)));
         }
+        blended.play_keys_between([self, next], fraction);
         blended
     }
 

@@ -18,6 +18,11 @@ const MAX_TRAIL_POINTS: usize = 2_000_000;
 impl World {
     /// Whether anything would change from tick to tick with no script running.
     pub fn moves_by_itself(&self) -> bool {
+        self.has_keys() || self.has_clips_or_moving_trails()
+    }
+
+    /// Whether the picture can change with time while the columns stay the same.
+    pub fn has_clips_or_moving_trails(&self) -> bool {
         !self.rigs.is_empty() || !self.trails.values().all(Track::is_one_place)
     }
 

@@ -96,6 +96,7 @@ impl Page {
                 format!("[{name}](#{})", name.to_lowercase())
             }
             Kind::Prefab => "[Node](#node)".to_owned(),
+            Kind::Track => format!("list of keys or {}", self.describe(&Kind::Record("Track".into()))),
             Kind::Tint => "colour or number".to_owned(),
             Kind::List(item) => format!("list of {}", self.describe(item)),
             Kind::Table(entry) => format!("table of {}", self.describe(entry)),

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use pinwheel::internals::script::library::Easing;
+use pinwheel::internals::animation::Easing;
 use pinwheel::internals::script::reference::{Api, Function, INDEXER, Role, Type, globals};
 
 use crate::support::assert_is_current;

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use pinwheel::internals::script::library::Easing;
+use pinwheel::internals::animation::Easing;
 
 use super::{assert_fails, assert_near, assert_prints, number};
 

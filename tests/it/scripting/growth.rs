@@ -13,9 +13,9 @@ fn work(nodes: &str, [start, job]: [&str; 2], size: usize, ticks: u64) -> u64 {
     let script = format!("const N = {size}; {start} fn tick(t) {{ if t > 0 {{ {job} }} }}");
     let player = Studio::scripted(&fields, &script).player;
     let mut world = player.world().clone();
-    let mut runtime = Runtime::start(player.environment().clone(), player.params(), &mut world);
+    let mut runtime = Runtime::start(player.environment().clone(), &player.params(), &mut world);
     let run = |tick| {
-        assert!(runtime.tick(UndoMode::Hasty, tick, player.params(), &Input::default(), &mut world).is_ok());
+        assert!(runtime.tick(UndoMode::Hasty, tick, &player.params(), &Input::default(), &mut world).is_ok());
         assert_eq!(runtime.problems(), [], "{job}");
         runtime.work()
     };

@@ -56,10 +56,10 @@ impl Code {
         let (catalog, (data, seed, duration, markers)) = (player.environment().catalog.clone(), Default::default());
         let environment = Environment { host, scripts, scene_scripts, data, catalog, seed, duration, markers };
         let mut world = player.world().clone();
-        let mut runtime = Runtime::start(environment.into(), player.params(), &mut world);
+        let mut runtime = Runtime::start(environment.into(), &player.params(), &mut world);
         for tick in 0..ticks {
             assert!(
-                runtime.tick(UndoMode::Careful(None), tick, player.params(), &Input::default(), &mut world).is_ok()
+                runtime.tick(UndoMode::Careful(None), tick, &player.params(), &Input::default(), &mut world).is_ok()
             );
         }
         runtime

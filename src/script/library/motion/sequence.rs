@@ -5,11 +5,12 @@ use std::rc::Rc;
 
 use glam::DVec3;
 
-use super::easing::{Easing, checked_seconds};
+use super::easing::checked_seconds;
+use crate::animation::{Easing, Span};
 use crate::format::Color;
 use crate::script::budget;
 use crate::script::failure::{Outcome, fail, fail_with};
-use crate::script::library::blend::{mix, progress, wrap};
+use crate::script::library::blend::{mix, wrap};
 use crate::script::library::rows::kernels;
 use crate::script::library::rows::selection::{expect_same_kind, gather};
 use crate::script::library::{Each, Operand, number, vector};
@@ -159,10 +160,8 @@ impl Sequence {
     fn place(&self, seconds: f64) -> (usize, usize, f64) {
         let seconds = if self.is_looped { wrap(seconds, 0.0, self.duration()) } else { seconds };
         let keys = self.keys();
-        let reached = keys.partition_point(|key| key.seconds <= seconds);
-        let (before, after) = (reached.saturating_sub(1), reached.min(keys.len() - 1));
-        let (from, to) = (&keys[before], &keys[after]);
-        (before, after, to.easing.apply(progress(seconds, from.seconds, to.seconds - from.seconds)))
+        let Span { from, to, progress, .. } = Span::find(&keys[..], |key| key.seconds, seconds, 0.0);
+        (from, to, keys[to].easing.apply(progress))
     }
 
     /// As `at`, for keys that are single floats or vectors.

@@ -3,6 +3,7 @@
 use glam::DVec3;
 use multiversion::multiversion;
 
+pub use crate::animation::between;
 use crate::script::budget::{self, Pace};
 use crate::simd;
 
@@ -54,12 +55,6 @@ pub fn smaller(a: f64, b: f64) -> f64 {
 #[inline(always)]
 pub fn larger(a: f64, b: f64) -> f64 {
     if a >= b { a } else { b }
-}
-
-#[inline(always)]
-pub fn between([from, to, amount]: [f64; 3]) -> f64 {
-    // The plain formula can miss `to` by a rounding error.
-    if amount == 1.0 { to } else { from + (to - from) * amount }
 }
 
 pub fn between_vectors(from: DVec3, to: DVec3, amount: f64) -> DVec3 {
