@@ -14,7 +14,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-use super::Change;
+use super::change::Change;
 use crate::atomic;
 use crate::diagnostic::Diagnostic;
 use crate::source::stable_hash;

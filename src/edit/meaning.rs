@@ -1,7 +1,6 @@
 //! Compares values by meaning: layout, comments, the order of fields and `1.0` for `1` make no difference.
 
-use crate::format::Step;
-use crate::format::syntax::{Form, Item, Tree, Value};
+use crate::format::syntax::{Form, Lexer, TokenKind, Tree, Value};
 use crate::source::hash;
 
 /// Equal for values that say the same.
@@ -45,6 +44,6 @@ pub fn are_same(first: Option<&str>, second: Option<&str>) -> bool {
     first == second || of(first) == of(second)
 }
 
-pub fn step_to(text: &str, index: usize, item: &Item) -> Step {
-    item.key(text).map_or(Step::Index(index), |key| Step::Field(key.into()))
+pub fn comments(ron: &str) -> impl Iterator<Item = &str> {
+    Lexer::new(ron).filter(|token| token.kind == TokenKind::Comment).map(|token| ron[token.span].trim_end())
 }

@@ -2,12 +2,18 @@
 
 use indexmap::IndexMap;
 
-use super::Change;
-use super::meaning::{are_same, step_to, variant};
+use super::meaning::{are_same, comments, variant};
 use crate::format::Step;
 use crate::format::rewrite::Document;
 use crate::format::schema::Kind;
-use crate::format::syntax::{Bracket, Lexer, TokenKind, Tree};
+use crate::format::syntax::{Bracket, Tree};
+
+/// A change to the value at some steps of one text.
+pub struct Difference {
+    pub steps: Vec<Step>,
+    pub from: Option<String>,
+    pub to: Option<String>,
+}
 
 /// What becomes of a change, or of one part of it.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -20,10 +26,10 @@ pub enum Verdict {
 }
 
 /// Splits a change into smaller ones where needed, so that it overwrites none of the edits in `theirs`.
-pub fn merge(change: Change, theirs: &Document) -> Vec<(Change, Verdict)> {
+pub fn merge(change: Difference, theirs: &Document) -> Vec<(Difference, Verdict)> {
     let current = value_at(theirs, &change.steps);
     let (from, to, current) = (change.from.as_deref(), change.to.as_deref(), current.as_deref());
-    let loses_comment = !comments(current).eq(comments(from));
+    let loses_comment = !comments(current.unwrap_or_default()).eq(comments(from.unwrap_or_default()));
     let verdict = if are_same(current, to) {
         Verdict::Agreed
     } else if are_same(current, from) && !loses_comment {
@@ -44,13 +50,8 @@ pub fn value_at(document: &Document, steps: &[Step]) -> Option<String> {
     })
 }
 
-fn comments(ron: Option<&str>) -> impl Iterator<Item = &str> {
-    let ron = ron.unwrap_or_default();
-    Lexer::new(ron).filter(|token| token.kind == TokenKind::Comment).map(|token| ron[token.span].trim_end())
-}
-
 /// The changes to a value's parts, if it has the same parts on all sides.
-fn split(change: &Change, current: Option<&str>, theirs: &Document) -> Option<Vec<Change>> {
+fn split(change: &Difference, current: Option<&str>, theirs: &Document) -> Option<Vec<Difference>> {
     let steps = &change.steps;
     let from = Parts::of(theirs, steps, change.from.as_deref(), true)?;
     let to = Parts::of(theirs, steps, change.to.as_deref(), false)?;
@@ -61,7 +62,7 @@ fn split(change: &Change, current: Option<&str>, theirs: &Document) -> Option<Ve
     let added = to.values.keys().filter(|step| !from.values.contains_key(*step));
     let parts = from.values.keys().chain(added).map(|step| {
         let [from, to] = [&from, &to].map(|side| side.values.get(step).cloned());
-        Change { steps: [steps, std::slice::from_ref(step)].concat(), from, to, lost_in: None }
+        Difference { steps: [steps, std::slice::from_ref(step)].concat(), from, to }
     });
     Some(parts.filter(|part| !are_same(part.from.as_deref(), part.to.as_deref())).collect())
 }
@@ -83,9 +84,10 @@ impl Parts {
         let value = Tree::parse(&ron).root;
         // A list's items have no keys to match them by.
         let items = &value.group().filter(|group| group.bracket != Bracket::Square)?.items;
-        let values = items.iter().enumerate().map(|(index, item)| {
-            (step_to(&ron, index, item), ron[item.value.without_some(&ron).span.clone()].to_owned())
-        });
+        let values = items
+            .iter()
+            .enumerate()
+            .map(|(index, item)| (item.step(&ron, index), ron[item.value.without_some(&ron).span.clone()].to_owned()));
         Some(Self { variant: variant(&ron, &value).map(str::to_owned), values: values.collect() })
     }
 

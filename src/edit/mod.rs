@@ -1,32 +1,41 @@
 //! The panel's unsaved changes: showing them at once, undoing them, and writing them into the user's files.
 //!
-//! A change is a place, the value that it expects there and the value that it gives, never a copy of the file.
+//! A change is a place with the value that it expects there and the value that it gives, or an item with where it was
+//! and where it goes. It is never a copy of the file.
 //! Undo, redo, an editor's save and recovery after a crash all lay changes over a text in one way: `follow` finds
 //! the place, `merge` compares the values, and what does not fit is held as a conflict. Nothing here touches the
 //! player: it gets the edited text.
 
+mod change;
 mod encoding;
 mod file;
 mod follow;
+mod history;
 mod journal;
 mod meaning;
 mod merge;
+mod rivals;
+mod versions;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::IndexMap;
-use serde::{Deserialize, Serialize};
 
+use self::change::{Change, Place, last_overlap, push_item};
 pub use self::encoding::save_text;
-use self::file::EditedFile;
+use self::file::{EditedFile, Target};
+use self::history::{FileStep, Patch, UndoStep};
 pub use self::journal::{Journal, Unsaved};
-use crate::diagnostic::Diagnostic;
-use crate::format::rewrite::Document;
+use crate::diagnostic::{Diagnostic, SourceText};
+use crate::format::rewrite::{Document, Piece};
 use crate::format::{Origin, Step, scene_mistakes};
 use crate::source::Sources;
 
 /// The changes to one scene's files, and their history.
+///
+/// An [`Origin`] means what it meant in the text that it was read from, whatever has been inserted, removed or moved
+/// since. An index counts the items that a list has now. Changes make one step of undo until [`Self::finish_step`].
 #[derive(Default)]
 pub struct Edits {
     files: IndexMap<PathBuf, EditedFile>,
@@ -36,45 +45,36 @@ pub struct Edits {
     revision: u64,
 }
 
-/// Changes that are undone as one, each with its file.
-type UndoStep = Vec<(PathBuf, Change)>;
-
 #[derive(Clone, Copy, Default, PartialEq)]
 enum StepState {
     #[default]
     Finished,
-    /// Further changes join the last step of `done`. Its first `sealed` entries date from before an editor's save.
-    Open { sealed: usize },
+    /// Further changes join the last step of `done`.
+    Open,
     /// A conflict has arisen midway, and the rest of the drag must not overrule it.
     Interrupted,
-}
-
-/// Values are RON, or `None` for a field that is left out.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-struct Change {
-    steps: Vec<Step>,
-    from: Option<String>,
-    to: Option<String>,
-    /// The older text that `steps` refer to, if their place in the current text is not known for sure.
-    lost_in: Option<Arc<str>>,
-}
-
-impl Change {
-    /// Whether the two changes are to the same value, or one's value lies inside the other's.
-    fn overlaps(&self, other: &Self) -> bool {
-        self.steps.iter().zip(&other.steps).all(|(own, theirs)| own == theirs)
-    }
 }
 
 /// A change from the panel that does not fit what the user's editor has saved. The file's value shows meanwhile.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Conflict {
     pub path: PathBuf,
+    /// To the value or the item, or for an insertion to the list.
     pub steps: Vec<Step>,
-    /// As RON, or `None` for a field that is left out.
+    pub operation: Operation,
+    /// As RON, or `None` for what is left out. For a move it is the list, and for a renaming the name.
     pub mine: Option<String>,
     pub theirs: Option<String>,
     pub cause: Cause,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operation {
+    Set,
+    Insert,
+    Remove,
+    Move,
+    Rename,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -85,23 +85,86 @@ pub enum Cause {
     Unsure,
     /// The editor removed what held the value, so the panel's cannot be kept.
     Gone,
+    /// The editor has given another item, `theirs`, the same name or time. Keeping the panel's removes that one.
+    Taken,
 }
 
 impl Edits {
     /// Sets a value, given as `serde_json` writes it. Null leaves the field out.
     pub fn set_json(&mut self, origin: &Origin, value: &serde_json::Value) -> Result<(), Diagnostic> {
-        let kind = self.read(origin, |document| document.kind_at(&origin.steps));
+        let kind = self.read(origin, |document, steps| document.kind_at(steps));
         let spelt = || kind.map_or_else(|| value.to_string(), |kind| kind.to_ron(value));
         self.change(origin, (!value.is_null()).then(spelt))
     }
 
     /// Ends a drag, or any other group of changes that is undone as one.
     pub fn finish_step(&mut self) {
-        self.step = StepState::Finished;
+        let was_open = std::mem::take(&mut self.step) == StepState::Open;
+        let Some(step) = self.done.last_mut().filter(|_| was_open) else { return };
+        step.retain(|path, own| {
+            let (before, now) = (own.text_before.take(), self.files[path].edited.text());
+            own.patch = before.as_ref().map(|before| Patch::between(now, before));
+            before.as_ref() != Some(now)
+        });
+        self.done.pop_if(|step| step.is_empty());
     }
 
-    /// Gives a value new RON text, or with `None` leaves it out. Changes make one step of undo until [`Self::finish_step`].
+    /// Gives a value new RON text, or with `None` leaves it out.
     pub fn change(&mut self, origin: &Origin, ron: Option<String>) -> Result<(), Diagnostic> {
+        self.edit(origin, |file| file.set(origin, ron))
+    }
+
+    /// Adds an item to a list, at its end if the index is past that. A missing list is made, with the tables around it.
+    pub fn insert(&mut self, list: &Origin, index: usize, ron: &str) -> Result<(), Diagnostic> {
+        self.edit(list, |file| {
+            let list = file.locate(list)?;
+            file.edited.check_item(&[&list[..], &[Step::Index(0)]].concat(), ron)?;
+            file.insert(Place::new_item(), &Target::in_list(&list, index), &Piece::new(ron))
+        })
+    }
+
+    /// Adds a copy of a list's item straight after it, comments and all.
+    pub fn duplicate(&mut self, item: &Origin) -> Result<(), Diagnostic> {
+        self.edit(item, |file| {
+            let steps = file.locate(item)?;
+            let (Some((piece, _)), Some((Step::Index(index), list))) = (file.edited.piece(&steps), steps.split_last())
+            else {
+                return Err(Diagnostic::error("only an item of a list can be duplicated"));
+            };
+            file.insert(Place::new_item(), &Target::in_list(list, index + 1), &piece)
+        })
+    }
+
+    /// Removes an item of a list or an entry of a table. A track, `keys` or `children` that is left empty goes too.
+    pub fn remove(&mut self, item: &Origin) -> Result<(), Diagnostic> {
+        self.edit(item, |file| match file.locate(item) {
+            Ok(steps) if file.edited.index_of(&steps).is_some() => file.remove(&steps, false).map(Vec::from_iter),
+            Ok(steps) if file.edited.written(&steps).is_some() => file.set(item, None),
+            _ => Ok(Vec::new()),
+        })
+    }
+
+    /// Moves an item within its file, with its comments, so that it has that index in `list`.
+    pub fn move_item(&mut self, item: &Origin, list: &Origin, index: usize) -> Result<(), Diagnostic> {
+        if item.source.path != list.source.path {
+            return Err(item.point(Diagnostic::error("this cannot be moved to another file")));
+        }
+        self.edit(item, |file| {
+            let (item, list) = (file.locate(item)?, file.locate(list)?);
+            file.move_item(&item, &Target::in_list(&list, index))
+        })
+    }
+
+    /// Gives an entry of a table a name that no other has.
+    pub fn rename(&mut self, entry: &Origin, name: &str) -> Result<(), Diagnostic> {
+        self.edit(entry, |file| file.locate(entry).and_then(|steps| file.rename(&steps, name)))
+    }
+
+    fn edit<Made: IntoIterator<Item = Change>>(
+        &mut self,
+        origin: &Origin,
+        edit: impl FnOnce(&mut EditedFile) -> Result<Made, Diagnostic>,
+    ) -> Result<(), Diagnostic> {
         let (path, text) = (&*origin.source.path, &origin.source.text);
         let file = self.files.entry(path.to_owned()).or_insert_with(|| EditedFile::new(text));
         if !file.is_dirty() && !file.has_seen(text) {
@@ -109,46 +172,56 @@ impl Edits {
         }
         if self.step != StepState::Interrupted {
             self.revision += 1;
-            let made = self.files[path].set(origin, ron).map_err(|problem| origin.point(problem))?;
-            self.remember(path, made);
+            let before = self.files[path].edited.text().clone();
+            let made = edit(&mut self.files[path]).map_err(|problem| origin.point(problem))?;
+            self.remember(path, &before, made);
         }
         Ok(())
     }
 
     /// Adds changes to the open step of undo, which needs only the first and the last value of a drag.
-    fn remember(&mut self, path: &Path, made: impl IntoIterator<Item = Change>) {
+    fn remember(&mut self, path: &Path, text_before: &Arc<str>, made: impl IntoIterator<Item = Change>) {
         for change in made {
-            let sealed = match self.step {
-                StepState::Open { sealed } => sealed,
-                _ => {
-                    self.done.push(Vec::new());
-                    0
-                }
-            };
-            self.step = StepState::Open { sealed };
+            if std::mem::replace(&mut self.step, StepState::Open) != StepState::Open {
+                self.done.push(UndoStep::new());
+            }
             self.undone.clear();
             let Some(step) = self.done.last_mut() else { return };
-            let overlaps = |(file, earlier): &&mut (PathBuf, Change)| file == path && earlier.overlaps(&change);
-            match step[sealed..].iter_mut().rfind(overlaps) {
-                Some((_, earlier)) if earlier.steps.len() <= change.steps.len() => {
-                    earlier.to = self.files[path].edited.written(&earlier.steps).map(str::to_owned);
-                }
-                _ => step.push((path.to_owned(), change)),
+            let start = || FileStep { text_before: Some(text_before.clone()), ..FileStep::default() };
+            let FileStep { changes, sealed, .. } = step.entry(path.to_owned()).or_insert_with(start);
+            match change {
+                Change::Item(change) => push_item(changes, *sealed, *change),
+                Change::Value(change) => match last_overlap(&mut changes[*sealed..], &change) {
+                    Some((_, earlier)) if earlier.place.holds(&change.place) => {
+                        earlier.to = self.files[path].written(&earlier.place);
+                    }
+                    _ => changes.push(Change::Value(change)),
+                },
             }
         }
     }
 
-    /// Looks at the text that `origin` belongs to, with any changes made since.
-    pub fn read<T>(&self, origin: &Origin, look: impl FnOnce(&Document) -> T) -> T {
-        match self.files.get(&*origin.source.path).and_then(|file| file.document_for(&origin.source.text)) {
-            Some(edited) => look(edited),
-            None => look(&Document::new(&origin.source.text)),
+    /// Looks at the text that `origin` belongs to, with any changes made since, and at its steps there.
+    pub fn read<T>(&self, origin: &Origin, look: impl FnOnce(&Document, &[Step]) -> T) -> T {
+        match self.files.get(&*origin.source.path).and_then(|file| Some((file, file.steps_of(origin)?))) {
+            Some((file, steps)) => look(&file.edited, &steps),
+            None => look(&Document::new(&origin.source.text), &origin.steps),
         }
+    }
+
+    /// The same place in the edited text, unless it has been removed. Items that were added since are reached from it.
+    pub fn follow(&mut self, origin: &Origin) -> Option<Origin> {
+        let file = self.files.get_mut(&*origin.source.path);
+        let Some(file) = file.filter(|file| file.is_dirty() || file.has_seen(&origin.source.text)) else {
+            return Some(origin.clone());
+        };
+        let steps = file.locate(origin).ok()?;
+        Some(Origin { source: SourceText { text: file.edited.text().clone(), ..origin.source.clone() }, steps })
     }
 
     /// The RON that stands at `origin` now, unsaved changes included, or `None` if it is left out.
     pub fn value(&self, origin: &Origin) -> Option<String> {
-        self.read(origin, |document| document.written(&origin.steps).map(str::to_owned))
+        self.read(origin, |document, steps| document.written(steps).map(str::to_owned))
     }
 
     pub fn can_undo(&self) -> bool {
@@ -161,22 +234,32 @@ impl Edits {
 
     /// Takes back the last step. If it was saved, taking it back is an unsaved change.
     pub fn undo(&mut self) {
+        self.finish_step();
         let step = self.done.pop().map(|step| self.reverse(step));
         self.undone.extend(step);
     }
 
     pub fn redo(&mut self) {
+        self.finish_step();
         let step = self.undone.pop().map(|step| self.reverse(step));
         self.done.extend(step);
     }
 
     fn reverse(&mut self, mut step: UndoStep) -> UndoStep {
-        self.finish_step();
         self.revision += 1;
-        step.reverse();
-        for (path, change) in &mut step {
-            std::mem::swap(&mut change.from, &mut change.to);
-            self.files[&*path].apply(change.clone());
+        for (path, FileStep { changes, patch, .. }) in &mut step {
+            let file = &mut self.files[path];
+            let before = file.edited.text().clone();
+            changes.reverse();
+            changes.iter_mut().for_each(Change::reverse);
+            let made = changes.iter_mut().flat_map(|change| file.apply(change)).collect();
+            match patch.take().and_then(|patch| patch.apply(&before)) {
+                Some(exact) => {
+                    file.respell(&exact);
+                    *patch = Some(Patch::between(&exact, &before));
+                }
+                None => drop(file.reconcile(made)),
+            }
         }
         step
     }
@@ -227,11 +310,16 @@ impl Edits {
     fn rebase(&mut self, path: &Path, saved: &Arc<str>) {
         self.revision += 1;
         let file = &mut self.files[path];
-        let history = self.done.iter_mut().chain(&mut self.undone).flatten();
-        file.rebase(saved, history.filter(|(file, _)| file == path).map(|(_, change)| change));
-        if let (StepState::Open { .. }, Some(step)) = (self.step, self.done.last()) {
-            let is_contested = step.iter().any(|(own, change)| own == path && file.contests(change));
-            self.step = if is_contested { StepState::Interrupted } else { StepState::Open { sealed: step.len() } };
+        let history = self.done.iter_mut().chain(&mut self.undone).filter_map(|step| step.get_mut(path));
+        file.rebase(saved, history.flat_map(|step| &mut step.changes));
+        if let Some(step) =
+            self.done.last_mut().filter(|_| self.step == StepState::Open).and_then(|it| it.get_mut(path))
+        {
+            (step.sealed, step.text_before) = (step.changes.len(), None);
+            if step.changes.iter().any(|change| file.contests(change)) {
+                self.finish_step();
+                self.step = StepState::Interrupted;
+            }
         }
     }
 
@@ -254,6 +342,7 @@ impl Edits {
             let message = match cause {
                 Cause::Changed => format!("cannot save: your editor has changed `{value}` too"),
                 Cause::Unsure => format!("cannot save: `{value}` may no longer be the value that you changed"),
+                Cause::Taken => format!("cannot save: your editor has used the same name or time as `{value}`"),
                 Cause::Gone => format!("cannot save: your editor has removed what held `{value}`"),
             };
             return Err(Diagnostic::error(message).hint("settle the conflict in the window").in_file(path, None));
@@ -275,8 +364,9 @@ impl Edits {
         self.finish_step();
         self.revision += 1;
         let Some(file) = self.files.get_mut(&conflict.path) else { return Ok(()) };
+        let before = file.edited.text().clone();
         let made = file.resolve(conflict, keep_mine)?;
-        self.remember(&conflict.path, made);
+        self.remember(&conflict.path, &before, made);
         self.finish_step();
         Ok(())
     }
@@ -296,11 +386,10 @@ impl Edits {
         for file in unsaved {
             self.revision += 1;
             let path = file.path_among(files);
-            self.files.entry(path.clone()).or_insert_with(|| EditedFile::new(&file.base));
-            for change in file.changes {
-                let made = self.files[&path].apply_from(&file.base, change);
-                self.remember(&path, made);
-            }
+            let edited = self.files.entry(path.clone()).or_insert_with(|| EditedFile::new(&file.base));
+            let before = edited.edited.text().clone();
+            let made = edited.apply_from(&file.base, file.changes);
+            self.remember(&path, &before, made);
         }
         self.finish_step();
     }

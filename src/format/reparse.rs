@@ -46,7 +46,7 @@ fn has_attributes(text: &str) -> bool {
 }
 
 /// What lies between the start and the end that `old` shares with `new`.
-fn changed_bytes(old: &[u8], new: &[u8]) -> Span {
+pub fn changed_bytes(old: &[u8], new: &[u8]) -> Span {
     let start = old.iter().zip(new).take_while(|(a, b)| a == b).count();
     let same_end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
     start..old.len() - same_end

@@ -7,7 +7,7 @@ use super::parse::{from_file, unexplained};
 use super::syntax::{Bracket, Group, Item, Lexer, Span, TokenKind, Tree, Value, line_ending};
 use crate::diagnostic::{Diagnostic, SourceText};
 
-const WIDTH: usize = 120;
+pub(super) const WIDTH: usize = 120;
 const INDENT: usize = 4;
 
 /// The formatted text of any RON file. Needs a stack of [`super::STACK_BYTES`].
@@ -194,6 +194,6 @@ struct Layout {
     value_indent: usize,
 }
 
-fn has_fields(item: &Item) -> bool {
+pub(super) fn has_fields(item: &Item) -> bool {
     item.value.items().iter().any(|inner| inner.key.is_some())
 }

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{Certainty, Found, Version};
-use crate::edit::meaning::{fingerprint, step_to};
+use crate::edit::meaning::fingerprint;
 use crate::format::Step;
 use crate::format::rewrite::Document;
 use crate::format::syntax::Value;
@@ -63,7 +63,7 @@ fn steps_to(document: &Document, start: usize) -> Vec<Step> {
     while value.span.start != start {
         let index = value.items().partition_point(|item| item.value.span.end <= start);
         let Some(item) = value.items().get(index) else { break };
-        steps.push(step_to(text, index, item));
+        steps.push(item.step(text, index));
         value = item.value.without_some(text);
     }
     steps

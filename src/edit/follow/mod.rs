@@ -12,7 +12,7 @@ use foldhash::HashMap;
 
 use self::census::NodeIndex;
 use self::siblings::{Pairing, Siblings};
-use super::meaning::{fingerprint, step_to, variant};
+use super::meaning::{fingerprint, variant};
 use crate::format::Step;
 use crate::format::rewrite::Document;
 use crate::format::syntax::{Bracket, Value};
@@ -82,7 +82,20 @@ impl Finder {
         let mut found = Some(Found { steps: Vec::new(), certainty: Certainty::Unchanged });
         let mut old_holder = Some(old.document.root());
         for (depth, step) in steps.iter().enumerate() {
-            let new_holder = found.as_ref().and_then(|found| new.document.root().get(new_text, &found.steps));
+            let mut new_holder = found.as_ref().and_then(|found| new.document.root().get(new_text, &found.steps));
+            // A track's list may have been given settings around it, or have lost them.
+            let [was_list, is_list] = [old_holder, new_holder].map(|holder| holder.is_some_and(is_list));
+            if let Some((found, keys)) = found.as_mut().zip(new_holder.and_then(|track| track.field(new_text, "keys")))
+                && was_list
+            {
+                found.steps.push("keys".into());
+                new_holder = Some(keys);
+            } else if let Some(keys) = old_holder.and_then(|track| track.field(old_text, "keys"))
+                && (is_list && *step == "keys".into())
+            {
+                old_holder = Some(keys);
+                continue;
+            }
             let collection = old_holder.filter(|holder| has_identities(holder, depth));
             if let Some((list, index)) = collection.and_then(|list| Some((list, list.position(old_text, step)?))) {
                 let scope = census::scope(steps);
@@ -91,7 +104,7 @@ impl Finder {
                         [(&*old, list), (new, new_list)].map(|(version, list)| Siblings { version, list, scope });
                     let pairing = pairings.entry([list.span.start, new_list.span.start]);
                     let (index, certainty) = pairing.or_insert_with(|| Pairing::of(sides)).partner(index)?;
-                    found.steps.push(step_to(new_text, index, &new_list.items()[index]));
+                    found.steps.push(new_list.items()[index].step(new_text, index));
                     found.certainty = if found.certainty == Certainty::Guessed { found.certainty } else { certainty };
                     Some(found)
                 });
@@ -103,6 +116,8 @@ impl Finder {
                 found = found.and_then(|mut found| {
                     match (old_holder, new_holder) {
                         (Some(old), Some(new)) if !is_same_kind((old_text, old), (new_text, new), step) => return None,
+                        // The item was not in the old text, so this list's is another.
+                        (_, Some(_)) if is_list && matches!(step, Step::Index(_)) => return None,
                         (Some(_), None) => found.certainty = Certainty::Guessed,
                         _ => {}
                     }
@@ -112,8 +127,17 @@ impl Finder {
             }
             old_holder = old_holder.and_then(|holder| holder.get(old_text, std::slice::from_ref(step)));
         }
-        found
+        let mut found = found?;
+        let new_value = new.document.root().get(new_text, &found.steps);
+        if old_holder.is_some_and(is_list) && new_value.is_some_and(|track| track.field(new_text, "keys").is_some()) {
+            found.steps.push("keys".into());
+        }
+        Some(found)
     }
+}
+
+fn is_list(value: &Value) -> bool {
+    value.group().is_some_and(|group| group.bracket == Bracket::Square)
 }
 
 /// Whether its items can be moved or renamed and stay what they are: those of lists, and of the scene's own tables.

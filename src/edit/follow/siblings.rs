@@ -6,6 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Certainty, Version, census};
 use crate::edit::meaning::{combine, fingerprint, parts, variant};
+use crate::edit::rivals::IDENTIFYING;
 use crate::format::syntax::{Item, Value};
 use crate::source::hash;
 
@@ -22,8 +23,10 @@ pub struct Siblings<'a> {
 /// An item, as fingerprints.
 struct Entry {
     whole: u64,
-    /// Its `name`, or its key in a table.
+    /// Its `name`, its key in a table, or its `at` with any `file`.
     name: Option<u64>,
+    /// The `file` of a clip.
+    file: Option<u64>,
     /// All but the name.
     body: u64,
     /// For each field but the name: a fingerprint of its key, and one of its key and value.
@@ -46,18 +49,20 @@ impl Entry {
             Some(_) => combine(variant(text, value), fields.iter().map(|(_, field)| *field)),
             None => fingerprint(text, value),
         };
+        let file = value.field(text, "file").filter(|_| item.key.is_none()).map(|file| fingerprint(text, file));
         let (name, body, whole) = match item.key(text) {
             Some(key) => (Some(hash(&key)), unkeyed, hash((key, unkeyed))),
             None => {
-                fields.retain(|(key, _)| *key != hash("name"));
+                fields.retain(|(key, _)| IDENTIFYING.iter().all(|field| *key != hash(field)));
                 let body = value.group().map(|_| combine(variant(text, value), fields.iter().map(|(_, field)| *field)));
-                (name_of(text, value), body.unwrap_or(unkeyed), unkeyed)
+                let at = value.field(text, "at").map(|at| hash((file, fingerprint(text, at))));
+                (name_of(text, value).or(at), body.unwrap_or(unkeyed), unkeyed)
             }
         };
         let children = value.field(text, "children").map_or(&[][..], Value::items).iter();
         let children = children.map(|child| name_of(text, &child.value).unwrap_or_else(|| kind_of(text, &child.value)));
         let (kind, children) = (kind_of(text, value), children.collect());
-        Self { whole, name, body, fields, kind, children, partner: None, has_moved: false, gap: [None; 2] }
+        Self { whole, name, file, body, fields, kind, children, partner: None, has_moved: false, gap: [None; 2] }
     }
 
     fn is_free(&self) -> bool {
@@ -128,6 +133,7 @@ impl Pairing {
                 pairing.join(old, new, if is_renamed { Certainty::Edited } else { Certainty::Guessed });
             }
         }
+        pairing.join_by(|entry| entry.file, |olds, news| ((olds, news) == (1, 1)).then_some(Certainty::Edited));
         pairing.find_gaps();
         pairing
     }

@@ -191,6 +191,11 @@ impl Item {
         self.key.clone().map(|key| unquote(&text[key]))
     }
 
+    /// The step to this item, which has that index.
+    pub fn step(&self, text: &str, index: usize) -> Step {
+        self.key(text).map_or(Step::Index(index), |key| Step::Field(key.into()))
+    }
+
     pub fn span(&self) -> Span {
         self.key.as_ref().unwrap_or(&self.value.span).start..self.value.span.end
     }

@@ -9,7 +9,7 @@ impl Value {
         let growth = new_length as isize - old.len() as isize;
         self.span.end = self.span.end.wrapping_add_signed(growth);
         let holds_it = |Item { value, .. }: &Item| {
-            value.span == *old
+            (value.span == *old && new_length > 0)
                 || value.group().is_some_and(|group| group.inside <= old.start && old.end < value.span.end)
         };
         if let Form::Group(group) = &mut self.form

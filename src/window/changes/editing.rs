@@ -103,22 +103,56 @@ impl Editing {
     /// The name of the prefab's argument that gives a value, which therefore cannot be changed there.
     pub fn argument_at(&self, origin: &Origin) -> Option<String> {
         origin.entry_in("prefabs")?;
-        self.edits.read(origin, |document| document.argument_at(&origin.steps).map(Into::into))
+        self.edits.read(origin, |document, steps| document.argument_at(steps).map(Into::into))
     }
 
     /// Sets the value at `origin`. JSON null removes the field.
     pub fn set(&mut self, origin: &Origin, value: &Json) {
+        self.edit(origin, |edits| edits.set_json(origin, value));
+    }
+
+    /// Sets the value at `origin`, adding it if it is missing. Like the next five, it says whether it could, and
+    /// otherwise leaves the reason for [`Self::take_refusal`]. [`Edits`] says what origins and indices mean.
+    pub fn set_ron(&mut self, origin: &Origin, ron: &str) -> bool {
+        self.edit(origin, |edits| edits.change(origin, Some(ron.to_owned())))
+    }
+
+    pub fn insert(&mut self, list: &Origin, index: usize, ron: &str) -> bool {
+        self.edit(list, |edits| edits.insert(list, index, ron))
+    }
+
+    pub fn duplicate(&mut self, item: &Origin) -> bool {
+        self.edit(item, |edits| edits.duplicate(item))
+    }
+
+    pub fn remove(&mut self, item: &Origin) -> bool {
+        self.edit(item, |edits| edits.remove(item))
+    }
+
+    pub fn move_item(&mut self, item: &Origin, list: &Origin, index: usize) -> bool {
+        self.edit(item, |edits| edits.move_item(item, list, index))
+    }
+
+    pub fn rename(&mut self, entry: &Origin, name: &str) -> bool {
+        self.edit(entry, |edits| edits.rename(entry, name))
+    }
+
+    /// The same place in the edited text, unless it has been removed.
+    pub fn follow(&mut self, origin: &Origin) -> Option<Origin> {
+        self.edits.follow(origin)
+    }
+
+    fn edit(&mut self, origin: &Origin, edit: impl FnOnce(&mut Edits) -> Result<(), Diagnostic>) -> bool {
         if self.fileless.is_some() {
             self.original.get_or_insert_with(|| origin.source.text.clone());
         }
         let dirty_before = self.edits.dirty_files();
-        if let Err(problem) = self.edits.set_json(origin, value) {
-            self.refusal = Some(problem);
-        }
+        let outcome = edit(&mut self.edits);
         // This file has just got its first change, and may have been saved since `origin` was read.
         if self.edits.dirty_files() != dirty_before {
             self.look_at_disk();
         }
+        outcome.map_err(|problem| self.refusal = Some(problem)).is_ok()
     }
 
     /// Changes only those numbers of a triple that differ, so that the others keep their spelling.

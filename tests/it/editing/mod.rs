@@ -3,6 +3,7 @@
 mod formatting;
 mod identity;
 mod interleaving;
+mod layout;
 mod one_value;
 mod recovery;
 mod rewriting;

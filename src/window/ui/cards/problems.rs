@@ -4,7 +4,7 @@ use egui::text::{LayoutJob, TextFormat};
 use egui::{Color32, FontId, Frame, Label, RichText, ScrollArea, Stroke, Ui};
 
 use crate::diagnostic::{Diagnostic, Place};
-use crate::edit::{Cause, Conflict};
+use crate::edit::{Cause, Conflict, Operation};
 use crate::format::Step;
 use crate::source::file_name;
 use crate::window::input::keys::Action;
@@ -114,17 +114,29 @@ fn conflict_row(ui: &mut Ui, session: &mut Session, conflict: &Conflict) {
     ui.colored_label(theme::WARNING, "Conflict");
     let (mine, theirs) = (spell(&conflict.mine), spell(&conflict.theirs));
     let drop_it = ("Drop the change".to_owned(), false);
+    let deed = match conflict.operation {
+        Operation::Set => format!("set it to {mine}"),
+        Operation::Insert => format!("add {mine}"),
+        Operation::Remove => "delete it".to_owned(),
+        Operation::Move => format!("move it to {mine}"),
+        Operation::Rename => format!("rename it to {mine}"),
+    };
     let choices = match conflict.cause {
         Cause::Changed => {
             ui.label(format!("Your editor changed {value} in {file} too."));
+            let mine = if conflict.operation == Operation::Set { mine } else { deed };
             vec![(format!("Keep the panel's: {mine}"), true), (format!("Take the file's: {theirs}"), false)]
         }
         Cause::Unsure => {
             ui.label(format!("Your editor replaced what you had changed in {file}. Is it now {value} ({theirs})?"));
-            vec![(format!("Yes, make it {mine}"), true), drop_it]
+            vec![(format!("Yes, {deed}"), true), drop_it]
+        }
+        Cause::Taken => {
+            ui.label(format!("Your editor used the same name or time in {file} as you did for {value}: {theirs}."));
+            vec![(format!("Delete that, and {deed}"), true), drop_it]
         }
         Cause::Gone => {
-            ui.label(format!("Your editor removed {value} from {file}, which you had set to {mine}."));
+            ui.label(format!("Your editor removed something from {file} that your change to {value} needs: {deed}."));
             vec![drop_it]
         }
     };

@@ -1,8 +1,12 @@
-//! Changes one value in a scene's text. Every other byte stays as it is.
+//! Changes one value or item in a scene's text. Every other byte stays as it is.
+
+mod items;
+mod lines;
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
+pub use self::lines::Piece;
 use super::schema::{Field, Kind};
 use super::syntax::{Bracket, Form, Group, Item, Lexer, Span, TokenKind, Tree, Value, line_ending, meaning, quote};
 use super::{Material, Step, explain};
@@ -63,9 +67,7 @@ impl Document {
     /// Sets a value, adding a missing field with any structs around it. With `None`, leaves the field out.
     /// A problem leaves all as it was.
     pub fn put(&mut self, steps: &[Step], ron: Option<&str>) -> Result<(), Diagnostic> {
-        if !self.tree.mistakes.is_empty() {
-            return Err(Diagnostic::error("a file with mistakes cannot be changed").hint("mend them first"));
-        }
+        self.require_no_mistakes()?;
         let before = self.text.clone();
         let outcome = match ron {
             Some(ron) => self.set(steps, ron),
@@ -75,6 +77,11 @@ impl Document {
             *self = Self::new(&before);
         }
         outcome
+    }
+
+    fn require_no_mistakes(&self) -> Result<(), Diagnostic> {
+        let problem = || Diagnostic::error("a file with mistakes cannot be changed").hint("mend them first");
+        if self.tree.mistakes.is_empty() { Ok(()) } else { Err(problem()) }
     }
 
     fn set(&mut self, steps: &[Step], ron: &str) -> Result<(), Diagnostic> {
@@ -141,6 +148,10 @@ impl Slot {
     fn at(text: &str, tree: &Tree, steps: &[Step]) -> Option<Self> {
         let (mut slot, mut written) = (Self { kind: Kind::scene(), field: None }, Some(&tree.root));
         for step in steps {
+            // Nothing is known about the parts of such a value.
+            if *slot.kind == Kind::Any {
+                return Some(Self { field: None, ..slot });
+            }
             let unwritten = slot.empty();
             let variant = match written.filter(|value| value.group().is_some()) {
                 Some(value) => value.name(text),
@@ -225,7 +236,11 @@ fn add_field(text: &str, group: &Group, name: &str, ron: &str) -> Splice {
 
 /// The space in front of an item that starts its line.
 fn indent<'t>(text: &'t str, item: &Item) -> Option<&'t str> {
-    let before = &text[..item.span().start];
+    indent_at(text, item.span().start)
+}
+
+fn indent_at(text: &str, offset: usize) -> Option<&str> {
+    let before = &text[..offset];
     let unindented = before.trim_end_matches([' ', '\t']);
     unindented.ends_with('\n').then(|| &before[unindented.len()..])
 }
