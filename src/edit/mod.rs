@@ -117,7 +117,7 @@ impl Edits {
     /// Adds an item to a list, at its end if the index is past that. A missing list is made, with the tables around it.
     pub fn insert(&mut self, list: &Origin, index: usize, ron: &str) -> Result<(), Diagnostic> {
         self.edit(list, |file| {
-            let list = file.locate(list)?;
+            let list = file.locate(list).map(|list| file.edited.list_of(list))?;
             file.edited.check_item(&[&list[..], &[Step::Index(0)]].concat(), ron)?;
             file.insert(Place::new_item(), &Target::in_list(&list, index), &Piece::new(ron))
         })
@@ -150,7 +150,7 @@ impl Edits {
             return Err(item.point(Diagnostic::error("this cannot be moved to another file")));
         }
         self.edit(item, |file| {
-            let (item, list) = (file.locate(item)?, file.locate(list)?);
+            let (item, list) = (file.locate(item)?, file.locate(list).map(|list| file.edited.list_of(list))?);
             file.move_item(&item, &Target::in_list(&list, index))
         })
     }

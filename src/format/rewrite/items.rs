@@ -4,6 +4,7 @@ use super::lines::{Piece, Surroundings, block_indents, has_blank_line, line_inde
 use super::{Document, Splice, indent_at, no_such_value, rest_of_line};
 use crate::diagnostic::Diagnostic;
 use crate::format::Step;
+use crate::format::schema::Kind;
 use crate::format::syntax::{Bracket, Group, Item, Lexer, TokenKind, Value, line_ending, quote};
 use crate::format::tidy::{WIDTH, has_fields};
 
@@ -13,6 +14,14 @@ const LONGEST_TYPED_LINE: usize = 4000;
 impl Document {
     pub fn items(&self, list: &[Step]) -> &[Item] {
         self.root().get(&self.text, list).map_or(&[], Value::items)
+    }
+
+    /// The steps to a list, given those or the steps to a track that has settings around its list.
+    pub fn list_of(&self, mut steps: Vec<Step>) -> Vec<Step> {
+        if self.kind_at(&steps) == Some(&Kind::Track) && self.written(&steps).is_some_and(|ron| ron.ends_with(')')) {
+            steps.push("keys".into());
+        }
+        steps
     }
 
     /// The list or table that holds an item, and the item's index there.

@@ -53,7 +53,7 @@ impl Document {
     /// The prefix of `steps` that leads to everything that setting them would rewrite, including any added structs.
     pub fn extent<'s>(&self, steps: &'s [Step]) -> &'s [Step] {
         let (nearest, missing) = self.root().follow(&self.text, steps);
-        let adds_field = !missing.is_empty() && nearest.group().is_some();
+        let adds_field = !missing.is_empty() && nearest.group().is_some_and(|group| group.bracket != Bracket::Square);
         &steps[..steps.len() - missing.len() + usize::from(adds_field)]
     }
 
@@ -94,6 +94,11 @@ impl Document {
         let reached = steps.len() - missing.len();
         let slot = |count: usize| self.slot(&steps[..count]).ok_or_else(|| no_such_value(steps));
         let (splice, is_done) = match (missing, written.group()) {
+            // A track that is only a list needs brackets around that to take a setting.
+            ([Step::Field(_), ..], Some(Group { bracket: Bracket::Square, .. })) => {
+                slot(steps.len())?;
+                ((written.span.clone(), format!("(keys: {})", &text[written.span.clone()])), false)
+            }
             ([], _) => ((written.span.clone(), slot(reached)?.checked(ron)?.to_owned()), true),
             ([Step::Field(name)], Some(group)) => {
                 (add_field(text, group, name, slot(steps.len())?.checked(ron)?), true)
@@ -160,7 +165,7 @@ impl Slot {
             let content = slot.kind.content(variant)?;
             let has_keys = content.record().is_some() || matches!(content, Kind::Table(_));
             slot = match step {
-                _ if has_keys != matches!(step, Step::Field(_)) => return None,
+                _ if has_keys != matches!(step, Step::Field(_)) && *content != Kind::Track => return None,
                 Step::Field(name) => Self {
                     kind: content.item(Some(name), 0)?,
                     field: content.record().and_then(|record| record.field(name)),

@@ -120,6 +120,37 @@ fn entries_are_removed_and_renamed_in_place() {
 }
 
 #[test]
+fn a_track_is_made_for_its_first_key_and_gets_a_line_for_each_once_it_is_long() {
+    let before = "(\n    nodes: [\n        (name: \"ball\", shape: Sphere()), // bounces\n    ],\n)";
+    let key = |at: usize| format!("(at: {at}, value: (10.25, 20.25, 30.25))");
+    let add = |count: usize| {
+        move |edits: &mut Edits, at: At| {
+            (0..count).try_for_each(|it| edits.insert(&at("nodes.0.keys.position"), it, &key(it)))
+        }
+    };
+    let with = |keys: String| before.replace("Sphere()", &format!("Sphere(), keys: {keys}"));
+    assert_gives(before, add(1), &with(format!("{{\"position\": [{}]}}", key(0))));
+    let two = with(format!("{{\n            \"position\": [{}, {}],\n        }}", key(0), key(1)));
+    assert_gives(before, add(2), &two);
+    let lines: String = (0..4).map(|at| format!("\n                {},", key(at))).collect();
+    assert_gives(before, add(4), &with(format!("{{\n            \"position\": [{lines}\n            ],\n        }}")));
+    let remove_both =
+        |edits: &mut Edits, at: At| (0..2).try_for_each(|it| edits.remove(&at("nodes.0.keys.position").join(it)));
+    assert_gives(&two, remove_both, before);
+}
+
+#[test]
+fn a_track_takes_settings_and_keys_in_either_form() {
+    let edit = |edits: &mut Edits, at: At| {
+        edits.change(&at("keys.exposure.0.value"), Some("2".into()))?;
+        edits.change(&at("keys.exposure.looped"), Some("true".into()))?;
+        edits.insert(&at("keys.exposure"), 1, "(at: 1, value: 3)")
+    };
+    let after = "(keys: {\"exposure\": (looped: true, keys: [(at: 0, value: 2), (at: 1, value: 3)])})";
+    assert_gives("(keys: {\"exposure\": [(at: 0, value: 1)]})", edit, after);
+}
+
+#[test]
 fn what_would_break_the_file_is_refused() {
     let text =
         r#"(markers: {"x": 1, "y": 2}, prefabs: {"p": (args: {"s": 1}, children: [(scale: Arg("s"))])}, nodes: [()])"#;
