@@ -11,7 +11,7 @@ pub use format::{Color, ParamValue, STACK_BYTES};
 pub use player::Options;
 pub use render::Quality;
 pub use script::Native;
-pub use source::{Disk, FileSystem, Sources};
+pub use source::{Disk, FileSystem, OpenFile, Sources};
 pub use world::NodeId;
 pub use {glam, image};
 
@@ -19,6 +19,7 @@ mod animation;
 mod asset;
 #[cfg(any(feature = "export", feature = "window"))]
 mod atomic;
+mod audio;
 #[cfg(feature = "cli")]
 mod cli;
 mod diagnostic;
@@ -62,5 +63,5 @@ pub mod internals {
     macro_rules! open {
         ($($name:ident)*) => { $(pub mod $name { pub use crate::$name::*; })* };
     }
-    open!(animation asset atomic diagnostic edit export format geometry lsp plan player render script shader simd source threads watch window world);
+    open!(animation asset atomic audio diagnostic edit export format geometry lsp plan player render script shader simd source threads watch window world);
 }

@@ -47,9 +47,29 @@ struct Frame {
     scene_time: f32,
     // What a panorama's texture was divided by, to fit in half floats.
     panorama_range: f32,
+    audio_level: f32,
+#if AUDIO_BANDS
+    // The sound's power below 512 frequencies from 0 to 24 kHz, whose square roots are evenly spaced.
+    audio_power: array<vec4f, 128>,
+#endif
 }
 
 @group(0) @binding(0) var<uniform> frame: Frame;
+
+#if AUDIO_BANDS
+fn audio_power_below(hz: f32) -> f32 {
+    let place = 511.0 * sqrt(saturate(hz / 24000.0));
+    let below = min(u32(place), 510u);
+    let above = below + 1u;
+    let start = frame.audio_power[below / 4u][below % 4u];
+    return start + (frame.audio_power[above / 4u][above % 4u] - start) * (place - f32(below));
+}
+
+// The root mean square of the sound between two frequencies.
+fn audio_band(low_hz: f32, high_hz: f32) -> f32 {
+    return sqrt(max(audio_power_below(high_hz) - audio_power_below(low_hz), 0.0));
+}
+#endif
 
 // Positions are passed about as offsets from the camera, which keeps them precise far from the origin.
 fn offset_at(pixel: vec2f, ahead: f32) -> vec3f {

@@ -24,6 +24,7 @@ pub use parse::*;
 pub use path::*;
 pub use reparse::{changed_bytes, reparse_scene};
 pub use tidy::tidy;
+pub use types::audio::*;
 pub use types::color::*;
 pub use types::keys::*;
 pub use types::light::*;

@@ -1,4 +1,4 @@
-//! The named materials, textures, fonts and prefabs of a scene and its includes.
+//! The named materials, textures, fonts, sounds and prefabs of a scene and its includes.
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -27,6 +27,7 @@ pub(super) struct Definitions {
     pub textures: Defined<Texture>,
     /// Later files' fonts come first, which is the order in which they are tried for missing characters.
     pub fonts: Defined<String>,
+    pub sounds: Defined<String>,
     pub prefabs: Defined<Prefab>,
 }
 
@@ -43,6 +44,7 @@ impl Definitions {
             fonts,
             materials: gather(files, "materials", |scene| &scene.materials),
             textures: gather(files, "textures", |scene| &scene.textures),
+            sounds: gather(files, "sounds", |scene| &scene.sounds),
             prefabs: gather(files, "prefabs", |scene| &scene.prefabs),
         }
     }

@@ -98,6 +98,11 @@ impl Plan {
         Self { file, nodes, settings, materials, scene_scripts, catalog, problems }
     }
 
+    /// The name and the file of each of `sounds`, in the scene or an include, and where that is written.
+    pub fn sounds(&self) -> impl Iterator<Item = (&String, &(String, Origin))> {
+        self.catalog.definitions.sounds.iter()
+    }
+
     /// Each table's name and file, and where the scene names it.
     pub fn tables(&self) -> impl Iterator<Item = (&String, PathBuf, Origin)> {
         let source = &self.file.source;

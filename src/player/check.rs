@@ -19,8 +19,9 @@ pub struct Shortfall {
 
 impl Player {
     /// Runs the scripts to the scene's `duration`, or until they have done `budget` steps of work.
-    /// Gives every problem, and how far it got if the budget ran out.
+    /// It also decodes every sound file. Gives every problem, and how far it got if the budget ran out.
     pub fn check(mut self, budget: u64) -> (Vec<Diagnostic>, Option<Shortfall>) {
+        self.info.soundtrack.files().iter().for_each(|sound| sound.check(|| true));
         self.draft_problems = self.check_draft(budget);
         let duration = self.info.duration.unwrap_or(CHECKED_SECONDS);
         let mut work = work_of_tick(&self.moment);

@@ -1,6 +1,7 @@
 //! The clock: ticking, seeking, and carrying state over a save. Never touches wgpu.
 
 mod check;
+mod cues;
 mod draft;
 mod fallback;
 mod history;
@@ -22,6 +23,7 @@ pub use check::{CHECK_BUDGET, CHECKED_SECONDS, Shortfall};
 pub use live::{Command, Live, Start};
 pub use snapshot::{Snapshot, Timings};
 
+use crate::audio::{Cue, Soundtrack};
 use crate::diagnostic::Diagnostic;
 use crate::format::{Param, Table};
 use crate::plan::SceneFile;
@@ -57,6 +59,7 @@ pub struct SceneInfo {
     /// In order of time.
     pub markers: Vec<(String, f64)>,
     pub params: Table<Param>,
+    pub soundtrack: Arc<Soundtrack>,
     /// Files that replace built-in shaders.
     pub shader_replacements: Vec<PathBuf>,
 }
@@ -70,6 +73,7 @@ impl SceneInfo {
             duration: file.scene.duration.map(|seconds| seconds.0),
             markers,
             params: file.scene.params.clone(),
+            soundtrack: project.audio.soundtrack.clone(),
             shader_replacements: project.library.builtins.replacements.clone(),
             file,
         })
@@ -99,6 +103,7 @@ pub struct Player {
     /// Whether files or parameters have changed since `setup` started.
     outdated: bool,
     prints: VecDeque<String>,
+    cues: cues::Played,
     /// While a scene file has mistakes, what is wrong with the scripts of the scene that it was meant to be.
     draft_problems: Option<Vec<Diagnostic>>,
 }
@@ -129,6 +134,7 @@ impl Player {
             may_differ: false,
             outdated: false,
             prints: VecDeque::new(),
+            cues: cues::Played::default(),
             draft_problems: None,
         };
         player.draft_problems = player.check_draft(draft::DRAFT_BUDGET);
@@ -139,6 +145,7 @@ impl Player {
     /// Everything that is wrong now: with the files, the options, and the scripts so far.
     pub fn problems(&self) -> Vec<Diagnostic> {
         let mut problems = self.loader.problems().to_vec();
+        problems.extend(self.info.soundtrack.problems());
         problems.extend(self.params.problems.iter().cloned());
         problems.extend(self.script_problems());
         problems.extend(self.moment.runtime.warnings());
@@ -183,6 +190,12 @@ impl Player {
     /// What scripts have printed since the last call.
     pub fn take_prints(&mut self) -> Vec<String> {
         std::mem::take(&mut self.prints).into()
+    }
+
+    /// The cues of the ticks that have been played through since the last call, in order. A seek gives none, but
+    /// playing on from it gives those of the tick where it arrived.
+    pub fn take_cues(&mut self) -> Vec<Cue> {
+        self.cues.take()
     }
 
     /// Whether a save or a parameter change while playing has made this run differ from a replay.

@@ -10,6 +10,7 @@ use super::run::{Moment, work_of_tick};
 use super::seek::time_of;
 use super::setup::Setup;
 use super::{Player, SceneInfo};
+use crate::audio::Sound;
 use crate::diagnostic::Diagnostic;
 use crate::format::ParamValue;
 use crate::project::Project;
@@ -31,7 +32,9 @@ impl Player {
 
     /// Loads what has changed among `paths`, and says whether anything had. `resume` or `replay` then shows it.
     pub fn reload(&mut self, paths: &[PathBuf]) -> bool {
-        if !self.loader.sources.refresh(paths) {
+        // A sound whose damage has come to light gives way to its last good version, though no file has changed.
+        let is_given_up = |sound: &&Sound| sound.last_good() != **sound;
+        if !self.loader.sources.refresh(paths) && !self.newest.audio.soundtrack.files().iter().any(is_given_up) {
             return false;
         }
         let project = self.loader.load(Some(&self.newest));
@@ -83,6 +86,7 @@ impl Player {
             self.prints.extend(self.setup.prints.iter().cloned());
         }
         self.collect_prints();
+        self.cues.hear(&self.moment);
         let has_no_past = |moment: &Moment| moment.runtime.is_idle() && !moment.world.has_clips_or_moving_trails();
         let has_no_past = has_no_past(&old) && has_no_past(&self.moment) && self.setup.environment.scripts.is_empty();
         if let Some(carried) = carried {
@@ -150,6 +154,7 @@ impl Player {
 /// Whether scripts would do the same in both. Pictures and shaders do not concern them.
 fn runs_alike(old: &Project, new: &Project) -> bool {
     Rc::ptr_eq(&old.stage, &new.stage)
+        && Arc::ptr_eq(&old.audio, &new.audio)
         && old.scripts.len() == new.scripts.len()
         && new.scripts.iter().all(|(path, script)| old.scripts.get(path).is_some_and(|old| Rc::ptr_eq(old, script)))
         && old.tables.values().map(Arc::as_ptr).eq(new.tables.values().map(Arc::as_ptr))

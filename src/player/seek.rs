@@ -46,7 +46,8 @@ impl Player {
             None if !is_behind => self.restart(),
             _ => {}
         }
-        !self.outdated && self.play_while(time, go_on)
+        self.cues.note_seek();
+        !self.outdated && self.run_while(time, false, go_on)
     }
 
     /// Plays on to `time` from the present state, with whatever saves have carried into it.
@@ -55,13 +56,22 @@ impl Player {
         self.play_while(time.max(self.time), || true);
     }
 
-    pub(super) fn play_while(&mut self, time: f64, mut go_on: impl FnMut() -> bool) -> bool {
+    pub(super) fn play_while(&mut self, time: f64, go_on: impl FnMut() -> bool) -> bool {
+        self.cues.hear(&self.moment);
+        self.run_while(time, true, go_on)
+    }
+
+    fn run_while(&mut self, time: f64, is_heard: bool, mut go_on: impl FnMut() -> bool) -> bool {
         let (tick, fraction) = tick_of(time);
         self.blended = None;
         while self.moment.tick < tick {
             let can_skip = self.moment.runtime.is_idle() && !self.moment.world.needs_every_tick();
             let next = if can_skip { (tick - 1).max(self.moment.tick + 1) } else { self.moment.tick + 1 };
-            if !self.run_tick(next, next == tick && fraction.is_some()) || self.moment.tick < tick && !go_on() {
+            let has_run = self.run_tick(next, next == tick && fraction.is_some());
+            if is_heard {
+                self.cues.hear(&self.moment);
+            }
+            if !has_run || self.moment.tick < tick && !go_on() {
                 self.time = time_of(self.moment.tick);
                 return false;
             }

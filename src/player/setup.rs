@@ -55,6 +55,7 @@ impl Setup {
             scene_scripts: plan.scene_scripts.clone(),
             data: project.tables.clone(),
             catalog: plan.catalog.clone(),
+            audio: project.audio.clone(),
             seed: plan.file.scene.seed,
             duration: plan.file.scene.duration.map(|seconds| seconds.0),
             markers: plan.file.scene.markers.clone(),

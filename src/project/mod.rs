@@ -7,6 +7,7 @@ mod draft;
 mod includes;
 mod memo;
 mod problems;
+mod soundtrack;
 mod stage;
 mod studio;
 
@@ -22,6 +23,7 @@ pub use draft::Draft;
 pub use stage::Stage;
 
 use crate::asset::{self, Image};
+use crate::audio::Analyser;
 use crate::diagnostic::{Diagnostic, SourceText};
 use crate::format::Scene;
 use crate::plan::{Plan, SceneFile};
@@ -40,6 +42,8 @@ pub struct Project {
     pub library: Arc<Library>,
     pub scripts: HashMap<PathBuf, Rc<Script>>,
     pub tables: IndexMap<String, Arc<serde_json::Value>>,
+    /// The soundtrack, and what measures it.
+    pub audio: Arc<Analyser>,
     /// Whether the scene file has ever parsed. Until then the project is empty.
     pub is_loaded: bool,
     problems: Problems,
@@ -75,6 +79,7 @@ pub struct Loader {
     programs: Memo<ProgramKey, Arc<Program>>,
     scripts: Memo<PathBuf, Rc<Script>>,
     tables: Memo<PathBuf, Arc<serde_json::Value>>,
+    sounds: soundtrack::Sounds,
     /// The built-in shaders that `programs` were assembled with.
     builtins_id: Option<u64>,
     /// What is wrong with the files as they now are.
@@ -99,6 +104,7 @@ impl Loader {
             programs: Memo::default(),
             scripts: Memo::default(),
             tables: Memo::default(),
+            sounds: Memo::default(),
             builtins_id: None,
             problems: Vec::new(),
             draft: None,
@@ -151,6 +157,7 @@ impl Loader {
         self.programs.sweep();
         self.scripts.sweep();
         self.tables.sweep();
+        self.sounds.sweep();
         project
     }
 
@@ -213,7 +220,10 @@ impl Loader {
             None => Rc::new(Stage::new(scene_files, sources, &mut self.models, earlier.map(|stage| &**stage))),
         };
         problems.append(&stage.problems);
-        let library = self.library(sources, &stage.plan, playing.map(|project| &project.library), &mut problems);
+        let same_scene = playing.filter(|project| Rc::ptr_eq(&project.stage, &stage)).map(|project| &project.audio);
+        let audio = soundtrack::load(&stage.plan, &mut self.sounds, sources, same_scene, &mut problems);
+        let library =
+            self.library(sources, &stage.plan, &audio, playing.map(|project| &project.library), &mut problems);
         let mut scripts = HashMap::default();
         for (path, origin) in &stage.plan.catalog.needs.scripts {
             let loaded = self.scripts.get(sources, path, |sources| self.host.compile(sources, path));
@@ -226,13 +236,14 @@ impl Loader {
             let table = problems.take(loaded, Some(&origin)).unwrap_or_else(|| Arc::new(serde_json::json!([])));
             tables.insert(name.clone(), table);
         }
-        Project { stage, library, scripts, tables, is_loaded, problems }
+        Project { stage, library, scripts, tables, audio, is_loaded, problems }
     }
 
     fn library(
         &mut self,
         sources: &mut Sources,
         plan: &Plan,
+        audio: &Arc<Analyser>,
         earlier: Option<&Arc<Library>>,
         problems: &mut Problems,
     ) -> Arc<Library> {
@@ -247,7 +258,8 @@ impl Loader {
         if self.builtins_id.replace(builtins.id) != Some(builtins.id) {
             self.programs.expire_all();
         }
-        let mut library = Library { images: needs.model_images.clone(), programs: HashMap::default(), builtins };
+        let mut library =
+            Library { images: needs.model_images.clone(), programs: HashMap::default(), builtins, audio: None };
         for (key, origin) in &needs.images {
             let loaded =
                 self.images.get(sources, key, |sources| Ok(Arc::new(asset::load_image(sources, Path::new(key))?)));
@@ -266,6 +278,7 @@ impl Loader {
             problems.add_covered(newest.flat_map(|program| program.warnings.clone()));
             library.programs.extend(problems.take(loaded, Some(origin)).map(|program| (key.clone(), program)));
         }
+        library.audio = library.programs.values().any(|program| program.reads_audio()).then(|| audio.clone());
         earlier.filter(|earlier| earlier.is_same(&library)).cloned().unwrap_or_else(|| Arc::new(library))
     }
 }

@@ -13,7 +13,7 @@ use super::passes::schedule::Schedule;
 use super::passes::screen::Inputs;
 use super::pipeline::recipe::{Blend, Output, USES_LIGHTING, Variant};
 use super::region::{Region, size_of_texture};
-use super::store::frame_uniform::FrameUniform;
+use super::store::frame_uniform::{AudioPower, FrameUniform};
 use super::store::half_floats::stored_share;
 use super::store::resources::Resources;
 use super::store::targets::{Attachments, DEPTH_FORMAT, LIGHT_FORMAT, Target};
@@ -183,7 +183,9 @@ impl Renderer {
             if resources.gpu.is_opengl() { opengl::keep_depth_precise(&mut camera, inventory) } else { F::empty() };
         let lights = Lights::new(frame, &camera);
         let uniform = FrameUniform::new(frame, &camera, region, &lights.sun, passes.backdrop.range.of(frame));
-        resources.frame.write(&resources.gpu, bytemuck::bytes_of(&uniform));
+        let power: Option<AudioPower> = frame.audio.as_ref().map(|audio| audio.power_table());
+        let bytes = [bytemuck::bytes_of(&uniform), bytemuck::cast_slice(power.as_slice().as_flattened())];
+        resources.frame.write(&resources.gpu, &bytes.concat());
         visible.update(resources, frame, inventory, &camera.tile(region), Selection::Opaque);
         passes.layers.update(resources, frame, inventory, &camera);
 

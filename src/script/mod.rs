@@ -46,6 +46,7 @@ pub use native::{Native, Standing};
 pub use round::{FailedRun, UndoMode};
 pub use runtime::Runtime;
 
+use crate::audio::Analyser;
 use crate::format::{Amount, ParamValue, Table};
 use crate::plan::Catalog;
 
@@ -56,6 +57,7 @@ pub struct Environment {
     pub scene_scripts: Vec<PathBuf>,
     pub data: IndexMap<String, Arc<serde_json::Value>>,
     pub catalog: Arc<Catalog>,
+    pub audio: Arc<Analyser>,
     pub seed: u64,
     pub duration: Option<f64>,
     pub markers: Table<Amount>,

@@ -104,7 +104,7 @@ impl Round {
             let is_due = |(_, instance): &(usize, &Instance)| task.is_due(instance);
             let keep = |(place, it): (usize, &Instance)| (place, it.fork(&self.data), ledger.accounts[it.account].work);
             let forks = Vec::from_iter(batch.iter().enumerate().filter(is_due).map(keep));
-            let world = (!forks.is_empty()).then(|| session::read(World::clone));
+            let saved = (!forks.is_empty()).then(|| session::with(|it| (it.world.clone(), it.exchange.cues.clone())));
             let before = (self.turns, ledger.bytes_of_all, prints::count());
             match self.run_hastily(task, batch, ledger) {
                 Ok(_) => (copies, size) = (&mut copies[len..], 2 * len),
@@ -114,7 +114,7 @@ impl Round {
                         ledger.accounts[fork.account].work = work;
                         batch[place] = fork;
                     }
-                    world.into_iter().for_each(|saved| session::write(|world| *world = saved));
+                    saved.into_iter().for_each(|saved| session::with(|it| (it.world, it.exchange.cues) = saved));
                     (self.turns, ledger.bytes_of_all, _) = before;
                     prints::take_from(before.2);
                     foreseen = Some(mishap);

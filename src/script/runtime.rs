@@ -16,6 +16,7 @@ use super::round::{FailedRun, Round, Task, UndoMode};
 use super::session::{self, Exchange, Session};
 use super::value::{Map, Value};
 use super::{Environment, Input, Params, api, prints, show};
+use crate::audio::Cue;
 use crate::diagnostic::Diagnostic;
 use crate::source;
 use crate::world::{NodeId, TICKS_PER_SECOND, World, Writer};
@@ -44,7 +45,12 @@ impl Runtime {
     pub fn start(environment: Rc<Environment>, params: &Arc<Params>, world: &mut World) -> Self {
         let data = Map::from_iter(environment.data.iter().map(|(name, table)| (name, api::from_table(table)))).into();
         let markers = environment.markers.iter().map(|(name, time)| (name, time.0.into())).collect();
-        let exchange = Exchange { duration: environment.duration, markers, ..Exchange::default() };
+        let exchange = Exchange {
+            duration: environment.duration,
+            markers,
+            audio: environment.audio.clone(),
+            ..Exchange::default()
+        };
         let (instances, scripted_stamp, ledger, prints, has_ticked, stand_in) = Default::default();
         let mut runtime = Self {
             environment,
@@ -88,6 +94,10 @@ impl Runtime {
     ) -> Result<(), FailedRun> {
         let times = [tick as f64 / TICKS_PER_SECOND, if tick == 0 { 0.0 } else { 1.0 / TICKS_PER_SECOND }];
         self.has_ticked = true;
+        // What top-level code plays belongs to time 0, and is not heard again after a save.
+        if tick > 0 {
+            self.exchange.cues.clear();
+        }
         self.exchange.time = times[0];
         self.exchange.previous_input = std::mem::replace(&mut self.exchange.input, input.clone());
         self.ledger.accounts.values_mut().for_each(|account| (account.work, account.time) = (0, Duration::ZERO));
@@ -230,6 +240,11 @@ impl Runtime {
     /// The steps that all scripts took in the last tick.
     pub fn work(&self) -> u64 {
         self.ledger.accounts.values().map(|account| account.work).sum()
+    }
+
+    /// The sounds that the last tick played.
+    pub fn cues(&self, time: f64) -> impl Iterator<Item = Cue> {
+        self.exchange.cues.iter().map(move |(sound, &volume)| Cue { time, sound: sound.clone(), volume: volume as f32 })
     }
 
     pub fn take_prints(&mut self) -> Vec<String> {

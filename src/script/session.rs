@@ -1,8 +1,9 @@
 //! What the scene's functions work on while scripts run: the world, the input and the running copy's random stream.
 
 use std::cell::{Cell, RefCell};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem::ManuallyDrop;
+use std::sync::Arc;
 
 use fastrand::Rng;
 use glam::DVec3;
@@ -12,6 +13,7 @@ use super::ir::{Place, Program};
 use super::missing::{IS_WAITING, Missing};
 use super::value::Map;
 use super::{Input, budget};
+use crate::audio::Analyser;
 use crate::diagnostic::Diagnostic;
 use crate::world::{NodeId, World, effort};
 
@@ -37,6 +39,9 @@ pub struct Exchange {
     pub previous_input: Input,
     pub inputs_asked: BTreeSet<String>,
     pub missing: Missing,
+    pub audio: Arc<Analyser>,
+    /// The volume of each sound that this tick has played. Playing one twice is the same as adding the volumes.
+    pub cues: BTreeMap<Arc<str>, f64>,
 }
 
 thread_local! {

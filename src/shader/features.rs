@@ -76,6 +76,8 @@ features! {
     DISPLACE,
     /// The user's shader reads `local_position` or `node_position`.
     LOCAL_POSITION,
+    /// The user's shader calls `audio_band`.
+    AUDIO_BANDS,
     /// The user's loops count their turns, so that none can run for ever.
     COUNT_TURNS,
 

@@ -75,6 +75,7 @@ impl Program {
         program.id = hash((key, &program.libraries, program.files.iter().map(|file| &file.text).collect::<Vec<_>>()));
         let reads_local = program.mentions("local_position") || program.mentions("node_position");
         program.features |= Features::LOCAL_POSITION.when(reads_local);
+        program.features |= Features::AUDIO_BANDS.when(program.mentions("audio_band"));
 
         program.supply_missing_entry()?;
         program.check_entries_do_not_clash()?;
@@ -101,6 +102,10 @@ impl Program {
     /// Whether its picture can change while nothing else does.
     pub fn reads_time(&self) -> bool {
         self.reads_time
+    }
+
+    pub fn reads_audio(&self) -> bool {
+        self.mentions("audio_level") || self.mentions("audio_band")
     }
 
     pub fn reads_depth(&self) -> bool {

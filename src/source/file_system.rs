@@ -4,7 +4,10 @@ use std::ffi::OsString;
 use std::fmt::Debug;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::{Duration, Instant, SystemTime};
+
+use super::open_file::{DiskFile, OpenFile};
 
 /// A place to read a scene's files from, such as the disk, an archive or a web page's memory. Only `read` is needed.
 pub trait FileSystem: Debug + Send + Sync {
@@ -14,6 +17,11 @@ pub trait FileSystem: Debug + Send + Sync {
     /// The same for a file that was read before, and that someone may be saving now.
     fn read_again(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
         self.read(path, limit)
+    }
+
+    /// A sound file that is too large to read at once, to be read a part at a time. With `None`, `read` is asked.
+    fn open(&self, _path: &Path) -> io::Result<Option<Arc<dyn OpenFile>>> {
+        Ok(None)
     }
 
     /// The names in a folder. They give hints, and find a model's textures in another letter case.
@@ -67,6 +75,14 @@ impl FileSystem for Disk {
             }
             std::thread::sleep(Duration::from_millis(1));
         }
+    }
+
+    fn open(&self, path: &Path) -> io::Result<Option<Arc<dyn OpenFile>>> {
+        /// Reading this much takes a few milliseconds.
+        const SMALL_FILE_BYTES: u64 = 4 << 20;
+        let metadata = path.metadata()?;
+        let is_large = metadata.is_file() && metadata.len() > SMALL_FILE_BYTES;
+        Ok(if is_large { Some(Arc::new(DiskFile::open(path)?)) } else { None })
     }
 
     fn names_in(&self, folder: &Path) -> Vec<OsString> {

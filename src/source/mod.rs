@@ -2,6 +2,7 @@
 
 mod file_system;
 pub mod network;
+mod open_file;
 
 use std::borrow::Cow;
 use std::hash::{BuildHasher, Hasher};
@@ -13,6 +14,7 @@ use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 
 pub use file_system::{Disk, FileSystem};
+pub use open_file::OpenFile;
 
 use crate::diagnostic::{Diagnostic, SourceText, closest};
 
@@ -39,6 +41,8 @@ pub struct Sources {
     requested: IndexSet<PathBuf>,
     /// The files that any read has found changed. A save can land between two reads of one load, and must not be missed.
     changed: HashSet<PathBuf>,
+    /// The files that are read in parts, and so are never read whole to see whether they changed.
+    opened: HashSet<PathBuf>,
     /// How many folders have been searched for a near name since the last `refresh`.
     searches: usize,
 }
@@ -52,8 +56,8 @@ impl Default for Sources {
 impl Sources {
     /// Reads all that has no overlay from `system`.
     pub fn new(system: impl FileSystem + 'static) -> Self {
-        let (overlay, fingerprints, requested, changed) = Default::default();
-        Self { system: Arc::new(system), overlay, fingerprints, requested, changed, searches: 0 }
+        let (overlay, fingerprints, requested, changed, opened) = Default::default();
+        Self { system: Arc::new(system), overlay, fingerprints, requested, changed, opened, searches: 0 }
     }
 
     /// Serves `content` for `path`, in place of any file there.
@@ -69,6 +73,20 @@ impl Sources {
     /// A failure has no place: the caller points it at the text that named the file.
     pub(crate) fn bytes(&mut self, path: &Path) -> Result<Arc<Vec<u8>>, Diagnostic> {
         self.read(path, MAX_FILE_BYTES).map_err(|problem| self.with_near_name(problem, path))
+    }
+
+    /// As [`Self::bytes`], for a file that may be too large to read at once.
+    pub(crate) fn open(&mut self, path: &Path) -> Result<Arc<dyn OpenFile>, Diagnostic> {
+        self.open_or_read(path).map_err(|problem| self.with_near_name(problem, path))
+    }
+
+    fn open_or_read(&mut self, path: &Path) -> Result<Arc<dyn OpenFile>, Diagnostic> {
+        network::check(path)?;
+        self.opened.insert(path.to_owned());
+        let large = if self.overlay.contains_key(path) { Ok(None) } else { self.system.open(path) };
+        let Some(large) = large.transpose() else { return Ok(self.read(path, MAX_FILE_BYTES)?) };
+        self.record(path, large.as_ref().ok().map(|file| file.version()));
+        large.map_err(|error| unreadable(path, MAX_FILE_BYTES, &error))
     }
 
     /// Reads a text file: UTF-8 or, after a byte-order mark, UTF-16.
@@ -105,7 +123,11 @@ impl Sources {
 
     /// Whether a file is there. Asking puts it on the watch list.
     pub(crate) fn exists(&mut self, path: &Path) -> bool {
-        self.read(path, MAX_FILE_BYTES).is_ok()
+        if self.opened.contains(path) {
+            self.open_or_read(path).is_ok()
+        } else {
+            self.read(path, MAX_FILE_BYTES).is_ok()
+        }
     }
 
     fn read(&mut self, path: &Path, limit: u64) -> Result<Arc<Vec<u8>>, Diagnostic> {
@@ -116,12 +138,15 @@ impl Sources {
             None => self.system.read(path, limit).map(Arc::new),
         };
         let content = content.map_err(|error| unreadable(path, limit, &error));
-        let fingerprint = content.as_ref().ok().map(|bytes| hash(bytes.as_slice()));
+        self.record(path, content.as_ref().ok().map(|bytes| hash(bytes.as_slice())));
+        content
+    }
+
+    fn record(&mut self, path: &Path, fingerprint: Fingerprint) {
         if self.fingerprints.insert(path.to_owned(), fingerprint).is_some_and(|before| before != fingerprint) {
             self.changed.insert(path.to_owned());
         }
         self.requested.insert(path.to_owned());
-        content
     }
 
     /// Hints at the file that a missing one probably meant.

@@ -1,5 +1,6 @@
 //! The serde types that are the scene format.
 
+pub mod audio;
 pub mod color;
 pub mod keys;
 pub mod light;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::format::{
-    AmbientOcclusion, Amount, Bloom, Camera, Color, ColorSpace, Fog, Keys, Material, Named, Node, Param, Positive,
+    AmbientOcclusion, Amount, AudioClip, Bloom, Camera, Color, ColorSpace, Fog, Keys, Material, Named, Node, Param, Positive,
     Prefab, ScreenShader, Sky, Table, Texture, Tint, ToneMapping, record,
 };
 
@@ -18,7 +18,7 @@ macro_rules! scene_with_settings {
         record! {
             /// A scene file.
             Scene {
-                /// Scene files whose materials, textures, fonts and prefabs this one can use. Its own win.
+                /// Scene files whose materials, textures, fonts, sounds and prefabs this one can use. Its own win.
                 include: Vec<String> = Vec::new(),
                 /// A camera, or the name of a camera node. Left out, the first camera node, or else a view of the whole scene.
                 camera: Option<Named<Camera>> = None,
@@ -39,6 +39,10 @@ macro_rules! scene_with_settings {
                 textures: Table<Texture> = Table::default(),
                 /// TTF, OTF and TTC files that texts and scripts can use by name. They supply what a text's own font lacks.
                 fonts: Table<String> = Table::default(),
+                /// Sound files on the timeline.
+                audio: Vec<AudioClip> = Vec::new(),
+                /// Sound files that scripts play by name, with `scene.play_sound`.
+                sounds: Table<String> = Table::default(),
                 /// Materials that nodes and scripts can use by name.
                 materials: Table<Material> = Table::default(),
                 /// Nodes that other nodes and scripts can use by name.

@@ -122,6 +122,7 @@ impl<'t> Cursor<'t> {
             [.., "(" | ","] => match self.meaning_of_argument()? {
                 Meaning::Node | Meaning::Nodes | Meaning::OptionalNode | Meaning::Ancestor => Table::Nodes,
                 Meaning::Prefab => Table::Prefabs,
+                Meaning::Sound => Table::Sounds,
                 Meaning::Key => Table::Keys,
                 Meaning::Easing => Table::Easings,
             },

@@ -25,6 +25,7 @@ pub enum Table<'t> {
     Data,
     Materials,
     Prefabs,
+    Sounds,
     Uniforms,
     /// The options of the `Choice` parameter of this name.
     Options(&'t str),
@@ -68,6 +69,7 @@ impl Table<'_> {
             Self::Data => entries(scene, field("data")),
             Self::Materials => entries(scene, field("materials")),
             Self::Prefabs => entries(scene, field("prefabs")),
+            Self::Sounds => entries(scene, field("sounds")),
             Self::Uniforms => uniforms(scene, &tree.root),
             Self::Options(param) => {
                 let options =

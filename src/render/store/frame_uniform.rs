@@ -48,8 +48,12 @@ pub struct FrameUniform {
     pub origin: Vec3,
     pub scene_time: f32,
     pub panorama_range: f32,
-    padding: [f32; 3],
+    pub audio_level: f32,
+    padding: [f32; 2],
 }
+
+/// What follows a `FrameUniform` in its buffer. It is sent only when a shader reads the sound.
+pub type AudioPower = [f32; 512];
 
 /// The clock that shaders read, which steps back before an `f32` would count in steps of more than a millisecond.
 fn shader_time(scene_time: f64) -> f64 {
@@ -73,6 +77,7 @@ impl FrameUniform {
             scene_time: frame.time as f32,
             stored_share: stored_share(settings),
             panorama_range,
+            audio_level: frame.audio.as_ref().map_or(0.0, |audio| audio.level as f32),
             exposure: settings.exposure.f32(),
             sun_direction: sun.towards,
             sun_color: sun.color,

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use wgpu::{BindGroup, RenderPass, TextureView};
 
-use super::frame_uniform::FrameUniform;
+use super::frame_uniform::{AudioPower, FrameUniform};
 use super::joints::Joints;
 use super::materials::{Builder, GpuMaterial, Materials};
 use super::meshes::Meshes;
@@ -41,7 +41,7 @@ impl Resources {
         let layouts = Arc::new(Layouts::new(&gpu.device));
         Self {
             gpu: gpu.clone(),
-            frame: UniformBuffer::new(gpu, "frame", size_of::<FrameUniform>()),
+            frame: UniformBuffer::new(gpu, "frame", size_of::<FrameUniform>() + size_of::<AudioPower>()),
             pipelines: Pipelines::new(gpu, layouts.clone()),
             layouts,
             meshes: Meshes::default(),

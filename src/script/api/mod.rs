@@ -10,6 +10,7 @@ mod properties;
 mod quick;
 mod random;
 mod scene;
+mod sound;
 mod space;
 mod structure;
 mod transform;
@@ -47,6 +48,8 @@ pub fn register(api: &mut Registry) {
     fields::register(api);
     api.heading("Keyboard and mouse");
     input::register(api);
+    api.heading("Sound");
+    sound::register(api);
     api.heading("Random numbers");
     random::register(api);
 }
@@ -63,6 +66,7 @@ impl Receiver {
     const NODE: Self = Self { tag: Tag::Node, parameter: "node: Node" };
     const GROUP: Self = Self { tag: Tag::Group, parameter: "group: Group" };
     const SCENE: Self = Self { tag: Tag::Scene, parameter: "scene: Scene" };
+    const AUDIO: Self = Self { tag: Tag::Audio, parameter: "audio: Audio" };
     const INPUT: Self = Self { tag: Tag::Input, parameter: "input: Input" };
 
     fn getter(self, api: &mut Registry, name: &str, kind: &str, description: &str, read: Read) {
@@ -130,6 +134,7 @@ pub fn way_to_change(property: &str) -> &'static str {
         "world_scale" | "bounds" => "set `scale`",
         "parent" => "call `reparent`",
         "children" => "call `add`, `remove` or `reparent`",
+        "audio" | "level" => "it follows the scene's `audio`; to add a sound, call `scene.play_sound`",
         "exists" => "call `remove`",
         _ => "to change a copy of it, put it in a variable first",
     }

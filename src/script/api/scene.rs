@@ -89,7 +89,7 @@ fn register_params(api: &mut Registry) {
 }
 
 pub fn property_names() -> impl Iterator<Item = String> {
-    ["time", "duration", "markers", "children", "camera", "materials"]
+    ["time", "duration", "markers", "children", "camera", "materials", "audio"]
         .map(String::from)
         .into_iter()
         .chain(SETTING_NAMES.iter().cloned())

@@ -175,6 +175,9 @@ impl Linter<'_> {
                 let catalog = &linter.surroundings.environment.catalog;
                 catalog.prefab_origin(name).is_none().then(|| catalog.prefab(name, None).err())?
             }),
+            Meaning::Sound => self.check_against_scene(place, |linter| {
+                linter.surroundings.environment.audio.soundtrack.find_name(name).err()
+            }),
             Meaning::Ancestor => drop(self.nodes(&Known::default(), name, Meaning::Node, place)),
             Meaning::Node | Meaning::Nodes => return self.nodes(receiver, name, meaning, place),
         }

@@ -25,6 +25,7 @@ pub enum Type {
     Data,
     Input,
     Materials,
+    Audio,
     Spring,
     Sequence,
     Neighbors,
@@ -33,7 +34,7 @@ pub enum Type {
 }
 
 /// Each type's names in signatures, and what messages call it.
-const NAMES: [(Type, &[&str], &str); 19] = [
+const NAMES: [(Type, &[&str], &str); 20] = [
     (Type::Bool, &["bool", "Booleans"], "a boolean"),
     (Type::Int, &["int", "Integers"], "a number"),
     (Type::Number, &["number", "Numbers"], "a number"),
@@ -50,6 +51,7 @@ const NAMES: [(Type, &[&str], &str); 19] = [
     (Type::Data, &["Data"], "`data`"),
     (Type::Input, &["Input"], "`input`"),
     (Type::Materials, &["Materials"], "`scene.materials`"),
+    (Type::Audio, &["Audio"], "`scene.audio`"),
     (Type::Spring, &["Spring"], "a spring"),
     (Type::Sequence, &["Sequence"], "a sequence"),
     (Type::Neighbors, &["Neighbors"], "a list of neighbours"),
@@ -71,7 +73,10 @@ impl Type {
 
     /// Whether it is a way into the scene, and so has few functions.
     pub fn is_handle(self) -> bool {
-        matches!(self, Self::Scene | Self::Node | Self::Group | Self::Params | Self::Input | Self::Materials)
+        matches!(
+            self,
+            Self::Scene | Self::Node | Self::Group | Self::Params | Self::Input | Self::Materials | Self::Audio
+        )
     }
 
     /// What `group[rows]` is taken to be may be the other of the two.
@@ -172,6 +177,7 @@ pub enum Meaning {
     /// A node above this one.
     Ancestor,
     Prefab,
+    Sound,
     Key,
     Easing,
 }
@@ -184,6 +190,7 @@ impl Meaning {
             "node_query" => Self::OptionalNode,
             "ancestor_name" => Self::Ancestor,
             "prefab_name" => Self::Prefab,
+            "sound_name" => Self::Sound,
             "key_name" => Self::Key,
             "easing" => Self::Easing,
             _ => return None,

@@ -106,6 +106,7 @@ values! {
     Params "Params",
     Input "Input",
     Materials "Materials",
+    Audio "Audio",
     /// A constant before its line has run, or `this` outside a method. Scripts never get hold of it.
     Unset "()",
 
@@ -193,8 +194,16 @@ impl Tags {
     /// The types that the maths adds to Rhai's.
     pub const MATHS: Self = Self(Self::COLUMN.0 | Self::of(&[Tag::Vector, Tag::Color]).0);
     /// Ways into the scene. A write through one changes the scene, and not the value.
-    pub const HANDLE: Self =
-        Self::of(&[Tag::Node, Tag::Group, Tag::Fields, Tag::Scene, Tag::Params, Tag::Input, Tag::Materials]);
+    pub const HANDLE: Self = Self::of(&[
+        Tag::Node,
+        Tag::Group,
+        Tag::Fields,
+        Tag::Scene,
+        Tag::Params,
+        Tag::Input,
+        Tag::Materials,
+        Tag::Audio,
+    ]);
 
     pub const fn of(tags: &[Tag]) -> Self {
         match tags {

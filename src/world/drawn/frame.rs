@@ -7,6 +7,7 @@ use glam::{Affine3A, DAffine3, DVec3, Vec3};
 
 use crate::animation;
 use crate::asset::{Bending, Image};
+use crate::audio::{Analyser, Spectrum};
 use crate::format::{Color, Lens, Light, Material, Settings};
 use crate::geometry::{Bounds, Geometry, Mesh, Placement};
 use crate::shader::{Builtins, Program, ProgramKey};
@@ -34,6 +35,8 @@ pub struct Frame {
     /// For the joints of all skins: the matrix from a mesh as it was bound, to the world.
     pub joints: Arc<Vec<Affine3A>>,
     pub library: Arc<Library>,
+    /// The sound around this moment, if a shader reads it.
+    pub audio: Option<Arc<Spectrum>>,
 }
 
 /// The three rows of an affine matrix, as the GPU takes them.
@@ -195,6 +198,8 @@ pub struct Library {
     pub images: HashMap<String, Arc<Image>>,
     pub programs: HashMap<ProgramKey, Arc<Program>>,
     pub builtins: Arc<Builtins>,
+    /// What measures the sound, if a shader reads it.
+    pub audio: Option<Arc<Analyser>>,
 }
 
 impl Library {
@@ -204,12 +209,13 @@ impl Library {
             a.len() == b.len() && a.iter().all(|(key, own)| b.get(key).is_some_and(|theirs| Arc::ptr_eq(own, theirs)))
         }
         self.builtins.id == other.builtins.id
+            && self.audio.as_ref().map(Arc::as_ptr) == other.audio.as_ref().map(Arc::as_ptr)
             && is_same(&self.images, &other.images)
             && is_same(&self.programs, &other.programs)
     }
 
     /// Whether a shader may change the picture with time alone.
     pub fn reads_time(&self) -> bool {
-        self.builtins.reads_time() || self.programs.values().any(|program| program.reads_time())
+        self.builtins.reads_time() || self.audio.is_some() || self.programs.values().any(|program| program.reads_time())
     }
 }

@@ -62,7 +62,8 @@ impl World {
     pub fn frame(&self, time: f64, library: &Arc<Library>) -> Frame {
         static UNLIT: LazyLock<Arc<Material>> = LazyLock::new(|| Arc::new(Material::Unlit(Unlit::default())));
         let view = self.view();
-        let mut frame = Frame { time, view, library: library.clone(), ..self.bent_frame(time, view.origin) };
+        let audio = library.audio.as_ref().map(|audio| audio.at(time));
+        let mut frame = Frame { time, view, library: library.clone(), audio, ..self.bent_frame(time, view.origin) };
         let trails = self.trail_lines(&view);
         if !trails.is_empty() {
             // Trails are in world space, so they share one more slot that does not move them.

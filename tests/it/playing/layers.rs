@@ -10,7 +10,7 @@ const LAYERS: [&[&str]; 10] = [
     &["diagnostic", "source", "atomic", "simd"],
     &["format"],
     &["geometry", "asset", "shader"],
-    &["plan", "animation"],
+    &["plan", "animation", "audio"],
     &["world"],
     &["script", "watch"],
     &["project", "player", "edit"],
@@ -134,7 +134,8 @@ fn no_folder_has_more_than_sixteen_files() {
 fn the_core_and_the_renderer_leave_the_disk_and_the_process_alone() {
     let outer = ["atomic", "cli", "edit", "export", "lsp", "watch", "window", "player/live"].map(|it| format!("{it}/"));
     // The disk's own implementation, the binary, and the search for a graphics card's device file.
-    let allowed = ["source/file_system.rs", "threads.rs", "process.rs", "render/device/adapter.rs"];
+    let allowed =
+        ["source/file_system.rs", "source/open_file.rs", "threads.rs", "process.rs", "render/device/adapter.rs"];
     let calls =
         ["fs::", ".canonicalize(", ".read_dir(", ".metadata(", ".exists()", ".is_symlink(", "thread::", "set_var"];
     let source = repository("src");

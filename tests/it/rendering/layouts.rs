@@ -34,7 +34,7 @@ fn every_uniform_has_the_same_fields_at_the_same_offsets() {
     let frame = in_rust!(FrameUniform: camera_position time camera_right exposure camera_up sky_light camera_forward
         sky_levels sun_direction haze sun_color sky_blur sun_specular bloom_threshold ambient bloom_strength fog_color
         fog_start sky_top fog_density sky_horizon occlusion_strength sky_bottom occlusion_radius resolution tile_origin
-        depth_terms sky_turn tile_size pixel_size stored_share origin scene_time panorama_range);
+        depth_terms sky_turn tile_size pixel_size stored_share origin scene_time panorama_range audio_level);
     assert_eq!(frame, in_wgsl("Frame"));
     assert_eq!(in_rust!(ViewpointUniform: clip_from_offset eye depth_terms), in_wgsl("Viewpoint"));
     let paint = in_rust!(Paint: color ambient cutoff diffuse shininess specular metallic emissive roughness placement

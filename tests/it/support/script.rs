@@ -53,8 +53,9 @@ impl Code {
     pub fn play(&self, host: Rc<Host>, player: &Player, ticks: u64) -> Runtime {
         let script = host.compile(&mut self.sources(), SCRIPT.as_ref()).unwrap();
         let (scripts, scene_scripts) = ([(SCRIPT.into(), script)].into_iter().collect(), vec![SCRIPT.into()]);
-        let (catalog, (data, seed, duration, markers)) = (player.environment().catalog.clone(), Default::default());
-        let environment = Environment { host, scripts, scene_scripts, data, catalog, seed, duration, markers };
+        let (catalog, (data, seed, duration, markers, audio)) =
+            (player.environment().catalog.clone(), Default::default());
+        let environment = Environment { host, scripts, scene_scripts, data, catalog, seed, duration, markers, audio };
         let mut world = player.world().clone();
         let mut runtime = Runtime::start(environment.into(), &player.params(), &mut world);
         for tick in 0..ticks {
