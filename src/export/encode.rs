@@ -1,5 +1,7 @@
 //! Chooses and prepares the encoder for a job.
 
+use std::path::Path;
+
 use image::RgbaImage;
 
 use super::gif::Gif;
@@ -19,6 +21,7 @@ pub type Encoder<'a> = Box<dyn FnOnce(Pictures) -> Result<Option<PendingFile>, D
 /// Finds out now, before anything is drawn, if the output cannot be written or ffmpeg is missing.
 pub fn prepare<'a>(
     job: &'a Job,
+    sound: Option<&Path>,
     choose_palette: impl FnOnce() -> Result<Palette, Vec<Diagnostic>>,
 ) -> Result<Encoder<'a>, Vec<Diagnostic>> {
     let &Job { size, has_alpha, .. } = job;
@@ -47,7 +50,7 @@ pub fn prepare<'a>(
         &Product::Film(Film::Video { codec, lossless }, _) => {
             let pending = create()?;
             let video = Video { codec, size, frames_per_second, has_alpha, lossless };
-            let ffmpeg = video.start(pending.temporary_path())?;
+            let ffmpeg = video.start(pending.temporary_path(), sound)?;
             filling(job, pending, move |pictures, _| ffmpeg.encode(pictures, frame_count))
         }
     })

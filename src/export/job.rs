@@ -92,6 +92,12 @@ impl Job {
         }
     }
 
+    /// The seconds of the scene's sound that go into the file, if it can hold any.
+    pub(super) fn seconds_of_sound(&self) -> Option<Range<f64>> {
+        let Product::Film(Film::Video { .. }, frames) = &self.product else { return None };
+        Some(self.clock.time_of(frames.start)..self.clock.time_of(frames.end))
+    }
+
     /// The size of the largest picture that is held in memory.
     pub fn largest_size(&self) -> UVec2 {
         let drawn = self.size * self.supersampling;

@@ -1,4 +1,4 @@
-//! Exports stills, films and glTF with no window, from the same frames that the window shows.
+//! Exports stills, films, sound and glTF with no window, from the same frames that the window shows.
 //!
 //! An output appears under its name only when it is complete.
 
@@ -8,6 +8,7 @@ mod encode;
 mod gif;
 pub mod gltf;
 mod job;
+mod mix;
 mod output;
 mod palette;
 mod pipeline;
@@ -17,6 +18,7 @@ mod video;
 
 pub use gif::MAX_GIF_FRAMES_PER_SECOND;
 pub use job::{Clock, Film, Job, Moment, Product};
+pub use mix::write_wav;
 pub use output::{Codec, Format};
 pub use pipeline::{Exporter, Observer};
 pub use video::stop_encoders;

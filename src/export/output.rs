@@ -11,6 +11,7 @@ pub enum Format {
     AnimatedPng,
     Gif,
     Video(Codec),
+    Wav,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,8 +31,9 @@ impl Format {
             "gif" => Self::Gif,
             "mp4" => Self::Video(Codec::H264),
             "webm" => Self::Video(Codec::Vp9),
+            "wav" => Self::Wav,
             "glb" | "gltf" => return Err("`render` makes pictures; `pinwheel export` writes glTF".into()),
-            _ => return Err(format!("`{}` must end in .png, .apng, .gif, .mp4 or .webm", path.display())),
+            _ => return Err(format!("`{}` must end in .png, .apng, .gif, .mp4, .webm or .wav", path.display())),
         })
     }
 }

@@ -8,7 +8,7 @@ use image::RgbaImage;
 use super::develop::develop;
 use super::job::Job;
 use super::palette::{Palette, opaque_colors};
-use super::{encode, join};
+use super::{encode, join, mix};
 use crate::atomic::{self, PendingFile};
 use crate::diagnostic::Diagnostic;
 use crate::player::Player;
@@ -47,7 +47,10 @@ impl Exporter {
     pub fn render(&mut self, job: &Job, observer: &dyn Observer) -> Result<(), Vec<Diagnostic>> {
         self.stop_on(self.player.problems())?;
         job.files().try_for_each(|file| atomic::refuse_input(&file, self.player.files()))?;
-        let encoder = encode::prepare(job, || self.choose_palette(job))?;
+        let seconds = job.seconds_of_sound().filter(|_| !self.player.scene().soundtrack.is_empty());
+        let sound = seconds.map(|seconds| mix::write_for_film(&mut self.player, seconds, &job.output)).transpose()?;
+        let encoder =
+            encode::prepare(job, sound.as_ref().map(PendingFile::temporary_path), || self.choose_palette(job))?;
 
         let (to_develop, drawn) = sync_channel(QUEUE_LENGTH);
         let (to_encode, developed) = sync_channel(QUEUE_LENGTH);

@@ -10,6 +10,7 @@ use glam::UVec2;
 use image::RgbaImage;
 
 use super::output::Codec;
+use crate::audio::SAMPLE_RATE;
 use crate::diagnostic::Diagnostic;
 
 const INSTALL_HINT: &str = "install it with `sudo apt install ffmpeg`, `brew install ffmpeg` or \
@@ -24,6 +25,9 @@ const TAG_STREAM: &str = "-colorspace bt709 -color_primaries bt709 -color_trc ie
 /// Builds that leave out GPL code have this in place of x264. Old ones go by the bit rate and write no tags.
 const OPENH264: &str = "libopenh264 -b:v 50M -qmin 14 -qmax 14 \
     -bsf:v h264_metadata=colour_primaries=1:transfer_characteristics=13:matrix_coefficients=1";
+
+/// Before version 6, ffmpeg both states Opus's delay in a WebM and holds the pictures back by it, so the sound leads by 7 ms.
+const ALLOW_FOR_OPUS_DELAY: &str = " -af asetpts=PTS+312";
 
 static RUNNING: Mutex<Vec<Child>> = Mutex::new(Vec::new());
 
@@ -59,24 +63,49 @@ pub fn stored_size(size: UVec2, codec: Codec, lossless: bool) -> UVec2 {
 }
 
 impl Video {
-    /// `file` must be an absolute path.
-    pub fn start(&self, file: &Path) -> Result<Ffmpeg, Diagnostic> {
+    /// `sound` holds the mix as floats. Both paths must be absolute.
+    pub fn start(&self, file: &Path, sound: Option<&Path>) -> Result<Ffmpeg, Diagnostic> {
         let encoder = self.working_encoder()?.map_err(|complaint| self.no_encoder(&complaint))?;
         let container = match self.codec {
             Codec::H264 => "-movflags +faststart -f mp4",
             Codec::Vp9 => "-f webm",
         };
-        // The prefix keeps a name with a colon from being taken for an address.
-        let mut output = OsString::from("file:");
-        output.push(file);
-        Ffmpeg::start(self.command(encoder).args(container.split(' ')).arg(output))
+        let mut command = ffmpeg();
+        if let Some(sound) = sound {
+            add_sound_input(&mut command, file_address(sound));
+        }
+        self.add_pictures(&mut command, encoder);
+        if sound.is_some() {
+            command.args(["-map", "1:v", "-map", "0:a", "-c:a"]).args(self.working_sound_encoder()?.split(' '));
+        }
+        Ffmpeg::start(command.args(container.split(' ')).arg(file_address(file)))
+    }
+
+    /// The encoder and its options, once it has encoded a test sound.
+    fn working_sound_encoder(&self) -> Result<String, Diagnostic> {
+        let (name, options) = match (self.codec, self.lossless) {
+            (Codec::H264, false) => ("aac", " -b:a 256k"),
+            (Codec::H264, true) => ("alac", ""),
+            (Codec::Vp9, false) => ("libopus", " -b:a 192k"),
+            (Codec::Vp9, true) => ("libopus", " -b:a 510k"),
+        };
+        let mut command = ffmpeg();
+        add_sound_input(&mut command, "pipe:0".into());
+        let trial = Ffmpeg::start(command.args(["-c:a", name, "-f", "null", "-"]))?;
+        // The bytes of a blank picture are silence too.
+        trial.encode(std::iter::once(RgbaImage::new(64, 64)), 1).map_err(|_| {
+            Diagnostic::error(format!("this ffmpeg has no working encoder for the film's sound, which needs {name}"))
+                .hint("install an ffmpeg that has it; `-o mix.wav` needs no other program")
+        })?;
+        let timing = if self.codec == Codec::Vp9 && is_before_version_6() { ALLOW_FOR_OPUS_DELAY } else { "" };
+        Ok(format!("{name}{options}{timing}"))
     }
 
     /// The first encoder that can encode a test frame, or the best one's error. ffmpeg's own list has broken ones.
     fn working_encoder(&self) -> Result<Result<&'static str, String>, Diagnostic> {
         let mut first_complaint = None;
         for encoder in self.encoders() {
-            let trial = Ffmpeg::start(self.command(encoder).args(["-f", "null", "-"]))?;
+            let trial = Ffmpeg::start(self.add_pictures(&mut ffmpeg(), encoder).args(["-f", "null", "-"]))?;
             match trial.encode(std::iter::once(RgbaImage::new(self.size.x, self.size.y)), 1) {
                 Ok(()) => return Ok(Ok(encoder)),
                 Err(complaint) => first_complaint.get_or_insert(complaint),
@@ -106,11 +135,9 @@ impl Video {
             .hint(format!("write {instead} instead, or install an ffmpeg that has {}", encoders[0]))
     }
 
-    /// The ffmpeg command, complete but for its output.
-    fn command(&self, encoder: &str) -> Command {
-        let mut command = Command::new("ffmpeg");
+    /// Adds the last input, and how to encode it.
+    fn add_pictures<'c>(&self, command: &'c mut Command, encoder: &str) -> &'c mut Command {
         command
-            .args(["-hide_banner", "-nostats", "-loglevel", "error", "-xerror", "-y"])
             .args(["-f", "rawvideo", "-pixel_format", "rgba"])
             .args(["-video_size", &format!("{}x{}", self.size.x, self.size.y)])
             .args(["-framerate", &self.frames_per_second.to_string(), "-i", "pipe:0"])
@@ -119,18 +146,6 @@ impl Video {
             .args(encoder.split(' '))
             .args(TAG_STREAM.split(' '))
             .args(["-fflags", "+bitexact"])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::piped());
-        // Ctrl+C is ours to handle: ffmpeg would answer it by finishing a film that is cut short.
-        #[cfg(unix)]
-        std::os::unix::process::CommandExt::process_group(&mut command, 0);
-        #[cfg(windows)]
-        {
-            const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
-            std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NEW_PROCESS_GROUP);
-        }
-        command
     }
 
     fn filters(&self) -> String {
@@ -158,6 +173,39 @@ impl Video {
             (Codec::Vp9, true) => &["libvpx-vp9 -cpu-used 4 -row-mt 1 -lossless 1"],
         }
     }
+}
+
+/// The command, with no input or output yet.
+fn ffmpeg() -> Command {
+    let mut command = Command::new("ffmpeg");
+    command.args(["-hide_banner", "-nostats", "-loglevel", "error", "-xerror", "-y"]);
+    command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::piped());
+    // Ctrl+C is ours to handle: ffmpeg would answer it by finishing a film that is cut short.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    #[cfg(windows)]
+    {
+        const CREATE_NEW_PROCESS_GROUP: u32 = 0x200;
+        std::os::windows::process::CommandExt::creation_flags(&mut command, CREATE_NEW_PROCESS_GROUP);
+    }
+    command
+}
+
+/// Builds from Git have no version number of their own, but their libraries do.
+fn is_before_version_6() -> bool {
+    let Ok(output) = Command::new("ffmpeg").arg("-version").stdin(Stdio::null()).output() else { return false };
+    let text = String::from_utf8_lossy(&output.stdout);
+    let major = text.lines().find_map(|line| line.strip_prefix("libavformat")?.split('.').next()?.trim().parse().ok());
+    major.is_some_and(|major: u32| major < 60)
+}
+
+fn add_sound_input(command: &mut Command, address: OsString) {
+    command.args(["-f", "f32le", "-ar", &SAMPLE_RATE.to_string(), "-ac", "2", "-i"]).arg(address);
+}
+
+/// The prefix keeps a name with a colon from being taken for another kind of address.
+fn file_address(file: &Path) -> OsString {
+    OsString::from_iter(["file:".as_ref(), file.as_os_str()])
 }
 
 /// A running encoder. Dropping it kills it.

@@ -13,13 +13,16 @@ use super::args::SceneOptions;
 use super::progress::Progress;
 use super::{Outcome, terminal, usage_error};
 use crate::diagnostic::Diagnostic;
-use crate::export::{Exporter, Job, Product};
+use crate::export::{Exporter, Job, Product, write_wav};
 use crate::player::Player;
 use crate::render::{Gpu, Offscreen, Quality};
 use crate::source::Sources;
 
 pub fn run(args: RenderArgs) -> Outcome {
     let film = args.film().unwrap_or_else(|conflict| usage_error(conflict));
+    if args.is_sound_alone() {
+        return render_sound(&args);
+    }
     let quality = Quality { transparent_background: args.transparent, ..args.quality.into() };
     let mut studio = open_studio(Sources::default(), &args.scene.path, &args.scene.options, quality)?;
     if args.watch {
@@ -34,6 +37,21 @@ pub fn run(args: RenderArgs) -> Outcome {
     let only_new = |later: Vec<Diagnostic>| later.into_iter().filter(|problem| !problems.contains(problem)).collect();
     render(&mut studio, &job).map_err(only_new)?;
     terminal::stop_on_errors(only_new(studio.problems()))
+}
+
+/// Needs no graphics device.
+fn render_sound(args: &RenderArgs) -> Outcome {
+    let started = Instant::now();
+    let mut player = Player::open(Sources::default(), &args.scene.path, &(&args.scene.options).into());
+    let problems = player.problems();
+    terminal::stop_on_errors(problems.clone())?;
+    let (seconds, warnings) = args.sound_job(player.scene())?;
+    terminal::report(&warnings);
+    let written = write_wav(&mut player, seconds, &args.output, args.lossless);
+    player.take_prints().iter().for_each(terminal::note);
+    written.map_err(|later| Vec::from_iter(later.into_iter().filter(|problem| !problems.contains(problem))))?;
+    terminal::note(format_args!("wrote {} in {:.2} s", args.output.display(), started.elapsed().as_secs_f64()));
+    Ok(())
 }
 
 /// The device starts while the scene loads.

@@ -1,5 +1,6 @@
 //! `render`'s options, and the job that they describe for a scene.
 
+use std::ops::Range;
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint, value_parser};
@@ -14,6 +15,7 @@ pub const DEFAULT_FRAMES_PER_SECOND: f64 = 30.0;
 const DEFAULT_SHEET_PICTURE_SIZE: UVec2 = uvec2(480, 270);
 const MAX_FRAMES: u32 = 10_000_000;
 const MAX_MOMENTS: usize = 1024;
+const ONE_PICTURE: &str = "a contact sheet is one picture, so OUT must be a plain .png";
 
 const EXAMPLES: &str = "\
 Examples:
@@ -21,6 +23,7 @@ Examples:
   pinwheel render scene.ron -o loop.gif --duration 3 --size 640x360
   pinwheel render scene.ron -o film.mp4 --fps 60 --motion-blur
   pinwheel render scene.ron -o frames/%04d.png --frames 100..200
+  pinwheel render scene.ron -o mix.wav
   pinwheel render scene.ron -o sheet.png --contact-sheet 12";
 
 #[derive(Args, Clone, Debug)]
@@ -28,16 +31,16 @@ Examples:
 pub struct RenderArgs {
     #[command(flatten)]
     pub scene: SceneArgs,
-    /// The file to write: .png, name-%04d.png, .apng, .gif, .mp4 or .webm
+    /// The file to write: .png, name-%04d.png, .apng, .gif, .mp4, .webm, or .wav for the sound alone
     #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
-    output: PathBuf,
+    pub output: PathBuf,
     /// The size in pixels [default: 1280x720, or 480x270 for each picture of a contact sheet]
     #[arg(long, value_name = "WxH", value_parser = args::size)]
     size: Option<UVec2>,
     /// The scene time of a still, or of a film's frame 0, in seconds
     #[arg(long, value_name = "T", default_value_t = 0.0, value_parser = args::time, allow_negative_numbers = true)]
     time: f64,
-    /// A film's length in seconds; it makes a .png animated [default: the scene's duration, or 5]
+    /// A film's length in seconds; it makes a .png animated [default: the scene's duration, or its sound's, or 5]
     #[arg(long, value_name = "S", value_parser = args::duration, allow_negative_numbers = true)]
     duration: Option<f64>,
     /// Frames a second, such as 60 or 30000/1001
@@ -65,9 +68,9 @@ pub struct RenderArgs {
     /// Several moments in one PNG: how many, a list of times such as 0,1.5,4, or `markers`
     #[arg(long, value_name = "MOMENTS", value_parser = moments)]
     contact_sheet: Option<Moments>,
-    /// MP4 or WebM for editing, with every pixel's colour kept; large, and not for browsers
+    /// MP4 or WebM for editing, with every pixel's colour kept; large, and not for browsers. WAV as floats
     #[arg(long)]
-    lossless: bool,
+    pub lossless: bool,
     #[command(flatten)]
     pub quality: QualityArgs,
 }
@@ -80,7 +83,11 @@ enum Moments {
 }
 
 impl RenderArgs {
-    /// The kind of film, or `None` for a single picture. The error names options that do not go together.
+    pub fn is_sound_alone(&self) -> bool {
+        Format::of(&self.output) == Ok(Format::Wav)
+    }
+
+    /// The kind of film, or `None` for a single picture or a sound. The error names options that do not go together.
     pub fn film(&self) -> Result<Option<Film>, String> {
         let film = match Format::of(&self.output)? {
             Format::Png if self.duration.is_none() || self.contact_sheet.is_some() => None,
@@ -88,10 +95,14 @@ impl RenderArgs {
             Format::NumberedPngs(name) => Some(Film::NumberedPngs(name)),
             Format::Gif => Some(Film::Gif),
             Format::Video(codec) => Some(Film::Video { codec, lossless: self.lossless }),
+            Format::Wav if self.watch => return Err("--watch is for pictures and films".into()),
+            Format::Wav if self.contact_sheet.is_some() => return Err(ONE_PICTURE.into()),
+            // Options for the picture are allowed, so that a film's command needs only another output.
+            Format::Wav => return Ok(None),
         };
         let conflict = match film {
             None if self.frames.is_some() => "--frames needs a film, or a numbered name such as frame-%04d.png",
-            Some(_) if self.contact_sheet.is_some() => "a contact sheet is one picture, so OUT must be a plain .png",
+            Some(_) if self.contact_sheet.is_some() => ONE_PICTURE,
             Some(Film::Video { codec: Codec::H264, .. }) if self.transparent => {
                 "MP4 cannot be see-through; use .webm, .apng, .gif or numbered .png files"
             }
@@ -99,7 +110,7 @@ impl RenderArgs {
                 "a see-through WebM cannot be lossless; use numbered .png files"
             }
             Some(Film::Video { .. }) => return Ok(film),
-            _ if self.lossless => "--lossless is for .mp4 and .webm",
+            _ if self.lossless => "--lossless is for .mp4, .webm and .wav",
             _ => return Ok(film),
         };
         Err(conflict.to_owned())
@@ -108,21 +119,18 @@ impl RenderArgs {
     /// The job, and warnings of where it differs from what was asked for.
     pub fn job(&self, film: Option<&Film>, scene: &SceneInfo) -> Result<(Job, Vec<Diagnostic>), Diagnostic> {
         let mut warnings = Vec::new();
-        let exposures = self.motion_blur.unwrap_or(1);
-        let mut clock = Clock { start: self.time, frames_per_second: self.fps, exposures, shutter: self.shutter };
+        let mut clock = self.clock();
         if matches!(film, Some(Film::Gif)) && self.fps > MAX_GIF_FRAMES_PER_SECOND {
             clock.frames_per_second = MAX_GIF_FRAMES_PER_SECOND;
             let warning =
                 format!("a GIF plays at most {MAX_GIF_FRAMES_PER_SECOND} frames a second, so that is its rate");
             warnings.push(Diagnostic::warning(warning).hint(".apng, .mp4 and .webm take any rate"));
         }
-        let mut seconds = || {
-            self.duration.or(scene.duration).unwrap_or_else(|| {
-                let warning = format!("the scene has no `duration`, so {DEFAULT_SECONDS} seconds are drawn");
-                warnings.push(Diagnostic::warning(warning).hint("give the scene a `duration`, or pass --duration"));
-                DEFAULT_SECONDS
-            })
-        };
+        if matches!(film, Some(Film::Gif | Film::AnimatedPng)) && !scene.soundtrack.is_empty() {
+            let warning = Diagnostic::warning("this kind of file holds no sound, so the scene's is left out");
+            warnings.push(warning.hint(".mp4 and .webm carry it, and .wav has it alone"));
+        }
+        let mut seconds = || self.seconds(scene, clock, &mut warnings);
         let product = match (film, &self.contact_sheet) {
             (Some(film), _) => Product::Film(film.clone(), self.frames(|| clock.frames_in(seconds()))?),
             (None, Some(moments)) => Product::ContactSheet(self.moments(moments, scene, seconds)?),
@@ -145,8 +153,47 @@ impl RenderArgs {
         Ok((job, warnings))
     }
 
+    /// The seconds of the scene that go into a WAV file, and warnings about them.
+    pub fn sound_job(&self, scene: &SceneInfo) -> Result<(Range<f64>, Vec<Diagnostic>), Diagnostic> {
+        let (clock, mut warnings) = (self.clock(), Vec::new());
+        if scene.soundtrack.is_empty() {
+            warnings.push(Diagnostic::warning("the scene has no `audio` or `sounds`, so the file is silent"));
+        }
+        let mut seconds = || self.seconds(scene, clock, &mut warnings);
+        let span = match self.frames {
+            Some(_) => {
+                self.frames(|| clock.frames_in(seconds())).map(|it| clock.time_of(it.start)..clock.time_of(it.end))?
+            }
+            None => self.time..self.time + seconds(),
+        };
+        Ok((span, warnings))
+    }
+
+    fn clock(&self) -> Clock {
+        let exposures = self.motion_blur.unwrap_or(1);
+        Clock { start: self.time, frames_per_second: self.fps, exposures, shutter: self.shutter }
+    }
+
+    /// The film's length. With no duration, it has enough whole frames for the rest of the scene's `audio`.
+    fn seconds(&self, scene: &SceneInfo, clock: Clock, warnings: &mut Vec<Diagnostic>) -> f64 {
+        self.duration.or(scene.duration).unwrap_or_else(|| {
+            let (seconds, outcome) = match scene.soundtrack.end().filter(|&end| end > self.time) {
+                Some(end) if self.is_sound_alone() && self.frames.is_none() => return end - self.time,
+                Some(end) => {
+                    let frames = ((end - self.time) * clock.frames_per_second - 1e-6).ceil();
+                    (frames / clock.frames_per_second, format!("it ends with its sound, at {end:.2} s"))
+                }
+                None if self.is_sound_alone() => (DEFAULT_SECONDS, format!("{DEFAULT_SECONDS} seconds are written")),
+                None => (DEFAULT_SECONDS, format!("{DEFAULT_SECONDS} seconds are drawn")),
+            };
+            let warning = Diagnostic::warning(format!("the scene has no `duration`, so {outcome}"));
+            warnings.push(warning.hint("give the scene a `duration`, or pass --duration"));
+            seconds
+        })
+    }
+
     /// A range may run past the scene's own duration, but not past one that the command gives.
-    fn frames(&self, frames_in_film: impl FnOnce() -> u32) -> Result<std::ops::Range<u32>, Diagnostic> {
+    fn frames(&self, frames_in_film: impl FnOnce() -> u32) -> Result<Range<u32>, Diagnostic> {
         let (start, end) = self.frames.unwrap_or((0, None));
         let end = match end {
             Some(end) if self.duration.is_none() => end,

@@ -70,6 +70,9 @@ pub fn export(
     let pending = PendingFile::create(output)?;
     let first_frame = player.frame();
     let mut recording = Recording::new();
+    if !player.scene().soundtrack.is_empty() {
+        recording.losses.note("the scene's sound: its `audio` and `sounds`", None);
+    }
     for frame in 0..=timeline.last_frame() {
         player.seek(timeline.time_of(frame));
         player.take_prints().iter().for_each(|line| observer.script_printed(line));

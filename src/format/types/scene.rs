@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use crate::format::{
-    AmbientOcclusion, Amount, AudioClip, Bloom, Camera, Color, ColorSpace, Fog, Keys, Material, Named, Node, Param, Positive,
-    Prefab, ScreenShader, Sky, Table, Texture, Tint, ToneMapping, record,
+    AmbientOcclusion, Amount, AudioClip, Bloom, Camera, Color, ColorSpace, Fog, Keys, Material, Named, Node, Param,
+    Positive, Prefab, ScreenShader, Sky, Table, Texture, Tint, ToneMapping, record,
 };
 
 /// Declares the fields that are both part of `Scene` and, while it plays, its `Settings`.

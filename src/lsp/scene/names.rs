@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 
 use super::cursor::{Cursor, Spot};
+use crate::audio;
 use crate::diagnostic::SourceText;
 use crate::format::schema::Kind;
 use crate::format::syntax::{Span, Tree, Value};
@@ -31,8 +32,12 @@ impl Defined {
 pub fn file_extensions(cursor: &Cursor) -> &'static [&'static str] {
     const PICTURES: &[&str] = &["png", "jpg", "jpeg", "webp", "hdr", "exr"];
     let Spot::Value { kind, field: Some(field), .. } = cursor.spot else { return &[] };
+    let is_in_clip =
+        cursor.around.last().and_then(|group| group.kind.record()).is_some_and(|it| it.name == "AudioClip");
     match (field.name.as_str(), kind) {
         _ if is_texture(kind) => PICTURES,
+        ("sounds", Kind::Text) => audio::EXTENSIONS,
+        ("file", Kind::Text) if is_in_clip => audio::EXTENSIONS,
         ("file" | "image", Kind::Text) => PICTURES,
         ("include", Kind::Text) => &["ron"],
         ("script" | "scripts", Kind::Text) => &["rhai"],
