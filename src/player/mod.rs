@@ -24,7 +24,7 @@ pub use live::{Command, Live, Start};
 pub use snapshot::{Snapshot, Timings};
 
 use crate::audio::{Cue, Soundtrack};
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, SourceText};
 use crate::format::{Param, Table};
 use crate::plan::SceneFile;
 use crate::project::{Loader, Project};
@@ -55,6 +55,8 @@ pub struct Options {
 pub struct SceneInfo {
     /// The scene file, as it is playing.
     pub file: Arc<SceneFile>,
+    /// The text of each file that it includes, and last its own.
+    pub texts: Vec<SourceText>,
     pub duration: Option<f64>,
     /// In order of time.
     pub markers: Vec<(String, f64)>,
@@ -72,6 +74,7 @@ impl SceneInfo {
         Arc::new(Self {
             duration: file.scene.duration.map(|seconds| seconds.0),
             markers,
+            texts: project.scene_texts(),
             params: file.scene.params.clone(),
             soundtrack: project.audio.soundtrack.clone(),
             shader_replacements: project.library.builtins.replacements.clone(),

@@ -55,6 +55,10 @@ impl Project {
         !self.problems.gaps.is_empty()
     }
 
+    pub fn scene_texts(&self) -> Vec<SourceText> {
+        self.stage.scene_files.values().map(|file| file.source.clone()).collect()
+    }
+
     /// The scene and those of its includes that are not as `earlier` has them.
     pub fn scene_files_edited_since<'a>(&'a self, earlier: &'a Self) -> impl Iterator<Item = &'a PathBuf> {
         let edited = earlier

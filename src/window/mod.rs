@@ -20,6 +20,12 @@ use display::screen::Screen;
 #[cfg(feature = "internals")]
 pub use input::keys;
 
+#[cfg(feature = "internals")]
+pub mod animating {
+    pub use super::changes::{editing::Editing, keys::set_key};
+    pub use super::timeline::{axis::*, chosen::*, commands::*, drag::*, snap::*, state::*};
+}
+
 use crate::diagnostic::Diagnostic;
 use crate::render::Quality;
 

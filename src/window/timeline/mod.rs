@@ -1,12 +1,11 @@
-//! The timeline apart from its drawing: which times show, and where a drag lands.
+//! The timeline apart from its drawing: which times show, what is chosen, where a drag lands, and the edits.
 
 pub mod axis;
+mod channels;
+pub mod chosen;
+pub mod commands;
+pub mod drag;
 pub mod snap;
+pub mod state;
 
-use self::axis::Zoom;
-
-/// What the timeline remembers, and keys can change.
-#[derive(Default)]
-pub struct Timeline {
-    pub zoom: Zoom,
-}
+pub use self::state::Timeline;

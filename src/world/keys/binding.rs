@@ -13,7 +13,7 @@ use super::store::{Action, Step, Track};
 use crate::animation::Keyframes;
 use crate::diagnostic::Diagnostic;
 use crate::format::syntax::MAX_MISTAKES;
-use crate::format::{Keys, Material, Origin, track_steps};
+use crate::format::{Key, Keys, Material, Origin, Table, WrittenTrack, track_steps};
 use crate::plan::Blueprint;
 use crate::world::storage::effort;
 use crate::world::{NodeId, Part, Transform, World};
@@ -118,6 +118,30 @@ impl Binder {
             Some(track.keys_origin().join(key).join("value").point(Diagnostic::error(message).hint(hint)))
         });
         mistake.map(|problem| self.problems.insert(problem)).is_none()
+    }
+
+    /// The first mistake of a track that is not written yet, beside the `others` of its owner.
+    pub(super) fn try_track<'t>(
+        mut self,
+        world: &World,
+        owner: Option<NodeId>,
+        others: impl Iterator<Item = &'t Track>,
+        (name, steps): (&str, Vec<String>),
+        keys: Vec<Key>,
+    ) -> Result<(), Diagnostic> {
+        let others = others.map(|Track { table, index, origin, steps, .. }| Entry {
+            table: table.clone(),
+            index: *index,
+            origin: origin.clone(),
+            steps: steps.clone(),
+            layer: 0,
+        });
+        let written = WrittenTrack { track: crate::format::Track { keys, ..Default::default() }, is_list: true };
+        let table = Arc::new(Table([(name.to_owned(), written)].into()));
+        let new = Entry { table, index: 0, origin: Origin::root(&world.catalog.scene().source), steps, layer: 0 };
+        self.tracks(world, owner, others.chain([new]).collect());
+        effort::take();
+        self.problems.into_iter().next().map_or(Ok(()), Err)
     }
 
     fn of_node(&mut self, world: &World, node: NodeId, from_scene: Vec<Entry>) -> Vec<Arc<Track>> {

@@ -6,10 +6,11 @@ use glam::DVec3;
 use serde_json::Value as Json;
 
 use super::address::{Address, Holder, camera_steps, node_steps};
+use super::binding::Binder;
 use super::store::{Action, Step, Track};
 use crate::diagnostic::Diagnostic;
 use crate::format::schema::Kind;
-use crate::format::{Color, Origin, track_steps};
+use crate::format::{Color, Key, Origin, track_steps};
 use crate::plan::quaternion;
 use crate::world::property::descend;
 use crate::world::{NodeId, Transform, World};
@@ -100,6 +101,21 @@ impl World {
         own.iter().any(|step| step.track.steps[0] == steps[0]).then_some(())?;
         let address = self.address(owner, &steps).ok()?;
         own.iter().rev().find(|step| step.samples() && step.track.address.holds(&address)).map(PlayedTrack::of)
+    }
+
+    /// The track of just this value, and not one that holds it.
+    pub fn own_track(&self, owner: Option<NodeId>, name: &str) -> Option<PlayedTrack> {
+        let depth = self.owner_and_steps(owner, name).1.len();
+        self.track_for(owner, name).filter(|played| played.track.steps.len() == depth)
+    }
+
+    /// The first mistake that the scene would have if the track of this name had these keys.
+    pub fn check_keys(&self, owner: Option<NodeId>, name: &str, keys: Vec<Key>) -> Result<(), Diagnostic> {
+        let (own, (owner, steps)) = (self.own_track(owner, name), self.owner_and_steps(owner, name));
+        let playing = owner.map_or(&*self.keys.scene, |node| self.keys.of_node(node));
+        let is_other = |step: &&Step| own.as_ref().is_none_or(|own| !Arc::ptr_eq(&own.track, &step.track));
+        let others = playing.iter().filter(|step| step.samples()).filter(is_other).map(|step| &*step.track);
+        Binder::default().try_track(self, owner, others, (name, steps), keys)
     }
 
     /// Where a new track of this name is to be written: an entry, which may not exist yet, of a `keys` that may not
