@@ -105,6 +105,16 @@ impl Keyframes {
         Ok(Some(Self { curve, form, range: range_of(limits, &numbers) }))
     }
 
+    /// A text that changes at each of some rising times, and is empty before the first.
+    pub fn of_texts<'a>(changes: impl Iterator<Item = (f64, &'a str)>) -> Self {
+        let (times, texts): (Vec<f64>, Vec<Json>) =
+            [(-1.0, "")].into_iter().chain(changes).map(|(time, text)| (time, text.into())).unzip();
+        let eases = vec![None; times.len()];
+        let curve =
+            Curve::new(&Points { times: &times, eases: &eases, numbers: &[], looped: false, are_degrees: false });
+        Self { curve, form: Form::Steps(texts.into()), range: range_of(None, &[]) }
+    }
+
     pub fn curve(&self) -> &Curve {
         &self.curve
     }

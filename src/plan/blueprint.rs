@@ -9,6 +9,7 @@ use glam::DVec3;
 use super::Content;
 use super::layout::Pose;
 use super::site::Site;
+use crate::asset::Subtitles;
 use crate::format::{Keys, Node, Origin, Reading, Record, Repeat};
 use crate::geometry::Terrain;
 
@@ -23,6 +24,8 @@ pub struct Blueprint {
     /// The parent's terrain, if the parent is a height field that lifts its children.
     pub(super) ground: Option<Arc<Terrain>>,
     pub script: Option<Arc<Path>>,
+    /// What its caption shows, and when their time 0 falls.
+    pub subtitles: Option<(Arc<Subtitles>, f64)>,
     /// Its index among the nodes of the nearest model above it.
     pub model_node: Option<u32>,
     pub children: Vec<Arc<Blueprint>>,
@@ -46,6 +49,7 @@ impl Default for Blueprint {
             repeat: None,
             ground: None,
             script: None,
+            subtitles: None,
             model_node: None,
             children: Vec::new(),
             variants: BTreeMap::new(),
@@ -82,9 +86,10 @@ impl Blueprint {
         self.layers.iter().filter_map(|layer| Some((layer.keys.as_ref()?, layer.site.origin().join("keys"))))
     }
 
+    /// Subtitles count, since they play as keys of its text.
     #[inline]
     pub fn has_keys(&self) -> bool {
-        self.layers.iter().any(|layer| layer.keys.is_some())
+        self.subtitles.is_some() || self.layers.iter().any(|layer| layer.keys.is_some())
     }
 
     /// Whether it or any node below it has keys.

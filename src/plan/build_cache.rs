@@ -8,7 +8,7 @@ use glam::Vec3;
 
 use super::fonts::SceneFonts;
 use super::{Blueprint, Drawing};
-use crate::asset::Model;
+use crate::asset::{Model, Subtitles};
 use crate::diagnostic::Diagnostic;
 use crate::format::{Raw, Shape, Table};
 use crate::geometry::{Fonts, Geometry, ShapeError, unit_shape};
@@ -26,6 +26,7 @@ pub(super) struct BuildCache {
     pub prefabs: HashMap<PrefabUse, Option<Arc<Blueprint>>>,
     pub models: HashMap<PathBuf, Option<PlannedModel>>,
     pub fonts: SceneFonts,
+    pub subtitles: HashMap<PathBuf, Arc<Subtitles>>,
     pub geometries: Geometries,
     drawings: HashMap<Arc<Shape>, Arc<Drawing>>,
     /// The meshes of shapes that scripts wrote, by the shape's hash. Only the nodes that draw one keep it alive.

@@ -13,6 +13,7 @@ mod parts;
 mod pattern;
 mod planner;
 mod site;
+mod subtitles;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -30,7 +31,7 @@ pub use parts::paint::{Family, Paint};
 pub use pattern::{Label, Pattern, Segment, shortest};
 pub use planner::{check_lens, check_name};
 
-use crate::asset::Model;
+use crate::asset::{Model, Subtitles};
 use crate::diagnostic::Diagnostic;
 use crate::format::{MAX_NODES, Material, Origin, Settings};
 use crate::geometry::Font;
@@ -40,13 +41,15 @@ use definitions::Definitions;
 use planner::Planner;
 use site::Site;
 
-/// Loads the files that planning itself needs: models and fonts.
+/// Loads the files that planning itself needs: models, fonts and subtitles.
 pub trait Files {
     fn system(&self) -> Arc<dyn FileSystem>;
     fn model(&mut self, path: &Path) -> Result<Arc<Model>, Vec<Diagnostic>>;
 
     /// The same font is given for as long as its file is the same.
     fn font(&mut self, path: &Path, face: u32) -> Result<Arc<Font>, Diagnostic>;
+
+    fn subtitles(&mut self, path: &Path) -> Result<Arc<Subtitles>, Diagnostic>;
 }
 
 /// A scene with every name in it resolved. What had a problem is left out.

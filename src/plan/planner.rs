@@ -177,6 +177,9 @@ impl<'a> Planner<'a> {
             blueprint.script = Some(self.script(script, site.file(), &|| at("script")).into());
         }
         self.fill(Arc::make_mut(&mut blueprint.content), node, site);
+        if let Some(shape) = &node.shape {
+            blueprint.subtitles = self.subtitles(shape, site);
+        }
         if is_unaimed_sun(&blueprint, node, site) {
             let problem =
                 Diagnostic::warning("`position` does not aim a directional light, so this one shines along -Z");

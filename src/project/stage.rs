@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::includes::SceneFiles;
 use super::memo::{Inputs, Loaded, Memo};
 use super::problems::Problems;
-use crate::asset::{self, Model};
+use crate::asset::{self, Model, Subtitles};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::geometry::Font;
 use crate::plan::{Files, Plan};
@@ -23,11 +23,14 @@ pub struct Stage {
     pub(super) problems: Problems,
     inputs: Inputs,
     fonts: FontFiles,
+    subtitles: SubtitleFiles,
 }
 
 pub(super) type Models = Memo<PathBuf, Arc<Model>>;
 /// By path and face: the last good font, and what the file held when that was read.
 type FontFiles = HashMap<(PathBuf, u32), (Arc<Font>, Arc<Vec<u8>>)>;
+/// The same for subtitles.
+type SubtitleFiles = HashMap<PathBuf, (Arc<Subtitles>, Arc<Vec<u8>>)>;
 
 pub(super) fn load_model(models: &mut Models, sources: &mut Sources, path: &Path) -> Loaded<Arc<Model>> {
     let key = path.to_owned();
@@ -44,18 +47,25 @@ impl Stage {
     ) -> Self {
         let geometries = earlier.map(|stage| stage.plan.catalog.geometries()).unwrap_or_default();
         let (mut problems, mut fonts) = (Problems::default(), FontFiles::default());
-        let earlier_fonts = earlier.map(|stage| &stage.fonts);
+        let mut subtitles = SubtitleFiles::default();
         let (plan, inputs) = Inputs::record(sources, |sources| {
             let files: Vec<_> = scene_files.values().cloned().collect();
             Plan::new(
                 &files,
-                &mut Reader { sources, models, problems: &mut problems, fonts: &mut fonts, earlier_fonts },
+                &mut Reader {
+                    sources,
+                    models,
+                    problems: &mut problems,
+                    fonts: &mut fonts,
+                    subtitles: &mut subtitles,
+                    earlier,
+                },
                 geometries,
             )
         });
         let (world, camera_problems) = World::new(&plan);
         problems.add_gaps(plan.problems.iter().cloned().chain(camera_problems));
-        Self { plan, world, scene_files, problems, inputs, fonts }
+        Self { plan, world, scene_files, problems, inputs, fonts, subtitles }
     }
 
     pub(super) fn is_current(&self, scene_files: &SceneFiles, sources: &mut Sources) -> bool {
@@ -69,7 +79,34 @@ struct Reader<'a> {
     models: &'a mut Models,
     problems: &'a mut Problems,
     fonts: &'a mut FontFiles,
-    earlier_fonts: Option<&'a FontFiles>,
+    subtitles: &'a mut SubtitleFiles,
+    earlier: Option<&'a Stage>,
+}
+
+impl Reader<'_> {
+    /// Parses a file unless it is as it was for `earlier`, which also stands in if that fails.
+    fn read_or_keep<T: Clone>(
+        &mut self,
+        path: &Path,
+        earlier: Option<&(T, Arc<Vec<u8>>)>,
+        parse: impl FnOnce(&mut Sources, Arc<Vec<u8>>) -> Result<T, Diagnostic>,
+    ) -> Result<(T, Arc<Vec<u8>>), Diagnostic> {
+        let loaded = self.sources.bytes(path).and_then(|file| match earlier.filter(|(_, known)| *known == file) {
+            Some(unchanged) => Ok(unchanged.clone()),
+            None => Ok((parse(self.sources, file.clone())?, file)),
+        });
+        match (loaded, earlier) {
+            (Err(problem), Some(last_good)) => {
+                self.problems.add_covered([in_file(problem, path)]);
+                Ok(last_good.clone())
+            }
+            (loaded, _) => loaded,
+        }
+    }
+}
+
+fn in_file(problem: Diagnostic, path: &Path) -> Diagnostic {
+    if *problem.place == Place::Nowhere { problem.in_file(path, None) } else { problem }
 }
 
 impl Files for Reader<'_> {
@@ -80,9 +117,7 @@ impl Files for Reader<'_> {
     fn model(&mut self, path: &Path) -> Result<Arc<Model>, Vec<Diagnostic>> {
         let loaded = load_model(self.models, self.sources, path);
         let model = loaded.value.ok_or_else(|| loaded.problems.clone())?;
-        let place =
-            |problem: Diagnostic| if *problem.place == Place::Nowhere { problem.in_file(path, None) } else { problem };
-        self.problems.add_covered(loaded.problems.into_iter().map(place));
+        self.problems.add_covered(loaded.problems.into_iter().map(|problem| in_file(problem, path)));
         Ok(model)
     }
 
@@ -91,19 +126,18 @@ impl Files for Reader<'_> {
         if let Some((font, _)) = self.fonts.get(&key) {
             return Ok(font.clone());
         }
-        let earlier = self.earlier_fonts.and_then(|fonts| fonts.get(&key));
-        let loaded = self.sources.bytes(path).and_then(|file| match earlier.filter(|(_, known)| *known == file) {
-            Some(unchanged) => Ok(unchanged.clone()),
-            None => Ok((Arc::new(Font::from_file(&source::file_name(path), file.clone(), face)?), file)),
-        });
-        let (font, file) = match (loaded, earlier) {
-            (Err(problem), Some(last_good)) => {
-                self.problems.add_covered([problem.in_file(path, None)]);
-                last_good.clone()
-            }
-            (loaded, _) => loaded?,
-        };
+        let earlier = self.earlier.and_then(|stage| stage.fonts.get(&key));
+        let parse = |_: &mut Sources, file| Font::from_file(&source::file_name(path), file, face).map(Arc::new);
+        let (font, file) = self.read_or_keep(path, earlier, parse)?;
         self.fonts.insert(key, (font.clone(), file));
         Ok(font)
+    }
+
+    fn subtitles(&mut self, path: &Path) -> Result<Arc<Subtitles>, Diagnostic> {
+        let earlier = self.earlier.and_then(|stage| stage.subtitles.get(path));
+        let parse = |sources: &mut Sources, _| asset::load_subtitles(sources, path).map(Arc::new);
+        let (subtitles, file) = self.read_or_keep(path, earlier, parse)?;
+        self.subtitles.insert(path.to_owned(), (subtitles.clone(), file));
+        Ok(subtitles)
     }
 }

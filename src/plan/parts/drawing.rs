@@ -71,6 +71,13 @@ impl Drawing {
     /// Checks a shape that a script has written in place of `earlier`, and builds nothing.
     pub(crate) fn scripted(shape: Shape, earlier: Option<&Self>, catalog: &Arc<Catalog>) -> Result<Self, Diagnostic> {
         let sound = earlier.and_then(|earlier| earlier.shape.as_deref());
+        if let Shape::Caption(caption) = &shape
+            && caption.file.is_some()
+            && !matches!(sound, Some(Shape::Caption(old)) if (&old.file, &old.start) == (&caption.file, &caption.start))
+        {
+            let problem = Diagnostic::error("a script cannot change a caption's `file` or `start`");
+            return Err(problem.hint("give each file a caption of its own in the scene, and switch their `visible`"));
+        }
         geometry::check_shape(&shape, sound, &mut |font| catalog.fonts(font)).map_err(|error| error.problem)?;
         let new_series = |last| Arc::new(Series { catalog: catalog.clone(), last_built: [last, None].map(Mutex::new) });
         let series = match earlier.map(|earlier| &earlier.meshes) {

@@ -149,8 +149,22 @@ impl Binder {
         let own = layers.flat_map(|(layer, (table, origin))| {
             entries(table, &origin, layer, |name| Some(node_steps(&track_steps(name))))
         });
-        self.tracks(world, Some(node), own.chain(from_scene).collect())
+        let mut tracks = self.tracks(world, Some(node), own.chain(from_scene).collect());
+        // They come before other tracks of the shape, so that keys of the text win.
+        let first_other = tracks.partition_point(|track| rank(&track.address.holder) < 2);
+        tracks.splice(first_other..first_other, subtitles(world, node));
+        tracks
     }
+}
+
+/// A caption's subtitles, as a track of its text that is written nowhere.
+fn subtitles(world: &World, node: NodeId) -> Option<Arc<Track>> {
+    let blueprint = world.blueprint(node);
+    let (subtitles, start) = blueprint.subtitles.as_ref()?;
+    let keyframes = Keyframes::of_texts(subtitles.changes.iter().map(|(time, text)| (start + time, text.as_str())));
+    let (origin, steps) = (blueprint.origin_of("shape")?.join("shape").join("file"), node_steps(&["text"]));
+    let address = world.address(Some(node), &steps).ok()?;
+    Some(Arc::new(Track { table: Arc::default(), index: 0, origin, steps, address, keyframes }))
 }
 
 /// Whether a track takes the place of one that the node has from its prefab.
@@ -247,7 +261,8 @@ impl World {
                 Holder::LookAt => (Action::LookAt(axis), DVec3::ZERO),
                 _ => (Action::Write, DVec3::ZERO),
             };
-            Step { layout, lag: f64::from(index) * track.written().stagger.0, ..step(action, node, track) }
+            let stagger = if track.is_written() { track.written().stagger.0 } else { 0.0 };
+            Step { layout, lag: f64::from(index) * stagger, ..step(action, node, track) }
         };
         let [moves, aims] = [0, 1].map(|last| tracks.partition_point(|track| rank(&track.address.holder) <= last));
         let mut steps = Vec::from_iter(tracks[..aims].iter().map(own));

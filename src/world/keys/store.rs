@@ -32,6 +32,11 @@ impl Track {
         self.table.get_index(self.index).map_or("", |(name, _)| name)
     }
 
+    /// Whether it is in a `keys`, which a caption's subtitles are not. Front ends are shown no others.
+    pub(super) fn is_written(&self) -> bool {
+        !self.table.is_empty()
+    }
+
     pub fn written(&self) -> &WrittenTrack {
         &self.table[self.index]
     }
@@ -78,9 +83,9 @@ pub(super) enum Action {
 }
 
 impl Step {
-    /// Whether this is the track's own step, and not one that follows from it.
+    /// Whether this is a written track's own step, and not one that follows from it.
     pub fn samples(&self) -> bool {
-        !matches!(self.action, Action::Stand { .. } | Action::Aim)
+        !matches!(self.action, Action::Stand { .. } | Action::Aim) && self.track.is_written()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use glam::Vec4;
 
-use crate::format::{Amount, Color, Pair, Positive, choice, record};
+use crate::format::{Amount, At, Color, Pair, Positive, choice, record};
 
 /// The least alpha of letters that have a panel. The panel's alpha is a multiple of theirs, which must not be 0.
 const LEAST_ALPHA: f32 = 1.0 / 1024.0;
@@ -66,6 +66,10 @@ text! {
         width: Option<Positive> = None,
         /// The colour of a panel behind it.
         background: Option<Color> = None,
+        /// An SRT or WebVTT file. Its subtitle of the moment takes the place of `text`, and is kept inside the picture.
+        file: Option<String> = None,
+        /// When the file's time 0 falls: seconds, or a name from `markers`.
+        start: At = At::default(),
     }
 }
 
