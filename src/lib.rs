@@ -40,6 +40,8 @@ mod script;
 mod shader;
 mod simd;
 mod source;
+#[cfg(feature = "watch")]
+mod speaker;
 #[cfg(feature = "window")]
 mod threads;
 #[cfg(feature = "watch")]
@@ -63,5 +65,5 @@ pub mod internals {
     macro_rules! open {
         ($($name:ident)*) => { $(pub mod $name { pub use crate::$name::*; })* };
     }
-    open!(animation asset atomic audio diagnostic edit export format geometry lsp plan player render script shader simd source threads watch window world);
+    open!(animation asset atomic audio diagnostic edit export format geometry lsp plan player render script shader simd source speaker threads watch window world);
 }

@@ -20,7 +20,7 @@ use std::sync::Arc;
 
 pub use check::{CHECK_BUDGET, CHECKED_SECONDS, Shortfall};
 #[cfg(feature = "watch")]
-pub use live::{Command, Live, Start};
+pub use live::{Command, Live, Pace, Start};
 pub use snapshot::{Snapshot, Timings};
 
 use crate::audio::{Cue, Soundtrack};

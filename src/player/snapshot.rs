@@ -43,6 +43,8 @@ pub struct Snapshot {
     pub reloads: u64,
     /// How many times the watcher has reported files, even ones that an overlay hides.
     pub disk_changes: u64,
+    /// Why the scene's sound is not heard.
+    pub sound_failure: Option<String>,
     pub reads_input: bool,
     /// The keys and mouse buttons that scripts have asked about, which the window leaves to them.
     pub inputs_asked: BTreeSet<String>,

@@ -15,7 +15,7 @@ use super::input::controls::Controls;
 use super::input::keys::Action;
 use super::session::Session;
 use super::ui::Interface;
-use crate::player::Command;
+use crate::player::{Command, Pace};
 use crate::render::Failure;
 
 /// The wait before asking again for a frame that could not be had.
@@ -128,6 +128,11 @@ impl Viewer {
         let is_behind = self.owes_frame
             || canvas.is_behind(&self.session.picture_key())
             || self.interface.as_ref().is_some_and(Interface::is_behind);
+        // Sound plays on beside a picture that does not change, and so must be told when to rest.
+        if self.session.playback.has_sound() {
+            let is_in_sight = self.is_in_sight();
+            self.session.playback.set_in_sight(is_in_sight);
+        }
         let mut next_frame = (is_behind && self.is_in_sight()).then_some(self.earliest_frame);
         if next_frame.take_if(|due| *due <= now).is_some() {
             self.screen.window.request_redraw();
@@ -191,7 +196,7 @@ impl Viewer {
         (self.owes_frame, self.earliest_frame) = (true, Instant::now() + RETRY_FRAME);
         let Some(target) = canvas.acquire(self.size)? else { return Ok(()) };
         // The clock starts with the first picture.
-        let is_playing = self.stand_in.is_some() || !canvas.is_waiting();
+        let is_playing = self.stand_in.is_some();
         // `acquire` may have waited for the display, and a save may have come meanwhile.
         if self.session.follow_player() || self.is_stale {
             self.update();
@@ -209,6 +214,9 @@ impl Viewer {
         let interval = if canvas.is_waiting() { RETRY_FRAME } else { canvas.frame_interval() };
         (self.owes_frame, self.earliest_frame) = (false, started + interval);
         if let Shown::Drawn { stats, problems } = shown {
+            if session.playback.has_sound() {
+                session.playback.send(Command::Pace(Pace { drawing: started.elapsed(), interval }));
+            }
             if !is_playing {
                 session.playback.send(Command::NextFrame);
             }

@@ -7,6 +7,7 @@ mod exporting;
 mod geometry;
 mod language;
 mod language_server;
+mod listening;
 mod live;
 mod manual;
 mod maths;

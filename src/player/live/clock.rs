@@ -33,6 +33,11 @@ impl Clock {
         self.due
     }
 
+    /// Where it is to pause or to go round.
+    pub fn end(&self) -> Option<f64> {
+        self.stop_at.or(self.loop_range.map(|(_, end)| end))
+    }
+
     /// The real time until `time` is due.
     pub fn until(&self, time: f64) -> Duration {
         let from_reading = Duration::try_from_secs_f64((time - self.due) / self.speed).unwrap_or_default();

@@ -3,6 +3,7 @@
 mod clock;
 mod followed;
 mod publish;
+mod sounding;
 mod worker;
 
 use std::path::PathBuf;
@@ -15,8 +16,10 @@ use crate::diagnostic::Diagnostic;
 use crate::format::{ParamValue, STACK_BYTES};
 use crate::script::Input;
 use crate::source::Sources;
+use crate::speaker::Device;
 use crate::watch::Change;
 use crate::world::NodeId;
+pub use sounding::Pace;
 use worker::Worker;
 
 /// The memory that checkpoints may take before older ones are thinned.
@@ -33,7 +36,8 @@ pub struct Start {
 
 #[derive(Clone, Debug)]
 pub enum Command {
-    /// Asks for the next frame. Send it just before drawing, so the two overlap. Time advances only on this command.
+    /// Asks for the next frame. Send it just before drawing, so the two overlap. Time advances only on this command,
+    /// or in a scene with sound for as long as it keeps coming.
     NextFrame,
     Play,
     Pause,
@@ -57,11 +61,20 @@ pub enum Command {
     Overlay(Vec<(PathBuf, Option<String>)>),
     /// Plays another scene or model, from time 0.
     Open(PathBuf),
+    /// Plays sound on this device, which is opened only once a scene has some.
+    Speaker(Arc<dyn Device>),
+    Mute(bool),
+    /// How the last frame was drawn, by which pictures are kept in step with sound.
+    Pace(Pace),
+    /// Out of sight, a scene with sound rests.
+    InSight(bool),
 }
 
 enum Message {
     Command(Command),
     Changed(Change),
+    /// The sound device has failed, or has come back.
+    DeviceChanged,
     Stop,
 }
 

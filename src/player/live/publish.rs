@@ -41,21 +41,21 @@ impl Outbox {
         }
     }
 
-    /// Whether the player's picture may differ from the last one that went out.
-    pub fn has_new_picture(&self, player: &Player) -> bool {
+    /// Whether the picture of a time and its world may differ from the last one that went out.
+    pub fn has_new_picture(&self, player: &Player, (time, now): (f64, &World)) -> bool {
         let library = &player.project.library;
         self.shown.as_ref().is_none_or(|(frame, world)| {
-            !world.looks_like(player.world())
+            !world.looks_like(now)
                 || !Arc::ptr_eq(&frame.library, library)
-                || (library.reads_time() && frame.time != player.time)
+                || (library.reads_time() && frame.time != time)
         })
     }
 
-    /// Takes the player's picture if it is the first, or if it `may_change` and has. Also takes its problems.
-    pub fn update(&mut self, player: &mut Player, may_change: bool) {
-        if self.shown.is_none() || (may_change && self.has_new_picture(player)) {
+    /// Takes the picture if it is the first, or if it `may_change` and has. Also takes its problems.
+    pub fn update(&mut self, player: &Player, (time, world): (f64, &World), may_change: bool) {
+        if self.shown.is_none() || (may_change && self.has_new_picture(player, (time, world))) {
             let started = Instant::now();
-            self.shown = Some((player.frame(), player.world().clone()));
+            self.shown = Some((world.frame(time, &player.project.library), world.clone()));
             self.frame_time = started.elapsed();
             self.picture += 1;
         }

@@ -11,13 +11,15 @@ use glam::DVec3;
 use super::clock::Clock;
 use super::followed::FollowedNode;
 use super::publish::Outbox;
+use super::sounding::{Next, Sounding};
 use super::{CHECKPOINT_BUDGET_BYTES, Command, InboxSender, Mailbox, Message, Start};
 use crate::player::seek::time_of;
 use crate::player::{Options, Player, Snapshot, Timings};
 use crate::script::{Input, budget};
 use crate::source::Sources;
+use crate::speaker::{Device, Order, Speaker, State};
 use crate::watch::{Change, Watcher};
-use crate::world::TICKS_PER_SECOND;
+use crate::world::{TICKS_PER_SECOND, World};
 
 /// How long a replay runs between looks at the inbox and reports of its progress.
 const REPLAY_SLICE: Duration = Duration::from_millis(40);
@@ -25,6 +27,8 @@ const REPLAY_SLICE: Duration = Duration::from_millis(40);
 const LEAST_TICK_TIME: Duration = Duration::from_millis(20);
 /// How often a scene that plays but does not change reports its clock.
 const STILL_REPORT: Duration = Duration::from_millis(250);
+/// With sound, the playhead is watched as it crosses the waveform.
+const SOUND_REPORT: Duration = Duration::from_millis(50);
 /// How far before and after the paused moment the selected node is traced, in seconds.
 const TRACE_REACH: f64 = 2.0;
 
@@ -41,6 +45,14 @@ pub(super) struct Worker {
     pub reloads: u64,
     pub disk_changes: u64,
     watcher: Watcher,
+    messages: InboxSender,
+    device: Option<Arc<dyn Device>>,
+    /// It takes over the clock while there is a device and the scene has sound.
+    sounding: Option<Sounding>,
+    is_muted: bool,
+    is_in_sight: bool,
+    /// Whether any frame has been asked for.
+    is_drawn: bool,
     has_urgent: Arc<AtomicBool>,
     input: Input,
     frame_wanted: bool,
@@ -52,7 +64,8 @@ impl Worker {
     pub fn new(start: Start, messages: InboxSender, mailbox: Mailbox, on_update: Box<dyn Fn() + Send>) -> Self {
         let has_urgent = messages.has_urgent.clone();
         budget::interrupt_on(has_urgent.clone());
-        let watcher = Watcher::new(move |change| messages.send(Message::Changed(change)));
+        let changes = messages.clone();
+        let watcher = Watcher::new(move |change| changes.send(Message::Changed(change)));
         let mut worker = Self {
             player: Player::open(start.sources, &start.scene, &start.options),
             clock: Clock::new(start.time, start.paused),
@@ -64,6 +77,12 @@ impl Worker {
             reloads: 0,
             disk_changes: 0,
             watcher,
+            messages,
+            device: None,
+            sounding: None,
+            is_muted: false,
+            is_in_sight: true,
+            is_drawn: false,
             has_urgent,
             input: Input::default(),
             frame_wanted: false,
@@ -93,6 +112,7 @@ impl Worker {
                 match message {
                     Message::Stop => return,
                     Message::Command(command) => self.obey(command, &mut saved.paths),
+                    Message::DeviceChanged => self.has_news = true,
                     Message::Changed(change) => {
                         saved = saved.merge(change);
                         self.disk_changes += 1;
@@ -105,18 +125,22 @@ impl Worker {
     }
 
     fn obey(&mut self, command: Command, saved: &mut Vec<PathBuf>) {
-        self.has_news |= !matches!(command, Command::NextFrame | Command::Input(_));
+        self.has_news |= !matches!(command, Command::NextFrame | Command::Input(_) | Command::Pace(_));
         match command {
-            Command::NextFrame => self.frame_wanted = true,
+            Command::NextFrame => {
+                (self.frame_wanted, self.is_drawn) = (true, true);
+                self.sounding.iter_mut().for_each(Sounding::note_frame_asked_for);
+            }
             Command::Play => self.play(None),
             Command::PlayUntil(time) => self.play(Some(time)),
             Command::Pause => (self.clock.paused, self.trace) = (true, None),
-            Command::Seek(time) => self.replay = Some(time.max(0.0)),
+            Command::Seek(time) => self.seek(time.max(0.0)),
             Command::Step(ticks) => {
                 let now = self.replay.unwrap_or(self.player.time) * TICKS_PER_SECOND;
                 // From between two ticks, the first step goes to the nearer one in its direction.
                 let from = if ticks < 0 { (now - 1e-6).ceil() } else { (now + 1e-6).floor() };
-                (self.clock.paused, self.replay) = (true, Some(time_of((from as u64).saturating_add_signed(ticks))));
+                self.clock.paused = true;
+                self.seek(time_of((from as u64).saturating_add_signed(ticks)));
             }
             Command::Speed(speed) => self.clock.speed = speed.clamp(1e-3, 1e3),
             Command::Loop(range) => self.clock.loop_range = range.filter(|(start, end)| start < end),
@@ -144,7 +168,15 @@ impl Worker {
                     saved.push(path);
                 }
             }
+            Command::Speaker(device) => self.device = Some(device),
+            Command::Mute(is_muted) => {
+                self.is_muted = is_muted;
+                self.sounding.iter().for_each(|sounding| sounding.speaker.send(Order::Mute(is_muted)));
+            }
+            Command::Pace(pace) => self.sounding.iter_mut().for_each(|sounding| sounding.note_pace(pace)),
+            Command::InSight(is_in_sight) => self.is_in_sight = is_in_sight,
             Command::Open(path) => {
+                self.sounding.iter_mut().for_each(|sounding| sounding.leave(&self.player));
                 self.player = Player::open(Sources::default(), &path, &Options::default());
                 self.player.keep_checkpoints(CHECKPOINT_BUDGET_BYTES);
                 (self.replay, self.selection, self.clock.loop_range) = (Some(0.0), None, None);
@@ -152,6 +184,16 @@ impl Worker {
                 self.watch_files();
             }
         }
+    }
+
+    fn seek(&mut self, time: f64) {
+        if let Some(sounding) = &mut self.sounding {
+            sounding.leave(&self.player);
+            if self.clock.paused && time != self.replay.unwrap_or(self.player.time) {
+                sounding.speaker.send(Order::Grain(time));
+            }
+        }
+        self.replay = Some(time);
     }
 
     fn play(&mut self, stop_at: Option<f64>) {
@@ -166,6 +208,9 @@ impl Worker {
 
     fn take_in(&mut self, saved: &Change) {
         let was_loaded = self.player.project.is_loaded;
+        if let Some(sounding) = self.sounding.as_mut().filter(|_| !saved.paths.is_empty() && !self.clock.paused) {
+            sounding.expect_loading(&self.player, &self.clock);
+        }
         if self.player.reload(&saved.paths) {
             self.outbox.quiet_until = Some(Instant::now() + saved.grace());
             self.reloads += 1;
@@ -187,18 +232,24 @@ impl Worker {
 
     /// Does what is due, and says how long it can then rest. `undisturbed` says whether the inbox is empty.
     fn work(&mut self, undisturbed: &mut dyn FnMut() -> bool) -> Duration {
-        let mut rest = Duration::MAX;
+        self.follow_soundtrack();
+        let (mut rest, is_running) = (Duration::MAX, !self.clock.paused && self.player.project.is_loaded);
+        if let Some(sounding) = self.sounding.as_mut().filter(|_| !is_running || !self.is_in_sight) {
+            sounding.stop(&self.player);
+        }
         if let Some(goal) = self.replay {
             self.go_on_replaying(goal);
         } else if self.player.outdated {
             rest = self.resume();
-        } else if !self.clock.paused && self.player.project.is_loaded && self.frame_wanted {
+        } else if is_running && self.sounding.is_some() {
+            rest = self.advance_with_sound();
+        } else if is_running && self.frame_wanted {
             rest = self.advance();
         }
         let is_due = |until: Instant| until <= Instant::now();
         if !self.player.outdated && (std::mem::take(&mut self.has_news) || self.outbox.quiet_until.is_some_and(is_due))
         {
-            self.frame_wanted &= !self.outbox.has_new_picture(&self.player);
+            self.frame_wanted &= !self.has_new_picture();
             self.publish();
         }
         if self.replay.is_some() {
@@ -228,6 +279,7 @@ impl Worker {
         let early = self.clock.until(self.player.time - 2.0 / TICKS_PER_SECOND);
         if early.is_zero() {
             self.player.resume();
+            self.sounding.iter_mut().for_each(|sounding| sounding.skip_to_present(&self.player));
             self.watch_files();
             self.has_news = true;
         }
@@ -252,12 +304,54 @@ impl Worker {
             self.replay = Some(start + if due - end < end - start { due - end } else { 0.0 });
             return Duration::ZERO;
         }
-        self.has_news |= self.outbox.has_new_picture(&self.player) || self.outbox.sent_at.elapsed() >= STILL_REPORT;
+        self.has_news |= self.has_new_picture() || self.outbox.sent_at.elapsed() >= STILL_REPORT;
         if self.player.moment.is_still() {
             STILL_REPORT
         } else {
             self.clock.until(time_of(self.player.moment.tick) + 1e-4)
         }
+    }
+
+    /// Starts the speaker, stops it or gives it the sound that is now playing.
+    fn follow_soundtrack(&mut self) {
+        let soundtrack = &self.player.info.soundtrack;
+        match (&mut self.sounding, &self.device) {
+            (Some(_), _) if soundtrack.is_empty() => {
+                self.sounding = None;
+                self.clock.set(self.player.time);
+            }
+            (Some(sounding), _) => sounding.follow(soundtrack),
+            (None, Some(device)) if !soundtrack.is_empty() => {
+                let messages = self.messages.clone();
+                let on_change = move || messages.send(Message::DeviceChanged);
+                let speaker = Speaker::spawn(device.clone(), soundtrack.clone(), on_change);
+                speaker.send(Order::Mute(self.is_muted));
+                self.sounding = Some(Sounding::new(speaker, soundtrack.clone(), self.is_drawn));
+            }
+            (None, _) => {}
+        }
+    }
+
+    fn advance_with_sound(&mut self) -> Duration {
+        let Some(sounding) = self.sounding.as_mut().filter(|_| self.is_in_sight) else { return Duration::MAX };
+        let rest = match sounding.advance(&mut self.player, &mut self.clock, self.frame_wanted) {
+            Next::Rest(rest) => rest,
+            Next::Wrap(start) => {
+                self.replay = Some(start);
+                Duration::ZERO
+            }
+            Next::Pause => {
+                sounding.stop(&self.player);
+                (self.clock.paused, self.clock.stop_at, self.has_news) = (true, None, true);
+                Duration::MAX
+            }
+        };
+        self.has_news |= self.frame_wanted && (self.has_new_picture() || self.outbox.sent_at.elapsed() >= SOUND_REPORT);
+        rest
+    }
+
+    fn has_new_picture(&self) -> bool {
+        self.outbox.has_new_picture(&self.player, picture(&self.player, self.sounding.as_ref()))
     }
 
     fn trace_selection(&mut self, undisturbed: &mut dyn FnMut() -> bool) {
@@ -270,7 +364,10 @@ impl Worker {
     }
 
     fn publish(&mut self) {
-        self.outbox.update(&mut self.player, self.replay.is_none());
+        let picture @ (time, _) = picture(&self.player, self.sounding.as_ref());
+        // On the way back to a loop's start, the last pictures before its end are still to be shown.
+        let replay = self.replay.filter(|_| self.sounding.as_ref().is_none_or(|sounding| !sounding.is_wrapping()));
+        self.outbox.update(&self.player, picture, replay.is_none());
         let prints = self.player.take_prints();
         let (player, outbox) = (&self.player, &self.outbox);
         let (frame, world) = outbox.shown.clone().expect("a picture goes out first");
@@ -289,11 +386,11 @@ impl Worker {
             world,
             start: player.setup.start.clone(),
             picture: outbox.picture,
-            time: self.replay.unwrap_or(player.time),
+            time: replay.unwrap_or(time),
             paused: self.clock.paused,
             speed: self.clock.speed,
             loop_range: self.clock.loop_range,
-            replay_progress: self.replay.map(|goal| if goal > 0.0 { (player.time / goal).min(1.0) } else { 0.0 }),
+            replay_progress: replay.map(|goal| if goal > 0.0 { (player.time / goal).min(1.0) } else { 0.0 }),
             may_differ: player.may_differ,
             is_loaded: player.project.is_loaded,
             problems: outbox.problems.clone(),
@@ -302,6 +399,10 @@ impl Worker {
             files: outbox.files.clone(),
             reloads: self.reloads,
             disk_changes: self.disk_changes,
+            sound_failure: self.sounding.as_ref().and_then(|sounding| match sounding.speaker.state() {
+                State::Failed(why) => Some(why),
+                _ => None,
+            }),
             reads_input: runtime.reads_input(),
             inputs_asked: runtime.inputs_asked(),
             prints,
@@ -312,4 +413,10 @@ impl Worker {
         };
         self.outbox.send(snapshot);
     }
+}
+
+/// The time and the world to show. With sound, the player is a little ahead of them.
+fn picture<'a>(player: &'a Player, sounding: Option<&'a Sounding>) -> (f64, &'a World) {
+    let shown = sounding.and_then(|sounding| sounding.shown.as_ref());
+    shown.map_or((player.time, player.world()), |(time, world)| (*time, world))
 }

@@ -14,8 +14,9 @@ use super::opening::Opening;
 #[cfg(target_os = "macos")]
 use super::quit;
 use crate::diagnostic::Diagnostic;
-use crate::player::{Live, Start};
+use crate::player::{Command, Live, Start};
 use crate::render::Gpu;
+use crate::speaker;
 use crate::window::session::Session;
 use crate::window::viewer::Viewer;
 use crate::window::{Desktop, News, Screen, Settings};
@@ -39,6 +40,7 @@ impl Desktop {
     pub fn play(self, start: Start, settings: Settings, tell: &mut dyn FnMut(News)) -> Result<(), Diagnostic> {
         let (scene, proxy) = (start.scene.clone(), self.event_loop.create_proxy());
         let live = Rc::new(Live::spawn(start, waker(&proxy))?);
+        speaker::system_device().into_iter().for_each(|device| live.send(Command::Speaker(device)));
         #[cfg(target_os = "macos")]
         quit::listen(waker(&proxy));
         let mut app = App {

@@ -41,6 +41,10 @@ impl Session {
             Action::StartLoop | Action::EndLoop => self.playback.move_loop_end(action == Action::StartLoop),
             Action::ToggleLoop => self.playback.toggle_loop(),
             Action::FitTimeline => self.timeline.zoom.fit(),
+            Action::ToggleMute => {
+                self.playback.toggle_mute();
+                self.messages.notify(if self.playback.is_muted() { "Sound off" } else { "Sound on" });
+            }
             Action::ResetView => self.view.reset(),
             Action::FrameSelection => self.view.frame_node(self.playback.snapshot(), self.selection.node()),
             Action::NextViewMode => {

@@ -35,6 +35,7 @@ pub struct Messages {
     pub(super) device_problems: Vec<Diagnostic>,
     /// What the terminal has yet to be told.
     pub(super) untold_lines: Vec<String>,
+    has_told_of_silence: bool,
 }
 
 impl Messages {
@@ -42,6 +43,14 @@ impl Messages {
         self.prints.extend(lines.iter().cloned());
         self.prints.drain(..self.prints.len().saturating_sub(KEPT_PRINTS));
         self.untold_lines.extend_from_slice(lines);
+    }
+
+    /// Says once why the sound is not heard, and again only if it has come back in between.
+    pub(super) fn follow_sound(&mut self, failure: Option<&str>) {
+        let has_told = std::mem::replace(&mut self.has_told_of_silence, failure.is_some());
+        if let Some(why) = failure.filter(|_| !has_told) {
+            self.announce(format!("The scene plays silently: {why}"));
+        }
     }
 
     /// The last notice, until its time is up.

@@ -81,6 +81,7 @@ impl Session {
             requests: Requests::default(),
         };
         session.messages.add_prints(&session.playback.snapshot().prints);
+        session.messages.follow_sound(session.playback.snapshot().sound_failure.as_deref());
         session.recover_edits();
         session
     }
@@ -96,6 +97,7 @@ impl Session {
         self.view.follow(&snapshot.frame);
         self.selection.follow(&snapshot.world, snapshot.selected);
         self.messages.add_prints(&snapshot.prints);
+        self.messages.follow_sound(snapshot.sound_failure.as_deref());
         true
     }
 

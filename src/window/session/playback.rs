@@ -36,12 +36,23 @@ pub struct Playback {
     farthest_time: f64,
     /// The range to go back to when the loop is turned on again.
     last_loop: Option<(f64, f64)>,
+    is_muted: bool,
+    is_in_sight: bool,
 }
 
 impl Playback {
     pub fn new(live: Rc<Live>, snapshot: Snapshot) -> Self {
         let clock = ExpectedClock::of(&snapshot);
-        Self { live, snapshot, clock, shown_time: clock.time, farthest_time: clock.time, last_loop: None }
+        Self {
+            live,
+            snapshot,
+            clock,
+            shown_time: clock.time,
+            farthest_time: clock.time,
+            last_loop: None,
+            is_muted: false,
+            is_in_sight: true,
+        }
     }
 
     pub fn snapshot(&self) -> &Snapshot {
@@ -61,7 +72,12 @@ impl Playback {
         let earlier = std::mem::replace(&mut self.snapshot, self.live.latest()?);
         self.clock = ExpectedClock::of(&self.snapshot);
         let Snapshot { time, paused, picture, .. } = self.snapshot;
-        if paused || picture != earlier.picture || time < self.shown_time || time.floor() != self.shown_time.floor() {
+        if paused
+            || picture != earlier.picture
+            || self.has_sound()
+            || time < self.shown_time
+            || time.floor() != self.shown_time.floor()
+        {
             self.shown_time = time;
         }
         self.farthest_time = if time > 0.0 || paused { self.farthest_time.max(time) } else { 0.0 };
@@ -109,6 +125,25 @@ impl Playback {
         self.send(Command::Speed(self.clock.speed));
     }
 
+    pub fn has_sound(&self) -> bool {
+        !self.snapshot.scene.soundtrack.is_empty()
+    }
+
+    pub fn is_muted(&self) -> bool {
+        self.is_muted
+    }
+
+    pub fn toggle_mute(&mut self) {
+        self.is_muted ^= true;
+        self.send(Command::Mute(self.is_muted));
+    }
+
+    pub fn set_in_sight(&mut self, is_in_sight: bool) {
+        if std::mem::replace(&mut self.is_in_sight, is_in_sight) != is_in_sight {
+            self.send(Command::InSight(is_in_sight));
+        }
+    }
+
     pub fn set_loop(&mut self, range: Option<(f64, f64)>) {
         self.clock.loop_range = range.filter(|(start, end)| start < end);
         self.last_loop = self.clock.loop_range.or(self.last_loop);
@@ -153,6 +188,7 @@ impl Playback {
         let Snapshot { scene, world, frame, .. } = &self.snapshot;
         scene.duration.is_some()
             || !scene.markers.is_empty()
+            || self.has_sound()
             || !world.catalog().needs.scripts.is_empty()
             || world.moves_by_itself()
             || frame.library.reads_time()

@@ -12,7 +12,7 @@ const LAYERS: [&[&str]; 10] = [
     &["geometry", "asset", "shader"],
     &["plan", "animation", "audio"],
     &["world"],
-    &["script", "watch"],
+    &["script", "speaker", "watch"],
     &["project", "player", "edit"],
     &["render"],
     &["window", "export", "lsp", "cli", "threads"],
@@ -20,12 +20,14 @@ const LAYERS: [&[&str]; 10] = [
 ];
 
 /// Each library, and the only modules that may name it.
-const CONFINED: [(&str, &[&str]); 5] = [
+const CONFINED: [(&str, &[&str]); 7] = [
     ("rhai", &["script"]),
     ("cranelift_codegen", &["script"]),
     ("wgpu", &["render", "window", "cli"]),
     ("winit", &["window"]),
     ("notify", &["watch"]),
+    ("pulseaudio", &["speaker"]),
+    ("cpal", &["speaker"]),
 ];
 
 fn rust_files(path: &Path) -> Vec<PathBuf> {
@@ -132,7 +134,8 @@ fn no_folder_has_more_than_sixteen_files() {
 
 #[test]
 fn the_core_and_the_renderer_leave_the_disk_and_the_process_alone() {
-    let outer = ["atomic", "cli", "edit", "export", "lsp", "watch", "window", "player/live"].map(|it| format!("{it}/"));
+    let outer = ["atomic", "cli", "edit", "export", "lsp", "speaker", "watch", "window", "player/live"]
+        .map(|it| format!("{it}/"));
     // The disk's own implementation, the binary, and the search for a graphics card's device file.
     let allowed =
         ["source/file_system.rs", "source/open_file.rs", "threads.rs", "process.rs", "render/device/adapter.rs"];

@@ -62,6 +62,10 @@ impl Running {
     #[track_caller]
     pub fn start(command: &mut Command) -> Self {
         let [stdout, stderr] = [(); 2].map(|()| NamedTempFile::new().unwrap());
+        // No test may reach the sound server of whoever runs it.
+        if !command.get_envs().any(|(name, _)| name == "PULSE_SERVER") {
+            command.env("PULSE_SERVER", concat!("unix:", env!("CARGO_TARGET_TMPDIR"), "/no-sound-server"));
+        }
         command.stdin(Stdio::null()).stdout(stdout.reopen().unwrap()).stderr(stderr.reopen().unwrap());
         let child = command.spawn().unwrap_or_else(|error| {
             panic!("cannot start {:?}: {error}; tests/run.sh installs what the tests need", command.get_program())

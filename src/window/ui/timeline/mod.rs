@@ -29,8 +29,9 @@ impl Timeline {
         let height = if is_open { ui.available_height().max(ruler::HEIGHT + ROW_HEIGHT) } else { ruler::HEIGHT };
         let (whole, _) = ui.allocate_exact_size(vec2(ui.available_width(), height), Sense::hover());
         let is_full = whole.width() >= FULL_WIDTH;
+        let buttons = if session.playback.has_sound() { 3.0 } else { 2.0 };
         let (left, right) = match is_full {
-            true => (NAMES_WIDTH, SPEED_WIDTH + 2.0 * BUTTON + 12.0),
+            true => (NAMES_WIDTH, SPEED_WIDTH + buttons * (BUTTON + 4.0) + 4.0),
             false => (if is_open { whole.width() / 3.0 } else { BUTTON + 4.0 }, BUTTON + 4.0),
         };
         let lanes = Rangef::new(whole.left() + left, (whole.right() - right).max(whole.left() + left + 20.0));

@@ -36,6 +36,16 @@ pub fn show(ui: &mut Ui, session: &mut Session, row: Row, is_full: bool) {
         clock(&mut left, &mut session.playback);
         icon_button(&mut right, session, Icon::Loop, Action::ToggleLoop, session.playback.clock().loop_range.is_some());
         speed(&mut right, &mut session.playback);
+        if session.playback.has_sound() {
+            let is_muted = session.playback.is_muted();
+            icon_button(
+                &mut right,
+                session,
+                if is_muted { Icon::Muted } else { Icon::Sound },
+                Action::ToggleMute,
+                is_muted,
+            );
+        }
     }
 }
 
