@@ -38,6 +38,7 @@ fn sun_beam(at: Receiver) -> Beam {
 struct Lamp {
     // The offset from the camera, or if `nearby` is 0, the direction to a directional light.
     position: vec3f,
+    // 2 if it weakens with the square of distance, and 1 for other lamps.
     nearby: f32,
     direction: vec3f,
     inverse_range_squared: f32,
@@ -84,12 +85,17 @@ fn take_lamp(queue: ptr<function, LampQueue>) -> u32 {
 
 fn lamp_beam(index: u32, at: Receiver) -> Beam {
     let lamp = lamps[index];
-    let to_lamp = lamp.position - at.offset * lamp.nearby;
+    let to_lamp = lamp.position - at.offset * min(lamp.nearby, 1.0);
     let distance_squared = max(dot(to_lamp, to_lamp), 1e-20);
     let towards_lamp = to_lamp * inverseSqrt(distance_squared);
     let reach = saturate(1.0 - distance_squared * lamp.inverse_range_squared);
     let cone = saturate(dot(-towards_lamp, lamp.direction) * lamp.cone_scale + lamp.cone_offset);
-    var share = reach * reach * cone * cone * (3.0 - 2.0 * cone);
+    var share = reach * reach;
+#if INVERSE_SQUARE
+    // Here the range only cuts off the faint end, by (1 - (distance / range)^4)^2.
+    share *= select(1.0, (2.0 - reach) * (2.0 - reach) / max(distance_squared, 1e-8), lamp.nearby > 1.0);
+#endif
+    share *= cone * cone * (3.0 - 2.0 * cone);
 #if LAMP_SHADOWS
     // Lamps that cast shadows come first.
     if index < shadows.lamp_count && share > 0.0 {

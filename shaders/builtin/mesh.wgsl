@@ -7,6 +7,7 @@
 #include "phong.wgsl"
 #endif
 #if PBR || SURFACE && !DEPTH_ONLY
+#include "maps.wgsl"
 #include "pbr.wgsl"
 #endif
 #if DEVELOP
@@ -54,6 +55,10 @@ fn is_in_other_layer(clip: vec4f) -> bool {
 #endif
 
 #if FOG
+fn fog_share(offset: vec3f) -> f32 {
+    return saturate((length(offset) - frame.fog_start) * frame.fog_density);
+}
+
 fn fogged(color: vec3f, pixel: vec2f, offset: vec3f) -> vec3f {
 #if FOG_BACKDROP
     var fog_color = textureLoad(sky_backdrop, vec2u(pixel) / 2u, 0).rgb / frame.stored_share;
@@ -64,7 +69,7 @@ fn fogged(color: vec3f, pixel: vec2f, offset: vec3f) -> vec3f {
     // An additive surface fades to black, since what lies behind it already has the fog's colour.
     fog_color = vec3f();
 #endif
-    return mix(color, fog_color, saturate((length(offset) - frame.fog_start) * frame.fog_density));
+    return mix(color, fog_color, fog_share(offset));
 }
 #endif
 
@@ -108,20 +113,37 @@ fn describe_fragment(in: Varyings, front: bool, offset: vec3f, uvs: vec4f) -> Fr
     return point;
 }
 
-fn material_color(point: Fragment, pixel: vec2f, offset: vec3f, uvs: vec4f) -> vec4f {
+// What a material makes of a point.
+struct Shaded {
+    color: vec4f,
+    // As in `Lit`.
+    gloss: vec4f,
+}
+
+fn material_color(in: Varyings, point: Fragment, offset: vec3f, uvs: vec4f) -> Shaded {
+    let pixel = in.clip.xy;
+    var shaded: Shaded;
     var color = point.color;
 #if SHADE
     color = shade(point);
 #endif
+#if PBR || SURFACE
+    var look = plain_surface(point.color, point.normal);
+#endif
 #if SURFACE
-    let look = surface(point, plain_surface(point.color, point.normal));
+    look = surface(point, look);
     color = look.color;
 #endif
-#if PBR
-    let look = mapped_surface(point, offset, uvs);
-#endif
 #if PBR || SURFACE && !DEPTH_ONLY
-    color = vec4f(pbr_color(look, Receiver(pixel, offset, point.normal, point.view)), color.a);
+    var footing = Footing(offset, uvs, vec4f());
+#if TANGENTS
+    footing.tangent = in.tangent;
+#endif
+    look = mapped_surface(look, point, footing);
+    let at = Receiver(pixel, offset, point.normal, point.view);
+    let lit = lit_surface(look, at, grain_direction(look, point, footing));
+    color = vec4f(lit.light, color.a);
+    shaded.gloss = lit.gloss;
 #endif
 #if PHONG
     color = vec4f(phong_color(color.rgb, Receiver(pixel, offset, point.normal, point.view)), color.a);
@@ -136,8 +158,30 @@ fn material_color(point: Fragment, pixel: vec2f, offset: vec3f, uvs: vec4f) -> v
 #if SHOW_NORMALS || SHOW_UVS
     color = vec4f(to_scene_space(to_linear(color.rgb)), 1.0);
 #endif
-    return unless_cut_short(color);
+    shaded.color = unless_cut_short(color);
+    return shaded;
 }
+
+#if KEEPS_GLOSS
+// The reflection that a see-through colour's alpha has taken away, to be put back: it shows in full down to an alpha of
+// 0.05, and only then fades out. What a texture leaves clear has no reflection.
+fn kept_gloss(in: Varyings, shaded: Shaded, offset: vec3f) -> vec4f {
+#if VERTEX_COLORS || INSTANCE_COLORS
+    let own_alpha = in.color.a;
+#else
+    let own_alpha = paint.color.a;
+#endif
+    var share = saturate(shaded.color.a) * (1.0 / clamp(own_alpha, 0.05, 1.0) - 1.0);
+    var light = shaded.gloss.rgb;
+#if FOG
+    share *= 1.0 - fog_share(offset);
+#endif
+#if DEVELOP
+    light = developed(light);
+#endif
+    return vec4f(light, shaded.gloss.a) * share;
+}
+#endif
 
 fn is_left_out(in: Varyings, alpha: f32) -> bool {
     var left_out = false;
@@ -187,7 +231,8 @@ fn fragment_light(given: Varyings, front: bool) -> vec4f {
     uvs = vec4f(uvs.xy, in.second_uv);
 #endif
     let offset = offset_at(in.clip.xy, distance_ahead(in.clip.z));
-    let color = material_color(describe_fragment(in, front, offset, uvs), in.clip.xy, offset, uvs);
+    let shaded = material_color(in, describe_fragment(in, front, offset, uvs), offset, uvs);
+    let color = shaded.color;
 #if CUTOUT || PEEL || STROKE || DEPTH_ONLY
     if is_left_out(in, color.a) {
         discard;
@@ -203,6 +248,11 @@ fn fragment_light(given: Varyings, front: bool) -> vec4f {
 #if BLEND
     var cover = saturate(color.a);
     light *= cover;
+#if KEEPS_GLOSS
+    let gloss = kept_gloss(in, shaded, offset);
+    light += gloss.rgb;
+    cover += gloss.a;
+#endif
 #if ADD
     cover = 0.0;
 #endif

@@ -12,6 +12,7 @@ struct Paint {
     cutoff: f32,
     diffuse: vec3f,
     shininess: f32,
+    // Phong's `specular`, or Pbr's `specular_color`.
     specular: vec3f,
     metallic: f32,
     emissive: vec3f,
@@ -20,7 +21,27 @@ struct Paint {
     placement: vec2f,
     normal_strength: f32,
     occlusion_strength: f32,
-    mappings: array<Mapping, 8>,
+    attenuation_color: vec3f,
+    attenuation_distance: f32,
+    sheen_color: vec3f,
+    sheen_roughness: f32,
+    // How thick the mesh is along its axes, or zero if `thickness` applies.
+    solid: vec3f,
+    thickness: f32,
+    transmission: f32,
+    ior: f32,
+    dispersion: f32,
+    specular_strength: f32,
+    clearcoat: f32,
+    clearcoat_roughness: f32,
+    clearcoat_normal_strength: f32,
+    anisotropy: f32,
+    // The least and the greatest.
+    iridescence_thickness: vec2f,
+    iridescence: f32,
+    iridescence_ior: f32,
+    anisotropy_rotation: f32,
+    mappings: array<Mapping, 17>,
 }
 
 // The properties of a point on a surface that lighting needs.
@@ -31,6 +52,38 @@ struct Surface {
     roughness: f32,
     emissive: vec3f,
     occlusion: f32,
+#if SPECULAR
+    ior: f32,
+    specular: f32,
+    specular_color: vec3f,
+#endif
+#if TRANSMISSION
+    transmission: f32,
+    thickness: f32,
+    attenuation_color: vec3f,
+    attenuation_distance: f32,
+#endif
+#if DISPERSION
+    dispersion: f32,
+#endif
+#if CLEARCOAT
+    clearcoat: f32,
+    clearcoat_roughness: f32,
+    clearcoat_normal: vec3f,
+#endif
+#if SHEEN
+    sheen_color: vec3f,
+    sheen_roughness: f32,
+#endif
+#if ANISOTROPY
+    anisotropy: f32,
+    anisotropy_rotation: f32,
+#endif
+#if IRIDESCENCE
+    iridescence: f32,
+    iridescence_ior: f32,
+    iridescence_thickness: f32,
+#endif
 }
 
 @group(1) @binding(0) var<uniform> paint: Paint;
@@ -47,7 +100,30 @@ fn mapped_uv(slot: i32, uvs: vec4f) -> vec2f {
 }
 
 fn plain_surface(color: vec4f, normal: vec3f) -> Surface {
-    return Surface(color, normal, paint.metallic, paint.roughness, paint.emissive, 1.0);
+    return Surface(
+        color, normal, paint.metallic, paint.roughness, paint.emissive, 1.0,
+#if SPECULAR
+        paint.ior, paint.specular_strength, paint.specular,
+#endif
+#if TRANSMISSION
+        paint.transmission, paint.thickness, paint.attenuation_color, paint.attenuation_distance,
+#endif
+#if DISPERSION
+        paint.dispersion,
+#endif
+#if CLEARCOAT
+        paint.clearcoat, paint.clearcoat_roughness, normal,
+#endif
+#if SHEEN
+        paint.sheen_color, paint.sheen_roughness,
+#endif
+#if ANISOTROPY
+        paint.anisotropy, paint.anisotropy_rotation,
+#endif
+#if IRIDESCENCE
+        paint.iridescence, paint.iridescence_ior, paint.iridescence_thickness.y,
+#endif
+    );
 }
 
 #if COUNT_TURNS

@@ -1,89 +1,95 @@
-// glTF's metallic-roughness model. Light is measured so that 1 shows a white matt surface as white.
+// glTF's metallic-roughness model and its extensions. Light is measured so that 1 shows a white matt surface as white.
 
 #include "lights.wgsl"
-
-#if EMISSIVE_MAP
-@group(1) @binding(4) var emissive_map: texture_2d<f32>;
-@group(1) @binding(5) var emissive_map_sampler: sampler;
-#endif
-#if METALLIC_ROUGHNESS_MAP
-@group(1) @binding(6) var metallic_roughness_map: texture_2d<f32>;
-@group(1) @binding(7) var metallic_roughness_map_sampler: sampler;
-#endif
-#if NORMAL_MAP
-@group(1) @binding(8) var normal_map: texture_2d<f32>;
-@group(1) @binding(9) var normal_map_sampler: sampler;
-
-fn unit_tangent(way: vec3f, normal: vec3f) -> vec3f {
-    let flat = way - normal * dot(way, normal);
-    return flat * inverseSqrt(max(dot(flat, flat), 1e-36));
-}
-
-// Applies the normal map. Meshes have no tangents, so those come from the screen-space derivatives of U and V.
-fn bumped_normal(point: Fragment, offset: vec3f, uv: vec2f) -> vec3f {
-    let uv_x = dpdx(uv);
-    let uv_y = dpdy(uv);
-    let side = sign(uv_x.x * uv_y.y - uv_x.y * uv_y.x) * select(-1.0, 1.0, point.front);
-    let along_u = unit_tangent((dpdx(offset) * uv_y.y - dpdy(offset) * uv_x.y) * side, point.normal);
-    let along_v = unit_tangent((dpdy(offset) * uv_x.x - dpdx(offset) * uv_y.x) * side, point.normal);
-    let bump = textureSample(normal_map, normal_map_sampler, uv).xyz * 2.0 - 1.0;
-    // Green points up the picture, where V falls.
-    return (along_u * bump.x - along_v * bump.y) * paint.normal_strength + point.normal * max(bump.z, 1e-3);
-}
-#endif
-#if OCCLUSION_MAP
-@group(1) @binding(10) var occlusion_map: texture_2d<f32>;
-@group(1) @binding(11) var occlusion_map_sampler: sampler;
-#endif
-
-fn mapped_surface(point: Fragment, offset: vec3f, uvs: vec4f) -> Surface {
-    var look = plain_surface(point.color, point.normal);
-#if EMISSIVE_MAP
-    look.emissive *= textureSample(emissive_map, emissive_map_sampler, mapped_uv(1, uvs)).rgb;
-#endif
-#if METALLIC_ROUGHNESS_MAP
-    let packed = textureSample(metallic_roughness_map, metallic_roughness_map_sampler, mapped_uv(2, uvs));
-    look.roughness *= packed.g;
-    look.metallic *= packed.b;
-#endif
-#if NORMAL_MAP
-    look.normal = bumped_normal(point, offset, mapped_uv(3, uvs));
-#endif
-#if OCCLUSION_MAP
-    let open = textureSample(occlusion_map, occlusion_map_sampler, mapped_uv(4, uvs)).r;
-    look.occlusion = mix(1.0, open, paint.occlusion_strength);
-#endif
-    return look;
-}
+#include "lobes.wgsl"
 
 // Smoother surfaces would shrink a light's reflection to less than a pixel.
 const LEAST_ROUGHNESS = 0.05;
 const DIELECTRIC_REFLECTANCE = 0.04;
 
+// A surface as one viewer sees it, worked out once for all lights.
 struct Finish {
     normal: vec3f,
     // The cosine between the normal and the view.
     facing_view: f32,
+    // Head on, and at a grazing angle.
     reflectance: vec3f,
+    edge: f32,
     alpha_squared: f32,
+    // The share of light that gets through the sheen and the clear coat.
+    uncovered: f32,
+#if ANISOTROPY
+    axes: mat3x3f,
+    alphas: vec2f,
+#endif
+#if SHEEN
+    sheen_color: vec3f,
+    sheen_roughness: f32,
+#endif
+#if CLEARCOAT
+    clearcoat: f32,
+    coat_normal: vec3f,
+    coat_facing_view: f32,
+    coat_alpha_squared: f32,
+#endif
 }
 
-// GGX with Smith's height-correlated masking (Heitz 2014) and Schlick's Fresnel term, times pi.
+// What a surface does with the light around it.
+struct Lit {
+    light: vec3f,
+    // The part of `light` that a non-metal reflects, and the share of all light that it does.
+    gloss: vec4f,
+    // The share of the light behind that comes through.
+    passed: vec3f,
+}
+
+fn strongest(color: vec3f) -> f32 {
+    return max(color.r, max(color.g, color.b));
+}
+
+// How far Schlick's Fresnel term has gone from its head-on value to its grazing one.
+fn schlick(cosine: f32) -> f32 {
+    let grazing = 1.0 - saturate(cosine);
+    return grazing * grazing * grazing * grazing * grazing;
+}
+
+fn head_on_reflectance(ior: f32) -> f32 {
+    let step = (ior - 1.0) / (ior + 1.0);
+    return step * step;
+}
+
+// GGX with Smith's height-correlated masking (Heitz 2014), times pi and the light's cosine.
+fn ggx_lobe(alpha_squared: f32, facing_view: f32, facing: f32, aligned: f32) -> f32 {
+    let spread = aligned * aligned * (alpha_squared - 1.0) + 1.0;
+    let cosines = vec2f(facing, facing_view);
+    let masking = dot(cosines.yx, sqrt(mix(cosines * cosines, vec2f(1.0), alpha_squared)));
+    return facing * 0.5 * alpha_squared / max(spread * spread * masking, 1e-16);
+}
+
 fn reflect_beam(finish: Finish, at: Receiver, beam: Beam) -> Reflection {
     let facing = saturate(dot(finish.normal, beam.towards_light));
     let between = beam.towards_light + at.view;
     let halfway = between * inverseSqrt(max(dot(between, between), 1e-12));
     let aligned = saturate(dot(finish.normal, halfway));
-    let spread = aligned * aligned * (finish.alpha_squared - 1.0) + 1.0;
-    let cosines = vec2f(facing, finish.facing_view);
-    let masking = dot(cosines.yx, sqrt(mix(cosines * cosines, vec2f(1.0), finish.alpha_squared)));
-    let grazing = 1.0 - saturate(dot(at.view, halfway));
-    let fresnel = mix(finish.reflectance, vec3f(1.0), grazing * grazing * grazing * grazing * grazing);
-    let lobe = 0.5 * finish.alpha_squared / max(spread * spread * masking, 1e-16);
-    return Reflection(beam.color * facing, beam.color * facing * lobe * fresnel);
+    let grazing = schlick(dot(at.view, halfway));
+#if ANISOTROPY
+    let lobe = stretched_lobe(finish.axes, finish.alphas, at.view, beam.towards_light, halfway);
+#else
+    let lobe = ggx_lobe(finish.alpha_squared, finish.facing_view, facing, aligned);
+#endif
+    var reflected = lobe * finish.uncovered * mix(finish.reflectance, vec3f(finish.edge), grazing);
+#if SHEEN
+    reflected += finish.sheen_color * sheen_lobe(finish.sheen_roughness, finish.facing_view, facing, aligned);
+#endif
+#if CLEARCOAT
+    let on_coat = saturate(finish.coat_normal * mat2x3f(beam.towards_light, halfway));
+    let coat_lobe = ggx_lobe(finish.coat_alpha_squared, finish.coat_facing_view, on_coat.x, on_coat.y);
+    reflected += finish.clearcoat * coat_lobe * mix(DIELECTRIC_REFLECTANCE, 1.0, grazing);
+#endif
+    return Reflection(beam.color * facing, beam.color * reflected);
 }
 
-// The share of even light that one bounce returns is reflectance * x + y
+// The share of even light that one bounce returns is x times the head-on reflectance plus y times the grazing one
 // (Karis, "Physically Based Shading on Mobile", 2014).
 fn single_bounce(facing_view: f32, roughness: f32) -> vec2f {
     let fit = roughness * vec4f(-1.0, -0.0275, -0.572, 0.022) + vec4f(1.0, 0.0425, 1.04, -0.04);
@@ -92,32 +98,93 @@ fn single_bounce(facing_view: f32, roughness: f32) -> vec2f {
 }
 
 // The light that later bounces return (Fdez-Agüera, "A Multiple-Scattering Microfacet Model", 2019).
-fn later_bounces(reflectance: vec3f, first: vec2f) -> vec3f {
+fn later_bounces(reflectance: vec3f, edge: f32, first: vec2f) -> vec3f {
     let trapped = 1.0 - first.x - first.y;
-    let average = reflectance + (1.0 - reflectance) / 21.0;
-    return (reflectance * first.x + first.y) * average * trapped / (1.0 - trapped * average);
+    let average = reflectance + (edge - reflectance) / 21.0;
+    return (reflectance * first.x + edge * first.y) * average * trapped / (1.0 - trapped * average);
 }
 
-fn pbr_color(look: Surface, at: Receiver) -> vec3f {
+// A rough surface's reflection leans towards its normal.
+fn mirrored_light(normal: vec3f, view: vec3f, roughness: f32) -> vec3f {
+    return light_along(mix(reflect(-view, normal), normal, roughness * roughness * roughness * roughness), roughness);
+}
+
+// `grain` is the direction of anisotropy.
+fn lit_surface(look: Surface, at: Receiver, grain: vec3f) -> Lit {
     let normal = normalize(look.normal);
     let metallic = saturate(look.metallic);
     let roughness = clamp(look.roughness, LEAST_ROUGHNESS, 1.0);
     let alpha = roughness * roughness;
     let facing_view = clamp(dot(normal, at.view), 1e-4, 1.0);
-    let reflectance = mix(vec3f(DIELECTRIC_REFLECTANCE), look.color.rgb, metallic);
+    var dielectric = vec3f(DIELECTRIC_REFLECTANCE);
+    var dielectric_edge = 1.0;
+    var metal = look.color.rgb;
+#if SPECULAR
+    dielectric_edge = saturate(look.specular);
+    dielectric = saturate(head_on_reflectance(max(look.ior, 1.0)) * look.specular_color) * dielectric_edge;
+#endif
+#if IRIDESCENCE
+    let film = film_reflectance(mix(dielectric, metal, metallic), max(look.iridescence_ior, 1.0), look.iridescence_thickness, facing_view);
+    let filmed = select(0.0, saturate(look.iridescence), look.iridescence_thickness > 0.0);
+    dielectric = mix(dielectric, film, filmed);
+    metal = mix(metal, film, filmed);
+#endif
+
+    var finish: Finish;
+    finish.normal = normal;
+    finish.facing_view = facing_view;
+    finish.reflectance = mix(dielectric, metal, metallic);
+    finish.edge = dielectric_edge + (1.0 - dielectric_edge) * metallic;
+    finish.alpha_squared = alpha * alpha;
+    finish.uncovered = 1.0;
+    var mirror_normal = normal;
+#if ANISOTROPY
+    let anisotropy = saturate(look.anisotropy);
+    let along = unit_tangent(grain, normal);
+    finish.axes = mat3x3f(along, cross(normal, along), normal);
+    finish.alphas = vec2f(mix(alpha, 1.0, anisotropy * anisotropy), alpha);
+    mirror_normal = grooved_normal(finish.axes, at.view, anisotropy, roughness);
+#endif
+
+    // The layers on top, from the outside in. Each takes its share from what lies under it.
+    let around = light_around(normal);
+    var from_layers = vec3f();
+    var emitted = look.emissive;
+#if CLEARCOAT
+    let coat_roughness = clamp(look.clearcoat_roughness, LEAST_ROUGHNESS, 1.0);
+    finish.clearcoat = saturate(look.clearcoat);
+    finish.coat_normal = normalize(look.clearcoat_normal);
+    finish.coat_facing_view = clamp(dot(finish.coat_normal, at.view), 1e-4, 1.0);
+    finish.coat_alpha_squared = coat_roughness * coat_roughness * coat_roughness * coat_roughness;
+    let coated = finish.clearcoat * dot(single_bounce(finish.coat_facing_view, coat_roughness), vec2f(DIELECTRIC_REFLECTANCE, 1.0));
+    from_layers = coated * mirrored_light(finish.coat_normal, at.view, coat_roughness);
+    finish.uncovered = 1.0 - coated;
+    emitted *= finish.uncovered;
+#endif
+#if SHEEN
+    finish.sheen_color = saturate(look.sheen_color) * finish.uncovered;
+    finish.sheen_roughness = clamp(look.sheen_roughness, 0.07, 1.0);
+    let fuzz = finish.sheen_color * sheen_albedo(finish.sheen_roughness, facing_view);
+    from_layers += fuzz * around;
+    finish.uncovered -= strongest(fuzz);
+#endif
 
     // Metal and dielectric are computed separately, so that their mix also reflects no more light than it gets.
     let first = single_bounce(facing_view, roughness);
-    let mirrored = reflectance * first.x + first.y;
-    let coat_later = later_bounces(vec3f(DIELECTRIC_REFLECTANCE), first);
-    let later = mix(coat_later, later_bounces(min(look.color.rgb, vec3f(1.0)), first), metallic);
-    let under_coat = 1.0 - (DIELECTRIC_REFLECTANCE * first.x + first.y) - coat_later;
-    let scattered = look.color.rgb * under_coat * (1.0 - metallic) + later;
+    let mirrored = (finish.reflectance * first.x + finish.edge * first.y) * finish.uncovered;
+    let dielectric_later = later_bounces(dielectric, dielectric_edge, first);
+    let later = mix(dielectric_later, later_bounces(min(metal, vec3f(1.0)), 1.0, first), metallic);
+    let turned_back = strongest(dielectric * first.x + dielectric_edge * first.y + dielectric_later);
+    let entered = look.color.rgb * (1.0 - turned_back) * (1.0 - metallic);
+    var passed = vec3f();
+#if TRANSMISSION
+    passed = entered * saturate(look.transmission);
+#endif
+    let scattered = (entered - passed + later) * finish.uncovered;
 
-    let direct = direct_light(Finish(normal, facing_view, reflectance, alpha * alpha), at);
-    // A rough surface's reflection leans towards its normal.
-    let mirror_direction = mix(reflect(-at.view, normal), normal, alpha * alpha);
-    let indirect = scattered * light_around(normal) + mirrored * light_along(mirror_direction, roughness);
+    let direct = direct_light(finish, at);
     let openness = look.occlusion * openness_at(at.pixel);
-    return scattered * direct.diffuse + direct.specular + indirect * openness + look.emissive;
+    let reflected = direct.specular + (mirrored * mirrored_light(mirror_normal, at.view, roughness) + from_layers) * openness;
+    let light = scattered * (direct.diffuse + around * openness) + reflected + emitted;
+    return Lit(light, vec4f(reflected, 1.0 - (1.0 - turned_back) * finish.uncovered) * (1.0 - metallic), passed * finish.uncovered);
 }

@@ -46,6 +46,9 @@ struct Attributes {
     @location(9) joints: vec4u,
     @location(10) weights: vec4f,
 #endif
+#if TANGENTS
+    @location(11) tangent: vec4f,
+#endif
 }
 
 #if SKIN
@@ -92,6 +95,9 @@ struct Varyings {
 #endif
 #if DEPTH_ONLY && CUSTOM
     @location(6) position: vec3f,
+#endif
+#if TANGENTS
+    @location(10) tangent: vec4f,
 #endif
 #if STROKE
     // Both ends of the segment, in pixels.
@@ -222,6 +228,10 @@ fn mesh_vertex(in: Attributes) -> Varyings {
 
 #if NORMALS && !STROKE
     out.normal = turned_normal(rows, point.normal);
+#endif
+#if TANGENTS
+    // A mirrored node has the opposite handedness.
+    out.tangent = vec4f(in.tangent.xyz * rows, in.tangent.w * sign(dot(rows[0], cross(rows[1], rows[2]))));
 #endif
 #if UVS || DISPLACE
     out.uv = point.uv;

@@ -15,6 +15,9 @@ pub fn morphed(mesh: &Mesh, bending: &Bending, weights: &[f32]) -> Mesh {
     for (target, &weight) in bending.targets.iter().zip(weights).filter(|(_, weight)| **weight != 0.0) {
         add(&mut mesh.positions, &target.positions, weight);
         add(&mut mesh.normals, &target.normals, weight);
+        for (tangent, offset) in mesh.tangents.iter_mut().zip(&target.tangents) {
+            *tangent += (offset * weight).extend(0.0);
+        }
         has_turned |= !target.normals.is_empty();
     }
     if has_turned {

@@ -7,7 +7,7 @@ pub struct Inheritance {
     /// The `id` of the earlier geometry. Both have one level of detail.
     pub from: u64,
     /// Which of `Mesh::streams` are unchanged.
-    pub streams: [bool; 5],
+    pub streams: [bool; 6],
     pub indices: bool,
 }
 

@@ -18,6 +18,9 @@ pub struct Mesh {
     pub second_uvs: Vec<Vec2>,
     /// Linear colours: one for each position, or empty.
     pub colors: Vec<Vec4>,
+    /// One for each position, or empty. `w` is 1 or -1, and the cross product of normal and tangent times it points up a
+    /// normal map.
+    pub tangents: Vec<Vec4>,
     pub indices: Vec<u32>,
 }
 
@@ -27,10 +30,17 @@ impl Mesh {
         self.indices.as_chunks().0
     }
 
-    /// The bytes of the positions, normals, UVs, second UVs and colours.
-    pub fn streams(&self) -> [&[u8]; 5] {
-        let Self { positions, normals, uvs, second_uvs, colors, .. } = self;
-        [cast_slice(positions), cast_slice(normals), cast_slice(uvs), cast_slice(second_uvs), cast_slice(colors)]
+    /// The bytes of the positions, normals, UVs, second UVs, colours and tangents.
+    pub fn streams(&self) -> [&[u8]; 6] {
+        let Self { positions, normals, uvs, second_uvs, colors, tangents, .. } = self;
+        [
+            cast_slice(positions),
+            cast_slice(normals),
+            cast_slice(uvs),
+            cast_slice(second_uvs),
+            cast_slice(colors),
+            cast_slice(tangents),
+        ]
     }
 
     pub fn corners(&self, triangle: [u32; 3]) -> [Vec3; 3] {

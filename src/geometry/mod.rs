@@ -76,6 +76,7 @@ pub struct Geometry {
     workings: Option<Box<builders::written::ReusableWork>>,
     source: Source,
     hit_index: OnceLock<hit::Index>,
+    thickness: OnceLock<Vec3>,
 }
 
 #[derive(Debug)]
@@ -165,6 +166,7 @@ impl Geometry {
             workings: None,
             source,
             hit_index: OnceLock::new(),
+            thickness: OnceLock::new(),
         }
     }
 
@@ -212,6 +214,24 @@ impl Geometry {
             Source::Built(mesh) => mesh.indices.len() / 3,
             Source::Formula(formula, _) => formula.triangle_count(),
         }
+    }
+
+    /// About how thick it is along each axis, or zero if it encloses nothing.
+    pub fn thickness(&self) -> Vec3 {
+        *self.thickness.get_or_init(|| {
+            let size = 2.0 * self.bounds.half_size();
+            if self.convex {
+                return size;
+            }
+            let mesh = self.mesh(0);
+            if !self.closed && !mesh.is_watertight() {
+                return Vec3::ZERO;
+            }
+            let corners = mesh.triangles().iter().map(|&triangle| mesh.corners(triangle));
+            let area: f64 = corners.map(|[a, b, c]| (b - a).as_dvec3().cross((c - a).as_dvec3()).length() / 2.0).sum();
+            // The mean length of a straight path through a solid, by Cauchy's formula. For a tube it is the diameter.
+            size.min(Vec3::splat((4.0 * mesh.volume().abs() / area) as f32))
+        })
     }
 
     /// How far along `direction`, in units of its length, a ray in the mesh's space first hits it.

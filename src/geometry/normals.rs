@@ -1,6 +1,6 @@
-//! Normals for meshes that come without them.
+//! Normals and tangents for meshes that come without them.
 
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 use super::Mesh;
 use super::joins::Joins;
@@ -90,7 +90,30 @@ impl Mesh {
             uvs: gather(&self.uvs, sources),
             second_uvs: gather(&self.second_uvs, sources),
             colors: gather(&self.colors, sources),
+            tangents: gather(&self.tangents, sources),
             indices,
         }
+    }
+
+    /// Its own tangents, or else ones along U. Where the UVs give no direction they run round the Y axis, as in maps.wgsl.
+    pub fn unit_tangents(&self) -> Vec<Vec4> {
+        let mut sums = vec![[Vec3::ZERO; 2]; self.positions.len()];
+        for &triangle in self.triangles().iter().filter(|_| self.tangents.is_empty() && !self.uvs.is_empty()) {
+            let ([a, b, c], [u, v, w]) = (self.corners(triangle), triangle.map(|index| self.uvs[index as usize]));
+            let (one, other) = (v - u, w - u);
+            let ways = [(b - a) * other.y - (c - a) * one.y, (b - a) * other.x - (c - a) * one.x];
+            let [along, up] = ways.map(|way| way.normalize_or_zero() * one.perp_dot(other).signum());
+            for sum in triangle.map(|index| index as usize) {
+                sums[sum] = [sums[sum][0] + along, sums[sum][1] + up];
+            }
+        }
+        let tangent = |(index, (normal, [along, up])): (usize, (&Vec3, [Vec3; 2]))| {
+            let normal = normal.normalize_or(Vec3::Y);
+            let own = self.tangents.get(index).copied().unwrap_or(along.extend(normal.cross(along).dot(up)));
+            let round_y = Vec3::Y.cross(normal).normalize_or(Vec3::X);
+            let along = own.truncate().reject_from_normalized(normal).normalize_or(round_y);
+            along.extend(if own.w < 0.0 { -1.0 } else { 1.0 })
+        };
+        self.normals.iter().zip(sums).enumerate().map(tangent).collect()
     }
 }

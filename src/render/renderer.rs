@@ -237,6 +237,7 @@ impl Renderer {
     pub fn problems(&self) -> Vec<Diagnostic> {
         let mut problems = self.passes.resources.pipelines.problems();
         problems.extend(self.warning.clone());
+        problems.extend(self.inventory.looks.iter().find_map(|look| look.gpu_material.warning.clone()));
         problems
     }
 

@@ -8,7 +8,7 @@ use foldhash::HashSet;
 
 use super::builtins::{ENTRIES, LIBRARY};
 use super::tokens::{LOOP_WORDS, Token, called_names, declared_names, included_file, tokenize};
-use super::{Builtins, Features, Program, Root};
+use super::{Builtins, Features, MapSlots, Program, Root};
 use crate::diagnostic::{Diagnostic, SourceText};
 
 /// Appended to a user's name that the built-in files also use, so that users are free to choose any name.
@@ -70,10 +70,18 @@ impl Assembly {
     pub(super) fn sample(builtins: &Builtins, root: Root, features: Features) -> Result<Self, Diagnostic> {
         let library = if root == Root::Pass { &LIBRARY[..] } else { &[] };
         let mut assembly = Self::of_builtins(builtins, &[&[root.file_name()], library].concat(), features)?;
+        assembly.add_maps(features, MapSlots::sample());
         for entry in ENTRIES.iter().filter(|entry| entry.roots.contains(&root) && features.intersects(entry.feature)) {
             assembly.text += &entry.example();
         }
         Ok(assembly)
+    }
+
+    /// Adds the code that reads a `Pbr` material's maps, if `features` call for it.
+    pub fn add_maps(&mut self, features: Features, slots: MapSlots) {
+        if features.intersects(Features::MAPS) {
+            self.text += &slots.declare(features.intersects(Features::TEXTURE));
+        }
     }
 
     fn of_builtins(builtins: &Builtins, names: &[&str], features: Features) -> Result<Self, Diagnostic> {

@@ -19,7 +19,7 @@ macro_rules! compiled_in {
 
 static COMPILED_IN: LazyLock<Vec<(&str, SourceText)>> = LazyLock::new(|| {
     let files = compiled_in!(
-        "bloom" "color" "develop" "distance" "environment" "frame" "lights" "mesh" "mipmap" "noise" "occlusion" "outline"
+        "bloom" "color" "develop" "distance" "environment" "frame" "lights" "lobes" "maps" "mesh" "mipmap" "noise" "occlusion" "outline"
         "paint" "pass" "pbr" "phong" "screen" "shadow" "skies" "sky" "tone" "vertex"
     );
     files.map(|(name, text)| (name, SourceText::new(Path::new(FOLDER).join(name), text))).into()
@@ -127,7 +127,7 @@ impl Builtins {
 
 fn sample_variants() -> [(Root, F); 23] {
     let lights = F::SUN | F::SUN_SHADOW | F::LAMPS | F::LAMP_SHADOWS | F::LAMP_CASCADES | F::ENVIRONMENT | F::OCCLUSION;
-    let maps = F::TEXTURE | F::EMISSIVE_MAP | F::METALLIC_ROUGHNESS_MAP | F::NORMAL_MAP | F::OCCLUSION_MAP;
+    let maps = F::TEXTURE | F::ALL_MAPS | F::LOBES | F::KEEPS_GLOSS | F::TANGENTS | F::INVERSE_SQUARE;
     let attributes = F::NORMALS | F::UVS | F::SECOND_UVS | F::VERTEX_COLORS | F::INSTANCE_COLORS;
     let old_style = F::ORTHOGRAPHIC | F::DISPLAY | F::TINTED_HIGHLIGHT;
     [

@@ -8,7 +8,7 @@ use crate::source::is_word_character;
 
 pub const MAX_UNIFORMS: usize = 256;
 /// With a material's own `texture` and the lighting's, this reaches the 16 textures that every device supports.
-pub const MAX_TEXTURES: usize = 7;
+const MAX_TEXTURES: usize = 7;
 
 /// Each uniform takes 16 bytes, in the key's order. Named textures follow the material's own.
 pub fn declare(key: &ProgramKey) -> Result<SourceText, Diagnostic> {

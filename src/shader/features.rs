@@ -35,6 +35,8 @@ features! {
     SUN_SHADOW,
     /// Any other lights.
     LAMPS,
+    /// Some lamp weakens with the square of distance.
+    INVERSE_SQUARE,
     LAMP_SHADOWS,
     /// A directional light besides the sun casts shadows.
     LAMP_CASCADES,
@@ -49,10 +51,21 @@ features! {
     /// The back of a surface has the opposite normal.
     FLIP_BACK,
     TEXTURE,
-    EMISSIVE_MAP,
-    METALLIC_ROUGHNESS_MAP,
+    /// A `Pbr` material has maps, which `read_maps` gives.
+    MAPS,
     NORMAL_MAP,
-    OCCLUSION_MAP,
+    CLEARCOAT_NORMAL_MAP,
+    ANISOTROPY_MAP,
+    /// The index of refraction, or the strength or colour of the reflection, is not the usual one.
+    SPECULAR,
+    CLEARCOAT,
+    SHEEN,
+    ANISOTROPY,
+    IRIDESCENCE,
+    TRANSMISSION,
+    DISPERSION,
+    /// Reflections do not fade with the colour's alpha.
+    KEEPS_GLOSS,
     CUTOUT,
     BLEND,
     /// Light is added to what lies behind.
@@ -63,6 +76,7 @@ features! {
     SECOND_UVS,
     VERTEX_COLORS,
     INSTANCE_COLORS,
+    TANGENTS,
     /// Joints place the vertices.
     SKIN,
     STROKE,
@@ -103,6 +117,31 @@ features! {
 }
 
 impl Features {
+    /// The parts of a `Surface` that only some materials have.
+    pub const LOBES: Self = Self::SPECULAR
+        .union(Self::CLEARCOAT)
+        .union(Self::SHEEN)
+        .union(Self::ANISOTROPY)
+        .union(Self::IRIDESCENCE)
+        .union(Self::TRANSMISSION)
+        .union(Self::DISPERSION);
+    pub const ALL_MAPS: Self =
+        Self::MAPS.union(Self::NORMAL_MAP).union(Self::CLEARCOAT_NORMAL_MAP).union(Self::ANISOTROPY_MAP);
+
+    /// The lobes that a field of `Pbr` or of `Surface` needs.
+    pub fn of_field(name: &str) -> Self {
+        match name.split('_').next().unwrap_or_default() {
+            "ior" | "specular" => Self::SPECULAR,
+            "clearcoat" => Self::CLEARCOAT,
+            "sheen" => Self::SHEEN,
+            "anisotropy" => Self::ANISOTROPY,
+            "iridescence" => Self::IRIDESCENCE,
+            "transmission" | "thickness" | "attenuation" => Self::TRANSMISSION | Self::SPECULAR,
+            "dispersion" => Self::DISPERSION | Self::TRANSMISSION | Self::SPECULAR,
+            _ => Self::empty(),
+        }
+    }
+
     /// These if `wanted`, or else none.
     pub fn when(self, wanted: bool) -> Self {
         if wanted { self } else { Self::empty() }

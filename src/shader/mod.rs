@@ -7,6 +7,7 @@ mod explain;
 mod expression;
 mod features;
 mod loops;
+mod maps;
 mod program;
 mod size;
 mod stand_ins;
@@ -17,8 +18,8 @@ use std::path::PathBuf;
 
 pub use assemble::Assembly;
 pub use builtins::{Builtins, Root};
-pub use declarations::MAX_TEXTURES;
 pub use features::Features;
+pub use maps::MapSlots;
 pub use program::{MAX_SOURCE_BYTES, Program};
 
 use crate::format::{Table, Texture, Uniform};

@@ -80,7 +80,7 @@ impl Program {
         program.supply_missing_entry()?;
         program.check_entries_do_not_clash()?;
         let features = Features::NORMALS | Features::UVS;
-        let assembly = Assembly::new(builtins, program.root(), features, Some(&program))?;
+        let assembly = program.assemble_with_its_lobes(builtins, features)?;
         let (warnings, additions) = assembly.examine(Some(&program))?;
         let edits = additions.edits.into_iter().filter_map(|(range, text)| {
             let (file, Range { start, .. }) = assembly.origin(&range)?;
@@ -89,6 +89,23 @@ impl Program {
         (program.loop_edits, program.loop_declarations) = (edits.collect(), additions.declarations);
         program.warnings = warnings;
         Ok(program)
+    }
+
+    /// A `Surface` gets its optional fields only if the shader cannot do without them. So one that has no use for them
+    /// pays nothing, and can build a `Surface` of its own or use their names for other things.
+    fn assemble_with_its_lobes(&mut self, builtins: &Builtins, features: Features) -> Result<Assembly, Diagnostic> {
+        let mut named = Features::empty();
+        for file in self.files.iter().filter(|_| self.features.intersects(Features::SURFACE)) {
+            for [owner, dot, field] in tokenize(&file.text).array_windows() {
+                named |= Features::of_field(field.text).when(dot.text == "." && owner.text != "material");
+            }
+        }
+        let plain = Assembly::new(builtins, self.root(), features, Some(self))?;
+        if named.is_empty() || naga::front::wgsl::parse_str(&plain.text).is_ok() {
+            return Ok(plain);
+        }
+        self.features |= named;
+        Assembly::new(builtins, self.root(), features, Some(self))
     }
 
     pub fn root(&self) -> Root {

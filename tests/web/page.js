@@ -1,22 +1,23 @@
-// Draws the model that draw.js serves, lit by its panorama alone, and sends the picture back.
+// Draws the model that draw.js serves, lit by its panorama and its own lights, and sends the picture back.
 import { EquirectangularReflectionMapping, NeutralToneMapping, PerspectiveCamera, Scene, WebGLRenderer } from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { HDRLoader } from "three/addons/loaders/HDRLoader.js";
 
 /** @typedef {[number, number, number]} Point */
-/** @type {{ side: number, fov: number, position: Point, look_at: Point }} */
+/** @type {{ side: number, fov: number, position: Point, look_at: Point, shows_sky?: boolean, samples?: number }} */
 const view = await (await fetch("/view")).json();
 
 const scene = new Scene().add((await new GLTFLoader().loadAsync("/model")).scene);
 scene.environment = await new HDRLoader().loadAsync("/panorama");
 scene.environment.mapping = EquirectangularReflectionMapping;
+scene.background = view.shows_sky ? scene.environment : null;
 
-const distance = Math.hypot(...view.position);
+const distance = Math.hypot(...view.position.map((part, axis) => part - view.look_at[axis]));
 const camera = new PerspectiveCamera(view.fov, 1, distance / 10, distance * 10);
 camera.position.set(...view.position);
 camera.lookAt(...view.look_at);
 
-const renderer = new WebGLRenderer({ alpha: true });
+const renderer = new WebGLRenderer({ alpha: true, antialias: (view.samples ?? 1) > 1 });
 renderer.setSize(view.side, view.side);
 renderer.toneMapping = NeutralToneMapping;
 renderer.render(scene, camera);

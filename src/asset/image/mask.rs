@@ -1,4 +1,4 @@
-//! A picture whose opacity comes from another, as MTL's `map_d` gives it.
+//! Pictures made from others: one whose opacity is MTL's `map_d`, and a roughness map from a glossiness map.
 
 use std::sync::Arc;
 
@@ -34,6 +34,16 @@ impl Image {
             pixel[3] = pixel[3].min(opacity as u8);
         }
         Arc::new(Self::new(id, width, height, Pixels::Rgba8(pixels.into_raw())))
+    }
+
+    /// A map whose green is 1 less this picture's alpha times `glossiness`.
+    pub(in crate::asset) fn roughness_from_gloss(&self, glossiness: f32) -> Self {
+        let mut pixels = self.bytes_at_size(self.width, self.height, |data| data);
+        for pixel in pixels.pixels_mut() {
+            pixel.0 = [u8::MAX, u8::MAX - (f32::from(pixel[3]) * glossiness).round() as u8, u8::MAX, u8::MAX];
+        }
+        let id = source::hash((self.id, glossiness.to_bits(), "roughness"));
+        Self::new(id, self.width, self.height, Pixels::Rgba8(pixels.into_raw()))
     }
 
     fn bytes_at_size(&self, width: u32, height: u32, encode: impl Fn([f32; 4]) -> [f32; 4]) -> RgbaImage {

@@ -30,6 +30,8 @@ pub(super) struct Loader<'a> {
     pub no_meshes: Option<Diagnostic>,
     /// For each masked image's key: the keys of its colour picture, if any, and of its mask.
     masks: IndexMap<String, (Option<String>, String)>,
+    /// For each roughness map's key: the key of the picture whose alpha is a glossiness, and what multiplies that.
+    glosses: IndexMap<String, (String, f32)>,
     /// The image files to decode, by their label.
     images: IndexMap<String, Arc<Vec<u8>>>,
     failed_images: HashSet<String>,
@@ -48,6 +50,7 @@ impl<'a> Loader<'a> {
             uses_profiles: true,
             no_meshes,
             masks,
+            glosses: IndexMap::new(),
             images,
             failed_images,
             image_bytes: 0,
@@ -127,6 +130,13 @@ impl<'a> Loader<'a> {
         key
     }
 
+    /// The key for a roughness map, made from the glossiness in the alpha of the picture `gloss`.
+    pub fn roughness_image(&mut self, gloss: &str, glossiness: f32) -> String {
+        let key = format!("{gloss} at glossiness {glossiness}");
+        self.glosses.insert(key.clone(), (gloss.to_owned(), glossiness));
+        key
+    }
+
     fn earlier_image(&self, label: &str) -> Option<&'a Arc<Image>> {
         self.earlier?.images.get(&self.image_key(label))
     }
@@ -164,6 +174,7 @@ impl<'a> Loader<'a> {
     pub fn finish(mut self) -> Model {
         self.decode_images();
         self.apply_masks();
+        self.convert_glosses();
         make_names_usable(&mut self.model.nodes);
         let nodes = &self.model.nodes;
         let unseen = if nodes.iter().any(|node| node.primitive.is_some()) {
@@ -193,6 +204,16 @@ impl<'a> Loader<'a> {
                     self.model.images.insert(self.image_key(&label), image);
                 }
                 Err(problem) => self.fall_back(&label, problem),
+            }
+        }
+    }
+
+    fn convert_glosses(&mut self) {
+        for (key, (gloss, glossiness)) in std::mem::take(&mut self.glosses) {
+            let Some(gloss) = self.model.images.get(&gloss).cloned() else { continue };
+            match self.spend_on_image(4 * u64::from(gloss.width) * u64::from(gloss.height)) {
+                Ok(()) => drop(self.model.images.insert(key, Arc::new(gloss.roughness_from_gloss(glossiness)))),
+                Err(problem) => self.go_without("a glossiness texture", problem),
             }
         }
     }

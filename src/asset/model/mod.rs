@@ -23,7 +23,7 @@ use std::sync::Arc;
 use glam::{DAffine3, DQuat, DVec3};
 use indexmap::IndexMap;
 
-pub use self::gltf::lux_per_intensity;
+pub use self::gltf::LUX_PER_INTENSITY;
 pub use formats::{MODEL_EXTENSIONS, needs_converting};
 pub use rig::*;
 pub use unseen::nothing_to_show;

@@ -97,10 +97,11 @@ pub struct Influence {
     pub weights: [f32; 4],
 }
 
-/// What a weight of 1 adds to each vertex. Either list may be empty.
+/// What a weight of 1 adds to each vertex. Any list may be empty.
 #[derive(Debug)]
 pub struct MorphTarget {
     pub name: Option<String>,
     pub positions: Vec<Vec3>,
     pub normals: Vec<Vec3>,
+    pub tangents: Vec<Vec3>,
 }

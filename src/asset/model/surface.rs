@@ -46,6 +46,12 @@ pub(super) fn solid(mut mesh: Mesh, budget: &mut Budget) -> Result<Arc<Geometry>
     }
     let is_usable = |uv: &Vec2| uv.abs().cmple(Vec2::splat(MAX_MAGNITUDE as f32)).all();
     mesh.uvs.iter_mut().chain(&mut mesh.second_uvs).filter(|uv| !is_usable(uv)).for_each(|uv| *uv = Vec2::ZERO);
+    // Some exporters fill the tangents with zeros. Those from the UVs are then better.
+    if mesh.tangents.iter().all(|tangent| tangent.truncate().try_normalize().is_none()) {
+        mesh.tangents = Vec::new();
+    } else {
+        mesh.tangents = mesh.unit_tangents();
+    }
     mesh.colors.iter_mut().for_each(|color| *color = unit_color(*color));
     Ok(Arc::new(Geometry::from_mesh(mesh)))
 }
@@ -53,9 +59,9 @@ pub(super) fn solid(mut mesh: Mesh, budget: &mut Budget) -> Result<Arc<Geometry>
 /// Refuses a mesh whose lists do not fit together. Each of its elements has `corners` indices.
 pub(super) fn check(mesh: &Mesh, corners: usize) -> Result<(), Diagnostic> {
     let count = mesh.positions.len();
-    let lengths = [mesh.normals.len(), mesh.uvs.len(), mesh.second_uvs.len(), mesh.colors.len()];
+    let lengths = [mesh.normals.len(), mesh.uvs.len(), mesh.second_uvs.len(), mesh.colors.len(), mesh.tangents.len()];
     if lengths.iter().any(|&length| length != 0 && length != count) {
-        return Err(damaged("a mesh's normals, UVs or colours are not as many as its positions"));
+        return Err(damaged("a mesh's normals, tangents, UVs or colours are not as many as its positions"));
     }
     if !mesh.indices.len().is_multiple_of(corners) {
         return Err(damaged(format_args!("a mesh's number of indices is not a multiple of {corners}")));
@@ -94,6 +100,7 @@ pub(super) fn unshared(mesh: &Mesh, budget: &mut Budget) -> Result<Mesh, Diagnos
         uvs: pick(&mesh.uvs, &mesh.indices),
         second_uvs: pick(&mesh.second_uvs, &mesh.indices),
         colors: pick(&mesh.colors, &mesh.indices),
+        tangents: Vec::new(),
         indices: (0..mesh.indices.len() as u32).collect(),
     })
 }
@@ -125,6 +132,7 @@ fn dots(cloud: &Mesh, budget: &mut Budget) -> Result<Mesh, Diagnostic> {
         uvs: pick(&cloud.uvs, &point_of_vertex),
         second_uvs: pick(&cloud.second_uvs, &point_of_vertex),
         colors: pick(&cloud.colors, &point_of_vertex),
+        tangents: Vec::new(),
         indices: (0..points.len() as u32).flat_map(|point| FACES.map(|corner| 4 * point + corner)).collect(),
     })
 }

@@ -4,42 +4,46 @@ use glam::Vec3;
 use serde_json::{Value, json};
 
 use super::losses::unheld_fields;
-use crate::asset::lux_per_intensity;
-use crate::format::{Lens, Light};
+use crate::asset::LUX_PER_INTENSITY;
+use crate::format::{Falloff, Lens, Light, Point, Spot};
 use crate::geometry::Bounds;
 
 /// glTF gives an orthographic camera a width, which ours take from the picture.
 const ORTHOGRAPHIC_ASPECT: f64 = 16.0 / 9.0;
 
 /// The fields that are written.
-const LIGHT_FIELDS: [&str; 5] = ["color", "intensity", "range", "angle", "softness"];
+const LIGHT_FIELDS: [&str; 6] = ["color", "intensity", "range", "falloff", "angle", "softness"];
 pub(super) const LENS_FIELDS: [&str; 4] = ["fov", "orthographic", "near", "far"];
-/// The most solids whose distance from a lamp is measured.
-const SURVEYED: usize = 255;
 
-/// What glTF loses of a light. Fading is reported if one lit solid is over twice as far away as another.
-pub(super) fn losses(light: &Light, position: Vec3, lit: &[Bounds]) -> Vec<String> {
-    let surveyed = lit.iter().step_by(lit.len().div_ceil(SURVEYED).max(1));
-    let distances = surveyed.map(|solid| position.distance(solid.center()).max(solid.half_size().min_element()));
-    let (nearest, farthest) =
-        distances.fold((f32::INFINITY, 0.0), |(least, most), next| (next.min(least), next.max(most)));
-    let fades = farthest > 2.0 * nearest && !matches!(light, Light::Directional(_));
-    let fading = fades.then(|| "the even brightness of lamps, as glTF's fade with the square of distance".to_owned());
-    unheld_fields("light", light, &LIGHT_FIELDS).into_iter().chain(fading).collect()
+/// Whether it is a lamp that does not fade as glTF's do.
+fn is_even(light: &Light) -> bool {
+    matches!(light, Light::Point(Point { falloff: Falloff::Off, .. }) | Light::Spot(Spot { falloff: Falloff::Off, .. }))
 }
 
-/// glTF's lamps fade with distance, so each is made as bright as ours at a typical one of `lit`.
-pub(super) fn light(light: &Light, position: Vec3, lit: &[Bounds]) -> Value {
+/// What glTF loses of a light.
+pub(super) fn losses(light: &Light) -> Vec<String> {
+    let fading = "the even brightness of lamps without `falloff`, as glTF's fade with the square of distance";
+    unheld_fields("light", light, &LIGHT_FIELDS).into_iter().chain(is_even(light).then(|| fading.to_owned())).collect()
+}
+
+/// glTF has no lamp that does not fade, so such a one is made as bright as ours in the middle of `scene`.
+pub(super) fn light(light: &Light, position: Vec3, scene: Bounds) -> Value {
     let (kind, color, intensity, range) = match light {
         Light::Directional(sun) => ("directional", sun.color, sun.intensity, None),
         Light::Point(lamp) => ("point", lamp.color, lamp.intensity, lamp.range),
         Light::Spot(lamp) => ("spot", lamp.color, lamp.intensity, lamp.range),
     };
-    let position = Some(position).filter(|_| !matches!(light, Light::Directional(_)));
+    let distance = if is_even(light) && !scene.is_empty() {
+        // A lamp in the middle of a room shines on its walls.
+        let distance = f64::from(position.distance(scene.center()).max(scene.half_size().min_element()));
+        range.map_or(distance, |range| distance.min(range.0 / 2.0))
+    } else {
+        1.0
+    };
     let mut written = json!({
         "type": kind,
         "color": color.linear().truncate().clamp(Vec3::ZERO, Vec3::ONE).to_array(),
-        "intensity": intensity.0 * lux_per_intensity(position, range, lit),
+        "intensity": intensity.0 * LUX_PER_INTENSITY * distance * distance,
         "range": range,
     });
     if let Light::Spot(spot) = light {

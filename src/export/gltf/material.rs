@@ -13,37 +13,21 @@ use super::looks::Look;
 use super::losses::unheld_fields;
 use crate::asset::{Image, Pixels};
 use crate::diagnostic::Diagnostic;
-use crate::format::{Alpha, Color, ColorSpace, Filter, Fraction, Material, Pbr, Phong, Texture, Wrap};
+use crate::format::{Alpha, Color, ColorSpace, Filter, Fraction, Material, Pbr, Phong, Record, Texture, Wrap};
 use crate::geometry::{Geometry, Placement};
 use crate::world::Library;
 
-/// The fields that are written, or that the nearest metallic-roughness material stands for.
-const MATERIAL_FIELDS: [&str; 17] = [
-    "color",
-    "texture",
-    "alpha",
-    "cutoff",
-    "two_sided",
-    "diffuse",
-    "shininess",
-    "metallic",
-    "roughness",
-    "emissive",
-    "emissive_strength",
-    "emissive_texture",
-    "metallic_roughness_texture",
-    "normal_texture",
-    "normal_strength",
-    "occlusion_texture",
-    "occlusion_strength",
-];
+/// The fields of other materials that are written, or that the nearest metallic-roughness material stands for.
+const MATERIAL_FIELDS: [&str; 8] =
+    ["color", "texture", "alpha", "cutoff", "two_sided", "diffuse", "shininess", "emissive"];
+const ANISOTROPY: &str = "KHR_materials_anisotropy";
 const TEXTURE_FIELDS: [&str; 9] =
     ["file", "filter", "mipmaps", "wrap", "wrap_v", "tiling", "rotation", "offset", "uv_set"];
 
 pub(super) struct Materials<'a> {
     library: &'a Library,
-    /// By the material, the node's colour and the geometry's id.
-    written: HashMap<(Arc<Material>, Color, u64), Written>,
+    /// By the material, the node's colour, the geometry's id and the bits of its thickness.
+    written: HashMap<(Arc<Material>, Color, u64, u32), Written>,
     /// By the image's id.
     images: HashMap<u64, usize>,
     /// By the material, and whether its colour is out of glTF's range.
@@ -55,6 +39,8 @@ pub(super) struct Written {
     pub index: usize,
     /// How many sets of UVs its textures need.
     pub uv_sets: u32,
+    /// Whether glTF demands tangents of its meshes.
+    pub needs_tangents: bool,
 }
 
 impl<'a> Materials<'a> {
@@ -70,7 +56,8 @@ impl<'a> Materials<'a> {
         };
         let is_clamped = !color.abs_diff_eq(color.clamp(Vec4::ZERO, Vec4::ONE), 1e-4);
         self.losses.entry((look.material.clone(), is_clamped)).or_insert_with(|| {
-            let mut losses = unheld_fields("material", &*look.material, &MATERIAL_FIELDS);
+            let held = if matches!(*look.material, Material::Pbr(_)) { Pbr::FIELD_NAMES } else { &MATERIAL_FIELDS };
+            let mut losses = unheld_fields("material", &*look.material, held);
             match &*look.material {
                 Material::Shader(shader) => {
                     losses.retain(|loss| loss != "`material.path`");
@@ -98,9 +85,11 @@ impl<'a> Materials<'a> {
         })
     }
 
-    pub fn add(&mut self, document: &mut Document, look: &Look) -> Result<Written, Diagnostic> {
+    /// `size` is the scale that the mesh is given beyond its node's.
+    pub fn add(&mut self, document: &mut Document, look: &Look, size: Vec3) -> Result<Written, Diagnostic> {
         let geometry = &look.drawing.geometry();
-        let key = (look.material.clone(), look.color, geometry.id);
+        let thickness = thickness(look) / size.min_element();
+        let key = (look.material.clone(), look.color, geometry.id, thickness.to_bits());
         if let Some(&known) = self.written.get(&key) {
             return Ok(known);
         }
@@ -113,6 +102,11 @@ impl<'a> Materials<'a> {
         };
         let emissive = pbr.emissive.in_space(ColorSpace::Linear) * pbr.emissive_strength.f32();
         let emissive_strength = emissive.max_element().max(1.0);
+        let is_unlit = matches!(*look.material, Material::Unlit(_)) || geometry.placement != Placement::Solid;
+        let mut extensions = vec![("KHR_materials_unlit", json!({}))];
+        if !is_unlit {
+            extensions = lit_extensions(&pbr, thickness, emissive_strength, &mut texture)?;
+        }
         let mut written = json!({
             "name": look.material_name,
             "pbrMetallicRoughness": {
@@ -130,13 +124,12 @@ impl<'a> Materials<'a> {
             "alphaCutoff": (pbr.alpha == Alpha::Cutout).then_some(pbr.cutoff),
             "doubleSided": pbr.two_sided.unwrap_or(!geometry.closed),
         });
-        if matches!(*look.material, Material::Unlit(_)) || geometry.placement != Placement::Solid {
-            written["extensions"] = document.extension("KHR_materials_unlit", json!({}));
-        } else if emissive_strength > 1.0 {
-            let strength = json!({"emissiveStrength": emissive_strength});
-            written["extensions"] = document.extension("KHR_materials_emissive_strength", strength);
+        let has_direction = pbr.clearcoat_normal_texture.is_some() || extensions.iter().any(|own| own.0 == ANISOTROPY);
+        for (name, value) in extensions {
+            written["extensions"][name] = document.extension(name, value)[name].take();
         }
-        let written = Written { index: document.share(List::Materials, written), uv_sets };
+        let needs_tangents = has_direction && !is_unlit;
+        let written = Written { index: document.share(List::Materials, written), uv_sets, needs_tangents };
         self.written.insert(key, written);
         Ok(written)
     }
@@ -210,6 +203,95 @@ impl<'a> Materials<'a> {
         self.images.insert(image.id, index);
         Ok(index)
     }
+}
+
+/// How thick a look's glass is, in its node's units.
+fn thickness(look: &Look) -> f32 {
+    let Material::Pbr(pbr) = &*look.material else { return 0.0 };
+    match pbr.thickness {
+        Some(given) => given.f32(),
+        None if pbr.transmission.0 > 0.0 => (look.drawing.geometry().thickness() * look.drawing.size()).min_element(),
+        None => 0.0,
+    }
+}
+
+/// Writes a reference to a texture, given whether it holds colours, and the name and value of any strength.
+type WriteTexture<'a> = dyn FnMut(&Option<Texture>, bool, Option<(&str, f64)>) -> Result<Value, Diagnostic> + 'a;
+
+/// The extensions that differ from those of a plain material.
+fn lit_extensions(
+    pbr: &Pbr,
+    thickness: f32,
+    emissive_strength: f32,
+    texture: &mut WriteTexture,
+) -> Result<Vec<(&'static str, Value)>, Diagnostic> {
+    let plain = all_extensions(&Pbr::default(), 0.0, 1.0, texture)?;
+    let own = all_extensions(pbr, thickness, emissive_strength, texture)?;
+    Ok(own.into_iter().filter(|extension| !plain.contains(extension)).collect())
+}
+
+fn all_extensions(
+    pbr: &Pbr,
+    thickness: f32,
+    emissive_strength: f32,
+    texture: &mut WriteTexture,
+) -> Result<[(&'static str, Value); 10], Diagnostic> {
+    let rgb = |color: Color| color.linear().truncate().clamp(Vec3::ZERO, Vec3::ONE).to_array();
+    let transmission = json!({
+        "transmissionFactor": pbr.transmission,
+        "transmissionTexture": texture(&pbr.transmission_texture, false, None)?,
+    });
+    let volume = json!({
+        "thicknessFactor": thickness,
+        "thicknessTexture": texture(&pbr.thickness_texture, false, None)?,
+        "attenuationColor": rgb(pbr.attenuation_color),
+        "attenuationDistance": pbr.attenuation_distance,
+    });
+    let bumps = Some(("scale", pbr.clearcoat_normal_strength.0));
+    let clearcoat = json!({
+        "clearcoatFactor": pbr.clearcoat,
+        "clearcoatTexture": texture(&pbr.clearcoat_texture, false, None)?,
+        "clearcoatRoughnessFactor": pbr.clearcoat_roughness,
+        "clearcoatRoughnessTexture": texture(&pbr.clearcoat_roughness_texture, false, None)?,
+        "clearcoatNormalTexture": texture(&pbr.clearcoat_normal_texture, false, bumps)?,
+    });
+    let sheen = json!({
+        "sheenColorFactor": rgb(pbr.sheen_color),
+        "sheenColorTexture": texture(&pbr.sheen_color_texture, true, None)?,
+        "sheenRoughnessFactor": pbr.sheen_roughness,
+        "sheenRoughnessTexture": texture(&pbr.sheen_roughness_texture, false, None)?,
+    });
+    let specular = json!({
+        "specularFactor": pbr.specular,
+        "specularTexture": texture(&pbr.specular_texture, false, None)?,
+        "specularColorFactor": pbr.specular_color.in_space(ColorSpace::Linear).max(Vec3::ZERO).to_array(),
+        "specularColorTexture": texture(&pbr.specular_color_texture, true, None)?,
+    });
+    let anisotropy = json!({
+        "anisotropyStrength": pbr.anisotropy,
+        "anisotropyRotation": pbr.anisotropy_rotation.0.to_radians(),
+        "anisotropyTexture": texture(&pbr.anisotropy_texture, false, None)?,
+    });
+    let iridescence = json!({
+        "iridescenceFactor": pbr.iridescence,
+        "iridescenceTexture": texture(&pbr.iridescence_texture, false, None)?,
+        "iridescenceIor": pbr.iridescence_ior,
+        "iridescenceThicknessMinimum": pbr.iridescence_thickness_min,
+        "iridescenceThicknessMaximum": pbr.iridescence_thickness,
+        "iridescenceThicknessTexture": texture(&pbr.iridescence_thickness_texture, false, None)?,
+    });
+    Ok([
+        ("KHR_materials_emissive_strength", json!({"emissiveStrength": emissive_strength})),
+        ("KHR_materials_transmission", transmission),
+        ("KHR_materials_volume", volume),
+        ("KHR_materials_ior", json!({"ior": pbr.ior})),
+        ("KHR_materials_dispersion", json!({"dispersion": pbr.dispersion})),
+        ("KHR_materials_clearcoat", clearcoat),
+        ("KHR_materials_sheen", sheen),
+        ("KHR_materials_specular", specular),
+        (ANISOTROPY, anisotropy),
+        ("KHR_materials_iridescence", iridescence),
+    ])
 }
 
 fn encode_png(image: &Image) -> Result<Vec<u8>, Diagnostic> {

@@ -43,6 +43,9 @@ impl Meshes {
             if material.uv_sets > 1 && attributes["TEXCOORD_1"].is_null() {
                 attributes["TEXCOORD_1"] = attributes["TEXCOORD_0"].clone();
             }
+            if material.needs_tangents && attributes["TANGENT"].is_null() {
+                attributes["TANGENT"] = json!(vectors(document, &mesh.unit_tangents()));
+            }
             shared["material"] = material.index.into();
             document.push(List::Meshes, json!({"primitives": [shared]}))
         })
@@ -80,6 +83,7 @@ fn triangles(document: &mut Document, mesh: &Mesh, bending: Option<&Bending>, is
     let mut attributes = json!({
         "POSITION": document.positions(&mesh.positions),
         "NORMAL": vectors(document, &normals),
+        "TANGENT": vectors(document, &mesh.tangents),
         "TEXCOORD_0": vectors(document, if mesh.uvs.is_empty() { &mesh.second_uvs } else { &mesh.uvs }),
         "TEXCOORD_1": vectors(document, &mesh.second_uvs),
         "COLOR_0": colors(document, mesh),
@@ -93,11 +97,16 @@ fn triangles(document: &mut Document, mesh: &Mesh, bending: Option<&Bending>, is
     // Players expect every target to have the same attributes.
     let targets = bending.map_or(&[][..], |bending| &bending.targets);
     let turns_normals = targets.iter().any(|target| !target.normals.is_empty());
+    let turns_tangents = !mesh.tangents.is_empty() && targets.iter().any(|target| !target.tangents.is_empty());
     let still = vec![Vec3::ZERO; if targets.is_empty() { 0 } else { mesh.positions.len() }];
     let targets = targets.iter().map(|target| {
-        let [positions, normals] =
-            [&target.positions, &target.normals].map(|own| if own.is_empty() { &still } else { own });
-        json!({"POSITION": document.positions(positions), "NORMAL": turns_normals.then(|| vectors(document, normals))})
+        let [positions, normals, tangents] =
+            [&target.positions, &target.normals, &target.tangents].map(|own| if own.is_empty() { &still } else { own });
+        json!({
+            "POSITION": document.positions(positions),
+            "NORMAL": turns_normals.then(|| vectors(document, normals)),
+            "TANGENT": turns_tangents.then(|| vectors(document, tangents)),
+        })
     });
     let targets: Vec<_> = targets.collect();
     json!({"attributes": attributes, "targets": targets, "indices": indices(document, &mesh.indices)})

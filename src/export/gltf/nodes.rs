@@ -42,10 +42,9 @@ struct Builder<'a> {
     /// Nodes that only carry their parent's mesh, to scale or hide it alone. They follow the recorded ones.
     carriers: Vec<String>,
     recorded_count: usize,
-    /// Around each solid that the first frame shows, and around all that it shows.
-    solids: Vec<Bounds>,
+    /// Around all that the first frame shows.
     bounds: Bounds,
-    /// The view whose origin `solids` and `bounds` are measured from.
+    /// The view whose origin `bounds` is measured from.
     view: View,
 }
 
@@ -56,7 +55,6 @@ pub(super) fn build(
     first: &Frame,
 ) -> Result<(Document, Option<Diagnostic>), Diagnostic> {
     let Recording { nodes, camera, losses, .. } = recording;
-    let solids = first.batches.iter().filter(|batch| batch.geometry.placement == Placement::Solid);
     let mut builder = Builder {
         document: Document::default(),
         losses,
@@ -68,7 +66,6 @@ pub(super) fn build(
         colored: HashMap::default(),
         carriers: Vec::new(),
         recorded_count: nodes.len(),
-        solids: solids.flat_map(|batch| (0..batch.slots.len()).map(|at| first.instance_bounds(batch, at))).collect(),
         bounds: first.bounds(|_| true),
         view: first.view,
     };
@@ -119,9 +116,9 @@ impl Builder<'_> {
         }
         if let Some((source, position)) = &node.light {
             let position = self.view.measure(*position);
-            let light = self.document.share(List::Lights, light::light(source, position, &self.solids));
+            let light = self.document.share(List::Lights, light::light(source, position, self.bounds));
             written["extensions"] = self.document.extension("KHR_lights_punctual", json!({"light": light}));
-            self.losses.note_all(&light::losses(source, position, &self.solids), index);
+            self.losses.note_all(&light::losses(source), index);
             if !is_always(&node.looks.frames(|_| true)) {
                 self.losses.note("lights that come and go", index);
             }
@@ -189,7 +186,7 @@ impl Builder<'_> {
         if geometry.triangle_count() == 0 {
             return Ok(None);
         }
-        let material = self.materials.add(&mut self.document, look)?;
+        let material = self.materials.add(&mut self.document, look, size)?;
         self.losses.note_all(self.materials.losses(look), index);
         Ok(Some((self.meshes.add(&mut self.document, &geometry, material, node.bend.as_deref()), size)))
     }

@@ -40,6 +40,17 @@ impl Light {
     }
 }
 
+choice! {
+    /// How a lamp weakens with distance.
+    #[derive(Copy)]
+    Falloff {
+        /// Only towards its `range`, if it has one.
+        Off,
+        /// As a real lamp does: `intensity` is its amount at a distance of 1, and a quarter of it is left at 2.
+        InverseSquare,
+    }
+}
+
 light! {
     /// Parallel light along the node's -Z, like the sun's.
     Directional {}
@@ -48,16 +59,20 @@ light! {
 light! {
     /// Light in all directions from the node's position.
     Point {
-        /// The distance at which it has faded to nothing. Left out, it does not weaken.
+        /// The distance at which it has faded to nothing. Left out, it has no limit.
         range: Option<Positive> = None,
+        /// How it weakens with distance.
+        falloff: Falloff = Falloff::Off,
     }
 }
 
 light! {
     /// A cone of light along the node's -Z.
     Spot {
-        /// The distance at which it has faded to nothing. Left out, it does not weaken.
+        /// The distance at which it has faded to nothing. Left out, it has no limit.
         range: Option<Positive> = None,
+        /// How it weakens with distance.
+        falloff: Falloff = Falloff::Off,
         /// The cone's whole opening, in degrees.
         angle: Opening = Opening(45.0),
         /// The outer share of the cone over which the light fades.

@@ -8,7 +8,7 @@ use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::number::Loose;
-use crate::format::{Amount, Color, Count, Fraction, Pair, Real, Table, Tint, choice, record};
+use crate::format::{Amount, Color, Count, Fraction, Ior, Pair, Positive, Real, Table, Tint, choice, record};
 
 /// Declares a material: its own fields between those that all materials have.
 macro_rules! material {
@@ -68,7 +68,7 @@ material! {
 }
 
 material! {
-    /// glTF's physically based metallic-roughness model.
+    /// glTF's physically based metallic-roughness model, with its extensions for glass, lacquer, cloth and more.
     Pbr {
         /// 0 for paint, plastic or stone, 1 for bare metal.
         metallic: Fraction = Fraction(0.0),
@@ -90,7 +90,115 @@ material! {
         occlusion_texture: Option<Texture> = None,
         /// How much of `occlusion_texture` applies.
         occlusion_strength: Fraction = Fraction(1.0),
+        /// The share of light that passes through, tinted by `color`: 1 for glass or water.
+        transmission: Fraction = Fraction(0.0),
+        /// Its red multiplies `transmission`.
+        transmission_texture: Option<Texture> = None,
+        /// The index of refraction, which bends light and sets how much is reflected: water 1.33, diamond 2.42.
+        ior: Ior = Ior(1.5),
+        /// How thick glass is, in the node's own units: 0 for a bubble. Left out, a closed shape is solid glass.
+        thickness: Option<Amount> = None,
+        /// Its green multiplies `thickness`.
+        thickness_texture: Option<Texture> = None,
+        /// What white light has become after `attenuation_distance` inside glass.
+        attenuation_color: Color = Color::WHITE,
+        /// How far light goes in glass to take on `attenuation_color`, in scene units.
+        attenuation_distance: Positive = Positive(1.0),
+        /// How far glass spreads colours apart, as 20 over the Abbe number: window glass 0.33, flint glass 0.7.
+        dispersion: Amount = Amount(0.0),
+        /// The strength of a clear layer on top, as on car paint or varnished wood.
+        clearcoat: Fraction = Fraction(0.0),
+        /// Its red multiplies `clearcoat`.
+        clearcoat_texture: Option<Texture> = None,
+        /// The roughness of the clear coat.
+        clearcoat_roughness: Fraction = Fraction(0.0),
+        /// Its green multiplies `clearcoat_roughness`.
+        clearcoat_roughness_texture: Option<Texture> = None,
+        /// A normal map for the clear coat, which is otherwise smooth over any bumps.
+        clearcoat_normal_texture: Option<Texture> = None,
+        /// The depth of the clear coat's bumps.
+        clearcoat_normal_strength: Real = Real(1.0),
+        /// The colour of the fuzz that catches light at the edges of cloth. Black is none.
+        sheen_color: Color = Color::BLACK,
+        /// A picture that multiplies `sheen_color`.
+        sheen_color_texture: Option<Texture> = None,
+        /// How far the sheen spreads in from the edges.
+        sheen_roughness: Fraction = Fraction(0.5),
+        /// Its alpha multiplies `sheen_roughness`.
+        sheen_roughness_texture: Option<Texture> = None,
+        /// The strength of the reflection on what is not metal. 0 is fully matt.
+        specular: Fraction = Fraction(1.0),
+        /// Its alpha multiplies `specular`.
+        specular_texture: Option<Texture> = None,
+        /// Multiplies that reflection where the surface faces the viewer.
+        specular_color: Tint = Tint::amount(1.0),
+        /// A picture that multiplies `specular_color`.
+        specular_color_texture: Option<Texture> = None,
+        /// How far highlights are stretched along the texture's U, as on brushed metal.
+        anisotropy: Fraction = Fraction(0.0),
+        /// Turns that direction, in degrees anticlockwise.
+        anisotropy_rotation: Real = Real(0.0),
+        /// Its red and green give a direction as in a normal map, and its blue multiplies `anisotropy`.
+        anisotropy_texture: Option<Texture> = None,
+        /// The strength of the colours of a thin film, as on soap or oil.
+        iridescence: Fraction = Fraction(0.0),
+        /// Its red multiplies `iridescence`.
+        iridescence_texture: Option<Texture> = None,
+        /// The film's index of refraction.
+        iridescence_ior: Ior = Ior(1.3),
+        /// The film's thickness in nanometres, which chooses its colours.
+        iridescence_thickness: Amount = Amount(400.0),
+        /// Its green runs the film's thickness from `iridescence_thickness_min` up to `iridescence_thickness`.
+        iridescence_thickness_texture: Option<Texture> = None,
+        /// The film's thickness where `iridescence_thickness_texture` is black.
+        iridescence_thickness_min: Amount = Amount(100.0),
     }
+}
+
+/// What is read from a map's picture.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Channels {
+    Color,
+    Data,
+    /// Only alpha, which is the same whether the rest is taken for colours or for data.
+    Alpha,
+}
+
+macro_rules! pbr_maps {
+    ($($field:ident: $channels:ident,)*) => {
+        impl Pbr {
+            /// The fields that hold pictures, other than `texture`, with those that matter most to the look first.
+            pub const MAPS: &[(&str, Channels)] = &[$((stringify!($field), Channels::$channels)),*];
+
+            /// In the order of `MAPS`.
+            pub fn maps(&self) -> impl Iterator<Item = Option<&Texture>> {
+                [$(self.$field.as_ref()),*].into_iter()
+            }
+
+            fn textures_mut(&mut self) -> Vec<(&'static str, Option<&mut Texture>)> {
+                vec![("texture", self.texture.as_mut()), $((stringify!($field), self.$field.as_mut())),*]
+            }
+        }
+    };
+}
+
+pbr_maps! {
+    emissive_texture: Color,
+    metallic_roughness_texture: Data,
+    normal_texture: Data,
+    transmission_texture: Data,
+    occlusion_texture: Data,
+    specular_color_texture: Color,
+    sheen_color_texture: Color,
+    clearcoat_texture: Data,
+    anisotropy_texture: Data,
+    iridescence_texture: Data,
+    thickness_texture: Data,
+    iridescence_thickness_texture: Data,
+    specular_texture: Alpha,
+    clearcoat_normal_texture: Data,
+    clearcoat_roughness_texture: Data,
+    sheen_roughness_texture: Alpha,
 }
 
 material! {
@@ -153,13 +261,7 @@ impl Material {
         let slots = match self {
             Self::Unlit(unlit) => vec![("texture", unlit.texture.as_mut())],
             Self::Phong(phong) => vec![("texture", phong.texture.as_mut())],
-            Self::Pbr(pbr) => vec![
-                ("texture", pbr.texture.as_mut()),
-                ("emissive_texture", pbr.emissive_texture.as_mut()),
-                ("metallic_roughness_texture", pbr.metallic_roughness_texture.as_mut()),
-                ("normal_texture", pbr.normal_texture.as_mut()),
-                ("occlusion_texture", pbr.occlusion_texture.as_mut()),
-            ],
+            Self::Pbr(pbr) => pbr.textures_mut(),
             Self::Shader(shader) => {
                 let named = shader.textures.iter_mut().map(|(name, texture)| (name.as_str(), Some(texture)));
                 named.chain([("texture", shader.texture.as_mut())]).collect()

@@ -90,6 +90,9 @@ checked_number!(
     /// A number from 0 to 1.
     Fraction, (0.0..=1.0), "a number from 0 to 1", {"type": "number", "minimum": 0, "maximum": 1});
 checked_number!(
+    /// An index of refraction.
+    Ior, (1.0..=MAX_MAGNITUDE), "a number that is 1 or more", {"type": "number", "minimum": 1});
+checked_number!(
     /// The opening of a cone of view or light, in degrees.
     Opening, (1e-3..180.0), "an angle from 0.001 to below 180 degrees",
     {"type": "number", "minimum": 0.001, "exclusiveMaximum": 180});

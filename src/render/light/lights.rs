@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, vec2, vec3};
 
 use crate::diagnostic::Diagnostic;
-use crate::format::{Amount, Color, ColorSpace, Directional, Light, Sky};
+use crate::format::{Amount, Color, ColorSpace, Directional, Falloff, Light, Sky};
 use crate::render::visibility::viewpoint::Viewpoint;
 use crate::shader::Features as F;
 use crate::world::{Frame, PlacedLight};
@@ -41,6 +41,14 @@ pub struct Lamp {
     pub cone_scale: f32,
     pub specular: Vec3,
     pub cone_offset: f32,
+}
+
+fn is_inverse_square(light: &Light) -> bool {
+    match light {
+        Light::Directional(_) => false,
+        Light::Point(lamp) => lamp.falloff == Falloff::InverseSquare,
+        Light::Spot(lamp) => lamp.falloff == Falloff::InverseSquare,
+    }
 }
 
 /// What all kinds of light have.
@@ -133,7 +141,9 @@ impl<'a> Lights<'a> {
         let shadow_lamps = lamps.iter().take(MAX_SHADOW_LAMPS).filter(|lamp| casts(lamp)).count();
         // Lamps out of view count too, so that no new pipeline is needed when the camera turns.
         let has_lamps = frame.lights.len() > usize::from(first_directional.is_some());
-        Self { sun, lamps, shadow_lamps, features: F::SUN.when(has_sun) | F::LAMPS.when(has_lamps), warning }
+        let falloff = F::INVERSE_SQUARE.when(frame.lights.iter().any(|placed| is_inverse_square(&placed.light)));
+        let features = F::SUN.when(has_sun) | F::LAMPS.when(has_lamps) | falloff;
+        Self { sun, lamps, shadow_lamps, features, warning }
     }
 
     pub fn lamp_uniforms(&self, camera: &Viewpoint, space: ColorSpace) -> Vec<Lamp> {
@@ -144,7 +154,7 @@ impl<'a> Lights<'a> {
             let (position, direction) = (placed.position - camera.eye, placed.direction);
             let point = Lamp {
                 position,
-                nearby: 1.0,
+                nearby: if is_inverse_square(&placed.light) { 2.0 } else { 1.0 },
                 direction,
                 inverse_range_squared,
                 color,

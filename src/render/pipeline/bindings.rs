@@ -3,17 +3,20 @@
 use wgpu::util::DeviceExt;
 use wgpu::{BindingResource, BindingType, TextureSampleType, TextureViewDimension as Dimension};
 
+use crate::format::Pbr;
 use crate::render::Gpu;
-use crate::shader::MAX_TEXTURES;
 
 /// A material's own `texture`, then its maps or a shader's named ones.
-pub const TEXTURE_SLOTS: usize = 1 + MAX_TEXTURES;
+pub const TEXTURE_SLOTS: usize = 1 + Pbr::MAPS.len();
+/// The most textures that a surface reads besides its material's. With 8 of those, it has the 16 that every device allows.
+const SCENE_TEXTURES: usize = 8;
+const SCENE_SAMPLERS: usize = 3;
 
 pub struct Layouts {
     /// Group 0: the frame, the viewpoint and the joints.
     pub view: wgpu::BindGroupLayout,
-    /// Group 1, by the number of texture slots.
-    pub materials: [wgpu::BindGroupLayout; TEXTURE_SLOTS + 1],
+    /// Group 1, by the number of texture slots, up to the most that the device has room for.
+    pub materials: Vec<wgpu::BindGroupLayout>,
     /// Group 2 of meshes.
     pub lighting: wgpu::BindGroupLayout,
     /// Group 2 of passes over a whole texture.
@@ -49,9 +52,12 @@ impl Layouts {
         let (both, fragment) = (wgpu::ShaderStages::VERTEX_FRAGMENT, wgpu::ShaderStages::FRAGMENT);
         let material = |slots| [vec![UNIFORM; 2], [PICTURE, SAMPLER].repeat(slots)].concat();
         let lighting = [UNIFORM, UNIFORM, UNIFORM, SHADOWS, SHADOWS, COMPARISON, CUBE, CUBE, PICTURE, PICTURE, SAMPLER];
+        let limits = device.limits();
+        let room = (limits.max_sampled_textures_per_shader_stage as usize - SCENE_TEXTURES)
+            .min(limits.max_samplers_per_shader_stage as usize - SCENE_SAMPLERS);
         Self {
             view: layout("view", both, &[UNIFORM, UNIFORM, JOINTS]),
-            materials: std::array::from_fn(|slots| layout("material", both, &material(slots))),
+            materials: (0..=room.min(TEXTURE_SLOTS)).map(|slots| layout("material", both, &material(slots))).collect(),
             lighting: layout("lighting", fragment, &lighting),
             screen: layout("screen", fragment, &[PICTURE, SAMPLER, PICTURE, DEPTHS, CUBE]),
             layers: layout("layers", fragment, &[DEPTHS; 2]),

@@ -11,7 +11,7 @@ use super::bindings::Layouts;
 use crate::diagnostic::Diagnostic;
 use crate::render::device::failure::one_line;
 use crate::render::store::targets::{DEPTH_FORMAT, LIGHT_FORMAT};
-use crate::shader::{Assembly, Builtins, Features as F, Program, Root};
+use crate::shader::{Assembly, Builtins, Features as F, MapSlots, Program, Root};
 
 /// The switches that need the lighting's bind group.
 pub const USES_LIGHTING: F =
@@ -60,6 +60,7 @@ pub struct Variant {
     pub blend: Blend,
     /// The texture slots of a built-in material.
     pub texture_slots: usize,
+    pub maps: MapSlots,
     pub culls_back: bool,
     pub mirrored: bool,
     pub lines: bool,
@@ -76,6 +77,7 @@ impl Variant {
             depth,
             blend,
             texture_slots: 0,
+            maps: MapSlots::default(),
             culls_back: false,
             mirrored: false,
             lines: false,
@@ -124,8 +126,8 @@ const fn attribute(shader_location: u32, format: VertexFormat, offset: u64) -> w
 }
 
 /// The vertex buffers in the order that they are bound, each with the switch that asks for it.
-/// The first five are a mesh's streams.
-pub const VERTEX_BUFFERS: [(F, VertexStepMode, &[wgpu::VertexAttribute]); 8] = {
+/// The first six are a mesh's streams.
+pub const VERTEX_BUFFERS: [(F, VertexStepMode, &[wgpu::VertexAttribute]); 9] = {
     use VertexFormat::{Float32x2, Float32x3, Float32x4, Uint16x4};
     use VertexStepMode::{Instance, Vertex};
     [
@@ -134,6 +136,7 @@ pub const VERTEX_BUFFERS: [(F, VertexStepMode, &[wgpu::VertexAttribute]); 8] = {
         (F::UVS, Vertex, &[attribute(2, Float32x2, 0)]),
         (F::SECOND_UVS, Vertex, &[attribute(3, Float32x2, 0)]),
         (F::VERTEX_COLORS, Vertex, &[attribute(4, Float32x4, 0)]),
+        (F::TANGENTS, Vertex, &[attribute(11, Float32x4, 0)]),
         (F::empty(), Instance, &[attribute(5, Float32x4, 0), attribute(6, Float32x4, 16), attribute(7, Float32x4, 32)]),
         (F::INSTANCE_COLORS, Instance, &[attribute(8, Float32x4, 0)]),
         (F::SKIN, Vertex, &[attribute(9, Uint16x4, 0), attribute(10, Float32x4, 8)]),
@@ -149,7 +152,8 @@ impl Recipe {
         let program = self.program.as_deref();
         let features = self.variant.features | F::COUNT_TURNS.when(program.is_some_and(Program::has_loops));
         let features = features | F::HALF_FLOAT.when(self.variant.output.color == Some(LIGHT_FORMAT));
-        let assembly = Assembly::new(&self.builtins, self.variant.root, features, program)?;
+        let mut assembly = Assembly::new(&self.builtins, self.variant.root, features, program)?;
+        assembly.add_maps(features, self.variant.maps);
         let filters = [wgpu::ErrorFilter::OutOfMemory, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::Validation];
         let scopes = filters.map(|filter| device.push_error_scope(filter));
         let is_opengl = device.adapter_info().backend == wgpu::Backend::Gl;
@@ -247,12 +251,18 @@ impl Recipe {
             Depth::Test => CompareFunction::GreaterEqual,
             Depth::Ignore | Depth::Replace => CompareFunction::Always,
         };
+        // A see-through face that lies on an opaque one, as a box's base does on a floor, is always in front of it.
+        let is_lifted = self.variant.features.intersects(F::BLEND | F::TRANSMISSION)
+            && !self.variant.features.intersects(F::STROKE | F::LABEL | F::CAPTION)
+            && (self.variant.output.color.is_some() || self.variant.features.intersects(F::PEEL))
+            && !self.variant.lines;
+        let lift = wgpu::DepthBiasState { constant: 16, slope_scale: 1.0 / 32.0, clamp: 0.0 };
         wgpu::DepthStencilState {
             format: DEPTH_FORMAT,
             depth_write_enabled: Some(matches!(self.variant.depth, Depth::Write | Depth::Replace)),
             depth_compare: Some(compare),
             stencil: Default::default(),
-            bias: Default::default(),
+            bias: if is_lifted { lift } else { Default::default() },
         }
     }
 

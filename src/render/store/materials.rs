@@ -8,13 +8,15 @@ use wgpu::{BindGroup, BindingResource, TextureView};
 
 use super::cache::Cache;
 use super::textures::{Sampler, Textures};
-use crate::format::{Alpha, Color, ColorSpace, Material, Pbr, Sampling, Texture, Uniform};
+use crate::asset::Image;
+use crate::diagnostic::Diagnostic;
+use crate::format::{Alpha, Channels, Color, ColorSpace, Material, Pbr, Sampling, Texture, Uniform};
 use crate::geometry::Placement;
 use crate::render::Gpu;
 use crate::render::pipeline::bindings::{Layouts, TEXTURE_SLOTS};
 use crate::render::pipeline::pipelines::Pipelines;
 use crate::render::pipeline::recipe::texture_slots;
-use crate::shader::{Features as F, Program, ProgramKey, Role};
+use crate::shader::{Features as F, MapSlots, Program, ProgramKey, Role};
 use crate::world::{Frame, Library};
 
 /// Where a shader's own uniforms start in a material's buffer, aligned for every device.
@@ -38,6 +40,25 @@ pub struct Paint {
     pub placement: Vec2,
     pub normal_strength: f32,
     pub occlusion_strength: f32,
+    pub attenuation_color: Vec3,
+    pub attenuation_distance: f32,
+    pub sheen_color: Vec3,
+    pub sheen_roughness: f32,
+    pub solid: Vec3,
+    pub thickness: f32,
+    pub transmission: f32,
+    pub ior: f32,
+    pub dispersion: f32,
+    pub specular_strength: f32,
+    pub clearcoat: f32,
+    pub clearcoat_roughness: f32,
+    pub clearcoat_normal_strength: f32,
+    pub anisotropy: f32,
+    pub iridescence_thickness: Vec2,
+    pub iridescence: f32,
+    pub iridescence_ior: f32,
+    pub anisotropy_rotation: f32,
+    padding: [f32; 3],
     pub mappings: [[Vec4; 2]; TEXTURE_SLOTS],
 }
 
@@ -56,6 +77,9 @@ pub struct GpuMaterial {
     pub features: F,
     pub program: Option<Arc<Program>>,
     pub texture_slots: usize,
+    pub maps: MapSlots,
+    /// Names the maps that the device has no room for.
+    pub warning: Option<Diagnostic>,
     /// Whether its texture or a uniform is see-through.
     pub has_alpha: bool,
 }
@@ -72,8 +96,26 @@ impl GpuMaterial {
     }
 }
 
-/// A texture slot: what is in it, the switch that reads it, and whether it holds colours.
-type Slot<'a> = (Option<&'a Texture>, F, bool);
+/// What a texture slot holds. With no picture it is white.
+struct Slot<'a> {
+    picture: Option<(&'a Arc<Image>, &'a Sampling)>,
+    is_color: bool,
+}
+
+impl<'a> Slot<'a> {
+    fn of(texture: Option<&'a Texture>, is_color: bool, library: &'a Library) -> Self {
+        let picture = texture.and_then(|texture| Some((library.images.get(&texture.0.file)?, &*texture.0)));
+        Self { picture, is_color }
+    }
+
+    /// Whether both lay the same picture on a surface in the same way.
+    fn has_picture_of(&self, other: &Self) -> bool {
+        let unnamed = |(image, sampling): (&Arc<Image>, &Sampling)| {
+            (image.id, Sampling { file: String::new(), ..sampling.clone() })
+        };
+        self.picture.map(unnamed) == other.picture.map(unnamed)
+    }
+}
 
 #[derive(Default)]
 pub struct Materials {
@@ -122,45 +164,58 @@ impl Builder<'_> {
         let (gpu, material, space) = (self.gpu, &*key.material, key.space);
         let (mut paint, mut features) = paint(material, space);
         paint.placement = key.placement.map(f32::from_bits).into();
-        let mut slots: Vec<Slot> = vec![(material.texture(), F::TEXTURE, true)];
+        let base = Slot::of(material.texture(), true, library);
+        let has_clear_texels = base.picture.is_some_and(|(image, _)| image.has_alpha);
+        features |= F::TEXTURE.when(base.picture.is_some());
+        let mut slots = Vec::from_iter(base.picture.is_some().then_some(base));
+        let mut maps = PlacedMaps::default();
+        if let Material::Pbr(pbr) = material {
+            maps = PlacedMaps::new(pbr, features, library, &mut slots, self.layouts.materials.len() - 1);
+        }
+        let built_in = slots.len();
         let (mut program, mut uniforms) = (None, Vec::new());
-        match material {
-            Material::Pbr(pbr) => slots.extend(pbr_maps(pbr)),
-            Material::Shader(shader) => {
-                let wanted = ProgramKey::new(key.role, &shader.path, &shader.uniforms, &shader.textures);
-                program = self.pipelines.program(&wanted).cloned();
-                // Look values up by name, since `program` may be an older version with other textures and uniforms.
-                for program in program.iter() {
-                    slots.extend(program.key.textures.iter().map(|name| (shader.textures.get(name), F::empty(), true)));
-                    uniforms
-                        .extend(program.key.uniforms.iter().map(|(name, _)| uniform(shader.uniforms.get(name), space)));
-                }
-                paint.color = if program.is_some() { paint.color } else { MISSING_SHADER.in_space(space) };
+        if let Material::Shader(shader) = material {
+            let wanted = ProgramKey::new(key.role, &shader.path, &shader.uniforms, &shader.textures);
+            program = self.pipelines.program(&wanted).cloned();
+            // Look values up by name, since `program` may be an older version with other textures and uniforms.
+            for program in program.iter() {
+                slots.resize_with(1, || Slot::of(None, true, library));
+                slots
+                    .extend(program.key.textures.iter().map(|name| Slot::of(shader.textures.get(name), true, library)));
+                uniforms.extend(program.key.uniforms.iter().map(|(name, _)| uniform(shader.uniforms.get(name), space)));
             }
-            Material::Unlit(_) | Material::Phong(_) => {}
+            paint.color = if program.is_some() { paint.color } else { MISSING_SHADER.in_space(space) };
         }
 
-        let picture = |slot: &Slot| slot.0.and_then(|texture| library.images.get(&texture.0.file));
-        let built_in =
-            slots.iter().rposition(|slot| slot.1 != F::empty() && picture(slot).is_some()).map_or(0, |last| last + 1);
         slots.truncate(texture_slots(built_in, program.as_deref()));
-        let (mut textures, is_linear) = (Vec::new(), space == ColorSpace::Linear);
+        let (mut textures, is_linear, plain) = (Vec::new(), space == ColorSpace::Linear, Sampling::default());
         for (slot, mapping) in slots.iter().zip(&mut paint.mappings) {
-            let sampling = slot.0.map_or_else(Sampling::default, |texture| Sampling::clone(&texture.0));
-            *mapping = uv_mapping(&sampling);
-            features |= (slot.1 | F::UVS | F::SECOND_UVS.when(sampling.uv_set.0 == 1)).when(picture(slot).is_some());
-            let view = match picture(slot) {
-                Some(image) if slot.2 => self.textures.get(gpu, image, is_linear, sampling.mipmaps, 1.0),
-                Some(image) => self.textures.get(gpu, image.as_data(), false, sampling.mipmaps, 1.0),
+            let sampling = slot.picture.map_or(&plain, |(_, sampling)| sampling);
+            *mapping = uv_mapping(sampling);
+            features |= (F::UVS | F::SECOND_UVS.when(sampling.uv_set.0 == 1)).when(slot.picture.is_some());
+            let view = match slot.picture {
+                Some((image, _)) if slot.is_color => self.textures.get(gpu, image, is_linear, sampling.mipmaps, 1.0),
+                Some((image, _)) => self.textures.get(gpu, image.as_data(), false, sampling.mipmaps, 1.0),
                 None => self.textures.white(gpu),
             };
-            textures.push((view, self.textures.sampler(gpu, Sampler::of(&sampling))));
+            textures.push((view, self.textures.sampler(gpu, Sampler::of(sampling))));
         }
         let is_faint = |uniform: &Uniform| matches!(uniform, Uniform::Color(color) if color.linear().w < 1.0);
-        let has_alpha = slots.first().and_then(picture).is_some_and(|image| image.has_alpha)
-            || matches!(material, Material::Shader(shader) if shader.uniforms.values().any(is_faint));
+        let has_alpha =
+            has_clear_texels || matches!(material, Material::Shader(shader) if shader.uniforms.values().any(is_faint));
+        features |= maps.features;
+        let all = features | program.as_ref().map_or(F::empty(), |program| program.features);
+        features |= F::TANGENTS.when(all.intersects(F::NORMAL_MAP | F::CLEARCOAT_NORMAL_MAP | F::ANISOTROPY));
         let group = self.bind_material(&paint, &uniforms, &textures);
-        GpuMaterial { group, features, program, texture_slots: built_in, has_alpha }
+        GpuMaterial {
+            group,
+            features,
+            program,
+            texture_slots: built_in,
+            maps: maps.slots,
+            warning: maps.warning,
+            has_alpha,
+        }
     }
 
     fn bind_material(&self, paint: &Paint, uniforms: &[Vec4], textures: &[(TextureView, wgpu::Sampler)]) -> BindGroup {
@@ -191,7 +246,7 @@ fn paint(material: &Material, space: ColorSpace) -> (Paint, F) {
                 features | F::NORMALS,
             )
         }
-        Material::Pbr(pbr) => (physical(pbr, common, space), F::PBR | F::NORMALS | F::FLIP_BACK),
+        Material::Pbr(pbr) => (physical(pbr, common, space), F::PBR | F::NORMALS | F::FLIP_BACK | lobes(pbr)),
         Material::Shader(_) => (physical(&Pbr::default(), common, space), F::NORMALS | F::UVS | F::FLIP_BACK),
     };
     (paint, features | F::CUTOUT.when(material.alpha() == Alpha::Cutout) | F::ADD.when(material.alpha() == Alpha::Add))
@@ -204,17 +259,86 @@ fn physical(pbr: &Pbr, common: Paint, space: ColorSpace) -> Paint {
         emissive: pbr.emissive.in_space(space) * pbr.emissive_strength.f32(),
         normal_strength: pbr.normal_strength.f32(),
         occlusion_strength: pbr.occlusion_strength.f32(),
+        specular: pbr.specular_color.in_space(space),
+        specular_strength: pbr.specular.f32(),
+        attenuation_color: pbr.attenuation_color.in_space(space).truncate(),
+        attenuation_distance: pbr.attenuation_distance.f32(),
+        sheen_color: pbr.sheen_color.in_space(space).truncate(),
+        sheen_roughness: pbr.sheen_roughness.f32(),
+        thickness: pbr.thickness.map_or(0.0, |thickness| thickness.f32()),
+        transmission: pbr.transmission.f32(),
+        ior: pbr.ior.f32(),
+        dispersion: pbr.dispersion.f32(),
+        clearcoat: pbr.clearcoat.f32(),
+        clearcoat_roughness: pbr.clearcoat_roughness.f32(),
+        clearcoat_normal_strength: pbr.clearcoat_normal_strength.f32(),
+        anisotropy: pbr.anisotropy.f32(),
+        anisotropy_rotation: pbr.anisotropy_rotation.f32(),
+        iridescence: pbr.iridescence.f32(),
+        iridescence_ior: pbr.iridescence_ior.f32(),
+        iridescence_thickness: Vec2::new(pbr.iridescence_thickness_min.f32(), pbr.iridescence_thickness.f32()),
         ..common
     }
 }
 
-fn pbr_maps(pbr: &Pbr) -> [Slot<'_>; 4] {
-    [
-        (pbr.emissive_texture.as_ref(), F::EMISSIVE_MAP, true),
-        (pbr.metallic_roughness_texture.as_ref(), F::METALLIC_ROUGHNESS_MAP, false),
-        (pbr.normal_texture.as_ref(), F::NORMAL_MAP, false),
-        (pbr.occlusion_texture.as_ref(), F::OCCLUSION_MAP, false),
-    ]
+/// The switches for the parts of a material that have any effect.
+fn lobes(pbr: &Pbr) -> F {
+    let plain = Pbr::default();
+    let is_glass = pbr.transmission.0 > 0.0;
+    let has_own_reflection = (pbr.ior, pbr.specular, pbr.specular_color)
+        != (plain.ior, plain.specular, plain.specular_color)
+        || pbr.specular_texture.is_some()
+        || pbr.specular_color_texture.is_some();
+    F::SPECULAR.when(has_own_reflection || is_glass)
+        | F::TRANSMISSION.when(is_glass)
+        | F::DISPERSION.when(is_glass && pbr.dispersion.0 > 0.0)
+        | F::CLEARCOAT.when(pbr.clearcoat.0 > 0.0)
+        | F::SHEEN.when(pbr.sheen_color.0[..3] != [0.0; 3])
+        | (F::ANISOTROPY | F::UVS).when(pbr.anisotropy.0 > 0.0)
+        | F::IRIDESCENCE.when(pbr.iridescence.0 > 0.0)
+        | F::KEEPS_GLOSS.when(pbr.alpha == Alpha::Auto && !is_glass)
+}
+
+#[derive(Default)]
+struct PlacedMaps {
+    slots: MapSlots,
+    features: F,
+    warning: Option<Diagnostic>,
+}
+
+impl PlacedMaps {
+    /// Finds or adds a slot for each map that one of `lobes` reads, until there are `room` slots.
+    fn new<'a>(pbr: &'a Pbr, lobes: F, library: &'a Library, slots: &mut Vec<Slot<'a>>, room: usize) -> Self {
+        let (mut placed, mut left_out) = (Self::default(), Vec::new());
+        for (map, (&(field, channels), texture)) in Pbr::MAPS.iter().zip(pbr.maps()).enumerate() {
+            let wanted = Slot::of(texture, channels == Channels::Color, library);
+            if wanted.picture.is_none() || !lobes.contains(F::of_field(field)) {
+                continue;
+            }
+            let serves = |slot: &Slot| {
+                (channels == Channels::Alpha || slot.is_color == wanted.is_color) && slot.has_picture_of(&wanted)
+            };
+            let slot = slots.iter().position(serves).unwrap_or(slots.len());
+            if slot == room {
+                left_out.push(format!("`{field}`"));
+                continue;
+            }
+            slots.extend((slot == slots.len()).then_some(wanted));
+            placed.slots = placed.slots.with(map, slot);
+            placed.features |= F::MAPS
+                | F::NORMAL_MAP.when(field == "normal_texture")
+                | F::CLEARCOAT_NORMAL_MAP.when(field == "clearcoat_normal_texture")
+                | F::ANISOTROPY_MAP.when(field == "anisotropy_texture");
+        }
+        placed.warning = (!left_out.is_empty()).then(|| {
+            let names = left_out.join(", ");
+            Diagnostic::warning(format!(
+                "this device allows a material {room} pictures, so one is drawn without {names}"
+            ))
+            .hint("put maps that read different channels into one picture")
+        });
+        placed
+    }
 }
 
 fn uniform(value: Option<&Uniform>, space: ColorSpace) -> Vec4 {

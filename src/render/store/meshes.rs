@@ -34,8 +34,8 @@ struct Indices {
 
 pub struct GpuMesh {
     geometry: Weak<Geometry>,
-    /// Positions, normals, UVs, second UVs and colours.
-    pub streams: [Option<wgpu::Buffer>; 5],
+    /// Positions, normals, UVs, second UVs, colours and tangents.
+    pub streams: [Option<wgpu::Buffer>; 6],
     /// For each kind of `Primitives`.
     indices: [Option<Indices>; 3],
 }
@@ -48,7 +48,7 @@ impl GpuMesh {
     }
 
     /// The buffers that a later mesh can share.
-    fn unchanged(&self, heir: Inheritance) -> ([Option<wgpu::Buffer>; 5], [Option<Indices>; 3]) {
+    fn unchanged(&self, heir: Inheritance) -> ([Option<wgpu::Buffer>; 6], [Option<Indices>; 3]) {
         let [triangles, facing, edges] = self.indices.clone().map(|indices| indices.filter(|_| heir.indices));
         let streams = std::array::from_fn(|stream| self.streams[stream].clone().filter(|_| heir.streams[stream]));
         // Which way a triangle faces depends on the positions too.

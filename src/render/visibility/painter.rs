@@ -16,6 +16,7 @@ use crate::world::{Frame, Matrix};
 const LIGHTS: F = F::SUN
     .union(F::SUN_SHADOW)
     .union(F::LAMPS)
+    .union(F::INVERSE_SQUARE)
     .union(F::LAMP_SHADOWS)
     .union(F::LAMP_CASCADES)
     .union(F::SEVERAL_CASCADES)
@@ -25,10 +26,12 @@ const LIGHTS: F = F::SUN
 const SHADING: F = F::PHONG
     .union(F::PBR)
     .union(F::TINTED_HIGHLIGHT)
-    .union(F::EMISSIVE_MAP)
-    .union(F::METALLIC_ROUGHNESS_MAP)
-    .union(F::NORMAL_MAP)
-    .union(F::OCCLUSION_MAP);
+    .union(F::ALL_MAPS)
+    .union(F::LOBES)
+    .union(F::KEEPS_GLOSS)
+    .union(F::TANGENTS);
+/// With these, a draw has the 8 vertex buffers that every device allows.
+const ALL_OTHER_BUFFERS: F = F::SECOND_UVS.union(F::VERTEX_COLORS).union(F::INSTANCE_COLORS).union(F::SKIN);
 
 /// What the instances of one draw have in common, beyond their batch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -119,6 +122,7 @@ impl Painter<'_> {
             let mesh = resources.meshes.get(&resources.gpu, geometry, level);
             let (mut variant, uses_program) = self.variant(look, draw, geometry.closed);
             variant.features = (variant.features - mesh.lacking()) | F::SKIN.when(skin.is_some());
+            variant.features -= F::TANGENTS.when(variant.features.contains(ALL_OTHER_BUFFERS));
             let Some(pipeline) =
                 resources.pipelines.get(variant, look.gpu_material.program.as_ref().filter(|_| uses_program))
             else {
@@ -172,6 +176,7 @@ impl Painter<'_> {
             | F::INSTANCE_COLORS.when(draw.colors.is_some())
             | F::BLEND.when(blends);
         own = own - F::FLIP_BACK.when(!look.two_sided) - SHADING.when(placement != Placement::Solid);
+        own -= F::KEEPS_GLOSS.when(!blends);
         let lines = self.mode == ViewMode::Wireframe && placement == Placement::Solid && self.output.color.is_some();
 
         let mut uses_program = true;
@@ -212,6 +217,7 @@ impl Painter<'_> {
                 gpu_material.texture_slots,
                 gpu_material.program.as_deref().filter(|_| !uses_program),
             ),
+            maps: if features.intersects(F::MAPS) { gpu_material.maps } else { Default::default() },
             culls_back: !look.two_sided && !lines && (closed || !self.casts_shadows),
             mirrored: draw.kind.mirrored,
             lines,

@@ -85,14 +85,17 @@ fn every_field_that_a_script_writes_changes_the_file_or_is_named() {
     for (part, variant, record) in parts() {
         // These give effect to the fields that depend on them.
         let given = match &*variant {
-            "Pbr" => r#"alpha: Cutout, emissive: 0.5, normal_texture: "a.png", occlusion_texture: "a.png""#,
+            "Pbr" => {
+                r#"alpha: Cutout, emissive: 0.5, normal_texture: "a.png", occlusion_texture: "a.png",
+                clearcoat_normal_texture: "a.png""#
+            }
             "Shader" => r#"alpha: Cutout, path: "a.wgsl""#,
             "Text" | "Label" => r#"text: "a\nline that is long enough to wrap""#,
             "Line" | "Tube" => "points: [(0, 0, 0), (1, 0, 0), (1, 1, 0)]",
             _ if part == "material" => "alpha: Cutout",
             _ => "",
         };
-        let shape = if part == "material" { "shape: Box()," } else { "" };
+        let shape = if part == "material" || part == "light" { "shape: Box()," } else { "" };
         let scene = format!("nodes: [(name: \"a\", {shape} {part}: {variant}({given}))]");
         let (plain_file, plain_warning) = exported(&project, &scene, "").unwrap();
         for (field, value) in record.fields.iter().filter_map(|field| Some((&field.name, other_value(field)?))) {

@@ -108,9 +108,9 @@ fn unlit_with_vertex_colours() {
 #[test]
 fn an_extension_is_refused_if_required_and_named_if_not() {
     let mut gltf = Gltf::triangle();
-    gltf.json["extensionsUsed"] = json!(["KHR_materials_sheen", "KHR_materials_unlit"]);
+    gltf.json["extensionsUsed"] = json!(["VENDOR_materials_fur", "KHR_materials_unlit"]);
     let shown = try_model(&[("a.glb", &gltf.glb())]).unwrap();
-    assert!(triangle_count(&shown) == 1 && warnings(&shown).contains("without KHR_materials_sheen,"));
+    assert!(triangle_count(&shown) == 1 && warnings(&shown).contains("without VENDOR_materials_fur,"));
     gltf.json["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]);
     assert!(try_model(&[("a.glb", &gltf.glb())]).unwrap_err().message.contains("KHR_draco_mesh_compression"));
 }

@@ -99,7 +99,7 @@ fn writing_one_list_of_a_mesh_leaves_the_others_alone() {
     let inheritance = frame(&world).batches[0].geometry.inheritance.unwrap();
     assert_eq!(
         (inheritance.from, inheritance.streams, inheritance.indices),
-        (first, [true, true, true, true, false], true)
+        (first, [true, true, true, true, false, true], true)
     );
 }
 

@@ -38,7 +38,9 @@ fn every_uniform_has_the_same_fields_at_the_same_offsets() {
     assert_eq!(frame, in_wgsl("Frame"));
     assert_eq!(in_rust!(ViewpointUniform: clip_from_offset eye depth_terms), in_wgsl("Viewpoint"));
     let paint = in_rust!(Paint: color ambient cutoff diffuse shininess specular metallic emissive roughness placement
-        normal_strength occlusion_strength mappings);
+        normal_strength occlusion_strength attenuation_color attenuation_distance sheen_color sheen_roughness solid
+        thickness transmission ior dispersion specular_strength clearcoat clearcoat_roughness clearcoat_normal_strength
+        anisotropy iridescence_thickness iridescence iridescence_ior anisotropy_rotation mappings);
     assert_eq!(paint, in_wgsl("Paint"));
     let lamp = in_rust!(Lamp: position nearby direction inverse_range_squared color cone_scale specular cone_offset);
     assert_eq!(lamp, in_wgsl("Lamp"));

@@ -8,7 +8,9 @@ use gltf::json::material::AlphaMode;
 use gltf::json::texture::{Info, MagFilter, MinFilter, WrappingMode};
 use gltf::json::validation::Checked;
 use gltf::json::{self, Index};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::Importer;
 use super::document::{known, read_uri};
@@ -16,18 +18,42 @@ use crate::asset::model::surface::{finite, fraction, unit_color};
 use crate::asset::model::{damaged, links};
 use crate::diagnostic::Diagnostic;
 use crate::format::{
-    Alpha, Amount, Color, Count, Filter, Material, Pair, Pbr, Real, Sampling, Texture, Tint, Unlit, Wrap,
+    Alpha, Amount, Color, Count, Filter, Ior, Material, Pair, Pbr, Positive, Real, Sampling, Texture, Tint, Unlit, Wrap,
 };
 
-/// glTF's older material model, which many scanned and downloaded models still use.
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase")]
-struct SpecularGlossiness {
-    diffuse_factor: Option<[f32; 4]>,
-    diffuse_texture: Option<Info>,
-    specular_factor: Option<[f32; 3]>,
-    glossiness_factor: Option<f32>,
-    specular_glossiness_texture: Option<Info>,
+/// Stands for glTF's index of refraction of 0, which means an infinite one: the specular colour alone sets the reflection.
+const INFINITE_IOR: Ior = Ior(1e6);
+
+/// The object of one of a material's extensions.
+#[derive(Clone, Copy)]
+struct Extension<'a>(&'a Value);
+
+impl Extension<'_> {
+    fn get<T: DeserializeOwned>(self, key: &str) -> Result<Option<T>, Diagnostic> {
+        let wrong = |_| damaged(format_args!("a material's `{key}` is a value of the wrong kind"));
+        Option::deserialize(&self.0[key]).map_err(wrong)
+    }
+
+    fn number(self, key: &str, default: f64) -> Result<f64, Diagnostic> {
+        Ok(finite(self.get(key)?.unwrap_or(default)))
+    }
+
+    fn amount(self, key: &str, default: f64) -> Result<Amount, Diagnostic> {
+        Ok(Amount(self.number(key, default)?.max(0.0)))
+    }
+
+    fn rgb(self, key: &str, default: f32) -> Result<Vec3, Diagnostic> {
+        Ok(self.get::<[f32; 3]>(key)?.map_or(Vec3::splat(default), Vec3::from))
+    }
+}
+
+/// A linear colour that may be brighter than white.
+fn tint(linear: Vec3) -> Tint {
+    let linear = linear.map(|channel| finite(channel).max(0.0) as f32);
+    match linear.min_element() == linear.max_element() {
+        true => Tint::amount(finite(linear.x)),
+        false => Tint::Color(Color::from_linear(linear.extend(1.0))),
+    }
 }
 
 fn color(linear: impl Into<Vec4>) -> Color {
@@ -74,37 +100,98 @@ impl Importer<'_, '_> {
             },
             cutoff: fraction(source.alpha_cutoff.unwrap_or_default().0),
             two_sided: Some(source.double_sided),
+            thickness: Some(Amount(0.0)),
+            ..Pbr::default()
         };
         if source.emissive_texture.is_some() && pbr.emissive_texture.is_none() {
             // The emissive texture did not load, and without it the whole surface would glow.
             pbr.emissive = Tint::amount(0.0);
         }
-        if let Some(older) = extensions.and_then(|all| all.others.get("KHR_materials_pbrSpecularGlossiness")) {
-            let older =
-                Deserialize::deserialize(older).map_err(|_| damaged("a material has a value of the wrong kind"))?;
-            self.approximate(&older, &mut pbr)?;
+        for (name, value) in extensions.into_iter().flat_map(|all| &all.others) {
+            self.extend(&mut pbr, name.strip_prefix("KHR_materials_").unwrap_or_default(), Extension(value))?;
         }
         Ok(pbr)
     }
 
-    fn approximate(&mut self, older: &SpecularGlossiness, pbr: &mut Pbr) -> Result<(), Diagnostic> {
-        let diffuse = Vec4::from(older.diffuse_factor.unwrap_or([1.0; 4]));
-        let specular = Vec3::from(older.specular_factor.unwrap_or([1.0; 3]));
-        let has_map = older.specular_glossiness_texture.is_some();
-        // Treat a material with a bright specular colour and almost no diffuse colour as a metal.
-        let is_metal = !has_map && diffuse.truncate().max_element() < 0.05 && specular.max_element() > 0.2;
-        pbr.color = color(if is_metal { specular.extend(diffuse.w) } else { diffuse });
-        pbr.texture = self.texture(&older.diffuse_texture)?;
-        pbr.metallic = fraction(is_metal);
-        pbr.roughness = fraction(if has_map { 0.6 } else { 1.0 - older.glossiness_factor.unwrap_or(1.0) });
-        pbr.metallic_roughness_texture = None;
-        let warning =
-            Diagnostic::warning("specular-glossiness materials are approximated, without their specular maps");
-        self.loader.warn(warning.hint("export the model with metallic-roughness materials"));
+    fn extend(&mut self, pbr: &mut Pbr, name: &str, given: Extension) -> Result<(), Diagnostic> {
+        let mut map = |key: &str| self.texture(&given.0.get(key));
+        match name {
+            "transmission" => {
+                pbr.transmission = fraction(given.number("transmissionFactor", 0.0)?);
+                pbr.transmission_texture = map("transmissionTexture")?;
+            }
+            "volume" => {
+                pbr.thickness = Some(given.amount("thicknessFactor", 0.0)?);
+                pbr.thickness_texture = map("thicknessTexture")?;
+                // With no distance, light is never absorbed.
+                let distance = given.number("attenuationDistance", 0.0)?;
+                if distance > 0.0 {
+                    pbr.attenuation_distance = Positive(distance.max(1e-15));
+                    pbr.attenuation_color = color((given.rgb("attenuationColor", 1.0)?, 1.0));
+                }
+            }
+            "ior" => {
+                let ior = given.number("ior", 1.5)?;
+                pbr.ior = if ior == 0.0 { INFINITE_IOR } else { Ior(ior.max(1.0)) };
+            }
+            "dispersion" => pbr.dispersion = given.amount("dispersion", 0.0)?,
+            "clearcoat" => {
+                pbr.clearcoat = fraction(given.number("clearcoatFactor", 0.0)?);
+                pbr.clearcoat_texture = map("clearcoatTexture")?;
+                pbr.clearcoat_roughness = fraction(given.number("clearcoatRoughnessFactor", 0.0)?);
+                pbr.clearcoat_roughness_texture = map("clearcoatRoughnessTexture")?;
+                pbr.clearcoat_normal_texture = map("clearcoatNormalTexture")?;
+                pbr.clearcoat_normal_strength =
+                    Real(Extension(&given.0["clearcoatNormalTexture"]).number("scale", 1.0)?);
+            }
+            "sheen" => {
+                pbr.sheen_color = color((given.rgb("sheenColorFactor", 0.0)?, 1.0));
+                pbr.sheen_color_texture = map("sheenColorTexture")?;
+                pbr.sheen_roughness = fraction(given.number("sheenRoughnessFactor", 0.0)?);
+                pbr.sheen_roughness_texture = map("sheenRoughnessTexture")?;
+            }
+            "specular" => {
+                pbr.specular = fraction(given.number("specularFactor", 1.0)?);
+                pbr.specular_texture = map("specularTexture")?;
+                pbr.specular_color = tint(given.rgb("specularColorFactor", 1.0)?);
+                pbr.specular_color_texture = map("specularColorTexture")?;
+            }
+            "anisotropy" => {
+                pbr.anisotropy = fraction(given.number("anisotropyStrength", 0.0)?);
+                pbr.anisotropy_rotation = Real(finite(given.number("anisotropyRotation", 0.0)?.to_degrees()));
+                pbr.anisotropy_texture = map("anisotropyTexture")?;
+            }
+            "iridescence" => {
+                pbr.iridescence = fraction(given.number("iridescenceFactor", 0.0)?);
+                pbr.iridescence_texture = map("iridescenceTexture")?;
+                pbr.iridescence_ior = Ior(given.number("iridescenceIor", 1.3)?.max(1.0));
+                pbr.iridescence_thickness = given.amount("iridescenceThicknessMaximum", 400.0)?;
+                pbr.iridescence_thickness_min = given.amount("iridescenceThicknessMinimum", 100.0)?;
+                pbr.iridescence_thickness_texture = map("iridescenceThicknessTexture")?;
+            }
+            "pbrSpecularGlossiness" => self.convert_specular_glossiness(pbr, given)?,
+            _ => {}
+        }
         Ok(())
     }
 
-    /// `slot` is any of glTF's three kinds of reference to a texture, which share the fields of `Info`.
+    /// glTF's older model is exactly a non-metal whose specular colour is its whole reflectance.
+    fn convert_specular_glossiness(&mut self, pbr: &mut Pbr, given: Extension) -> Result<(), Diagnostic> {
+        let glossiness = fraction(given.number("glossinessFactor", 1.0)?);
+        pbr.color = color(given.get::<[f32; 4]>("diffuseFactor")?.unwrap_or([1.0; 4]));
+        pbr.texture = self.texture(&given.0.get("diffuseTexture"))?;
+        (pbr.metallic, pbr.ior) = (fraction(0.0), INFINITE_IOR);
+        pbr.specular_color = tint(given.rgb("specularFactor", 1.0)?);
+        pbr.specular_color_texture = self.texture(&given.0.get("specularGlossinessTexture"))?;
+        pbr.metallic_roughness_texture = pbr.specular_color_texture.clone().map(|mut map| {
+            map.0.file = self.loader.roughness_image(&map.0.file, glossiness.f32());
+            map
+        });
+        pbr.roughness = fraction(if pbr.specular_color_texture.is_some() { 1.0 } else { 1.0 - glossiness.0 });
+        Ok(())
+    }
+
+    /// `slot` is any of glTF's kinds of reference to a texture, which share the fields of `Info`.
     fn texture(&mut self, slot: &Option<impl Serialize>) -> Result<Option<Texture>, Diagnostic> {
         let info = serde_json::to_value(slot).and_then(serde_json::from_value::<Option<Info>>);
         let Some(info) = info.map_err(|_| damaged("a texture has a value of the wrong kind"))? else { return Ok(None) };

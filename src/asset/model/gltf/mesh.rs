@@ -80,12 +80,15 @@ impl Importer<'_, '_> {
             Some(rgb) if self.width(rgb)? == 3 => self.vectors(rgb)?.iter().map(|rgb: &Vec3| rgb.extend(1.0)).collect(),
             rgba => self.optional::<Vec4>(rgba)?,
         };
+        // glTF says to ignore tangents that come without normals.
+        let tangents = attribute(source, Semantic::Normals).and(attribute(source, Semantic::Tangents));
         Ok(Mesh {
             positions: self.optional(attribute(source, Semantic::Positions))?,
             normals: self.optional(attribute(source, Semantic::Normals))?,
             uvs: self.optional(attribute(source, Semantic::TexCoords(0)))?,
             second_uvs: self.optional(attribute(source, Semantic::TexCoords(1)))?,
             colors,
+            tangents: self.optional(tangents)?,
             ..Mesh::default()
         })
     }
@@ -145,15 +148,16 @@ impl Importer<'_, '_> {
 
         for (index, target) in source.targets.iter().flatten().enumerate() {
             let (positions, normals) = (self.optional(target.positions)?, self.optional(target.normals)?);
+            let tangents = self.optional(target.tangents)?;
             let fits = |offsets: &Vec<Vec3>| {
                 [0, vertex_count].contains(&offsets.len()) && offsets.iter().all(|offset| offset.is_finite())
             };
-            if !fits(&positions) || !fits(&normals) {
+            if !fits(&positions) || !fits(&normals) || !fits(&tangents) {
                 return Err(damaged("a morph target does not fit its mesh"));
             }
             let name = target_names.get(index).cloned();
             self.loader.budget.spend::<u8>(name.as_ref().map_or(0, String::len))?;
-            bending.targets.push(MorphTarget { name, positions, normals });
+            bending.targets.push(MorphTarget { name, positions, normals, tangents });
         }
         Ok(bending)
     }
@@ -196,6 +200,7 @@ fn unshared(bending: &Bending, indices: &[u32]) -> Bending {
         name: target.name.clone(),
         positions: surface::pick(&target.positions, indices),
         normals: Vec::new(),
+        tangents: Vec::new(),
     };
     Bending {
         influences: surface::pick(&bending.influences, indices),

@@ -16,7 +16,7 @@ use foldhash::HashMap;
 use glam::{Affine3A, DMat3, DMat4, DQuat, DVec3, Mat4, Vec3};
 use gltf::json::{self, Index};
 
-pub use light::lux_per_intensity;
+pub use light::LUX_PER_INTENSITY;
 
 use super::loader::Loader;
 use super::{BentNode, ModelNode, Skin, damaged, nothing_to_show};
