@@ -17,4 +17,5 @@ mod rendering;
 mod scripting;
 mod support;
 mod systems;
+mod timeline;
 mod window;

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::editing::Editing;
 use super::key_list::{KeyList, Markers, Revision, SAME_TIME, refuse_argument};
 use super::many::{self, made};
+use super::volume::Volume;
 use super::{markers, place};
 use crate::animation::{Expected, Keyframes};
 use crate::diagnostic::Diagnostic;
@@ -15,7 +16,7 @@ use crate::format::syntax::{Lexer, TokenKind};
 use crate::format::{Amount, At, Key, Origin, Raw, WrittenTrack, from_ron};
 use crate::player::{SceneInfo, Snapshot};
 use crate::window::input::rounding::round_to;
-use crate::world::{KeyValue, NodeId, PlayedTrack, TICKS_PER_SECOND, World};
+use crate::world::{KeyValue, NodeId, PlayedTrack, TICKS_PER_SECOND};
 
 /// A key that is this near the playhead is at the playhead.
 const HALF_TICK: f64 = 0.5 / TICKS_PER_SECOND;
@@ -47,39 +48,58 @@ pub fn tracks(
     earlier: &[Track],
 ) -> Vec<Track> {
     let played = snapshot.world.tracks(owner);
-    played.iter().filter_map(|played| Track::read(editing, owner, played, markers, earlier)).collect()
+    let of_world = played.iter().map(|PlayedTrack { track, lag }| Loaded {
+        name: track.name().to_owned(),
+        origin: track.origin.clone(),
+        written: track.written(),
+        expected: track.address.expected.clone(),
+        lag: *lag,
+    });
+    let volumes = Volume::all(&snapshot.scene).filter(|_| owner.is_none()).filter_map(|volume| {
+        let (written, expected) = (volume.written()?, Volume::kind().into());
+        Some(Loaded { name: volume.name(), origin: volume.origin(), written, expected, lag: 0.0 })
+    });
+    of_world.chain(volumes).filter_map(|loaded| Track::read(editing, owner, loaded, markers, earlier)).collect()
+}
+
+/// A track as the player has it.
+struct Loaded<'a> {
+    name: String,
+    origin: Origin,
+    written: &'a WrittenTrack,
+    expected: Expected,
+    lag: f64,
 }
 
 impl Track {
     fn read(
         editing: &mut Editing,
         owner: Option<NodeId>,
-        PlayedTrack { track, lag }: &PlayedTrack,
+        Loaded { name, origin, written, expected, lag }: Loaded,
         markers: &Markers,
         earlier: &[Self],
     ) -> Option<Self> {
-        let origin = editing.follow(&track.origin)?;
+        let origin = editing.follow(&origin)?;
         let text = editing.edits().value(&origin).or_else(|| editing.argument_at(&origin))?;
         let has_arguments = text.contains("Arg") || !text.ends_with([']', ')']);
-        let (expected, read_from) = (track.address.expected.clone(), Arc::new((text, markers.clone())));
-        let is_same = |it: &&Self| *it.name == *track.name() && it.expected.kind == expected.kind;
+        let read_from = Arc::new((text, markers.clone()));
+        let is_same = |it: &&Self| *it.name == *name && it.expected.kind == expected.kind;
         if let Some(known) = earlier.iter().filter(is_same).find(|it| it.read_from == read_from && !has_arguments) {
-            return Some(Self { owner, origin, lag: *lag, ..known.clone() });
+            return Some(Self { owner, origin, lag, ..known.clone() });
         }
         let play =
             |written: WrittenTrack| Some((Keyframes::read(&written, &origin, &expected, markers).ok()?, written));
         // Only the player fills in a prefab's arguments.
-        let (keyframes, written) =
-            from_ron(&read_from.0).ok().and_then(play).or_else(|| play(track.written().clone()))?;
+        let (keyframes, written) = from_ron(&read_from.0).ok().and_then(play).or_else(|| play(written.clone()))?;
         Some(Self {
             owner,
-            name: track.name().into(),
+            name: name.into(),
             origin,
             keyframes: Arc::new(keyframes?),
             is_uniform_scale: expected.kind == Kind::Scale && written.keys.iter().all(|it| !it.value.0.ends_with(')')),
             written: Arc::new(written),
             expected,
-            lag: *lag,
+            lag,
             read_from,
         })
     }
@@ -112,8 +132,8 @@ impl Track {
     }
 
     /// Fails if a key cannot have a value at its time, as a camera's `near` cannot lie beyond its `far`.
-    pub fn check(&self, world: &World, values: impl Iterator<Item = (f64, String)>) -> Result<(), Diagnostic> {
-        check(world, self.owner, &self.name, values)
+    pub fn check(&self, snapshot: &Snapshot, values: impl Iterator<Item = (f64, String)>) -> Result<(), Diagnostic> {
+        check(snapshot, self.owner, &self.name, values)
     }
 
     /// Gives each of these keys the value or the ease of `change`.
@@ -124,7 +144,7 @@ impl Track {
         indexes: &[usize],
         change: &Revision,
     ) -> Result<(), Diagnostic> {
-        self.check(&snapshot.world, indexes.iter().filter_map(|&it| Some((self.times()[it], change.value.clone()?))))?;
+        self.check(snapshot, indexes.iter().filter_map(|&it| Some((self.times()[it], change.value.clone()?))))?;
         change.ease.iter().flatten().try_for_each(|ease| crate::animation::Easing::named(ease).map(drop))?;
         let mut list = self.list(editing, &snapshot.scene)?;
         let mut keys = list.kept();
@@ -181,9 +201,9 @@ pub fn clean_time(time: f64) -> f64 {
 }
 
 /// The time to write for the playhead's: a marker's if it is on one, and otherwise what the clock shows.
-pub fn written_time(playhead: f64, markers: &Markers) -> f64 {
+pub fn written_time(playhead: f64, markers: impl Iterator<Item = f64>) -> f64 {
     let is_round = (playhead - round_to(playhead, 1e-3)).abs() < SAME_TIME;
-    let marker = near(&Vec::from_iter(markers.values().map(|time| time.0)), playhead);
+    let marker = near(&Vec::from_iter(markers), playhead);
     marker.unwrap_or_else(|| round_to(playhead.max(0.0), if is_round { 1e-3 } else { 1e-2 }))
 }
 
@@ -213,11 +233,11 @@ pub fn set_key(
     value: &KeyValue,
 ) -> Result<f64, Diagnostic> {
     let (markers, played) = (markers::read(editing, &snapshot.scene), snapshot.world.own_track(owner, name));
-    let origin = origin_of(&snapshot.world, owner, name)?;
+    let origin = origin_of(snapshot, owner, name)?;
     let times = KeyList::read(editing, &snapshot.scene, &origin)?.times(&markers, played.as_ref());
     let is_looped = played.as_ref().is_some_and(|played| played.track.written().looped);
     let time = among_keys(&times, is_looped, playhead - played.map_or(0.0, |played| played.lag));
-    let time = near(&times, time).unwrap_or_else(|| written_time(time, &markers));
+    let time = near(&times, time).unwrap_or_else(|| written_time(time, markers.values().map(|time| time.0)));
     let key = Key { at: markers::tie(time, &markers), value: Raw(value.to_ron()), ease: None };
     put(editing, snapshot, owner, name, &[key], false).map(|()| time)
 }
@@ -230,7 +250,11 @@ pub fn key_now(
     name: &str,
     playhead: f64,
 ) -> Result<f64, Diagnostic> {
-    set_key(editing, snapshot, owner, name, playhead, &snapshot.world.value_to_key(owner, name)?)
+    let value = match Volume::named(&snapshot.scene, owner, name) {
+        Some(volume) => volume.value_at(playhead),
+        None => snapshot.world.value_to_key(owner, name)?,
+    };
+    set_key(editing, snapshot, owner, name, playhead, &value)
 }
 
 /// Puts keys, which are in order, into the track of exactly this name. Where it has a key at that time already, that
@@ -245,8 +269,8 @@ pub fn put(
 ) -> Result<(), Diagnostic> {
     let (world, markers) = (&snapshot.world, markers::read(editing, &snapshot.scene));
     let new_times = new.iter().map(|key| key.at.seconds(&markers)).collect::<Result<Vec<_>, _>>()?;
-    check(world, owner, name, new_times.iter().copied().zip(new.iter().map(|key| key.value.0.clone())))?;
-    let mut list = KeyList::read(editing, &snapshot.scene, &origin_of(world, owner, name)?)?;
+    check(snapshot, owner, name, new_times.iter().copied().zip(new.iter().map(|key| key.value.0.clone())))?;
+    let mut list = KeyList::read(editing, &snapshot.scene, &origin_of(snapshot, owner, name)?)?;
     let (times, mut keys) = (list.times(&markers, world.own_track(owner, name).as_ref()), list.kept());
     for (key, time) in new.iter().zip(new_times) {
         let (value, ease) = (Some(key.value.0.clone()), with_eases.then(|| key.ease.clone()));
@@ -261,7 +285,11 @@ pub fn put(
 }
 
 /// Where the track of exactly this name is written, or is to be.
-fn origin_of(world: &World, owner: Option<NodeId>, name: &str) -> Result<Origin, Diagnostic> {
+fn origin_of(snapshot: &Snapshot, owner: Option<NodeId>, name: &str) -> Result<Origin, Diagnostic> {
+    if let Some(volume) = Volume::named(&snapshot.scene, owner, name) {
+        return Ok(volume.origin());
+    }
+    let world = &snapshot.world;
     let written = world.own_track(owner, name).map(|played| played.track.origin.clone());
     let in_override = || Some(place::of_node(world, owner?)?.join("keys").join(name));
     let origin = written.or_else(|| world.new_track_origin(owner, name)).or_else(in_override);
@@ -270,12 +298,15 @@ fn origin_of(world: &World, owner: Option<NodeId>, name: &str) -> Result<Origin,
 }
 
 fn check(
-    world: &World,
+    snapshot: &Snapshot,
     owner: Option<NodeId>,
     name: &str,
     values: impl Iterator<Item = (f64, String)>,
 ) -> Result<(), Diagnostic> {
     let keys = values.map(|(time, ron)| Key { at: At::Seconds(Amount(time)), value: Raw(ron), ease: None });
     let keys = Vec::from_iter(keys);
-    if keys.is_empty() { Ok(()) } else { world.check_keys(owner, name, keys) }
+    if keys.is_empty() || Volume::named(&snapshot.scene, owner, name).is_some() {
+        return keys.iter().try_for_each(|key| key.value.read_as(&Volume::kind()).map(drop));
+    }
+    snapshot.world.check_keys(owner, name, keys)
 }

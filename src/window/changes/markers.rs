@@ -15,6 +15,10 @@ fn table(scene: &SceneInfo) -> Origin {
 
 /// The markers as they are now, which the player may not have loaded yet.
 pub fn read(editing: &Editing, scene: &SceneInfo) -> Markers {
+    // Until something is changed, this spares parsing the file.
+    if editing.edits().overlays().is_empty() {
+        return scene.file.scene.markers.clone();
+    }
     editing.edits().value(&table(scene)).and_then(|ron| from_ron(&ron).ok()).unwrap_or_default()
 }
 

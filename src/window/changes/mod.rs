@@ -8,3 +8,4 @@ pub mod many;
 pub mod markers;
 pub mod mentions;
 pub mod place;
+pub mod volume;

@@ -11,6 +11,7 @@ use crate::source::{self, file_name};
 use crate::window::changes::place;
 use crate::window::desktop::text_editor;
 use crate::window::session::{Leaving, Session};
+use crate::window::timeline::commands::Edit;
 
 pub const SPEEDS: [f64; 8] = [0.05, 0.1, 0.25, 0.5, 1.0, 2.0, 4.0, 8.0];
 pub const VIEW_MODES: [(ViewMode, &str); 4] = [
@@ -45,6 +46,14 @@ impl Session {
                 self.playback.toggle_mute();
                 self.messages.notify(if self.playback.is_muted() { "Sound off" } else { "Sound on" });
             }
+            Action::ToggleCurves
+            | Action::GoToKey { .. }
+            | Action::AddMarker
+            | Action::ChooseAllKeys
+            | Action::CopyKeys
+            | Action::CutKeys
+            | Action::PasteKeys => self.perform_in_timeline(action),
+            Action::Delete if self.is_animating() => self.animate(Edit::Delete),
             Action::ResetView => self.view.reset(),
             Action::FrameSelection => self.view.frame_node(self.playback.snapshot(), self.selection.node()),
             Action::NextViewMode => {
@@ -60,6 +69,7 @@ impl Session {
             }
             Action::Use(tool) => self.mouse.tool = tool,
             Action::KeepView => self.keep_view(),
+            Action::Delete => {}
             Action::OpenSource => self.open_source(),
             Action::Save => drop(self.save()),
             Action::Undo => self.editing.undo(),
@@ -68,6 +78,9 @@ impl Session {
             Action::Screenshot => self.requests.wants_screenshot = true,
             Action::Dismiss if self.shown.has(Element::Help) => self.shown.set(Element::Help, false),
             Action::Dismiss if self.shown.is_fullscreen() => self.shown.toggle_fullscreen(),
+            Action::Dismiss if self.is_animating() && !self.timeline.chosen.is_empty() => {
+                self.timeline.chosen = Default::default();
+            }
             Action::Dismiss => self.select(None),
             Action::Quit => self.ask_to_leave(Leaving::Quit),
         }

@@ -20,6 +20,13 @@ pub enum Action {
     ToggleLoop,
     ToggleMute,
     FitTimeline,
+    ToggleCurves,
+    GoToKey { is_next: bool },
+    AddMarker,
+    ChooseAllKeys,
+    CopyKeys,
+    CutKeys,
+    PasteKeys,
     ResetView,
     FrameSelection,
     NextViewMode,
@@ -27,6 +34,7 @@ pub enum Action {
     Search,
     Use(Tool),
     KeepView,
+    Delete,
     OpenSource,
     Save,
     Undo,
@@ -64,7 +72,7 @@ const fn bind(keys: &'static [&'static str], action: Action, meaning: &'static s
 }
 
 /// By topic.
-pub const BINDINGS: [(&str, &[Binding]); 4] = [
+pub const BINDINGS: [(&str, &[Binding]); 5] = [
     (
         "Time",
         &[
@@ -80,8 +88,21 @@ pub const BINDINGS: [(&str, &[Binding]); 4] = [
             bind(&["o"], Action::EndLoop, "End the loop here"),
             bind(&["l"], Action::ToggleLoop, "Loop on or off"),
             bind(&["u"], Action::ToggleMute, "Sound on or off"),
+        ],
+    ),
+    (
+        "Timeline",
+        &[
             bind(&["a"], Action::Toggle(Element::Tracks), "Open the timeline, to animate"),
+            bind(&["g"], Action::ToggleCurves, "Keys or curves"),
             bind(&["z"], Action::FitTimeline, "Fit all in the timeline"),
+            bind(&["down", "["], Action::GoToKey { is_next: false }, "Go to the key before"),
+            bind(&["up", "]"], Action::GoToKey { is_next: true }, "Go to the next key"),
+            bind(&["shift+m"], Action::AddMarker, "Add a marker at the playhead"),
+            bind(&["control+a"], Action::ChooseAllKeys, "Choose all keys"),
+            bind(&["control+c"], Action::CopyKeys, "Copy the chosen keys"),
+            bind(&["control+x"], Action::CutKeys, "Cut the chosen keys"),
+            bind(&["control+v"], Action::PasteKeys, "Paste them at the playhead"),
         ],
     ),
     (
@@ -101,6 +122,7 @@ pub const BINDINGS: [(&str, &[Binding]); 4] = [
             bind(&["2"], Action::Use(Tool::Turn), "Handles that turn"),
             bind(&["3"], Action::Use(Tool::Scale), "Handles that scale"),
             bind(&["k"], Action::KeepView, "Keep this view as the camera"),
+            bind(&["delete", "backspace"], Action::Delete, "Delete what is selected"),
             bind(&["e"], Action::OpenSource, "Open the source in your editor"),
             bind(&["control+z"], Action::Undo, "Undo"),
             bind(&["control+shift+z", "control+y"], Action::Redo, "Redo"),
@@ -132,7 +154,7 @@ pub fn bindings() -> impl Iterator<Item = &'static Binding> {
 impl Action {
     /// The action of a key. A modifier that no binding of that key asks for is ignored.
     pub fn of_key(name: &str, control: bool, shift: bool) -> Option<Self> {
-        let prefixes = [("control+shift+", control && shift), ("control+", control), ("", true)];
+        let prefixes = [("control+shift+", control && shift), ("control+", control), ("shift+", shift), ("", true)];
         prefixes.into_iter().filter(|(_, held)| *held).find_map(|(prefix, _)| {
             let chord = format!("{prefix}{name}");
             bindings().find(|binding| binding.keys.contains(&chord.as_str())).map(|binding| binding.action)
@@ -141,7 +163,7 @@ impl Action {
 
     /// Whether holding its key does it again and again.
     pub fn repeats(self) -> bool {
-        matches!(self, Self::Step(_) | Self::Undo | Self::Redo)
+        matches!(self, Self::Step(_) | Self::GoToKey { .. } | Self::Undo | Self::Redo)
     }
 
     pub fn meaning_and_key(self) -> (&'static str, String) {

@@ -1,6 +1,7 @@
 //! What the mouse and the keys do.
 
 pub mod actions;
+mod animating;
 pub mod controls;
 pub mod handles;
 pub mod keys;

@@ -106,8 +106,7 @@ impl Playback {
 
     pub fn go_to_previous_marker(&mut self) {
         let previous = self.stops().filter(|&stop| stop < self.clock.time - SAME_MOMENT).last();
-        self.set_paused(true);
-        self.seek(previous.unwrap_or(0.0));
+        self.pause_at(previous.unwrap_or(0.0));
     }
 
     pub fn set_paused(&mut self, paused: bool) {
@@ -118,6 +117,11 @@ impl Playback {
     pub fn seek(&mut self, time: f64) {
         (self.clock.time, self.shown_time) = (time, time);
         self.send(Command::Seek(time));
+    }
+
+    pub fn pause_at(&mut self, time: f64) {
+        self.set_paused(true);
+        self.seek(time);
     }
 
     pub fn set_speed(&mut self, speed: Option<f64>) {

@@ -35,8 +35,9 @@ impl Axis {
         self.start + f64::from(x - self.left) * self.seconds_per_point()
     }
 
-    pub fn shows(&self, time: f64) -> bool {
-        (self.start..=self.end).contains(&time)
+    /// The stretch between two places.
+    pub fn part(&self, left: f32, right: f32) -> Self {
+        Self { left, right, start: self.time(left), end: self.time(right) }
     }
 
     /// The ruler's times, each with whether it has a number.

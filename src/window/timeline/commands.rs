@@ -69,9 +69,7 @@ impl Timeline {
                     .try_for_each(|it| markers::delete(editing, scene, it))?;
             }
             Edit::Copy => self.copy(),
-            Edit::Paste => {
-                self.paste(editing, snapshot, keys::written_time(playhead, &markers::read(editing, scene)))?
-            }
+            Edit::Paste => self.paste(editing, snapshot, self.tidy(playhead))?,
             Edit::SetTime(typed) => self.set_time(editing, snapshot, typed.trim())?,
             Edit::SetValue(ron) => {
                 self.revise(editing, snapshot, Revision { value: Some(ron), ..Revision::default() })?;

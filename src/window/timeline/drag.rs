@@ -145,7 +145,7 @@ impl Drag {
                 key.value = value.filter(|value| value != value_now.as_ref().unwrap_or(&written.value.0));
                 values.extend(key.value.clone().map(|value| (time, value)));
             }
-            track.start.check(&snapshot.world, values.into_iter())?;
+            track.start.check(snapshot, values.into_iter())?;
             plans.push(keys);
         }
         plans.extend(self.followers.iter().map(KeyList::kept));

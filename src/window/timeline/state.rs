@@ -83,6 +83,11 @@ impl Timeline {
         found
     }
 
+    /// The time to write for the playhead's.
+    pub fn tidy(&self, playhead: f64) -> f64 {
+        keys::written_time(playhead, self.markers.iter().map(|(_, time)| *time))
+    }
+
     pub fn choose_all(&mut self) {
         self.chosen = Self::keys_within(&self.tracks, 0.0, f64::INFINITY);
     }

@@ -13,6 +13,8 @@ pub const DRIVEN: Color32 = Color32::from_rgb(0xc7, 0x9b, 0xff);
 /// Where the selected node will go.
 pub const FUTURE: Color32 = Color32::from_rgb(0x3d, 0xe0, 0xd0);
 pub const CARD: Color32 = Color32::from_rgb(0x1a, 0x1d, 0x23);
+/// Behind text fields and the timeline's lanes.
+pub const WELL: Color32 = Color32::from_rgb(0x10, 0x12, 0x16);
 pub const CONTROL: Color32 = Color32::from_rgb(0x2b, 0x30, 0x3a);
 pub const HOVERED: Color32 = Color32::from_rgb(0x39, 0x40, 0x4d);
 pub const RAIL: Color32 = Color32::from_rgb(0x50, 0x59, 0x6a);
@@ -89,7 +91,7 @@ fn set_colors(style: &mut Style) {
     visuals.error_fg_color = ERROR;
     visuals.selection.bg_fill = ACCENT_FILL;
     visuals.selection.stroke = Stroke::new(1.0, Color32::WHITE);
-    visuals.extreme_bg_color = Color32::from_rgb(0x10, 0x12, 0x16);
+    visuals.extreme_bg_color = WELL;
     visuals.window_fill = CARD;
     visuals.window_stroke = Stroke::new(1.0, LINE);
     visuals.popup_shadow = Shadow { offset: [0, 2], blur: 8, spread: 0, color: Color32::from_black_alpha(80) };

@@ -147,6 +147,16 @@ pub fn text(ui: &mut Ui, value: &str) -> Option<String> {
     (was_typing && !is_cancelled && typed != initial).then_some(typed)
 }
 
+/// Gives the keyboard to the `text` field of this `ui`, with all of its text selected.
+pub fn start_typing(ui: &Ui, value: &str) {
+    let (id, mut state) = (ui.scope_id().with("text"), egui::text_edit::TextEditState::default());
+    let [start, end] = [0, value.chars().count()].map(egui::text::CCursor::new);
+    state.cursor.set_char_range(Some(egui::text::CCursorRange::two(start, end)));
+    state.store(ui.ctx(), id);
+    ui.memory_mut(|memory| memory.request_focus(id));
+    ui.ctx().request_repaint();
+}
+
 /// A menu that fills the row. Returns the index of an option other than `chosen`, if one was picked.
 pub fn menu<'a>(ui: &mut Ui, chosen: &str, options: impl Iterator<Item = &'a str>) -> Option<usize> {
     let menu = ComboBox::from_id_salt("menu").selected_text(chosen).width(share(ui, 1)).height(420.0).truncate();

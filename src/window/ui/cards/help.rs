@@ -39,7 +39,7 @@ fn topics(columns: &mut [Ui]) {
     topic(&mut columns[0], "Mouse", MOUSE.iter().map(|(gesture, meaning)| ((*gesture).to_owned(), *meaning)));
     for (index, (name, bindings)) in BINDINGS.iter().enumerate() {
         let chords = |keys: &[&str]| keys.iter().take(2).map(|key| keys::label(key)).collect::<Vec<_>>().join("   ");
-        let column = if index == 0 { 0 } else { columns.len() - 1 };
+        let column = if index < 2 { 0 } else { columns.len() - 1 };
         topic(&mut columns[column], name, bindings.iter().map(|binding| (chords(binding.keys), binding.meaning)));
     }
 }

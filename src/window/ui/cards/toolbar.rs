@@ -24,6 +24,7 @@ fn buttons(ui: &mut Ui, session: &mut Session) {
         toggle(ui, session, "Fields", Element::Side);
         ui.menu_button("View", |ui| view_menu(ui, session));
         toggle(ui, session, "Help", Element::Help);
+        toggle(ui, session, "Animate", Element::Tracks);
         if session.selection.node().is_some() {
             ui.separator();
             for (icon, tool) in [(Icon::Move, Tool::Move), (Icon::Turn, Tool::Turn), (Icon::Scale, Tool::Scale)] {

@@ -53,6 +53,11 @@ pub fn from_right(ui: &mut Ui, rect: Rect) -> Ui {
     controls(ui, rect, Layout::right_to_left(Align::Center))
 }
 
+/// Lays out `content` from the left of what a `from_right` place has left.
+pub fn fill<R>(ui: &mut Ui, content: impl FnOnce(&mut Ui) -> R) -> R {
+    ui.with_layout(Layout::left_to_right(Align::Center), content).inner
+}
+
 fn controls(ui: &mut Ui, rect: Rect, layout: Layout) -> Ui {
     let mut ui = ui.new_child(UiBuilder::new().max_rect(rect).layout(layout));
     ui.visuals_mut().widgets.inactive.weak_bg_fill = theme::CARD;

@@ -24,15 +24,15 @@ enum Grip {
 }
 
 impl Ruler {
-    /// Scrubs, or with Shift sets the loop. The pointer snaps to markers and to `keys`.
-    pub fn follow_pointer(&mut self, ui: &Ui, session: &mut Session, rect: Rect, axis: Axis, keys: &[f64]) {
+    /// Scrubs, or with Shift sets the loop. The pointer snaps to markers and to the selection's keys.
+    pub fn follow_pointer(&mut self, ui: &Ui, session: &mut Session, rect: Rect, axis: Axis) {
         let response = ui.interact(rect, ui.scope_id().with("ruler"), Sense::DRAG);
         let is_left = ui.input(|input| input.pointer.primary_down() || input.pointer.primary_released());
         let playback = &mut session.playback;
         if let Some(pointer) = response.interact_pointer_pos().filter(|_| is_left) {
             let length = playback.timeline_length();
             let time = navigate::dragged_time(ui, pointer.x, axis, &mut session.timeline.zoom, length);
-            let markers = &playback.snapshot().scene.markers;
+            let (markers, keys) = (&session.timeline.markers, &session.timeline.key_times);
             let landing = Snap { axis, markers, others: keys, is_on: columns::is_snapping(ui) }.land(time);
             let now = if landing.is_on_target { landing.time } else { nearest_tick(landing.time) };
             self.drag_to(playback, now.clamp(axis.start, axis.end), ui.input(|input| input.modifiers.shift));
@@ -58,8 +58,7 @@ impl Ruler {
             }
             Grip::Playhead { time, .. } => {
                 if time.replace(now) != Some(now) {
-                    playback.set_paused(true);
-                    playback.seek(now);
+                    playback.pause_at(now);
                 }
                 playback.shown_time = now;
             }
