@@ -195,6 +195,12 @@ impl Track {
     }
 }
 
+/// The index of the key that the playhead is on, in a track as the player has it.
+pub fn index_under(PlayedTrack { track, lag }: &PlayedTrack, playhead: f64) -> Option<usize> {
+    let time = near(track.times(), among_keys(track.times(), track.written().looped, playhead - lag))?;
+    Some(track.times().partition_point(|&key| key < time))
+}
+
 /// A sum of times, without the error of floats.
 pub fn clean_time(time: f64) -> f64 {
     (time * 1e6).round() / 1e6 + 0.0

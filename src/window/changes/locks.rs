@@ -2,9 +2,11 @@
 
 use serde_json::Value as Json;
 
+use super::keyed::Keyed;
+use super::place;
 use crate::format::Shape;
 use crate::player::Snapshot;
-use crate::world::{Field, NodeId, Part, Target, Transform, World};
+use crate::world::{Field, Holder, NodeId, Part, Target, Transform, World};
 
 /// A running value that is nearer than this to the file's has only been rounded.
 const ROUNDING: f64 = 1e-6;
@@ -13,20 +15,34 @@ const ROUNDING: f64 = 1e-6;
 pub fn scripted_fields(snapshot: &Snapshot, node: NodeId) -> Vec<Field> {
     let Snapshot { world, start, .. } = snapshot;
     let mut fields = [world.driven_fields(node), start.driven_fields(node)].concat();
-    fields.extend((world.is_visible(node) != world.blueprint(node).visible).then_some(Field::Visible));
-    fields.extend((world.color(node) != world.material(node).color()).then_some(Field::Color));
+    let is_keyed = |holder: Holder| world.tracks(Some(node)).iter().any(|played| played.track.address.holder == holder);
+    let is_hidden = world.is_visible(node) != world.blueprint(node).visible;
+    fields.extend((is_hidden && !is_keyed(Holder::Visible)).then_some(Field::Visible));
+    let is_colored = world.color(node) != world.material(node).color();
+    fields.extend((is_colored && !is_keyed(Holder::Color)).then_some(Field::Color));
     fields
 }
 
-/// The current value of each number of a position, rotation or scale, or `None` where the file's value holds.
+/// The current value of each number of a position, rotation or scale, or `None` where the file or its keys give it.
 pub fn running_numbers(snapshot: &Snapshot, node: NodeId, transform: Transform) -> [Option<f64>; 3] {
     let (world, scripted) = (&snapshot.world, scripted_fields(snapshot, node));
     let blueprint = world.blueprint(node);
     let copy = blueprint.repeat.as_ref().and_then(|_| world.copy_number(node, None));
     let in_file = blueprint.pose_of_copy(copy.map_or(0, |(copy, _)| copy));
-    transform.channels().map(|channel| {
+    let keyed = Keyed::of(world, Some(node), snapshot.time);
+    let (axes, moves) = (keyed.axes(&[place::field_name(transform)]), keyed.touches(&["position"]));
+    // Keys also turn a node that aims, and lift one that stands on land. The scene's own camera may frame the scene.
+    let follows = match transform {
+        Transform::Position => moves && blueprint.stands_on_land(),
+        Transform::Rotation => keyed.touches(&["look_at"]) || (moves && blueprint.look_at.is_some()),
+        Transform::Scale => false,
+    };
+    let is_framing = node == world.own_camera() && world.view_through(node).fits_width;
+    [0, 1, 2].map(|axis| {
+        let channel = transform.channels()[axis];
         let now = world.get(node, channel);
-        (scripted.contains(&Field::Channel(channel)) || (now - channel.of(&in_file)).abs() > ROUNDING).then_some(now)
+        let differs = !(axes[axis] || follows || is_framing) && (now - channel.of(&in_file)).abs() > ROUNDING;
+        (scripted.contains(&Field::Channel(channel)) || differs).then_some(now)
     })
 }
 
@@ -43,7 +59,14 @@ pub fn scripted_paths(snapshot: &Snapshot, target: Target) -> Vec<Vec<String>> {
         _ => start.property(target, &[]).ok(),
     };
     if let Some((before, now)) = before.zip(world.property(target, &[]).ok()) {
-        find_differences(&before, &now, &mut Vec::new(), &mut paths);
+        let mut differences = Vec::new();
+        find_differences(&before, &now, &mut Vec::new(), &mut differences);
+        let (owner, part) = if let Target::Node(node, part) = target { (Some(node), Some(part)) } else { (None, None) };
+        let keyed = Keyed::of(world, owner, snapshot.time);
+        let is_keyed = |path: &[String]| {
+            keyed.touches(&Vec::from_iter(part.map(Part::name).into_iter().chain(path.iter().map(String::as_str))))
+        };
+        paths.extend(differences.into_iter().filter(|path| !is_keyed(path)));
     }
     if let Target::Node(node, part) = target {
         let takes_color = match part {

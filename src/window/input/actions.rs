@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::keys::{self, Action, Element};
+use super::keys::{Action, Element};
 use crate::diagnostic::Diagnostic;
 use crate::format::Origin;
 use crate::project::MODEL_EXTENSIONS;
@@ -54,7 +54,8 @@ impl Session {
             | Action::CutKeys
             | Action::PasteKeys => self.perform_in_timeline(action),
             Action::Delete if self.is_animating() => self.animate(Edit::Delete),
-            Action::ResetView => self.view.reset(),
+            Action::ResetView => self.view.go_back(self.playback.snapshot()),
+            Action::NextCamera => self.look_through_next_camera(),
             Action::FrameSelection => self.view.frame_node(self.playback.snapshot(), self.selection.node()),
             Action::NextViewMode => {
                 let next = VIEW_MODES.into_iter().skip_while(|(mode, _)| *mode != self.view.mode).nth(1);
@@ -70,6 +71,7 @@ impl Session {
             Action::Use(tool) => self.mouse.tool = tool,
             Action::KeepView => self.keep_view(),
             Action::Delete => {}
+            Action::KeyPose => self.key_pose(),
             Action::OpenSource => self.open_source(),
             Action::Save => drop(self.save()),
             Action::Undo => self.editing.undo(),
@@ -83,17 +85,6 @@ impl Session {
             }
             Action::Dismiss => self.select(None),
             Action::Quit => self.ask_to_leave(Leaving::Quit),
-        }
-    }
-
-    fn keep_view(&mut self) {
-        let view = self.viewport().view;
-        match place::keep_view(&mut self.editing, self.playback.snapshot(), &view) {
-            Ok(()) => {
-                self.view.replaced_camera = Some(self.playback.snapshot().frame.view);
-                self.messages.notify(format!("This view is now the camera's. {} saves it.", keys::label("control+s")));
-            }
-            Err(problem) => drop(self.messages.refuse(&problem)),
         }
     }
 
@@ -168,7 +159,7 @@ impl Session {
             Leaving::Open(path) => {
                 self.select(None);
                 self.editing.start_over(&path);
-                self.view.reset();
+                self.view.look_through(self.playback.snapshot(), None);
                 self.messages.prints.clear();
                 self.playback.open(path.clone());
                 self.path = path;

@@ -6,11 +6,12 @@ use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{ModifiersState, PhysicalKey};
 
 use super::actions::Answer;
-use super::handles::Drag;
+use super::handles::{Drag, Handle};
 use super::keys::{self, Action, Element};
 use crate::player::Command;
 use crate::script::{Input, Pointer};
-use crate::window::changes::place::{self, Written};
+use crate::window::changes::place;
+use crate::window::changes::written::Written;
 use crate::window::session::{Playback, Session};
 use crate::world::NodeId;
 
@@ -45,7 +46,10 @@ enum Gesture {
         start: Vec2,
         has_moved: bool,
         drag: Box<Drag>,
-        written: Written,
+        node: NodeId,
+        written: Box<Written>,
+        /// For a point of a path, its key's time.
+        key_time: Option<f64>,
     },
 }
 
@@ -88,12 +92,15 @@ impl Controls {
 
     /// Rewrites the text and updates the player once for a batch of events, not at every mouse move.
     pub fn update(&mut self, session: &mut Session) {
-        session.mouse.dragged_handle = None;
-        if let Some((_, Gesture::Handle { has_moved, drag, written, .. })) = &mut self.gesture {
-            session.mouse.dragged_handle = Some(drag.handle);
+        (session.mouse.dragged_handle, session.mouse.drags_point) = (None, false);
+        if let Some((_, Gesture::Handle { has_moved, drag, node, written, key_time, .. })) = &mut self.gesture {
+            session.mouse.drags_point = key_time.is_some();
+            session.mouse.dragged_handle = key_time.is_none().then_some(drag.handle);
             let pointer = session.mouse.pointer.filter(|_| *has_moved);
             if let Some(value) = pointer.and_then(|pointer| drag.value(pointer, self.modifiers.shift_key())) {
-                written.set(&mut session.editing, value);
+                // A point of a path moves only along the axes that are keyed.
+                let axes = written.keyed.axes(&written.path).map(|is_keyed| is_keyed || key_time.is_none());
+                session.pose(*node, written, glam::DVec3::select(axes.into(), value, written.value));
             }
         }
         if session.playback.snapshot().reads_input {
@@ -176,12 +183,11 @@ impl Controls {
             }
             Gesture::Orbit => session.view.turn(frame, moved, false),
             Gesture::Pan => session.view.pan(frame, moved),
-            Gesture::Handle { start, has_moved, written, .. }
+            Gesture::Handle { start, has_moved, node, written, .. }
                 if !*has_moved && start.distance(pointer) > CLICK_SLOP =>
             {
                 *has_moved = true;
-                let node = session.selection.node();
-                if let Some(reach) = node.and_then(|node| place::sharing(session.world(), node, &written.origin)) {
+                if let Some(reach) = place::sharing(session.world(), *node, written.place()) {
                     session.messages.notify(reach);
                 }
             }
@@ -193,10 +199,15 @@ impl Controls {
         if let Some(index) = BUTTONS.iter().position(|(known, _)| *known == button) {
             self.held_buttons[index] = false;
         }
-        if let Some((_, Gesture::Click { start })) = self.gesture.take_if(|(pressed, _)| *pressed == button)
-            && session.shown.has(Element::Interface)
-        {
-            session.select(pick(session, start));
+        match self.gesture.take_if(|(pressed, _)| *pressed == button) {
+            Some((_, Gesture::Click { start })) if session.shown.has(Element::Interface) => {
+                session.select(pick(session, start));
+            }
+            Some((_, Gesture::Handle { has_moved: false, key_time: Some(time), .. })) => {
+                session.playback.set_paused(true);
+                session.playback.seek(time.max(0.0));
+            }
+            _ => {}
         }
     }
 }
@@ -213,9 +224,20 @@ fn pick(session: &Session, position: Vec2) -> Option<NodeId> {
     Some(if is_entered { hit } else { whole })
 }
 
-fn grab_handle(session: &Session, start: Vec2) -> Option<Gesture> {
-    let (handles, written) = session.handles()?;
-    let handle = handles.at(start)?;
-    let drag = Box::new(Drag::new(handles, handle, start, written.value));
-    Some(Gesture::Handle { start, has_moved: false, drag, written })
+/// A point of a path wins over an arrow or a ring, which can be grabbed elsewhere.
+fn grab_handle(session: &mut Session, start: Vec2) -> Option<Gesture> {
+    let own = session.handles().and_then(|(handles, written)| Some((handles.at(start)?, handles, written)));
+    let point = session.path_point_at(start).filter(|_| !matches!(own, Some((Handle::Centre, ..))));
+    let (node, drag, written, key_time) = match (point, own) {
+        (Some(point), _) => (point.node, point.drag(start), point.written, Some(point.time)),
+        (None, own) => {
+            let (handle, handles, written) = own?;
+            (session.selection.node()?, Drag::new(handles, handle, start, written.value), written, None)
+        }
+    };
+    if written.is_keyed() {
+        session.hold_still();
+    }
+    session.steady_view(node);
+    Some(Gesture::Handle { start, has_moved: false, drag: drag.into(), node, written: written.into(), key_time })
 }

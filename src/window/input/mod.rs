@@ -2,9 +2,12 @@
 
 pub mod actions;
 mod animating;
+pub mod cameras;
 pub mod controls;
 pub mod handles;
 pub mod keys;
 pub mod orbit;
+pub mod path;
+pub mod posing;
 pub mod rounding;
 pub mod viewport;

@@ -12,10 +12,10 @@ use std::rc::Rc;
 use self::messages::Messages;
 pub use self::playback::{Playback, nearest_tick};
 use self::shown::ShownPanels;
-use self::view::WindowView;
+pub use self::view::WindowView;
 use super::changes::editing::Editing;
 use super::changes::locks;
-use super::changes::place::Written;
+use super::changes::written::Written;
 use super::input::handles::{Handle, Handles, Tool};
 use super::input::keys::{self, Element};
 use super::input::viewport::Viewport;
@@ -38,6 +38,7 @@ pub struct Session {
     pub timeline: Timeline,
     pub view: WindowView,
     pub mouse: Mouse,
+    pub posed: Vec<Posed>,
     pub shown: ShownPanels,
     pub messages: Messages,
     pub requests: Requests,
@@ -48,6 +49,16 @@ pub struct Mouse {
     pub pointer: Option<glam::Vec2>,
     pub tool: Tool,
     pub dragged_handle: Option<Handle>,
+    /// Whether a key of a path is being dragged.
+    pub drags_point: bool,
+}
+
+/// A value that the user has changed at one moment, and may be about to key.
+pub struct Posed {
+    pub node_key: u64,
+    pub time: f64,
+    pub path: Vec<&'static str>,
+    pub before: serde_json::Value,
 }
 
 /// What a key or a button has asked for, and the interface or the event loop carries out.
@@ -55,6 +66,8 @@ pub struct Mouse {
 pub struct Requests {
     pub wants_search: bool,
     pub wants_screenshot: bool,
+    /// Text for the clipboard.
+    pub copied: Option<String>,
     /// What waits for an answer about unsaved changes.
     pub leaving: Option<Leaving>,
     pub has_quit: bool,
@@ -76,12 +89,14 @@ impl Session {
             timeline: Timeline::default(),
             view: WindowView::default(),
             mouse: Mouse::default(),
+            posed: Vec::new(),
             shown: ShownPanels::new(settings.is_bare),
             messages: Messages::default(),
             requests: Requests::default(),
         };
         session.messages.add_prints(&session.playback.snapshot().prints);
         session.messages.follow_sound(session.playback.snapshot().sound_failure.as_deref());
+        session.view.follow(session.playback.snapshot());
         session.recover_edits();
         session
     }
@@ -94,7 +109,7 @@ impl Session {
         }
         self.recover_edits();
         let snapshot = self.playback.snapshot();
-        self.view.follow(&snapshot.frame);
+        self.view.follow(snapshot);
         self.selection.follow(&snapshot.world, snapshot.selected);
         self.messages.add_prints(&snapshot.prints);
         self.messages.follow_sound(snapshot.sound_failure.as_deref());
@@ -133,7 +148,7 @@ impl Session {
     }
 
     pub fn viewport(&self) -> Viewport {
-        self.view.viewport(&self.playback.snapshot().frame)
+        self.view.viewport()
     }
 
     pub fn picture_key(&self) -> PictureKey {
@@ -147,28 +162,29 @@ impl Session {
     pub fn handles(&self) -> Option<(Handles, Written)> {
         let (world, node) = (self.world(), self.selection.node().filter(|_| self.shown.has(Element::Interface))?);
         let tool = self.mouse.tool;
-        Some(match locks::shape_of(world, node) {
+        let written = self.written(node, tool.transform())?;
+        let handles = match locks::shape_of(world, node) {
             Some(Shape::Caption(caption)) => {
-                let written = Written::of_caption(self.playback.snapshot(), node, caption, tool.transform())?;
                 let locked = written.arguments(&self.editing).map(|name| name.is_some());
-                (Handles::on_picture(tool, self.viewport(), caption.at.vec2())?.without(locked), written)
+                Handles::on_picture(tool, self.viewport(), caption.at.vec2())?.without(locked)
             }
             // The file places a reparented node in another space than the one that it is now in.
-            _ if world.is_reparented(node) => return None,
+            _ if world.is_reparented(node) || self.is_at_the_eye(node) => return None,
             _ => {
-                let written = Written::find(world, node, tool.transform())?;
                 let (pose, parent) = (world.pose(node), world.world_from_parent(node));
                 let handles = Handles::new(tool, self.viewport(), parent, pose.position, pose.rotation.as_vec3())?;
-                (handles.without(self.locked_numbers(node, tool.transform(), &written)), written)
+                handles.without(self.locked_numbers(node, tool.transform(), &written))
             }
-        })
+        };
+        Some((handles, written))
     }
 
     /// Which of a transform's numbers cannot be edited, because a prefab's argument or a script sets them.
     pub fn locked_numbers(&self, node: NodeId, transform: Transform, written: &Written) -> [bool; 3] {
         let arguments = written.arguments(&self.editing);
         let running = locks::running_numbers(self.playback.snapshot(), node, transform);
-        [0, 1, 2].map(|axis| arguments[axis].is_some() || (running[axis].is_some() && !self.selection.is_unlocked))
+        let is_scripted = |axis: usize| running[axis].is_some() && !self.selection.is_unlocked;
+        [0, 1, 2].map(|axis| arguments[axis].is_some() || is_scripted(axis) || (axis == 2 && written.lacks_roll()))
     }
 
     pub fn title(&self) -> String {

@@ -12,11 +12,13 @@ use super::widgets::{self, Range};
 use crate::format::schema::{Choice, Field, Kind, Limits, Record, Variant};
 use crate::format::{Color, Origin, Step};
 use crate::window::changes::editing::Editing;
+use crate::window::changes::keyed::{KeyEdit, KeyState, Keyed};
 
 /// Longer lists are left to the editor.
 const MAX_LISTED: usize = 12;
 /// How far a number is kept from an exclusive limit.
 const MARGIN: f64 = 1e-3;
+const FILE_FIELDS: [&str; 2] = ["file", "path"];
 
 pub struct Form<'a> {
     pub editing: &'a mut Editing,
@@ -26,11 +28,40 @@ pub struct Form<'a> {
     driven: Vec<Vec<String>>,
     /// The path from the root value to the one being shown.
     path: Vec<Step>,
+    /// The tracks that reach the root value, and its path among them. If `None`, nothing in it can be keyed.
+    keyed: Option<(&'a Keyed, &'a [&'a str])>,
+    /// What the user has done to keys, for the caller to carry out.
+    pub key_edits: Vec<KeyEdit>,
 }
 
 impl<'a> Form<'a> {
     pub fn new(editing: &'a mut Editing, origin: Option<Origin>, driven: Vec<Vec<String>>) -> Self {
-        Self { editing, origin, driven, path: Vec::new() }
+        Self { editing, origin, driven, path: Vec::new(), keyed: None, key_edits: Vec::new() }
+    }
+
+    pub fn with_keys(self, keyed: Option<&'a Keyed>, root: &'a [&'a str]) -> Self {
+        Self { keyed: keyed.map(|keyed| (keyed, root)), ..self }
+    }
+
+    /// Asks something about the keys of the value at hand.
+    fn ask_keys<T>(&self, question: impl FnOnce(&Keyed, &[&str]) -> T) -> Option<T> {
+        let ((keyed, root), here) = (self.keyed?, Vec::from_iter(self.here()));
+        Some(question(keyed, &Vec::from_iter(root.iter().copied().chain(here.iter().map(String::as_str)))))
+    }
+
+    fn is_keyed(&self) -> bool {
+        self.ask_keys(Keyed::holds) == Some(true)
+    }
+
+    /// `None` for a row that only heads others, or that names a file.
+    fn key_state(&self, kind: &Kind, value: &Json) -> Option<KeyState> {
+        let is_file = self.here().last().is_some_and(|name| FILE_FIELDS.contains(&name.as_str()));
+        let is_plain = match value {
+            Json::Null | Json::Object(_) => false,
+            Json::Array(_) => !matches!(kind, Kind::List(_)),
+            _ => !is_file && !matches!(kind, Kind::Named(_)),
+        };
+        self.ask_keys(Keyed::state).filter(|state| is_plain || *state != KeyState::Unkeyed)
     }
 
     /// Shows the root value, which is the value of `field` as `serde_json` writes it.
@@ -75,8 +106,9 @@ impl<'a> Form<'a> {
             Some(argument) => (RichText::new(name), widgets::argument_doc(argument, doc)),
             None => (RichText::new(name), doc.to_owned()),
         };
-        widgets::row(ui, name, &doc, |ui| {
-            if is_driven || argument.is_some() || self.origin.is_none() {
+        let state = self.key_state(kind, value).filter(|state| !is_driven || *state != KeyState::Unkeyed);
+        let ((), is_toggled) = widgets::keyable_row(ui, name, &doc, state, |ui| {
+            if is_driven || argument.is_some() || (self.origin.is_none() && !self.is_keyed()) {
                 ui.disable();
             }
             if !is_optional || value.is_null() {
@@ -88,9 +120,12 @@ impl<'a> Form<'a> {
                 self.control(ui, kind, value);
             });
             if Icon::Close.button(ui, false).on_hover_text("Leave it out").clicked() {
-                self.set(None, &Json::Null);
+                self.set(None, value, &Json::Null);
             }
         });
+        if is_toggled {
+            self.key_edits.extend(self.ask_keys(|keyed, path| keyed.toggle(path, value)).unwrap_or_default());
+        }
     }
 
     fn here(&self) -> impl Iterator<Item = String> {
@@ -104,7 +139,7 @@ impl<'a> Form<'a> {
     }
 
     fn argument(&self, index: Option<usize>) -> Option<String> {
-        let mut place = self.place()?;
+        let mut place = self.place().filter(|_| !self.is_keyed())?;
         place.steps.extend(index.map(Step::Index));
         self.editing.argument_at(&place)
     }
@@ -137,7 +172,7 @@ impl<'a> Form<'a> {
             (Kind::Tuple(_) | Kind::Uniform | Kind::Scale, _) if let Some(numbers) = numbers => {
                 let range = kind.item(None, 0).map(range_of).unwrap_or_default();
                 if let Some((index, number)) = widgets::numbers(ui, &numbers, range, |index| self.is_locked(index)) {
-                    self.set(Some(index.into()), &json!(number));
+                    self.set(Some(index), value, &json!(number));
                 }
                 None
             }
@@ -145,14 +180,17 @@ impl<'a> Form<'a> {
             (Kind::Table(_), Json::Object(entries)) => summary(ui, entries.len()),
             _ => None,
         };
-        if let Some(value) = changed {
-            self.set(None, &value);
+        if let Some(new) = changed {
+            self.set(None, value, &new);
         }
     }
 
     /// A text field. It shows the text as written, since the loaded scene has expanded file names to full paths.
     fn text(&self, ui: &mut Ui, playing: &Json) -> Option<Json> {
         let playing = playing.as_str().unwrap_or_default();
+        if self.is_keyed() {
+            return widgets::text(ui, playing).map(Json::from);
+        }
         let written = (!playing.is_empty()).then(|| ron::from_str::<String>(&self.written()?).ok()).flatten();
         let typed = widgets::text(ui, written.as_deref().unwrap_or(playing))?;
         Some(if typed.is_empty() { Json::Null } else { json!(typed) })
@@ -198,10 +236,19 @@ impl<'a> Form<'a> {
         self.editing.edits().value(&self.place()?)
     }
 
-    fn set(&mut self, step: Option<Step>, value: &Json) {
-        if let Some(mut place) = self.place() {
-            place.steps.extend(step);
-            self.editing.set(&place, value);
+    /// Changes the value at hand from `old`, or with `index` only one of its numbers.
+    fn set(&mut self, index: Option<usize>, old: &Json, new: &Json) {
+        let mut whole = if index.is_some() { old.clone() } else { new.clone() };
+        index.into_iter().for_each(|index| whole[index] = new.clone());
+        // A colour is compared as its picker would write it.
+        let color = new.as_str().and_then(|_| serde_json::from_value::<Color>(old.clone()).ok());
+        let old = color.filter(|_| old.is_array()).map_or_else(|| old.clone(), |color| json!(color.to_hex()));
+        let (edits, is_left) =
+            self.ask_keys(|keyed, path| keyed.change(path, &old, &whole)).unwrap_or((Vec::new(), true));
+        self.key_edits.extend(edits);
+        if let Some(mut place) = self.place().filter(|_| is_left) {
+            place.steps.extend(index.map(Step::Index));
+            self.editing.set(&place, new);
         }
     }
 }
@@ -263,7 +310,7 @@ fn variant_of(value: &Json) -> Option<(&str, &Json)> {
 fn variant_menu(ui: &mut Ui, choice: &Choice, value: &Json) -> Option<Json> {
     let (name, content) = variant_of(value).unwrap_or(("none", &Json::Null));
     let needs_file = |variant: &&Variant| {
-        let is_file = |field: &Field| ["file", "path"].contains(&field.name.as_str()) && field.default == "";
+        let is_file = |field: &Field| FILE_FIELDS.contains(&field.name.as_str()) && field.default == "";
         variant.record().is_some_and(|record| record.fields.iter().any(is_file))
     };
     let offered: Vec<_> = choice.variants.iter().filter(|variant| !needs_file(variant)).collect();

@@ -1,20 +1,23 @@
-//! What is drawn over the picture: axes, light positions, the selected node's path, and its handles.
+//! What is drawn over the picture: axes, light positions, cameras, the selected node's path, and its handles.
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, Vec2, pos2};
 use glam::{DAffine3, DVec3, Vec3};
 
-use super::theme;
+use super::{theme, widgets};
 use crate::format::Light;
 use crate::window::input::handles::{Handle, Handles, Tool};
+use crate::window::input::path::KeyedPath;
 use crate::window::input::rounding::power_of_ten_below;
 use crate::window::input::viewport::Viewport;
-use crate::world::PlacedLight;
+use crate::world::{PlacedLight, View};
 
 /// Drawn under each guide, so that it shows on light and dark pictures alike.
 const HALO: Color32 = Color32::from_black_alpha(110);
 const AXIS_NAMES: [&str; 3] = ["X", "Y", "Z"];
 /// The grid has this many lines to each side of the origin.
 const GRID_LINES: i32 = 10;
+/// About how high a camera's guide is, in points.
+const CAMERA_SIZE: f32 = 50.0;
 const TICKS_PER_DOT: usize = 15;
 
 pub struct Guides<'a> {
@@ -86,6 +89,27 @@ impl Guides<'_> {
         self.painter.circle(centre, 5.0, theme::WARNING, Stroke::new(1.0, HALO));
     }
 
+    /// The edges of what a camera sees, with a triangle on the top edge.
+    pub fn camera(&self, camera: &View) {
+        let (eye, aspect) = (Vec3::from(camera.world_from_camera.translation), self.viewport.aspect());
+        let size = CAMERA_SIZE * self.viewport.units_per_point(eye).abs();
+        let depth = size / camera.half_height(aspect).max(0.3) / 2.0;
+        let at = |x: f32, y: f32| {
+            let (start, direction) = camera.ray(glam::vec2(x, y), aspect);
+            let ahead = -direction.dot(camera.world_from_camera.z_axis.into());
+            [start, start + direction / ahead * if camera.lens.orthographic.is_some() { size } else { depth }]
+        };
+        let corners = [at(-1.0, 1.0), at(1.0, 1.0), at(1.0, -1.0), at(-1.0, -1.0)];
+        for (corner, next) in corners.into_iter().zip(corners.into_iter().cycle().skip(1)) {
+            for ends in [corner, [corner[0], next[0]], [corner[1], next[1]]] {
+                self.world_line(ends, theme::TEXT);
+            }
+        }
+        for side in [-0.3, 0.3] {
+            self.world_line([at(side, 1.0)[1], at(0.0, 1.5)[1]], theme::TEXT);
+        }
+    }
+
     /// The way that a node has come before `now`, and the way that it will go.
     pub fn trace(&self, trace: &[(f64, DVec3)], now: f64) {
         let present = trace.partition_point(|(time, _)| *time < now).min(trace.len().saturating_sub(1));
@@ -93,6 +117,40 @@ impl Guides<'_> {
             self.path(trace[..=present].iter().rev(), theme::TEXT);
             self.path(trace[present..].iter(), theme::FUTURE);
         }
+    }
+
+    /// The whole way that keys take a node, or its `look_at`. `lit` is the time of the key under the pointer.
+    pub fn keyed_path(&self, path: &KeyedPath, now: f64, lit: Option<f64>) {
+        let line = path.line(now);
+        let present = line.partition_point(|(time, _)| *time < now).min(line.len() - 1);
+        for (part, color) in [(&line[..=present], theme::TEXT), (&line[present..], theme::FUTURE)] {
+            for ends in part.windows(2).filter_map(|ends| self.segment([0, 1].map(|end| self.measure(ends[end].1)))) {
+                let (width, color) = if path.is_aim() { (1.0, theme::FAINT_TEXT) } else { (2.0, color) };
+                self.painter.line_segment(ends, Stroke::new(width, color));
+            }
+        }
+        for (time, place) in path.points() {
+            let Some(centre) = self.viewport.project(self.measure(place)).map(position) else { continue };
+            let color = if lit == Some(time) { Color32::WHITE } else { theme::KEY };
+            if path.is_aim() {
+                self.painter.circle(centre, 5.0, HALO, Stroke::new(2.0, color));
+            } else {
+                self.painter.add(widgets::diamond(centre, 6.5, color, Stroke::new(1.0, Color32::BLACK)));
+            }
+        }
+    }
+
+    /// From a node to the point that it looks at.
+    pub fn sight_line(&self, ends: [DVec3; 2]) {
+        let ends = self.segment(ends.map(|end| self.measure(end)));
+        let bounds = self.painter.clip_rect().expand(2000.0);
+        if let Some(ends) = ends.filter(|ends| ends.iter().all(|end| bounds.contains(*end))) {
+            self.painter.extend(Shape::dashed_line(&ends, Stroke::new(1.0, theme::FAINT_TEXT), 4.0, 4.0));
+        }
+    }
+
+    fn measure(&self, point: DVec3) -> Vec3 {
+        self.viewport.view.measure(point)
     }
 
     /// A line with dots at even times, so that their spacing shows speed.

@@ -1,10 +1,10 @@
 //! Where each card goes. They line the window's edges, and the picture gets the room that is left.
 
-use egui::{Context, CursorIcon, LayerId, Rect, Ui, Vec2};
+use egui::{Context, Ui, Vec2};
 
 use super::cards::{dialogs, help, inspector, params, problems, readouts, toolbar, tree};
 use super::dock::Dock;
-use super::guides::Guides;
+use super::overlay;
 use super::theme::{self, GAP};
 use super::timeline;
 use super::widgets::section;
@@ -46,6 +46,7 @@ impl Panels {
         if !std::mem::replace(&mut self.has_been_shown, true) && window.width() < ROOMY_WIDTH {
             session.shown.set(Element::Side, false);
         }
+        session.requests.copied.take().into_iter().for_each(|text| context.copy_text(text));
         let mut dock = Dock { context, free: window.shrink(GAP) };
         if dock.free.width() >= LEAST_ROOM.x && dock.free.height() >= LEAST_ROOM.y {
             self.cards(&mut dock, session);
@@ -53,7 +54,7 @@ impl Panels {
         let room = Some(dock.free).filter(|free| *free != window.shrink(GAP));
         session.view.placement.room = room.map(|room| [room.min, room.max].map(|at| glam::vec2(at.x, at.y)));
         if session.shown.has(Element::Interface) {
-            guides(context, session, room.unwrap_or(window));
+            overlay::show(context, session, room.unwrap_or(window));
         }
         if session.requests.leaving.is_some() {
             dialogs::unsaved_changes(context, session);
@@ -118,42 +119,16 @@ impl Panels {
         }
         match selected {
             Some(node) => inspector::node(ui, session, node),
-            None => drop(section(ui, "Scene", true, |ui| inspector::scene(ui, session))),
+            None => {
+                section(ui, "Camera", true, |ui| inspector::camera(ui, session));
+                section(ui, "Scene", true, |ui| inspector::scene(ui, session));
+            }
         }
         let has_scripts = !session.playback.snapshot().timings.scripts.is_empty();
         let is_inspecting =
             has_scripts && section(ui, "Script variables", false, |ui| readouts::variables(ui, session));
         if std::mem::replace(&mut self.is_inspecting, is_inspecting) != is_inspecting {
             session.playback.send(Command::Inspect(is_inspecting));
-        }
-    }
-}
-
-fn is_over_a_card(context: &Context) -> bool {
-    let layer = context.pointer_latest_pos().and_then(|pointer| context.layer_id_at(pointer));
-    layer.is_some_and(|layer| layer.order != egui::Order::Background)
-}
-
-fn guides(context: &Context, session: &Session, room: Rect) {
-    let painter = &context.layer_painter(LayerId::background()).with_clip_rect(room);
-    let guides = Guides { painter, viewport: session.viewport() };
-    let (snapshot, selected) = (session.playback.snapshot(), session.selection.node());
-    if session.shown.has(Element::Axes) {
-        guides.world_axes();
-        selected.into_iter().for_each(|node| guides.node_axes(snapshot.world.world_matrix(node)));
-    }
-    if session.shown.has(Element::Lights) {
-        snapshot.frame.lights.iter().for_each(|light| guides.light(light));
-    }
-    if session.playback.clock().paused && selected.is_some() && selected == snapshot.selected {
-        guides.trace(&snapshot.trace, session.playback.clock().time);
-    }
-    if let Some((handles, _)) = session.handles() {
-        let pointer = session.mouse.pointer.filter(|_| !is_over_a_card(context));
-        let lit = session.mouse.dragged_handle.or_else(|| handles.at(pointer?));
-        guides.handles(&handles, lit);
-        if lit.is_some() {
-            context.set_cursor_icon(session.mouse.dragged_handle.map_or(CursorIcon::Grab, |_| CursorIcon::Grabbing));
         }
     }
 }

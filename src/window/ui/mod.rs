@@ -6,6 +6,7 @@ mod form;
 mod guides;
 mod icons;
 mod layout;
+mod overlay;
 mod picker;
 mod theme;
 mod timeline;

@@ -12,6 +12,8 @@ pub const ERROR: Color32 = Color32::from_rgb(0xff, 0x7b, 0x72);
 pub const DRIVEN: Color32 = Color32::from_rgb(0xc7, 0x9b, 0xff);
 /// Where the selected node will go.
 pub const FUTURE: Color32 = Color32::from_rgb(0x3d, 0xe0, 0xd0);
+/// Marks keys, and values that have them.
+pub const KEY: Color32 = Color32::from_rgb(0xff, 0x9f, 0x43);
 pub const CARD: Color32 = Color32::from_rgb(0x1a, 0x1d, 0x23);
 /// Behind text fields and the timeline's lanes.
 pub const WELL: Color32 = Color32::from_rgb(0x10, 0x12, 0x16);

@@ -1,17 +1,19 @@
 //! The pieces that several cards are made of.
 
 use egui::{
-    Align, Align2, CollapsingHeader, ComboBox, DragValue, Label, Layout, Response, RichText, Sense, TextEdit, Ui,
-    WidgetText, vec2,
+    Align, Align2, CollapsingHeader, Color32, ComboBox, DragValue, Label, Layout, Pos2, Response, RichText, Sense,
+    Shape, Stroke, TextEdit, Ui, WidgetText, vec2,
 };
 
 use super::icons::Icon;
 use super::theme::{self, ROW_HEIGHT};
 use crate::format::MAX_MAGNITUDE;
+use crate::window::changes::keyed::KeyState;
 use crate::window::input::rounding::power_of_ten_below;
 
 /// Controls line up at the right of a card, and labels get what is left.
 const CONTROL_WIDTH: f32 = 168.0;
+const KEY_WIDTH: f32 = 14.0;
 
 pub fn caption(ui: &mut Ui, text: &str) {
     ui.label(caption_text(text));
@@ -46,14 +48,46 @@ pub fn cell(ui: &mut Ui, width: f32, text: impl Into<WidgetText>) -> Response {
 
 /// A name, explained by `doc` on hover, beside its control.
 pub fn row<R>(ui: &mut Ui, name: impl Into<WidgetText>, doc: &str, control: impl FnOnce(&mut Ui) -> R) -> R {
+    keyable_row(ui, name, doc, None, control).0
+}
+
+/// As `row`, with a key button before the control if there is a `state`. Also says whether that was clicked.
+pub fn keyable_row<R>(
+    ui: &mut Ui,
+    name: impl Into<WidgetText>,
+    doc: &str,
+    state: Option<KeyState>,
+    control: impl FnOnce(&mut Ui) -> R,
+) -> (R, bool) {
     let row = ui.horizontal(|ui| {
-        let label = cell(ui, (ui.available_width() - CONTROL_WIDTH - ui.spacing().item_spacing.x).max(0.0), name);
+        let gap = ui.spacing().item_spacing.x;
+        let label = cell(ui, (ui.available_width() - CONTROL_WIDTH - KEY_WIDTH - 2.0 * gap).max(0.0), name);
         if !doc.is_empty() {
             label.on_hover_text(doc.replace('`', ""));
         }
-        control(ui)
+        // The room is taken either way, so that the controls keep their ids when the button comes or goes.
+        let sense = if state.is_some() { Sense::CLICK } else { Sense::hover() };
+        let (_, button) = ui.allocate_exact_size(vec2(KEY_WIDTH, ROW_HEIGHT), sense);
+        let is_clicked = state.is_some_and(|state| key_button(ui, button, state));
+        (control(ui), is_clicked)
     });
     row.inner
+}
+
+fn key_button(ui: &Ui, button: Response, state: KeyState) -> bool {
+    let (fill, edge, doc) = match state {
+        KeyState::Unkeyed => (Color32::TRANSPARENT, theme::RAIL, "Animate this: add its first key at the playhead"),
+        KeyState::Keyed => (Color32::TRANSPARENT, theme::KEY, "Add a key at the playhead"),
+        KeyState::Here => (theme::KEY, theme::KEY, "Remove the key at the playhead"),
+    };
+    let edge = if button.hovered() { Color32::WHITE } else { edge };
+    ui.painter().add(diamond(button.rect.center(), 4.5, fill, Stroke::new(1.4, edge)));
+    button.on_hover_text(doc).clicked()
+}
+
+pub fn diamond(centre: Pos2, radius: f32, fill: Color32, edge: Stroke) -> Shape {
+    let corners = [vec2(0.0, -1.0), vec2(1.0, 0.0), vec2(0.0, 1.0), vec2(-1.0, 0.0)];
+    Shape::convex_polygon(corners.map(|corner| centre + corner * radius).into(), fill, edge)
 }
 
 /// Explains a field that a prefab's argument gives.
@@ -122,7 +156,7 @@ pub fn numbers(ui: &mut Ui, values: &[f64], range: Range, is_locked: impl Fn(usi
 }
 
 /// Numbers that are only to be read, in line with those that can be changed.
-pub fn readings(ui: &mut Ui, values: impl ExactSizeIterator<Item = Option<f64>>, color: egui::Color32) {
+pub fn readings(ui: &mut Ui, values: impl ExactSizeIterator<Item = Option<f64>>, color: Color32) {
     let width = share(ui, values.len());
     for value in values {
         let (rect, _) = ui.allocate_exact_size(vec2(width, ROW_HEIGHT), Sense::hover());

@@ -204,7 +204,10 @@ impl World {
     }
 
     pub fn view(&self) -> View {
-        let camera = self.camera();
+        self.view_through(self.camera())
+    }
+
+    pub fn view_through(&self, camera: NodeId) -> View {
         let exact = self.world_matrix(camera);
         let matrix = exact.as_affine3a();
         // A camera under a scaled or sheared parent still shows a true picture.

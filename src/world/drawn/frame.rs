@@ -167,6 +167,12 @@ impl View {
         DAffine3 { translation: matrix.translation - self.origin, ..matrix }.as_affine3a()
     }
 
+    /// The same view, for a frame that is measured from another point.
+    pub fn measured_from(mut self, origin: DVec3) -> Self {
+        self.world_from_camera.translation += (self.origin - origin).as_vec3a();
+        Self { origin, ..self }
+    }
+
     /// The inverse of `measure`.
     pub fn in_world(&self, point: Vec3) -> DVec3 {
         self.origin + point.as_dvec3()

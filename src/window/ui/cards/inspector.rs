@@ -1,13 +1,16 @@
 //! The selected node's fields, or the scene's own, as its files have them.
 
 use egui::{Align, Checkbox, Label, Layout, RichText, Ui};
+use glam::DVec3;
 use serde_json::json;
 
 use crate::format::schema::{self, Record};
 use crate::format::{Material, Origin};
 use crate::source::file_name;
+use crate::window::changes::keyed::{KeyState, Keyed};
 use crate::window::changes::locks;
-use crate::window::changes::place::{self, Written};
+use crate::window::changes::place;
+use crate::window::changes::written::{self, Written};
 use crate::window::input::keys::Action;
 use crate::window::session::Session;
 use crate::window::ui::form::Form;
@@ -27,11 +30,29 @@ fn doc_of(field: &str) -> &'static str {
 }
 
 pub fn scene(ui: &mut Ui, session: &mut Session) {
+    let keyed = session.keyed(None);
     let (snapshot, editing) = (session.playback.snapshot(), &mut session.editing);
     let settings = snapshot.world.property(Target::Settings, &[]).unwrap_or_default();
     let driven = locks::scripted_paths(snapshot, Target::Settings);
-    let mut form = Form::new(editing, Some(Origin::root(&snapshot.scene.file.source)), driven);
+    let mut form =
+        Form::new(editing, Some(Origin::root(&snapshot.scene.file.source)), driven).with_keys(Some(&keyed), &[]);
     form.fields(ui, schema::record("Scene").expect("the format has scenes"), &settings);
+    let edits = form.key_edits;
+    session.change_keys(edits);
+}
+
+/// The camera that is looked through.
+pub fn camera(ui: &mut Ui, session: &mut Session) {
+    let (world, node) = (&session.world().clone(), session.camera());
+    if node != world.own_camera() && ui.link(world.path(node)).on_hover_text("Select it").clicked() {
+        session.select(Some(node));
+    }
+    let mut inspector = Inspector::new(session, node, None);
+    ui.push_id(world.key(node), |ui| {
+        inspector.transforms(ui, world, &[Transform::Position, Transform::Rotation]);
+        let lens = world.property(Target::Node(node, Part::Lens), &[]).unwrap_or_default();
+        inspector.fields(ui, world, Part::Lens, &lens);
+    });
 }
 
 pub fn node(ui: &mut Ui, session: &mut Session, node: NodeId) {
@@ -45,8 +66,7 @@ pub fn node(ui: &mut Ui, session: &mut Session, node: NodeId) {
         Some(_) => sharing.iter().for_each(|sharing| widgets::remark(ui, sharing)),
         None => widgets::remark(ui, "A script made this node, so no file holds it."),
     }
-    let driven = locks::scripted_fields(session.playback.snapshot(), node);
-    let mut inspector = Inspector { session, node, driven, sharing };
+    let mut inspector = Inspector::new(session, node, sharing);
     inspector.section(ui, "Place", true, Inspector::place);
     for part in Part::ALL {
         inspector.part(ui, part);
@@ -78,11 +98,20 @@ struct Inspector<'a> {
     session: &'a mut Session,
     node: NodeId,
     driven: Vec<Field>,
+    keyed: Keyed,
+    /// Whether a file can hold keys for it.
+    is_keyable: bool,
     /// The heading's warning about which other nodes a change affects.
     sharing: Option<String>,
 }
 
-impl Inspector<'_> {
+impl<'a> Inspector<'a> {
+    fn new(session: &'a mut Session, node: NodeId, sharing: Option<String>) -> Self {
+        let (driven, keyed) = (locks::scripted_fields(session.playback.snapshot(), node), session.keyed(Some(node)));
+        let is_keyable = place::of_field(session.world(), node, "position").is_some();
+        Self { session, node, driven, keyed, is_keyable, sharing }
+    }
+
     /// Each node has controls of its own, so that a drag or half-typed text never passes to the next one selected.
     fn section(&mut self, ui: &mut Ui, title: &str, starts_open: bool, content: impl FnOnce(&mut Self, &mut Ui)) {
         let key = self.session.world().key(self.node);
@@ -99,101 +128,153 @@ impl Inspector<'_> {
         let (world, node) = (&self.session.world().clone(), self.node);
         let blueprint = world.blueprint(node);
         let fields = ["position", "rotation", "look_at", "scale", "visible"];
-        let mut origins = fields.into_iter().filter_map(|field| blueprint.origin_of(field));
-        self.remark_on(ui, origins.find(|origin| origin.entry_in("prefabs").is_some()).as_ref());
-        let mut has_locked_number = false;
-        for transform in Transform::ALL.into_iter().filter(|&transform| locks::has_effect(world, node, transform)) {
+        let origins = fields.map(|field| self.keyed.origin(&[field]).cloned().or_else(|| blueprint.origin_of(field)));
+        self.remark_on(ui, origins.iter().flatten().find(|origin| origin.entry_in("prefabs").is_some()));
+        self.transforms(ui, world, &Transform::ALL);
+        self.visible(ui, world);
+        if locks::has_effect(world, node, Transform::Position) {
+            in_the_world(ui, world, node);
+        }
+    }
+
+    fn transforms(&mut self, ui: &mut Ui, world: &World, transforms: &[Transform]) {
+        let (node, mut has_locked_number) = (self.node, false);
+        for &transform in transforms.iter().filter(|&&transform| locks::has_effect(world, node, transform)) {
             let running = locks::running_numbers(self.session.playback.snapshot(), node, transform);
             let is_running = running.iter().any(Option::is_some);
             let is_locked = is_running && !self.session.selection.is_unlocked;
             let is_set_by_clip = place::is_set_by_clip(world, node, transform);
             has_locked_number |= is_locked && !is_set_by_clip;
             ui.push_id(transform, |ui| {
-                match blueprint.look_at.filter(|_| transform == Transform::Rotation) {
-                    Some(target) => {
-                        ui.add_enabled_ui(!is_locked, |ui| self.plain_field(ui, "look_at", &json!(target.to_array())));
-                    }
-                    None => self.transform(ui, world, transform),
+                let aims = transform == Transform::Rotation && written::aims(world, node, &self.keyed);
+                if aims {
+                    let written = Written::look_at(world, node, &self.keyed);
+                    let target = world.look_at_target(node).unwrap_or_default();
+                    ui.push_id("aim", |ui| self.triple(ui, "look_at", target, written, [is_locked; 3]));
+                }
+                if !aims || self.keyed.touches(&["rotation"]) {
+                    let written = Written::find(world, node, &self.keyed, transform);
+                    let locked = written.as_ref().map(|written| self.session.locked_numbers(node, transform, written));
+                    let in_file = place::vector_of(&world.blueprint(node).pose, transform);
+                    self.triple(ui, place::field_name(transform), in_file, written, locked.unwrap_or_default());
                 }
                 if is_running {
                     running_row(ui, running, is_set_by_clip);
                 }
             });
         }
-        if has_locked_number && place::of_node(world, node).is_some() {
+        if has_locked_number && self.is_keyable {
             let link = ui.link(RichText::new("Change the starting values").small());
             self.session.selection.is_unlocked |= link.on_hover_text(UNLOCK_DOC).clicked();
         }
-        let is_driven = self.driven.contains(&Field::Visible);
-        let name = RichText::new("visible").color(if is_driven { theme::DRIVEN } else { theme::TEXT });
-        widgets::row(ui, name, doc_of("visible"), |ui| {
-            let (origin, mut is_visible) = (place::of_field(world, node, "visible"), world.is_visible(node));
-            let origin = origin.filter(|origin| self.session.editing.argument_at(origin).is_none());
-            let checkbox = ui.add_enabled(origin.is_some() && !is_driven, Checkbox::without_text(&mut is_visible));
-            if let Some(origin) = origin.filter(|_| checkbox.changed()) {
-                self.session.editing.set(&origin, &json!(is_visible));
-            }
-        });
-        if locks::has_effect(world, node, Transform::Position) {
-            in_the_world(ui, world, node);
-        }
     }
 
-    fn transform(&mut self, ui: &mut Ui, world: &World, transform: Transform) {
-        let (name, written) = (place::field_name(transform), Written::find(world, self.node, transform));
-        let mut value = place::vector_of(&world.blueprint(self.node).pose, transform);
-        let range =
-            Range { speed: (transform == Transform::Rotation).then_some(DEGREES_PER_POINT), ..Range::default() };
+    /// A row of three numbers, which only shows `unwritten` if no file holds them.
+    fn triple(&mut self, ui: &mut Ui, name: &str, unwritten: DVec3, written: Option<Written>, locked: [bool; 3]) {
+        let mut value = written.as_ref().map_or(unwritten, |written| written.value);
+        let range = Range { speed: (name == "rotation").then_some(DEGREES_PER_POINT), ..Range::default() };
         let arguments = written.as_ref().map(|written| written.arguments(&self.session.editing)).unwrap_or_default();
         let argument = arguments.iter().flatten().next();
         let doc =
             argument.map_or_else(|| doc_of(name).to_owned(), |argument| widgets::argument_doc(argument, doc_of(name)));
-        let locked =
-            written.as_ref().map_or([true; 3], |written| self.session.locked_numbers(self.node, transform, written));
-        widgets::row(ui, name, &doc, |ui| {
-            let changed = widgets::numbers(ui, &value.to_array(), range, |axis| locked[axis]);
-            if let Some(((axis, number), mut written)) = changed.zip(written) {
-                value[axis] = number;
-                written.set(&mut self.session.editing, value);
-            }
-        });
+        let state = Some(self.keyed.state(&[name])).filter(|state| *state != KeyState::Unkeyed || locked != [true; 3]);
+        let is_locked = |axis: usize| locked[axis] || arguments[axis].is_some() || written.is_none();
+        let control = |ui: &mut Ui| widgets::numbers(ui, &value.to_array(), range, is_locked);
+        let (changed, is_toggled) = widgets::keyable_row(ui, name, &doc, state.filter(|_| written.is_some()), control);
+        if is_toggled {
+            self.session.change_keys(self.keyed.toggle(&[name], &json!(value.to_array())));
+        }
+        if let Some(((axis, number), mut written)) = changed.zip(written) {
+            value[axis] = number;
+            self.session.pose(self.node, &mut written, value);
+        }
     }
 
-    fn plain_field(&mut self, ui: &mut Ui, name: &str, value: &serde_json::Value) {
-        let origin = place::of_field(self.session.world(), self.node, name);
-        if let Some(field) = node_record().field(name) {
-            Form::new(&mut self.session.editing, origin, Vec::new()).whole(ui, field, value);
+    fn visible(&mut self, ui: &mut Ui, world: &World) {
+        let (is_driven, was_visible) = (self.driven.contains(&Field::Visible), world.is_visible(self.node));
+        let name = RichText::new("visible").color(if is_driven { theme::DRIVEN } else { theme::TEXT });
+        let (path, origin) = (["visible"], place::of_field(world, self.node, "visible"));
+        let origin =
+            origin.filter(|origin| self.keyed.holds(&path) || self.session.editing.argument_at(origin).is_none());
+        let state = (self.is_keyable && !is_driven).then(|| self.keyed.state(&path));
+        let (is_changed, is_toggled) = widgets::keyable_row(ui, name, doc_of("visible"), state, |ui| {
+            ui.add_enabled(origin.is_some() && !is_driven, Checkbox::without_text(&mut { was_visible })).changed()
+        });
+        if is_toggled {
+            self.session.change_keys(self.keyed.toggle(&path, &json!(was_visible)));
+        }
+        if let Some(origin) = origin.filter(|_| is_changed) {
+            let (edits, is_left) = self.keyed.change(&path, &json!(was_visible), &json!(!was_visible));
+            self.session.change_keys(edits);
+            if is_left {
+                self.session.editing.set(&origin, &json!(!was_visible));
+            }
         }
     }
 
     fn repeat(&mut self, ui: &mut Ui) {
-        if let Some(repeat) = self.session.world().blueprint(self.node).repeat.clone() {
-            self.section(ui, "Repeat", false, |this, ui| this.plain_field(ui, "repeat", &json!(repeat)));
-        }
+        let Some(repeat) = self.session.world().blueprint(self.node).repeat.clone() else { return };
+        let Some(field) = node_record().field("repeat") else { return };
+        self.section(ui, "Repeat", false, |this, ui| {
+            let origin = place::of_field(this.session.world(), this.node, "repeat");
+            Form::new(&mut this.session.editing, origin, Vec::new()).whole(ui, field, &json!(repeat));
+        });
     }
 
     fn part(&mut self, ui: &mut Ui, part: Part) {
         let (world, node) = (&self.session.world().clone(), self.node);
         let content = world.content(node);
         let is_there = part != Part::Material || content.drawing.is_some() || content.paint.is_some();
-        let value = world.property(Target::Node(node, part), &[]).unwrap_or_default();
-        let Some(field) = node_record().field(part.name()).filter(|_| is_there && !value.is_null()) else { return };
+        let mut value = world.property(Target::Node(node, part), &[]).unwrap_or_default();
+        if !is_there || value.is_null() {
+            return;
+        }
+        // A track of the node's `color` changes what is drawn, and not the material itself.
+        let color = value.as_object_mut().and_then(|tagged| tagged.values_mut().next()?.get_mut("color"));
+        if let Some(color) = color.filter(|_| self.keyed.touches(&[part.name(), "color"]) && self.is_recolored(world)) {
+            *color = json!(world.color(node));
+        }
         self.section(ui, part.name(), true, |this, ui| {
-            let driven = locks::scripted_paths(this.session.playback.snapshot(), Target::Node(node, part));
-            let is_written = world.blueprint(node).origin_of(part.name()).is_some();
-            let origin = place::of_field(world, node, part.name());
-            // What a model brings with it is written in no scene file.
-            let origin = if part == Part::Material {
-                let is_free = |origin: &Origin| this.session.editing.argument_at(origin).is_none();
-                let name_origin = origin.clone().filter(|origin| is_free(origin) && !driven.iter().any(Vec::is_empty));
-                this.material_name(ui, world, name_origin.as_ref());
-                world.material_origin(node).or(origin.filter(|_| **world.material(node) == Material::default()))
-            } else {
-                origin.filter(|_| is_written || part == Part::Animation)
-            };
-            this.remark_on(ui, origin.as_ref());
-            Form::new(&mut this.session.editing, origin, driven).whole(ui, field, &value);
+            if part == Part::Lens {
+                this.look_through_button(ui);
+            }
+            this.fields(ui, world, part, &value);
         });
+    }
+
+    fn is_recolored(&self, world: &World) -> bool {
+        world.color(self.node) != world.material(self.node).color()
+    }
+
+    fn look_through_button(&mut self, ui: &mut Ui) {
+        let is_on = self.session.is_at_the_eye(self.node);
+        let button = ui.add(egui::Button::new("Look through it").selected(is_on));
+        if button.on_hover_text(Action::NextCamera.tooltip()).clicked() {
+            let is_other = self.node != self.session.world().camera();
+            self.session.look_through((is_other && !is_on).then_some(self.node));
+        }
+    }
+
+    fn fields(&mut self, ui: &mut Ui, world: &World, part: Part, value: &serde_json::Value) {
+        let (node, Some(field)) = (self.node, node_record().field(part.name())) else { return };
+        let driven = locks::scripted_paths(self.session.playback.snapshot(), Target::Node(node, part));
+        let is_written = world.blueprint(node).origin_of(part.name()).is_some() || node == world.own_camera();
+        let origin = place::of_field(world, node, part.name());
+        // What a model brings with it is written in no scene file.
+        let origin = if part == Part::Material {
+            let is_free = |origin: &Origin| self.session.editing.argument_at(origin).is_none();
+            let name_origin = origin.clone().filter(|origin| is_free(origin) && !driven.iter().any(Vec::is_empty));
+            self.material_name(ui, world, name_origin.as_ref());
+            world.material_origin(node).or(origin.filter(|_| **world.material(node) == Material::default()))
+        } else {
+            origin.filter(|_| is_written || part == Part::Animation)
+        };
+        self.remark_on(ui, origin.as_ref());
+        let (keyed, root) = (self.is_keyable.then_some(&self.keyed), [part.name()]);
+        let mut form = Form::new(&mut self.session.editing, origin, driven).with_keys(keyed, &root);
+        form.whole(ui, field, value);
+        let edits = form.key_edits;
+        self.session.change_keys(edits);
     }
 
     fn material_name(&mut self, ui: &mut Ui, world: &World, origin: Option<&Origin>) {

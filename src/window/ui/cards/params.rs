@@ -1,8 +1,11 @@
 //! A control for each of the scene's parameters.
 
 use egui::{Checkbox, Slider, SliderClamping, Ui};
+use serde_json::{Value as Json, json};
 
-use crate::format::{Param, ParamValue, Real};
+use crate::format::{Origin, Param, ParamValue, Real};
+use crate::player::SceneInfo;
+use crate::window::changes::editing::Editing;
 use crate::window::input::rounding::round_to;
 use crate::window::session::Session;
 use crate::window::ui::widgets::{self, Range};
@@ -11,13 +14,38 @@ use crate::window::ui::{picker, theme};
 const NUMBER_WIDTH: f32 = 52.0;
 
 pub fn show(ui: &mut Ui, session: &mut Session) {
+    let (keyed, mut edits) = (session.keyed(None), Vec::new());
     let (snapshot, editing) = (session.playback.snapshot(), &mut session.editing);
     for (name, param) in snapshot.scene.params.iter() {
         let value = editing.draft_of(name).or(snapshot.params.get(name)).cloned().unwrap_or_else(|| param.value());
-        let changed = ui.push_id(name, |ui| widgets::row(ui, name, "", |ui| control(ui, param, value)));
-        if let Some(value) = changed.inner.filter(|value| param.allows(value).is_ok()) {
-            editing.set_param(&snapshot.scene, name, value);
+        let (path, old) = (["params", name], json!(value));
+        let row =
+            |ui: &mut Ui| widgets::keyable_row(ui, name, "", Some(keyed.state(&path)), |ui| control(ui, param, value));
+        let (changed, is_toggled) = ui.push_id(name, row).inner;
+        if is_toggled {
+            edits.extend(keyed.toggle(&path, &old));
         }
+        match changed.filter(|value| param.allows(value).is_ok()) {
+            Some(value) if keyed.touches(&path) => {
+                let (keys, is_left) = keyed.change(&path, &old, &json!(value));
+                edits.extend(keys);
+                if is_left {
+                    write_unkeyed(editing, &snapshot.scene, name, &old, value);
+                }
+            }
+            Some(value) => editing.set_param(&snapshot.scene, name, value),
+            None => {}
+        }
+    }
+    session.change_keys(edits);
+}
+
+/// Writes what has no track of a partly keyed parameter. A value that was set by hand would hide the keyed part.
+fn write_unkeyed(editing: &mut Editing, scene: &SceneInfo, name: &str, old: &Json, new: ParamValue) {
+    let origin = Origin::root(&scene.file.source).join("params").join(name).join("value");
+    match (serde_json::from_value(old.clone()), &new) {
+        (Ok(old), ParamValue::Vector(new)) => editing.set_numbers(&origin, glam::DVec3::from_array(old), new.dvec3()),
+        _ => editing.set(&origin, &json!(new)),
     }
 }
 

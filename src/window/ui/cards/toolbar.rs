@@ -4,11 +4,17 @@ use egui::scroll_area::ScrollBarVisibility;
 use egui::{Button, RichText, ScrollArea, Ui};
 
 use crate::window::input::actions::VIEW_MODES;
+use crate::window::input::cameras;
 use crate::window::input::handles::Tool;
 use crate::window::input::keys::{Action, Element};
 use crate::window::session::Session;
 use crate::window::ui::icons::Icon;
-use crate::window::ui::theme;
+use crate::window::ui::{theme, widgets};
+
+const KEY_BUTTON_WIDTH: f32 = 84.0;
+const CAMERA_MENU_WIDTH: f32 = 124.0;
+/// Any further camera is reached by selecting it.
+const MAX_CAMERAS: usize = 100;
 
 pub fn show(ui: &mut Ui, session: &mut Session) {
     // In a narrow window the bar scrolls, since a second row that came and went would move the picture.
@@ -25,6 +31,9 @@ fn buttons(ui: &mut Ui, session: &mut Session) {
         ui.menu_button("View", |ui| view_menu(ui, session));
         toggle(ui, session, "Help", Element::Help);
         toggle(ui, session, "Animate", Element::Tracks);
+        ui.separator();
+        camera_menu(ui, session);
+        key_button(ui, session);
         if session.selection.node().is_some() {
             ui.separator();
             for (icon, tool) in [(Icon::Move, Tool::Move), (Icon::Turn, Tool::Turn), (Icon::Scale, Tool::Scale)] {
@@ -59,22 +68,75 @@ fn toggle(ui: &mut Ui, session: &mut Session, name: &str, part: Element) {
     }
 }
 
+/// It is lit while the picture is not what an export would show.
+fn camera_menu(ui: &mut Ui, session: &mut Session) {
+    let name = match session.view.picked() {
+        _ if session.view.is_free() => "Free view".to_owned(),
+        Some(camera) => cameras::name_of(session.world(), camera),
+        None => "Scene's camera".to_owned(),
+    };
+    let is_other = session.view.is_steered() || session.camera() != session.world().camera();
+    let color = if is_other { theme::ACCENT } else { theme::TEXT };
+    let button = Button::new(RichText::new(name).color(color)).right_text("  ").truncate();
+    let button = ui.add_sized([CAMERA_MENU_WIDTH, theme::ROW_HEIGHT], button);
+    Icon::Open.paint(ui.painter(), button.rect.right_center() - egui::vec2(10.0, 0.0), color);
+    egui::Popup::menu(&button.on_hover_text(Action::NextCamera.tooltip())).show(|ui| {
+        ui.set_min_width(230.0);
+        let (picked, is_free) = (session.view.picked(), session.view.is_free());
+        let listed = cameras::cameras(session).take(MAX_CAMERAS).map(Some);
+        let mut listed = Vec::from_iter([None].into_iter().chain(listed));
+        // A scene's only camera is not listed twice.
+        listed.truncate(if listed.len() == 2 && listed[1] == Some(session.world().camera()) {
+            1
+        } else {
+            listed.len()
+        });
+        ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
+            for camera in listed {
+                let name =
+                    camera.map_or("Scene's camera".to_owned(), |camera| cameras::name_of(session.world(), camera));
+                if ui.selectable_label(camera == picked && !is_free, name).clicked() {
+                    session.look_through(camera);
+                }
+            }
+        });
+        let free = ui.selectable_label(is_free, "Free view");
+        if free.on_hover_text("Stays where it is while the camera moves.").clicked() {
+            session.view.set_free();
+        }
+        ui.separator();
+        [Action::ResetView, Action::KeepView].into_iter().for_each(|action| menu_item(ui, session, action));
+    });
+}
+
+fn key_button(ui: &mut Ui, session: &mut Session) {
+    let text = if session.selection.node().is_some() { "     Key pose" } else { "     Key view" };
+    let button = ui.add_sized([KEY_BUTTON_WIDTH, theme::ROW_HEIGHT], Button::new(text));
+    let centre = button.rect.left_center() + egui::vec2(12.0, 0.0);
+    ui.painter().add(widgets::diamond(centre, 5.0, theme::KEY, egui::Stroke::NONE));
+    if button.on_hover_text(Action::KeyPose.tooltip()).clicked() {
+        session.perform(Action::KeyPose);
+    }
+}
+
+fn menu_item(ui: &mut Ui, session: &mut Session, action: Action) {
+    let is_on = matches!(action, Action::Toggle(part) if part != Element::Interface && session.shown.has(part));
+    let (meaning, key) = action.meaning_and_key();
+    if ui.add(Button::selectable(is_on, meaning).shortcut_text(key)).clicked() {
+        session.perform(action);
+    }
+}
+
 fn view_menu(ui: &mut Ui, session: &mut Session) {
     ui.set_min_width(230.0);
     for (mode, name) in VIEW_MODES {
         ui.selectable_value(&mut session.view.mode, mode, name);
     }
     let parts = [Element::Axes, Element::Lights, Element::Timings, Element::Output].map(Action::Toggle);
-    let camera = [Action::FrameSelection, Action::ResetView, Action::KeepView];
+    let camera = [Action::FrameSelection];
     let window = [Action::Screenshot, Action::Fullscreen, Action::Toggle(Element::Interface)];
     for group in [&parts[..], &camera, &window] {
         ui.separator();
-        for &action in group {
-            let is_on = matches!(action, Action::Toggle(part) if part != Element::Interface && session.shown.has(part));
-            let (meaning, key) = action.meaning_and_key();
-            if ui.add(Button::selectable(is_on, meaning).shortcut_text(key)).clicked() {
-                session.perform(action);
-            }
-        }
+        group.iter().for_each(|&action| menu_item(ui, session, action));
     }
 }
