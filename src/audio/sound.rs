@@ -36,7 +36,8 @@ impl Sound {
     /// A failure has no place. `earlier` is the version that this replaces.
     pub fn load(sources: &mut Sources, path: &Path, earlier: Option<Self>) -> Result<Self, Diagnostic> {
         let file = SoundFile::open(sources.open(path)?).map_err(|fault| explain(path, fault, None))?;
-        let earlier = earlier.map(|sound| sound.last_good());
+        // A version that has not been found good is never one to go back to, unless it was the first.
+        let earlier = earlier.map(|sound| sound.earlier().clone().unwrap_or_else(|| sound.clone()));
         let is_short = || file.frames().is_ok_and(|frames| frames as f64 <= CHECKED_AT_ONCE * f64::from(file.rate));
         let checks_now = earlier.is_some() && is_short();
         let (resampler, damage, is_checked) = Default::default();
@@ -72,9 +73,13 @@ impl Sound {
         self.damage().and_then(|_| self.earlier().clone()).unwrap_or_else(|| self.clone())
     }
 
-    /// Whether this has replaced another version, and is not yet known to be good or bad.
-    pub fn is_on_trial(&self) -> bool {
-        self.earlier().is_some() && self.damage().is_none()
+    /// Whether this has replaced another version, and has not been found good.
+    pub fn has_earlier_version(&self) -> bool {
+        self.earlier().is_some()
+    }
+
+    pub fn file_bytes(&self) -> u64 {
+        self.0.file.source.size()
     }
 
     /// Decodes all of it, for as long as `go_on` allows, so that `damage` tells of any.

@@ -1,6 +1,7 @@
 //! The one integration-test binary.
 
 mod assets;
+mod audio;
 mod authoring;
 mod editing;
 mod exporting;

@@ -7,8 +7,10 @@ mod codec;
 mod container;
 mod edit_list;
 mod mp3;
+mod opus;
 mod stream;
 mod surround_aac;
+mod surround_vorbis;
 mod wav;
 
 use std::ops::{Range, RangeInclusive};

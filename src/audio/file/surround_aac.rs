@@ -16,6 +16,7 @@ use super::stream::{Fault, Outcome, big_endian};
 /// The kinds of element in ISO 14496-3 that hold no sound.
 const DATA: usize = 4;
 const FILL: usize = 6;
+const ELEMENT_HEAD_BITS: usize = 7;
 /// The most that one channel may take.
 const MAX_CHANNEL_BITS: usize = 6144;
 
@@ -70,6 +71,10 @@ impl SurroundAac {
                 let ran_out = matches!(trial.decode(&packet_of(data, start, bits)), Err(Error::IoError(_)));
                 *(if ran_out { &mut too_few } else { &mut enough }) = bits;
             }
+            // Halving can also stop just after the next element's kind and tag, which the decoder refuses.
+            if trial.decode(&packet_of(data, start, enough)).is_err() {
+                enough = enough.checked_sub(ELEMENT_HEAD_BITS).ok_or(Fault::Damaged)?;
+            }
             let mut own = Vec::new();
             decoder.decode(&packet_of(data, start, enough)).map_err(|_| Fault::Damaged)?.copy_to_vecs_planar(&mut own);
             planes.append(&mut own);
@@ -103,7 +108,8 @@ fn next_sound(data: &[u8], mut at: usize) -> usize {
 
 /// A packet that ends with exactly these bits. Empty fill elements, of 7 bits each, make it up to whole bytes.
 fn packet_of(data: &[u8], start: usize, count: usize) -> Packet {
-    let (fills, odd_bits) = (count % 8, count % 8);
+    let odd_bits = count % 8;
+    let fills = odd_bits;
     let head = (0..fills).fold(0, |head, _| head << 7 | (FILL as u64) << 4) << odd_bits;
     let head = (head | bits_at(data, start, odd_bits) as u64).to_be_bytes();
     let rest = (0..count / 8).map(|byte| bits_at(data, start + odd_bits + 8 * byte, 8) as u8);

@@ -2,6 +2,7 @@
 
 mod clock;
 mod followed;
+mod keeper;
 mod publish;
 mod sounding;
 mod worker;

@@ -10,6 +10,7 @@ use glam::DVec3;
 
 use super::clock::Clock;
 use super::followed::FollowedNode;
+use super::keeper::Keeper;
 use super::publish::Outbox;
 use super::sounding::{Next, Sounding};
 use super::{CHECKPOINT_BUDGET_BYTES, Command, InboxSender, Mailbox, Message, Start};
@@ -53,6 +54,7 @@ pub(super) struct Worker {
     is_in_sight: bool,
     /// Whether any frame has been asked for.
     is_drawn: bool,
+    keeper: Keeper,
     has_urgent: Arc<AtomicBool>,
     input: Input,
     frame_wanted: bool,
@@ -66,6 +68,9 @@ impl Worker {
         budget::interrupt_on(has_urgent.clone());
         let changes = messages.clone();
         let watcher = Watcher::new(move |change| changes.send(Message::Changed(change)));
+        let inbox = messages.clone();
+        let keeper =
+            Keeper::new(move |path| inbox.send(Message::Changed(Change { paths: vec![path.into()], complete: true })));
         let mut worker = Self {
             player: Player::open(start.sources, &start.scene, &start.options),
             clock: Clock::new(start.time, start.paused),
@@ -83,6 +88,7 @@ impl Worker {
             is_muted: false,
             is_in_sight: true,
             is_drawn: false,
+            keeper,
             has_urgent,
             input: Input::default(),
             frame_wanted: false,
@@ -224,6 +230,7 @@ impl Worker {
     }
 
     fn watch_files(&mut self) {
+        self.keeper.follow(&self.player.info.soundtrack);
         if *self.outbox.files != *self.player.files() {
             self.outbox.files = self.player.files().into();
             self.watcher.watch(self.player.files());

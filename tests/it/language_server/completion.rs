@@ -114,3 +114,17 @@ fn every_stage_of_typing_a_scene_gets_answers() {
         assert!(answer.is_null() || answer.is_array() || answer["range"].is_object(), "{answer}");
     }
 }
+
+#[test]
+fn sounds_are_offered_as_files_in_a_scene_and_by_name_in_a_script() {
+    let scene = r#"Scene(sounds: {"tap": "a.wav"}, nodes: [], scripts: ["a.rhai"])"#;
+    let mut editor = Editor::start(&[("scene.ron", scene), ("a.rhai", ""), ("a.wav", ""), ("a.png", "")]);
+    let mut labels = |file: &str, marked: &str| {
+        let menu = editor.ask("completion", file, marked);
+        Vec::from_iter(menu.as_array().unwrap().iter().map(|item| item["label"].as_str().unwrap().to_owned()))
+    };
+    assert_eq!(labels("a.rhai", r#"scene.play_sound("|");"#), ["tap"]);
+    assert!(labels("a.rhai", "scene.audio.|").starts_with(&["level".into()]));
+    assert_eq!(labels("scene.ron", r#"Scene(audio: [(file: "|")])"#), ["a.wav"]);
+    assert_eq!(labels("scene.ron", r#"Scene(sounds: {"tap": "|"})"#), ["a.wav"]);
+}

@@ -34,7 +34,11 @@ fn the_examples_of_export_run() {
     let project = Page::read(repository("docs/export.md")).project();
     run_examples("export.md", &project);
     assert_eq!(project.list("frames").len(), 120);
-    assert!(project.path("joined.mp4").exists());
+    // Both ways of joining shards give every frame at its time, and the sound from the start.
+    for film in ["joined.mp4", "spliced.mp4"] {
+        let arguments = ["-v", "error", "-show_entries", "stream=start_time,duration", "-of", "csv=p=0", film];
+        assert_eq!(Vec::from_iter(project.tool("ffprobe", &arguments).stdout.lines()), ["0.000000,4.000000"; 2]);
+    }
 }
 
 #[test]
