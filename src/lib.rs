@@ -53,6 +53,7 @@ mod world;
 /// The `pinwheel` command, and what a program needs in order to set up its process for it.
 #[cfg(feature = "cli")]
 pub mod command {
+    pub use crate::audio::is_decoder_panic;
     pub use crate::cli::main;
     pub use crate::cli::terminal::note;
     pub use crate::render::{is_device_panic, when_drawing_in_software};

@@ -24,7 +24,7 @@ pub unsafe fn prepare() {
 
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |panic| {
-        if !command::is_device_panic() {
+        if !command::is_device_panic() && !command::is_decoder_panic() {
             report(panic);
         }
     }));

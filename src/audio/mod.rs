@@ -13,6 +13,7 @@ mod waveform;
 
 pub use analysis::{Analyser, Spectrum};
 pub use clip::Clip;
+pub use file::is_decoder_panic;
 pub use mixer::Mixer;
 pub use sound::Sound;
 pub use soundtrack::{Cue, Soundtrack};

@@ -32,7 +32,7 @@ pub fn run_up(codec: &AudioCodecParameters) -> i64 {
     }
 }
 
-/// Puts right what a container's reader has made of the codec's own header.
+/// Puts right what a container's reader has made of the codec's own header. An MP4 track has only 16 bits for the rate.
 pub fn complete(codec: &mut AudioCodecParameters, is_in_mp4: bool) -> Outcome<()> {
     let channels = codec.channels.as_ref().map_or(0, Channels::count);
     match (codec.codec, codec.extra_data.as_deref_mut()) {
@@ -40,8 +40,13 @@ pub fn complete(codec: &mut AudioCodecParameters, is_in_mp4: bool) -> Outcome<()
             head.get_mut(GAIN_AT..GAIN_AT + 2).ok_or(Fault::Damaged)?.reverse();
             codec.sample_rate = Some(48_000);
         }
+        (CODEC_ID_AAC, Some(config)) => {
+            const RATES: [u32; 13] =
+                [96_000, 88_200, 64_000, 48_000, 44_100, 32_000, 24_000, 22_050, 16_000, 12_000, 11_025, 8000, 7350];
+            let stated = big_endian(config, 0, 2).and_then(|config| RATES.get(config as usize >> 7 & 15));
+            codec.sample_rate = stated.copied().or(codec.sample_rate);
+        }
         (CODEC_ID_VORBIS, Some(headers)) if channels > 2 => reverse_couplings(headers, channels),
-        // An MP4 track's own field has only 16 bits for the rate.
         (CODEC_ID_ALAC, Some(cookie)) => {
             big_endian(cookie, 0, 4).filter(|&frames| frames <= 1 << 16).ok_or(Fault::Damaged)?;
             codec.sample_rate = big_endian(cookie, 20, 4).map(|rate| rate as u32);

@@ -89,6 +89,11 @@ impl Container {
         (steps * self.frames_per_step).round().clamp(-1e15, 1e15) as i64
     }
 
+    fn start_again(&mut self) -> Outcome<()> {
+        (self.reader, self.is_fresh) = (reader(self.kind, &self.bytes)?, true);
+        Ok(())
+    }
+
     /// Whether the reader got to a packet that is not after `frame` of the track's clock.
     fn try_seek(&mut self, frame: i64) -> bool {
         self.is_fresh = false;
@@ -109,7 +114,7 @@ impl Packets for Container {
             margin = 2 * margin + self.rate;
         }
         if !self.is_fresh {
-            (self.reader, self.is_fresh) = (reader(self.kind, &self.bytes)?, true);
+            self.start_again()?;
         }
         Ok(())
     }
@@ -125,7 +130,8 @@ impl Packets for Container {
                 return Ok(Some(Packet { frames: start..start + length, data: packet.data }));
             }
         }
-        Ok(None)
+        // The MP4 reader cannot come back from the end.
+        self.start_again().map(|()| None)
     }
 
     /// Finds by halving a late second that can be sought, and reads on from there.
@@ -136,7 +142,7 @@ impl Packets for Container {
             *(if self.try_seek(middle * self.rate) { &mut reached } else { &mut beyond }) = middle;
         }
         // A failed seek can leave the reader unable to go on.
-        (self.reader, self.is_fresh) = (reader(self.kind, &self.bytes)?, true);
+        self.start_again()?;
         self.seek((reached - 1) * self.rate - self.origin)?;
         let mut end = 0;
         while let Some(packet) = self.next()?.filter(|_| end <= super::MAX_SECONDS * self.rate) {

@@ -13,6 +13,7 @@ mod surround_aac;
 mod surround_vorbis;
 mod wav;
 
+use std::cell::Cell;
 use std::ops::{Range, RangeInclusive};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
@@ -30,6 +31,7 @@ pub const MAX_SECONDS: i64 = 24 * 3600;
 pub const RATES: RangeInclusive<u32> = 1000..=768_000;
 /// Packets that lie further apart than so many frames have lost others between them.
 const MAX_GAP: i64 = 128;
+const MAX_PADDING: i64 = 16_384;
 /// A file of floats can hold anything, and sums of such samples must stay finite.
 const MAX_SAMPLE: f32 = 1e6;
 
@@ -52,16 +54,27 @@ fn open_packets(source: &Arc<dyn OpenFile>) -> Outcome<(Header, Box<dyn Packets>
     match start.as_chunks::<4>().0.iter().collect::<Vec<_>>()[..] {
         [b"RIFF" | b"RF64" | b"BW64", _, b"WAVE"] => wav::open(&bytes),
         [b"FORM", _, b"AIFF" | b"AIFC"] => container::open(Kind::Aiff, &bytes),
-        [b"fLaC", ..] => container::open(Kind::Flac, &bytes),
+        [b"fLaC", ..] => container::open(Kind::Flac, &bytes.untagged()?),
         [b"OggS", ..] => container::open(Kind::Ogg, &bytes),
         [_, b"ftyp", ..] => container::open(Kind::Mp4, &bytes),
         _ => mp3::open(&bytes),
     }
 }
 
+thread_local! {
+    static IS_GUARDED: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether a panic on this thread will be reported as a damaged file, so that a panic hook need not print it.
+pub fn is_decoder_panic() -> bool {
+    IS_GUARDED.get()
+}
+
 /// A panic in another crate's decoder must not bring down the player.
 fn guarded<T>(source: &dyn OpenFile, work: impl FnOnce() -> Outcome<T>) -> Outcome<T> {
+    IS_GUARDED.set(true);
     let outcome = catch_unwind(AssertUnwindSafe(work)).unwrap_or(Err(Fault::Damaged));
+    IS_GUARDED.set(false);
     if source.is_overwritten() { Err(Fault::Unreadable("it was overwritten while in use".into())) } else { outcome }
 }
 
@@ -79,7 +92,8 @@ impl SoundFile {
         if file.header.frames.is_some() {
             let frames = file.frames()?;
             if !file.header.is_whole {
-                file.decode(frames - 1..frames + 1)?;
+                // Reading on past the padding finds another Ogg file that has been joined to this one.
+                file.decode(frames - 1..frames + MAX_PADDING)?;
             }
         }
         Ok(file)

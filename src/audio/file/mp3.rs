@@ -5,7 +5,7 @@ use symphonia::core::audio::Channels;
 use symphonia::core::codecs::audio::AudioCodecParameters;
 use symphonia::core::codecs::audio::well_known::CODEC_ID_MP3;
 
-use super::stream::{Bytes, Fault, Header, Outcome, Packet, Packets, big_endian, tag_size};
+use super::stream::{Bytes, Fault, Header, ID3V1_BYTES, Outcome, Packet, Packets, big_endian, tag_size};
 
 /// How much is read at once while looking for frames.
 const WINDOW_BYTES: u64 = 128 << 10;
@@ -14,7 +14,6 @@ const CONVINCING_RUN: usize = 4;
 const MAX_FRAME_BYTES: usize = 1441;
 /// The samples by which every decoder lags.
 const DECODER_DELAY: i64 = 529;
-const ID3V1_BYTES: u64 = 128;
 
 /// The header of a frame of layer III, as ISO 11172-3 and 13818-3 define it.
 #[derive(Clone, Copy)]

@@ -10,6 +10,8 @@ use symphonia::core::io::{MediaSource, MediaSourceStream};
 
 use crate::source::OpenFile;
 
+pub const ID3V1_BYTES: u64 = 128;
+
 /// Why a file cannot be played. The texts follow its name in a message.
 #[derive(Clone, Debug)]
 pub enum Fault {
@@ -66,31 +68,39 @@ pub trait Packets: Send {
     /// Goes to the packet that holds `frame`, or to an earlier one.
     fn seek(&mut self, frame: i64) -> Outcome<()>;
 
+    /// After `None`, the next call must be a seek.
     fn next(&mut self) -> Outcome<Option<Packet>>;
 
     /// Finds the length that the header left out.
     fn count_frames(&mut self) -> Outcome<i64>;
 }
 
-/// A file from some byte on.
+/// A part of a file.
 #[derive(Clone)]
 pub struct Bytes {
     file: Arc<dyn OpenFile>,
     start: u64,
+    end: u64,
     position: u64,
 }
 
 impl Bytes {
     pub fn new(file: Arc<dyn OpenFile>) -> Self {
-        Self { file, start: 0, position: 0 }
+        Self { end: file.size(), file, start: 0, position: 0 }
     }
 
     pub fn after(&self, count: u64) -> Self {
-        Self { file: self.file.clone(), start: self.start + count, position: 0 }
+        Self { file: self.file.clone(), start: self.start + count, end: self.end, position: 0 }
     }
 
     pub fn size(&self) -> u64 {
-        self.file.size().saturating_sub(self.start)
+        self.end.saturating_sub(self.start)
+    }
+
+    /// Without any ID3v1 tag at its end.
+    pub fn untagged(&self) -> io::Result<Self> {
+        let is_tagged = self.size() > ID3V1_BYTES && self.at(self.size() - ID3V1_BYTES, 3)? == b"TAG";
+        Ok(Self { end: self.end - if is_tagged { ID3V1_BYTES } else { 0 }, ..self.clone() })
     }
 
     /// `count` bytes, or fewer at the end of the file.
@@ -107,7 +117,8 @@ impl Bytes {
 
 impl Read for Bytes {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.file.read_at(self.start + self.position.min(self.size()), buffer)?;
+        let room = self.size().saturating_sub(self.position).min(buffer.len() as u64) as usize;
+        let count = self.file.read_at(self.start + self.position.min(self.size()), &mut buffer[..room])?;
         self.position += count as u64;
         Ok(count)
     }

@@ -20,8 +20,13 @@ const ELEMENT_HEAD_BITS: usize = 7;
 /// The most that one channel may take.
 const MAX_CHANNEL_BITS: usize = 6144;
 
+type Speakers = &'static [Position];
+const CENTRE: Speakers = &[Position::FRONT_CENTER];
+const FRONT: Speakers = &[Position::FRONT_LEFT, Position::FRONT_RIGHT];
+const REAR: Speakers = &[Position::REAR_LEFT, Position::REAR_RIGHT];
+
 struct Element {
-    speakers: &'static [Position],
+    speakers: Speakers,
     decoder: AacDecoder,
     /// Trials change a decoder's state, so they have their own.
     trial: AacDecoder,
@@ -32,9 +37,6 @@ pub struct SurroundAac(Vec<Element>);
 impl SurroundAac {
     /// `None` for any other kind of sound.
     pub fn new(parameters: &AudioCodecParameters) -> Outcome<Option<Self>> {
-        const CENTRE: &[Position] = &[Position::FRONT_CENTER];
-        const FRONT: &[Position] = &[Position::FRONT_LEFT, Position::FRONT_RIGHT];
-        const REAR: &[Position] = &[Position::REAR_LEFT, Position::REAR_RIGHT];
         const LOW_COMPLEXITY: u64 = 2;
         let config = parameters.extra_data.as_deref().and_then(|config| big_endian(config, 0, 2));
         let Some(config) = config.filter(|it| parameters.codec == CODEC_ID_AAC && it >> 11 == LOW_COMPLEXITY) else {
@@ -42,13 +44,14 @@ impl SurroundAac {
         };
         // The bass effects come last, and are not wanted.
         let layout: &[_] = match config >> 3 & 15 {
+            0 => &listed_layout(parameters.extra_data.as_deref().unwrap_or_default())?,
             3 => &[CENTRE, FRONT],
             4 => &[CENTRE, FRONT, &[Position::REAR_CENTER]],
             5 | 6 => &[CENTRE, FRONT, REAR],
             7 => &[CENTRE, FRONT, REAR, REAR],
             _ => return Ok(None),
         };
-        let element = |&speakers: &&'static [Position]| {
+        let element = |&speakers: &Speakers| {
             let config = (config as u16 & !(15 << 3) | (speakers.len() as u16) << 3).to_be_bytes();
             let parameters = AudioCodecParameters { extra_data: Some(config.into()), ..parameters.clone() };
             let decoder = || AacDecoder::try_new(&parameters, &Default::default());
@@ -82,6 +85,28 @@ impl SurroundAac {
         }
         Ok(self.0.iter().flat_map(|element| element.speakers).copied().collect())
     }
+}
+
+/// The elements that the program configuration after the first two bytes lists: at the front, the sides and the back.
+fn listed_layout(config: &[u8]) -> Outcome<Vec<Speakers>> {
+    let [front, side, back] = [26, 30, 34].map(|at| bits_at(config, at, 4));
+    // Three hints for mixing down follow the counts, each of them behind a flag.
+    let first = [4, 4, 3].into_iter().fold(47, |at, size| at + 1 + size * bits_at(config, at, 1));
+    let speakers = |index: usize| match (bits_at(config, first + 5 * index, 1) == 1, index) {
+        (true, _) => {
+            if index < front {
+                FRONT
+            } else {
+                REAR
+            }
+        }
+        (false, _) if index < front => CENTRE,
+        // This is where ffmpeg puts the bass effects.
+        (false, _) if index < front + side => &[Position::LFE1],
+        (false, _) => &[Position::REAR_CENTER],
+    };
+    let count = Some(front + side + back).filter(|count| (1..=8).contains(count)).ok_or(Fault::Damaged)?;
+    Ok((0..count).map(speakers).collect())
 }
 
 /// Up to 8 bits, with zeros after the end.

@@ -43,6 +43,26 @@ fn check_and_render_find_damage_deep_in_a_file() {
 }
 
 #[test]
+fn ogg_files_joined_end_to_end_are_refused() {
+    let project = noise(2.0);
+    project.write("b.ogg", [bytes(&project, "a.ogg"), bytes(&project, "a.opus")].concat());
+    assert!(problems(&open_file(&project, "b.ogg")).contains("joined end to end"));
+}
+
+#[test]
+fn a_panic_in_a_decoder_is_reported_as_damage_alone() {
+    let project = noise(0.3);
+    ffmpeg(&project, "-i a.wav -movflags empty_moov b.m4a");
+    let mut file = bytes(&project, "b.m4a");
+    // The first byte of the place where a fragment's data begins.
+    let at = file.windows(4).position(|name| name == b"tfhd").unwrap() + 12;
+    file[at] = 0xf0;
+    project.write("b.m4a", file);
+    open_file(&project, "b.m4a");
+    assert!(!project.run(&["check", "scene.ron"]).failed(1, "b.m4a` is damaged").stderr.contains("panicked"));
+}
+
+#[test]
 fn what_is_no_number_in_a_file_is_silence() {
     let project = Project::new(&[]);
     project.write("a.wav", mono(4, |frame| [f64::NAN, f64::INFINITY, 3e38, 0.5][frame]));
@@ -83,10 +103,10 @@ fn no_mutation_of_a_sound_file_brings_down_the_player() {
         }
         mend_checksums(&mut file);
         let mut sources = Sources::default();
-        sources.overlay("scene.ron", r#"Scene(audio: [(file: "sound")])"#);
-        sources.overlay("sound", file);
-        let player = Player::open(sources, "scene.ron".as_ref(), &Options::default());
+        sources.overlay(project.path("scene.ron"), r#"Scene(audio: [(file: "sound")])"#);
+        sources.overlay(project.path("sound"), file);
+        let player = Player::open(sources, &project.path("scene.ron"), &Options::default());
         assert!(mix(&player, 0, 2000).as_flattened().iter().all(|sample| sample.abs() <= 1.0));
-        assert!(player.check(1000).0.iter().all(|problem| problem.message.contains("`sound`")));
+        assert!(player.check(1000).0.iter().all(|problem| problem.message.contains("sound`")));
     });
 }

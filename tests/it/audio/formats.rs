@@ -40,6 +40,7 @@ const CASES: &[(&str, usize, usize, &str)] = &[
     ("a.m4a", 44_100, 2, COVER),
     ("early.m4a", 48_000, 1, "-movflags +faststart -aac_pns 0"),
     ("surround.m4a", 48_000, 6, ""),
+    ("quad.m4a", 96_000, 4, "-af channelmap=channel_layout=quad"),
     ("five.m4a", 44_100, 5, ""),
     ("lossless.m4a", 96_000, 2, "-c:a alac"),
     ("lossless-surround.m4a", 48_000, 6, "-c:a alac"),
@@ -129,6 +130,23 @@ fn a_wav_with_any_stand_in_for_its_size_plays_to_its_end() {
         project.write("a.wav", file);
         assert_samples(&mix(&open_file(&project, "a.wav"), 0, 6000), 0.0, |at| if at < 5000 { 0.25 } else { 0.0 });
     }
+}
+
+#[test]
+fn the_sides_of_a_surround_m4a_are_mixed_as_its_sources_are() {
+    let project = Project::new(&[]);
+    project.write("six.wav", wav(RATE, 6, RATE, |frame, channel| sweep(RATE, frame, channel)));
+    ffmpeg(&project, "-i six.wav -af channelmap=channel_layout=5.1(side) side.m4a");
+    assert!(difference(&mix(&open_file(&project, "side.m4a"), 0, RATE), &decoded(&project, "six.wav", "")) < 0.01);
+}
+
+#[test]
+fn tags_from_mp3_around_a_flac_are_passed_over() {
+    let project = Project::new(&[]);
+    project.write("source.wav", mono(9000, |_| 0.25));
+    ffmpeg(&project, "-i source.wav a.flac");
+    project.write("a.flac", [b"ID3\x03\0\0\0\0\0\x02ab", &bytes(&project, "a.flac")[..], b"TAG", &[0; 125]].concat());
+    assert_samples(&mix(&open_file(&project, "a.flac"), 0, 9000), 0.0, |_| 0.25);
 }
 
 #[test]
