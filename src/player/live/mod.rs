@@ -58,6 +58,8 @@ pub enum Command {
     Select(Option<NodeId>),
     /// Whether snapshots carry scripts' variables.
     Inspect(bool),
+    /// Whether snapshots come at every tick even while the picture is still, for a playhead that is being watched.
+    WatchClock(bool),
     /// Serves files from memory, or with `None` from disk again, as one save.
     Overlay(Vec<(PathBuf, Option<String>)>),
     /// Plays another scene or model, from time 0.

@@ -58,6 +58,8 @@ pub(super) struct Worker {
     has_urgent: Arc<AtomicBool>,
     input: Input,
     frame_wanted: bool,
+    /// How often the clock is reported while the picture is still.
+    still_report: Duration,
     /// Whether something other than the picture has changed since the last snapshot.
     has_news: bool,
 }
@@ -92,6 +94,7 @@ impl Worker {
             has_urgent,
             input: Input::default(),
             frame_wanted: false,
+            still_report: STILL_REPORT,
             has_news: true,
         };
         worker.player.keep_checkpoints(CHECKPOINT_BUDGET_BYTES);
@@ -165,6 +168,8 @@ impl Worker {
                 self.trace = None;
             }
             Command::Inspect(inspecting) => self.inspecting = inspecting,
+            Command::WatchClock(false) => self.still_report = STILL_REPORT,
+            Command::WatchClock(true) => self.still_report = Duration::from_secs_f64(1.0 / TICKS_PER_SECOND),
             Command::Overlay(files) => {
                 for (path, text) in files {
                     match text {
@@ -266,7 +271,7 @@ impl Worker {
             self.trace_selection(undisturbed);
         }
         if self.frame_wanted && !self.clock.paused && self.player.project.is_loaded {
-            rest = rest.min(STILL_REPORT);
+            rest = rest.min(self.still_report);
         }
         self.outbox.quiet_until.map_or(rest, |until| rest.min(until.saturating_duration_since(Instant::now())))
     }
@@ -311,9 +316,9 @@ impl Worker {
             self.replay = Some(start + if due - end < end - start { due - end } else { 0.0 });
             return Duration::ZERO;
         }
-        self.has_news |= self.has_new_picture() || self.outbox.sent_at.elapsed() >= STILL_REPORT;
+        self.has_news |= self.has_new_picture() || self.outbox.sent_at.elapsed() >= self.still_report;
         if self.player.moment.is_still() {
-            STILL_REPORT
+            self.still_report
         } else {
             self.clock.until(time_of(self.player.moment.tick) + 1e-4)
         }

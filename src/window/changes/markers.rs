@@ -7,7 +7,8 @@ use super::mentions::Mentions;
 use crate::diagnostic::Diagnostic;
 use crate::format::syntax::quote;
 use crate::format::{Amount, At, Origin, from_ron};
-use crate::player::SceneInfo;
+use crate::player::{SceneInfo, Snapshot};
+use crate::source::{self, Sources};
 
 fn table(scene: &SceneInfo) -> Origin {
     Origin::root(&scene.file.source).join("markers")
@@ -43,7 +44,9 @@ pub fn set_time(editing: &mut Editing, scene: &SceneInfo, name: &str, time: f64)
     made(editing, |editing| editing.set_ron(&table.join(name), &time.to_string()))
 }
 
-pub fn rename(editing: &mut Editing, scene: &SceneInfo, old: &str, new: &str) -> Result<(), Diagnostic> {
+pub fn rename(editing: &mut Editing, snapshot: &Snapshot, old: &str, new: &str) -> Result<(), Diagnostic> {
+    let scene = &snapshot.scene;
+    refuse_if_scripted(snapshot, old)?;
     if new.is_empty() || new.parse::<f64>().is_ok() {
         return Err(Diagnostic::error("a marker needs a name that is not a number"));
     }
@@ -53,11 +56,30 @@ pub fn rename(editing: &mut Editing, scene: &SceneInfo, old: &str, new: &str) ->
 }
 
 /// What was tied to the marker keeps its time, as seconds.
-pub fn delete(editing: &mut Editing, scene: &SceneInfo, name: &str) -> Result<(), Diagnostic> {
+pub fn delete(editing: &mut Editing, snapshot: &Snapshot, name: &str) -> Result<(), Diagnostic> {
+    let scene = &snapshot.scene;
+    refuse_if_scripted(snapshot, name)?;
     let Some(time) = read(editing, scene).get(name).copied() else { return Ok(()) };
     respell(editing, scene, name, &time.0.to_string())?;
     let entry = current_table(editing, scene).join(name);
     made(editing, |editing| editing.remove(&entry))
+}
+
+/// Fails if a script reads the marker by its name, since the window changes no script.
+fn refuse_if_scripted(snapshot: &Snapshot, name: &str) -> Result<(), Diagnostic> {
+    let reads_it = |code: &str| {
+        code.split("markers").skip(1).any(|after| {
+            let property = after.strip_prefix('.').and_then(|rest| rest.strip_prefix(name));
+            property.is_some_and(|rest| !rest.starts_with(|next: char| next.is_alphanumeric() || next == '_'))
+                || after.trim_start_matches(".get").trim_start_matches(['[', '(', ' ']).starts_with(&quote(name))
+        })
+    };
+    let mut scripts = snapshot.files.iter().filter(|path| source::extension(path) == "rhai");
+    let reader = scripts.find(|path| Sources::default().text(path).is_ok_and(|script| reads_it(&script.text)));
+    reader.map_or(Ok(()), |path| {
+        let problem = Diagnostic::error(format!("`{}` reads the marker `{name}`", source::file_name(path)));
+        Err(problem.hint("change the script first"))
+    })
 }
 
 /// The table in the edited text, where a name means the marker that has it now.

@@ -160,6 +160,7 @@ impl Session {
                 self.select(None);
                 self.editing.start_over(&path);
                 self.view.look_through(self.playback.snapshot(), None);
+                self.timeline.zoom.fit();
                 self.messages.prints.clear();
                 self.playback.open(path.clone());
                 self.path = path;

@@ -37,7 +37,7 @@ impl Session {
                     .for_each(|it| self.playback.pause_at(it));
             }
             Action::CopyKeys | Action::CutKeys if !was_open || self.timeline.chosen.is_empty() => {
-                return self.messages.notify("Choose keys or markers in the timeline first");
+                return self.messages.notify("Select keys or markers in the timeline first");
             }
             Action::PasteKeys if !self.timeline.can_paste() => return self.messages.notify("No keys have been copied"),
             Action::CopyKeys => self.animate(Edit::Copy),

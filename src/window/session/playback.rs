@@ -32,6 +32,7 @@ pub struct Playback {
     clock: ExpectedClock,
     /// The time that the timeline shows. Over a still picture it moves once a second, to spare frames.
     pub shown_time: f64,
+    is_clock_watched: bool,
     /// The latest time that has been shown since a restart.
     farthest_time: f64,
     /// The range to go back to when the loop is turned on again.
@@ -48,6 +49,7 @@ impl Playback {
             snapshot,
             clock,
             shown_time: clock.time,
+            is_clock_watched: false,
             farthest_time: clock.time,
             last_loop: None,
             is_muted: false,
@@ -75,6 +77,7 @@ impl Playback {
         if paused
             || picture != earlier.picture
             || self.has_sound()
+            || self.is_clock_watched
             || time < self.shown_time
             || time.floor() != self.shown_time.floor()
         {
@@ -117,6 +120,13 @@ impl Playback {
     pub fn seek(&mut self, time: f64) {
         (self.clock.time, self.shown_time) = (time, time);
         self.send(Command::Seek(time));
+    }
+
+    /// While the clock is watched, the playhead moves smoothly even over a still picture.
+    pub fn watch_clock(&mut self, is_watched: bool) {
+        if std::mem::replace(&mut self.is_clock_watched, is_watched) != is_watched {
+            self.send(Command::WatchClock(is_watched));
+        }
     }
 
     pub fn pause_at(&mut self, time: f64) {

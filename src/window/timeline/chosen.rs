@@ -27,8 +27,13 @@ impl Chosen {
         self.keys.contains(&(track.clone(), time.to_bits()))
     }
 
+    /// In order.
+    pub fn times_in(&self, track: &Arc<str>) -> impl Iterator<Item = f64> {
+        self.keys.range((track.clone(), 0)..=(track.clone(), u64::MAX)).map(|(_, time)| f64::from_bits(*time))
+    }
+
     pub fn has_key_in(&self, track: &Arc<str>) -> bool {
-        self.keys.range((track.clone(), 0)..=(track.clone(), u64::MAX)).next().is_some()
+        self.times_in(track).next().is_some()
     }
 
     pub fn retain_keys(&mut self, mut is_kept: impl FnMut(&str, f64) -> bool) {

@@ -66,7 +66,7 @@ impl Timeline {
                 std::mem::take(&mut self.chosen)
                     .markers
                     .iter()
-                    .try_for_each(|it| markers::delete(editing, scene, it))?;
+                    .try_for_each(|it| markers::delete(editing, snapshot, it))?;
             }
             Edit::Copy => self.copy(),
             Edit::Paste => self.paste(editing, snapshot, self.tidy(playhead))?,
@@ -79,7 +79,7 @@ impl Timeline {
             }
             Edit::RenameMarker(new) => {
                 let Some(old) = self.chosen.markers.first() else { return Ok(()) };
-                markers::rename(editing, scene, old, new.trim())?;
+                markers::rename(editing, snapshot, old, new.trim())?;
                 self.chosen = Chosen::marker(new.trim());
             }
             Edit::SetLooped(name, is_on) => self.track(&name)?.set(editing, "looped", is_on.then(|| "true".into()))?,

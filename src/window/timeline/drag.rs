@@ -22,7 +22,7 @@ pub struct Lift<'a> {
     pub step: f64,
 }
 
-/// Every move is worked out from where things were at the start, so a drag that comes back leaves no trace.
+/// Every move is worked out from where things were at the start, so a drag that comes back changes nothing.
 pub struct Drag {
     /// The time of what was grabbed.
     pub anchor: f64,

@@ -4,7 +4,8 @@ use std::sync::{Arc, Weak};
 
 use super::axis::{Axis, Zoom};
 use super::chosen::Chosen;
-use crate::player::{SceneInfo, Snapshot};
+use crate::plan::SceneFile;
+use crate::player::Snapshot;
 use crate::window::changes::editing::Editing;
 use crate::window::changes::key_list::SAME_TIME;
 use crate::window::changes::keys::{self, Track};
@@ -18,6 +19,8 @@ pub struct Timeline {
     pub shows_curves: bool,
     /// Whether it was used after the rest of the window, so that Delete is meant for it.
     pub has_focus: bool,
+    /// Whether the chosen marker's name is to get the keyboard.
+    pub wants_name: bool,
     /// The node whose tracks these are. With none, they are the scene's own.
     pub owner: Option<NodeId>,
     pub tracks: Vec<Track>,
@@ -26,8 +29,9 @@ pub struct Timeline {
     /// In order of time.
     pub markers: Vec<(String, f64)>,
     pub(super) copied: Copied,
-    /// What the above were read from: the owner's `World::key`, the revision of the edits, and the scene.
-    read_from: (Option<u64>, u64, Weak<SceneInfo>),
+    /// What the above were read from: the owner's `World::key`, the revision of the edits, and the scene file as the
+    /// player and as its world have it. During a replay those two differ.
+    read_from: (Option<u64>, u64, [Weak<SceneFile>; 2]),
 }
 
 /// Keys and markers, with their times counted from the earliest.
@@ -42,14 +46,15 @@ impl Timeline {
     /// change before the player has loaded it.
     pub fn follow(&mut self, editing: &mut Editing, snapshot: &Snapshot, owner: Option<NodeId>) {
         let (key, revision) = (owner.map(|node| snapshot.world.key(node)), editing.edits().revision());
-        let (last_key, last_revision, last_scene) =
-            std::mem::replace(&mut self.read_from, (key, revision, Arc::downgrade(&snapshot.scene)));
+        let files = [&snapshot.scene.file, snapshot.world.catalog().scene()].map(Arc::downgrade);
+        let are_same_files = files.iter().zip(&self.read_from.2).all(|(file, last)| file.ptr_eq(last));
+        let (last_key, last_revision, _) = std::mem::replace(&mut self.read_from, (key, revision, files));
         self.owner = owner;
-        if (key, revision) == (last_key, last_revision) && last_scene.ptr_eq(&self.read_from.2) {
+        if (key, revision) == (last_key, last_revision) && are_same_files {
             return;
         }
         if key != last_key {
-            (self.chosen, self.tracks) = Default::default();
+            (self.chosen, self.tracks, self.has_focus) = Default::default();
         }
         let markers = markers::read(editing, &snapshot.scene);
         self.tracks = keys::tracks(editing, snapshot, owner, &markers, &self.tracks);
@@ -67,10 +72,9 @@ impl Timeline {
 
     /// Each track with chosen keys, and their indexes.
     pub fn chosen_keys(&self) -> impl Iterator<Item = (&Track, Vec<usize>)> {
-        self.tracks.iter().filter(|track| self.chosen.has_key_in(&track.name)).map(|track| {
-            let indexes = (0..track.times().len()).filter(|&it| self.chosen.has_key(&track.name, track.times()[it]));
-            (track, indexes.collect())
-        })
+        let indexes =
+            |track: &Track| Vec::from_iter(self.chosen.times_in(&track.name).filter_map(|it| track.key_at(it)));
+        self.tracks.iter().map(move |track| (track, indexes(track))).filter(|(_, indexes)| !indexes.is_empty())
     }
 
     /// The keys of these tracks between two times.

@@ -47,6 +47,7 @@ impl Panels {
             session.shown.set(Element::Side, false);
         }
         session.requests.copied.take().into_iter().for_each(|text| context.copy_text(text));
+        session.playback.watch_clock(session.shown.has(Element::Tracks));
         let mut dock = Dock { context, free: window.shrink(GAP) };
         if dock.free.width() >= LEAST_ROOM.x && dock.free.height() >= LEAST_ROOM.y {
             self.cards(&mut dock, session);

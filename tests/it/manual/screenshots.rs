@@ -1,4 +1,4 @@
-//! Does what docs/window.md says in a real window. The page's pictures are the screen at each step.
+//! Does what docs/window.md and docs/animating.md say in a real window. Their pictures are the screen at each step.
 
 use super::page::Page;
 use crate::support::{
@@ -6,7 +6,6 @@ use crate::support::{
     wait_until,
 };
 
-/// The page's scene, paused at 3 s.
 struct Window {
     _player: Running,
     display: Display,
@@ -16,13 +15,19 @@ struct Window {
 
 impl Window {
     fn open() -> Self {
-        let page = Page::read(repository("docs/window.md"));
-        let (project, display) = (page.project(), Display::start(1024, 576));
-        let player = display.play(&project, &["scene.ron", "--paused", "--time=3"]);
-        display.focus_window();
-        let window = Self { _player: player, display, project, page };
+        let window = Self::of("docs/window.md", "scene.ron", "3");
         window.wait_for("paused");
         window
+    }
+
+    /// A scene of any page, paused at a time.
+    fn of(page: &str, scene: &str, time: &str) -> Self {
+        let page = Page::read(repository(page));
+        let (project, display) = (page.project(), Display::start(1024, 576));
+        let player = display.play(&project, &[scene, "--paused", "--time", time]);
+        display.focus_window();
+        wait_until("the first picture", || display.color_at(340, 100) != [0; 3]);
+        Self { _player: player, display, project, page }
     }
 
     /// Runs xdotool commands, and leaves the pointer where it lights nothing up.
@@ -77,4 +82,30 @@ fn a_presentation_stops_at_the_next_marker() {
     let window = Window::open();
     window.does("key F11 Return");
     window.wait_for("presenting");
+}
+
+#[test]
+fn the_timeline_offers_the_values_that_can_be_keyed() {
+    let window = Window::of("docs/animating.md", "scene.ron", "0");
+    window.does("mousemove 346 345 click 1 key a mousemove 189 436 click 1");
+    window.wait_for("timeline-new-track");
+}
+
+#[test]
+fn a_key_is_tied_to_a_marker_and_eased() {
+    let window = Window::of("docs/animating.md", "bounce.ron", "1");
+    let expect_change = |heading: &str| {
+        let (file, [old, new]) = window.page.section(heading).1.iter().find_map(|block| block.change()).unwrap();
+        let expected = window.project.read(&file).replace(&old, &new);
+        window.does("key ctrl+s");
+        wait_until("the key to be written", || window.project.read(&file) == expected);
+    };
+    window.does("mousemove 346 155 click 1 key a mousemove 555 458 mousedown 1 mousemove 724 458 mouseup 1");
+    window.wait_for("timeline-keys");
+    expect_change("Change the timing");
+    window.does("key j mousemove 535 554 click 1");
+    window.wait_for("timeline-eases");
+    window.does("mousemove 826 486 click 1 key g");
+    window.wait_for("timeline-curves");
+    expect_change("Pick an ease");
 }

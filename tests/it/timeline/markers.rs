@@ -115,3 +115,17 @@ fn new_and_pasted_markers_get_free_names() {
     desk.edit(Edit::Paste);
     assert_eq!(desk.text(), r#"Scene(markers: {"marker": 1, "marker 2": 2.5, "marker 3": 4})"#);
 }
+
+#[test]
+fn a_marker_that_a_script_reads_keeps_its_name() {
+    let scene = r#"Scene(markers: {"a": 1, "b c": 2, "d": 3}, scripts: ["s.rhai"])"#;
+    let script = r#"print(scene.markers.a + scene.markers["b c"]); print("markers.done");"#;
+    let mut desk = Desk::open(Project::new(&[("scene.ron", scene), ("s.rhai", script)]), None);
+    for (name, edit) in [("a", Edit::Delete), ("b c", Edit::RenameMarker("e".into()))] {
+        desk.timeline.chosen = Chosen::marker(name);
+        assert!(desk.try_edit(edit).unwrap_err().message.contains("`s.rhai` reads"));
+    }
+    desk.timeline.chosen = Chosen::marker("d");
+    desk.edit(Edit::Delete);
+    desk.assert_has(r#"{"a": 1, "b c": 2}"#);
+}

@@ -6,6 +6,7 @@ mod editing;
 mod lost_device;
 mod posing;
 mod time;
+mod timeline;
 mod view;
 
 use glam::{IVec2, Vec2, ivec2};

@@ -1,4 +1,4 @@
-//! The curve view: one track's values against time, sampled as the player samples them, over the others' outlines.
+//! The curve view: one track's values against time, sampled as the player samples them.
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, pos2};
 
@@ -12,6 +12,8 @@ use crate::window::ui::theme;
 
 /// Room above the highest value and below the lowest.
 const PADDING: f32 = 10.0;
+/// Keys are crowded if there is one in this many points.
+const CROWDED: f32 = 8.0;
 const GRID_SPACING: f64 = 22.0;
 
 /// Which channels are hidden, in the order of `Track::numbers`.
@@ -80,7 +82,7 @@ impl Graph {
         shown.map(|(channel, number)| (Some(channel), pos2(x, self.y(number)))).collect()
     }
 
-    pub fn paint_curves(&self, painter: &Painter, track: &Track, axis: Axis, lag: f64, opacity: f32) {
+    fn paint_curves(&self, painter: &Painter, track: &Track, axis: Axis, lag: f64, opacity: f32) {
         let samples = sample(track, axis, self.rect, lag);
         for (channel, (_, color)) in channels(track).into_iter().enumerate().filter(|(it, _)| !self.hidden[*it]) {
             let points = samples.iter().filter_map(|(x, numbers)| Some(pos2(*x, self.y(*numbers.get(channel)?))));
@@ -107,8 +109,11 @@ impl Graph {
             painter.rect_filled(place.expand2([2.0, 0.0].into()), 2, theme::WELL);
             painter.galley(place.min, text, theme::FAINT_TEXT);
         }
-        for index in spaced(track.times(), axis, SPACING) {
-            let is_chosen = chosen.has_key(&track.name, track.times()[index]);
+        // Keys so close that they would hide the curve are left out, unless they are chosen.
+        let is_crowded = spaced(track.times(), axis, SPACING).count() as f32 > self.rect.width() / CROWDED;
+        for (index, is_chosen) in
+            key_shapes::drawn(track, axis, chosen).filter(|(_, is_chosen)| *is_chosen || !is_crowded)
+        {
             for (channel, at) in self.places(track, index, axis) {
                 let color = channel.and_then(|it| colors.get(it)).map_or(key_shapes::KEY, |(_, color)| *color);
                 painter.add(key_shapes::key(&track.written.keys[index], at, color, is_chosen));

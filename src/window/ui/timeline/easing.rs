@@ -22,18 +22,18 @@ pub fn shared(timeline: &Timeline) -> Option<String> {
     eases.next().filter(|first| eases.all(|ease| ease == *first)).map(str::to_owned)
 }
 
-/// Overshoots reach a little beyond `rect`.
 pub fn picture(painter: &Painter, rect: Rect, name: &str, color: Color32) {
     const STEPS: u16 = 60;
     let easing = Easing::named(name).ok();
-    let points = (0..=STEPS).map(|step| {
+    let points = Vec::from_iter((0..=STEPS).map(|step| {
         let amount = f64::from(step) / f64::from(STEPS);
         // The automatic curve is shown passing through a key at its middle.
-        let passing = || amount + 0.09 * (std::f64::consts::TAU * 2.0 * amount).sin() * -0.8;
-        let height = easing.map_or_else(passing, |easing| easing.apply(amount)).clamp(-0.4, 1.4);
-        rect.lerp_inside([amount as f32, 1.0 - height as f32])
-    });
-    painter.add(Shape::line(points.collect(), Stroke::new(1.25, color)));
+        let passing = || amount - 0.07 * (2.0 * std::f64::consts::TAU * amount).sin();
+        [amount as f32, easing.map_or_else(passing, |easing| easing.apply(amount)) as f32]
+    }));
+    let [low, high] = [f32::min, f32::max].map(|end| points.iter().map(|point| point[1]).fold(0.0, end));
+    let places = points.into_iter().map(|[x, y]| rect.lerp_inside([x, (high - y) / (high - low)]));
+    painter.add(Shape::line(places.collect(), Stroke::new(1.25, color)));
 }
 
 pub fn menu(ui: &mut Ui, session: &mut Session) {
@@ -72,7 +72,7 @@ fn cell(ui: &mut Ui, name: &str, is_current: bool) -> bool {
     if is_current || response.hovered() {
         ui.painter().rect_filled(rect.shrink(1.0), 4, if is_current { theme::ACCENT_FILL } else { theme::HOVERED });
     }
-    let place = Rect::from_center_size(rect.center() - vec2(0.0, 6.0), vec2(36.0, 20.0));
+    let place = Rect::from_center_size(rect.center() - vec2(0.0, 6.0), vec2(38.0, 23.0));
     picture(ui.painter(), place, name, if is_current { Color32::WHITE } else { theme::ACCENT });
     let bottom = rect.center_bottom() - vec2(0.0, 2.0);
     ui.painter().text(bottom, Align2::CENTER_BOTTOM, name, FontId::proportional(10.0), theme::TEXT);

@@ -24,8 +24,7 @@ const EASE_WIDTH: f32 = 118.0;
 /// What the scene's length and the button that fits all take.
 const END_WIDTH: f32 = 128.0;
 
-/// With `wants_name`, the chosen marker's name gets the keyboard.
-pub fn show(ui: &mut Ui, session: &mut Session, row: Row, wants_name: bool) {
+pub fn show(ui: &mut Ui, session: &mut Session, row: Row) {
     let mut left = columns::from_left(ui, row.name);
     left.set_clip_rect(row.name.intersect(ui.clip_rect()));
     for (name, shows_curves) in [("Keys", false), ("Curves", true)] {
@@ -51,7 +50,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, row: Row, wants_name: bool) {
     let mut middle = columns::from_left(ui, room);
     middle.set_clip_rect(room.expand2(vec2(1.0, 0.0)).intersect(ui.clip_rect()));
     middle.visuals_mut().widgets.inactive.weak_bg_fill = theme::CONTROL;
-    chosen(&mut middle, session, wants_name);
+    chosen(&mut middle, session);
 }
 
 /// A control of a fixed width, after its name. What is being typed into it belongs to `subject`.
@@ -78,7 +77,8 @@ fn duration(ui: &mut Ui, session: &mut Session) {
     }
 }
 
-fn chosen(ui: &mut Ui, session: &mut Session, wants_name: bool) {
+fn chosen(ui: &mut Ui, session: &mut Session) {
+    let wants_name = std::mem::take(&mut session.timeline.wants_name);
     let timeline = &session.timeline;
     let Some(first) = timeline.first_chosen() else { return };
     let (keys, markers) = (timeline.chosen.key_count(), timeline.chosen.markers.len());
@@ -97,7 +97,7 @@ fn chosen(ui: &mut Ui, session: &mut Session, wants_name: bool) {
         Some(At::Marker(name)) => name.clone(),
         _ => first.to_string(),
     };
-    let label = if keys + markers > 1 { format!("{} chosen, from", keys + markers) } else { "at".to_owned() };
+    let label = if keys + markers > 1 { format!("{} selected, from", keys + markers) } else { "at".to_owned() };
     edits.extend(field(ui, &label, &at, TIME_WIDTH, |ui| widgets::text(ui, &at)).map(Edit::SetTime));
     if let Some((track, index)) = only_key {
         let subject = format!("{} {first}", track.name);

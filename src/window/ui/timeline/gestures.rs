@@ -24,8 +24,6 @@ pub struct Gestures {
     grip: Option<Grip>,
     /// The track and the time at which the menu was opened.
     menu_place: (Option<Arc<str>>, f64),
-    /// Set by a double click on a marker.
-    pub wants_name: bool,
 }
 
 struct Grip {
@@ -96,7 +94,7 @@ impl Gestures {
             (Some(hit), _) if hit.things.markers.is_empty() => session.playback.pause_at(hit.time),
             (Some(hit), _) => {
                 session.shown.set(Element::Tracks, true);
-                (session.timeline.chosen, self.wants_name) = (hit.things.clone(), true);
+                (session.timeline.chosen, session.timeline.wants_name) = (hit.things.clone(), true);
             }
             (None, (Some(track), time)) => session.animate(Edit::AddKey(track.to_string(), *time)),
             (None, (None, time)) if lanes.markers.contains(at) => session.animate(Edit::AddMarker(*time)),
@@ -133,12 +131,10 @@ impl Gestures {
         if let Some(problem) = &held.problem {
             session.messages.refuse(problem);
         }
-        // In the closed timeline nothing stays chosen, and a click on a marker goes there.
-        if !session.shown.has(Element::Tracks) {
-            session.timeline.chosen = Chosen::default();
-            is_click.then(|| session.playback.seek(held.hit.time));
-        } else if is_click {
+        if is_click && session.shown.has(Element::Tracks) {
             session.timeline.chosen = held.on_click;
+        } else if is_click {
+            session.playback.seek(held.hit.time);
         }
     }
 

@@ -28,12 +28,12 @@ fn edge(is_chosen: bool) -> Stroke {
 pub fn key(key: &Key, centre: Pos2, color: Color32, is_chosen: bool) -> Shape {
     let (fill, edge) = (if key.at.marker().is_some() { theme::WARNING } else { color }, edge(is_chosen));
     match key.ease.as_deref() {
-        None => diamond(centre, 5.5, fill, edge),
+        None => diamond(centre, 6.5, fill, edge),
         Some("step") => {
-            let square = Rect::from_center_size(centre, vec2(8.0, 8.0));
+            let square = Rect::from_center_size(centre, vec2(9.0, 9.0));
             egui::epaint::RectShape::new(square, 1, fill, edge, egui::StrokeKind::Middle).into()
         }
-        Some(_) => egui::epaint::CircleShape { center: centre, radius: 4.5, fill, stroke: edge }.into(),
+        Some(_) => egui::epaint::CircleShape { center: centre, radius: 5.0, fill, stroke: edge }.into(),
     }
 }
 
@@ -42,8 +42,15 @@ pub fn summary(painter: &Painter, times: &[f64], axis: Axis, y: f32, is_chosen: 
     painter.extend(spaced(times, axis, SPACING).map(|index| {
         let (centre, is_chosen) =
             (pos2(painter.round_to_pixel_center(axis.x(times[index])), y), is_chosen(times[index]));
-        diamond(centre, 5.0, if is_chosen { theme::ACCENT } else { KEY }, edge(is_chosen))
+        diamond(centre, 5.5, if is_chosen { theme::ACCENT } else { KEY }, edge(is_chosen))
     }));
+}
+
+/// The indexes of the keys that there is room for, each with whether it is chosen. Those that are come last, on top.
+pub fn drawn<'a>(track: &'a Track, axis: Axis, chosen: &Chosen) -> impl Iterator<Item = (usize, bool)> + use<'a> {
+    let times = Vec::from_iter(chosen.times_in(&track.name));
+    let on_top = Vec::from_iter(spaced(&times, axis, SPACING).filter_map(|it| Some((track.key_at(times[it])?, true))));
+    spaced(track.times(), axis, SPACING).map(|index| (index, false)).chain(on_top)
 }
 
 pub fn row(painter: &Painter, track: &Track, lane: Rect, axis: Axis, chosen: &Chosen) {
@@ -66,8 +73,7 @@ pub fn row(painter: &Painter, track: &Track, lane: Rect, axis: Axis, chosen: &Ch
         let shifted = Axis { start: axis.start - lag, end: axis.end - lag, ..axis };
         painter.extend(spaced(times, shifted, 8.0).map(|it| diamond(at(times[it] + lag), 3.5, theme::WELL, edge)));
     }
-    painter.extend(spaced(times, axis, SPACING).map(|index| {
-        let is_chosen = chosen.has_key(&track.name, times[index]);
+    painter.extend(drawn(track, axis, chosen).map(|(index, is_chosen)| {
         key(&track.written.keys[index], at(times[index]), if is_chosen { theme::ACCENT } else { KEY }, is_chosen)
     }));
 }

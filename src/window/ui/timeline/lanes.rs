@@ -99,9 +99,6 @@ impl Lanes {
     pub fn paint_keys(&self, painter: &Painter, timeline: &Timeline) {
         let (painter, axis) = (&painter.with_clip_rect(self.sight), self.axis);
         if let Some((name, graph)) = &self.graph {
-            for other in timeline.tracks.iter().filter(|track| track.name != *name) {
-                Graph::fitted(other, axis, graph.rect, [false; 4]).paint_curves(painter, other, axis, 0.0, 0.18);
-            }
             tracks(timeline, Some(name)).for_each(|track| graph.paint(painter, track, axis, &timeline.chosen));
         }
         for (name, lane) in self.rows.iter().filter(|(_, lane)| lane.intersects(self.sight)) {

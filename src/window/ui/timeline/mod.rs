@@ -55,19 +55,17 @@ impl Timeline {
         self.ruler.follow_pointer(ui, session, top.lane, axis);
 
         let painter = columns.painter(ui);
-        let bottom = if is_open {
+        if is_open {
             let footer = columns.at(Rangef::new(whole.bottom() - footer::HEIGHT + 4.0, whole.bottom()));
             let body = columns.at(Rangef::new(top.lane.bottom(), whole.bottom() - footer::HEIGHT));
             // First, so that what has been typed there is set before a click chooses something else.
-            footer::show(ui, session, footer, std::mem::take(&mut self.gestures.wants_name));
+            footer::show(ui, session, footer);
             self.body(ui, session, columns, body);
             ruler::paint(&painter, &session.playback, top.lane, axis, &[]);
-            body.lane.bottom()
         } else {
             self.bar(ui, session, columns, top.lane);
-            top.lane.bottom()
-        };
-        ruler::paint_playhead(&painter, session.playback.shown_time, top.lane, axis, bottom);
+        }
+        ruler::paint_playhead(&painter, session.playback.shown_time, top.lane, axis);
     }
 
     fn columns(&mut self, ui: &Ui, session: &mut Session, whole: Rect, is_open: bool) -> Columns {
@@ -97,6 +95,11 @@ impl Timeline {
         let band = Rect::from_min_size(rect.min - vec2(0.0, 2.0), vec2(rect.width(), FLAG_HEIGHT));
         let flags = flags::lay_out(&painter, &session.timeline.markers, axis, band);
         let pointed = ui.ctx().pointer_latest_pos().and_then(|at| flags.iter().find(|flag| flag.rect.contains(at)));
+        // Shift sets the loop from anywhere on the ruler, and what cannot be seen to be chosen must not be dragged along.
+        let pointed = pointed.filter(|_| !ui.input(|input| input.modifiers.shift));
+        if !self.gestures.is_pressed() {
+            session.timeline.chosen = Default::default();
+        }
         let place = pointed.map_or(Rect::NOTHING, |flag| flag.rect);
         let response = ui.interact(place, ui.scope_id().with("flags"), Sense::CLICK | Sense::DRAG);
         let nothing = Rect::NOTHING;
@@ -145,6 +148,8 @@ impl Timeline {
             painter.vline(axis.x(flag.time).round() + 0.5, sight.y_range(), (1.0, theme::WARNING.gamma_multiply(0.3)));
         }
         flags::paint(&painter, &lanes.flags, timeline, axis, markers.lane.bottom());
+        let playhead = painter.round_to_pixel_center(axis.x(session.playback.shown_time));
+        columns.painter(ui).vline(playhead, body.lane.top() - 4.0..=body.lane.bottom(), (1.0, Color32::WHITE));
         lanes.paint_keys(&painter, timeline);
         if let Some((_, header)) = lanes.rows.first().filter(|_| timeline.tracks.is_empty()) {
             let (painter, font) = (painter.with_clip_rect(sight), FontId::proportional(12.0));

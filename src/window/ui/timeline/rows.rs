@@ -44,13 +44,16 @@ pub fn markers(ui: &mut Ui, session: &mut Session, row: Row) {
 impl Rows {
     /// Adds the owner's row and one for each track. Returns their lanes.
     pub fn show(&mut self, ui: &mut Ui, session: &mut Session, columns: Columns) -> super::lanes::Rows {
-        self.focus(&session.timeline);
+        let has_new_focus = self.focus(&session.timeline) && !ui.input(|input| input.pointer.any_down());
         let header = columns.row(ui, ROW_HEIGHT);
         self.header(ui, session, header);
         let mut lanes = vec![(None, header.lane)];
         for track in session.timeline.tracks.clone() {
             let row = columns.row(ui, ROW_HEIGHT);
-            if ui.is_rect_visible(row.lane) {
+            if has_new_focus && session.timeline.chosen.has_key_in(&track.name) {
+                ui.scroll_to_rect_animation(row.name, None, egui::style::ScrollAnimation::none());
+            }
+            if ui.is_rect_visible(row.name) {
                 let mut ui =
                     ui.new_child(egui::UiBuilder::new().id_salt(&*track.name).max_rect(row.name.union(row.tools)));
                 self.name(&mut ui, session, &track, row);
@@ -61,14 +64,16 @@ impl Rows {
         lanes
     }
 
-    /// The curve view shows a track with a chosen key, if there is one.
-    fn focus(&mut self, Timeline { tracks, chosen, .. }: &Timeline) {
+    /// The curve view shows a track with a chosen key, if there is one. Says whether that is now another.
+    fn focus(&mut self, Timeline { tracks, chosen, .. }: &Timeline) -> bool {
         let current = tracks.iter().find(|track| Some(&track.name) == self.focused.as_ref());
         let with_chosen = current.into_iter().chain(tracks).find(|track| chosen.has_key_in(&track.name));
         let focused = with_chosen.or(current).or(tracks.first()).map(|track| track.name.clone());
-        if self.focused != focused {
+        let is_new = self.focused != focused;
+        if is_new {
             (self.focused, self.hidden) = (focused, Hidden::default());
         }
+        is_new
     }
 
     fn header(&mut self, ui: &mut Ui, session: &mut Session, row: Row) {
@@ -129,7 +134,7 @@ impl Rows {
         let color = if session.timeline.chosen.has_key_in(&track.name) { theme::ACCENT } else { theme::TEXT };
         name_at_left(&mut rest, RichText::new(&*track.name).color(color));
         let sharing = track.owner.and_then(|node| place::sharing(session.world(), node, &track.origin));
-        if whole.on_hover_text(sharing.unwrap_or_else(|| "Choose this track".to_owned())).clicked() {
+        if whole.on_hover_text(sharing.unwrap_or_else(|| "Select this track".to_owned())).clicked() {
             let timeline = &mut session.timeline;
             let is_adding = ui.input(|input| input.modifiers.shift || input.modifiers.command);
             timeline.chosen = match timeline.shows_curves {

@@ -96,11 +96,7 @@ pub fn paint(painter: &Painter, playback: &Playback, rect: Rect, axis: Axis, tak
     band((0.0, playback.shown_time * share), 4.0, color);
 }
 
-/// The playhead, with a line down to `bottom` if that is below the ruler.
-pub fn paint_playhead(painter: &Painter, time: f64, rect: Rect, axis: Axis, bottom: f32) {
+pub fn paint_playhead(painter: &Painter, time: f64, rect: Rect, axis: Axis) {
     let centre = pos2(painter.round_to_pixel_center(axis.x(time)), rect.top() + RAIL);
-    if bottom > rect.bottom() {
-        painter.vline(centre.x, centre.y..=bottom, (1.0, Color32::WHITE));
-    }
     painter.circle(centre, 6.0, Color32::WHITE, Stroke::new(2.0, theme::CARD));
 }
