@@ -97,7 +97,8 @@ fn options_that_do_not_go_together_are_a_wrong_command_line() {
         ("-o out.gif --fps 0", "expected a rate"),
         ("-o out.gif --duration -1", "above 0"),
         ("-o out.gif --contact-sheet 4", "one picture"),
-        ("-o out.gif --lossless", "for .mp4 and .webm"),
+        ("-o out.gif --lossless", "for .mp4, .webm and .wav"),
+        ("-o out.wav --watch", "for pictures and films"),
         ("-o out.mp4 --transparent", "cannot be see-through"),
     ] {
         render(&project, arguments).failed(2, message);
