@@ -47,6 +47,9 @@ struct Frame {
     scene_time: f32,
     // What a panorama's texture was divided by, to fit in half floats.
     panorama_range: f32,
+    // How far ahead the plane in focus is, and the scale of a pass's blur. See lens.wgsl.
+    sharp_distance: f32,
+    lens_blur: f32,
     audio_level: f32,
 #if AUDIO_BANDS
     // The sound's power below 512 frequencies from 0 to 24 kHz, whose square roots are evenly spaced.
@@ -123,15 +126,38 @@ fn within_half_floats(light: vec3f) -> vec3f {
 
 // The scene's light as the texture that is being drawn holds it.
 fn to_stored(light: vec3f) -> vec3f {
-#if HALF_FLOAT && DEVELOP
+#if HALF_FLOAT && DEVELOP || HALF_FLOAT && CAPTION
     return within_half_floats(light);
 #endif
-#if HALF_FLOAT && !DEVELOP
+#if HALF_FLOAT && !DEVELOP && !CAPTION
     return within_half_floats(light * frame.stored_share);
 #endif
 #if !HALF_FLOAT
     return light;
 #endif
+}
+
+// Adds less than half of an 8-bit level, in a pattern of 4 by 16 pixels, so that rounding leaves no bands. A colour that
+// lies on a level stays there. `light` is as the finished picture stores it.
+fn dithered(light: vec3f, pixel: vec2f, is_gradient: bool) -> vec3f {
+#if HALF_FLOAT
+    return light;
+#else
+    let noise = select(0.0, fract(dot(pixel + frame.tile_origin, vec2f(0.75, 0.5625))) - 0.5, is_gradient) * (0.94 / 255.0);
+#if DISPLAY
+    return light + noise;
+#else
+    // Close to the slope of `to_linear`.
+    let root = sqrt(max(light, vec3f()));
+    return light + noise * max(root * (1.4 + 0.87 * root), vec3f(1.0 / 12.92));
+#endif
+#endif
+}
+
+// Whether the light changes from this pixel to the next.
+fn is_changing(light: vec3f) -> bool {
+    let brightness = dot(light, vec3f(0.3, 0.5, 0.2));
+    return fwidth(brightness) > 2e-6 * brightness;
 }
 
 // Linear light as the sRGB numbers that a screen is sent.

@@ -2,7 +2,7 @@
 //
 // The sun, which is the first directional light, has a path of its own. All other lights are lamps.
 
-#if SUN_SHADOW || LAMP_SHADOWS
+#if SUN_SHADOW || LAMP_SHADOWS || SKY_SHADOWS
 #include "shadow.wgsl"
 #endif
 
@@ -29,7 +29,7 @@ struct Reflection {
 fn sun_beam(at: Receiver) -> Beam {
     var share = 1.0;
 #if SUN_SHADOW
-    share = cascaded_shadow(shadows.sun, at);
+    share = cascaded_shadow(cascade_maps, shadows.sun, at);
 #endif
     return Beam(frame.sun_direction, frame.sun_color * share, frame.sun_specular * share);
 }
@@ -128,7 +128,12 @@ fn direct_light(finish: Finish, at: Receiver) -> Reflection {
 @group(2) @binding(10) var sky_sampler: sampler;
 
 fn sky_light_from(map: texture_cube<f32>, way: vec3f, level: f32) -> vec3f {
-    return textureSampleLevel(map, sky_sampler, turned_with_sky(way), level).rgb * frame.sky_light;
+#if SKY_SHADOWS
+    let strength = frame.sky_light * sky_share;
+#else
+    let strength = frame.sky_light;
+#endif
+    return textureSampleLevel(map, sky_sampler, turned_with_sky(way), level).rgb * strength;
 }
 #endif
 

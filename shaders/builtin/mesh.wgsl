@@ -124,6 +124,11 @@ fn material_color(in: Varyings, point: Fragment, offset: vec3f, uvs: vec4f) -> S
     let pixel = in.clip.xy;
     var shaded: Shaded;
     var color = point.color;
+#if SKY_SHADOWS
+#if PBR || PHONG || SURFACE
+    sky_share = sky_shadow(Receiver(pixel, offset, point.normal, point.view));
+#endif
+#endif
 #if SHADE
     color = shade(point);
 #endif
@@ -244,6 +249,11 @@ fn fragment_light(given: Varyings, front: bool) -> vec4f {
 #endif
 #if DEVELOP
     light = developed(light);
+#endif
+#if PHONG || PBR || CUSTOM || FOG || VERTEX_COLORS
+#if !ADD && !DEPTH_ONLY
+    light = dithered(light, in.clip.xy, is_changing(light));
+#endif
 #endif
 #if BLEND
     var cover = saturate(color.a);

@@ -17,12 +17,15 @@ fn picture_depth(uv: vec2f) -> f32 {
 @fragment
 fn pass_fragment(spot: Spot) -> @location(0) vec4f {
     var in = describe_pixel(spot.clip.xy);
-    in.color = with_straight_alpha(textureLoad(source_texture, vec2u(spot.clip.xy), 0));
+    let given = textureLoad(source_texture, vec2u(spot.clip.xy), 0);
+    in.color = with_straight_alpha(given);
     in.depth = picture_depth(in.uv);
     let color = unless_cut_short(shade(in));
+    let is_gradient = is_changing(color.rgb) | is_source_changing(spot.clip.xy, given);
+    let light = dithered(within_half_floats(color.rgb), spot.clip.xy, is_gradient);
 #if BLEND
-    return vec4f(within_half_floats(color.rgb), 1.0) * saturate(color.a);
+    return vec4f(light, 1.0) * saturate(color.a);
 #else
-    return vec4f(within_half_floats(color.rgb), 1.0);
+    return vec4f(light, 1.0);
 #endif
 }

@@ -50,3 +50,12 @@ fn stored_depth_at(pixel: vec2f) -> f32 {
 fn with_straight_alpha(color: vec4f) -> vec4f {
     return vec4f(color.rgb / max(color.a, 1e-4), color.a);
 }
+
+// Whether the source is a gradient here. Half floats hide a slow one from the next pixel, so this looks farther, and
+// takes a large difference for an edge. The reach is `DITHER_REACH` in src/render/tiling.rs.
+fn is_source_changing(pixel: vec2f, own: vec4f) -> bool {
+    let one = textureLoad(source_texture, vec2u(min(pixel + vec2f(12.0, 4.0), frame.tile_size - 1.0)), 0);
+    let other = textureLoad(source_texture, vec2u(clamp(pixel + vec2f(-4.0, 12.0), vec2f(), frame.tile_size - 1.0)), 0);
+    let gaps = vec2f(distance(one.rgb, own.rgb), distance(other.rgb, own.rgb));
+    return any((gaps > vec2f()) & (gaps < vec2f(0.3 * length(own.rgb))));
+}

@@ -12,6 +12,10 @@ struct Shadow {
     centers_x: vec4f,
     centers_y: vec4f,
     scales: vec4f,
+    // From a lamp's centre to the point of it that these maps were drawn from.
+    shift: vec3f,
+    // How much of the sky's light this direction stands for.
+    weight: f32,
     // Stored depth is (x * distance + y) / w, with 1 nearest.
     depth_terms: vec2f,
     texels: f32,
@@ -20,7 +24,9 @@ struct Shadow {
 struct Shadows {
     sun: Shadow,
     lamps: array<Shadow, 8>,
+    sky: array<Shadow, 7>,
     lamp_count: u32,
+    sky_count: u32,
 }
 
 @group(2) @binding(2) var<uniform> shadows: Shadows;
@@ -54,17 +60,17 @@ fn clearance(at: Receiver, facing: f32, texel_size: f32) -> f32 {
 }
 
 // `point` and `normal` are along the light's axes.
-fn one_cascade(shadow: Shadow, at: Receiver, point: vec3f, normal: vec3f, index: u32) -> f32 {
+fn one_cascade(maps: texture_depth_2d_array, shadow: Shadow, at: Receiver, point: vec3f, normal: vec3f, index: u32) -> f32 {
     // Indexing a vector by a variable would put it in memory.
     let pick = vec4f(vec4u(0, 1, 2, 3) == vec4u(index));
     let scale = dot(shadow.scales, pick);
     let lifted = point + normal * clearance(at, normal.z, 2.0 / (scale * shadow.texels));
     let across = (lifted.xy - vec2f(dot(shadow.centers_x, pick), dot(shadow.centers_y, pick))) * scale;
     let depth = saturate(shadow.depth_terms.x * lifted.z + shadow.depth_terms.y + 5e-7);
-    return filtered_shadow(cascade_maps, shadow.first_layer + index, across, depth, shadow.texels);
+    return filtered_shadow(maps, shadow.first_layer + index, across, depth, shadow.texels);
 }
 
-fn cascaded_shadow(shadow: Shadow, at: Receiver) -> f32 {
+fn cascaded_shadow(maps: texture_depth_2d_array, shadow: Shadow, at: Receiver) -> f32 {
     let axes = mat3x3f(shadow.right, shadow.up, shadow.forward);
     let point = at.offset * axes;
     let normal = at.normal * axes;
@@ -78,7 +84,7 @@ fn cascaded_shadow(shadow: Shadow, at: Receiver) -> f32 {
     loop {
         let index = min(cascade, 3u);
         let share = remaining * dot(weights, vec4f(vec4u(0, 1, 2, 3) == vec4u(index)));
-        lit += share * one_cascade(shadow, at, point, normal, index);
+        lit += share * one_cascade(maps, shadow, at, point, normal, index);
         remaining -= share;
         cascade++;
         continuing {
@@ -87,9 +93,26 @@ fn cascaded_shadow(shadow: Shadow, at: Receiver) -> f32 {
     }
     return lit + remaining;
 #else
-    return mix(1.0, one_cascade(shadow, at, point, normal, 0u), weights.x);
+    return mix(1.0, one_cascade(maps, shadow, at, point, normal, 0u), weights.x);
 #endif
 }
+
+#if SKY_SHADOWS
+// What `sky_shadow` gave for the point that is being lit.
+var<private> sky_share: f32 = 1.0;
+
+// The share of the sky's light that reaches a point, by this pass's directions. See src/render/refining/sky_directions.rs.
+fn sky_shadow(at: Receiver) -> f32 {
+    var sum = vec2f(1e-12);
+    for (var index = 0u; index < shadows.sky_count; index++) {
+        let weight = -dot(at.normal, shadows.sky[index].forward) * shadows.sky[index].weight;
+        if weight > 0.0 {
+            sum += vec2f(cascaded_shadow(lamp_maps, shadows.sky[index], at), 1.0) * weight;
+        }
+    }
+    return sum.x / sum.y;
+}
+#endif
 
 // A point light has a map for each face of a cube: +X, -X, +Y, -Y, +Z, -Z.
 fn cube_face(way: vec3f) -> u32 {
@@ -104,12 +127,13 @@ fn cube_face_axes(face: u32) -> mat3x3f {
     return mat3x3f(cross(forward, axis.zxy), axis.zxy, forward);
 }
 
-fn lamp_shadow(shadow: Shadow, at: Receiver, to_lamp: vec3f) -> f32 {
+fn lamp_shadow(shadow: Shadow, at: Receiver, to_center: vec3f) -> f32 {
 #if LAMP_CASCADES
     if shadow.opening == 0.0 {
-        return cascaded_shadow(shadow, at);
+        return cascaded_shadow(cascade_maps, shadow, at);
     }
 #endif
+    let to_lamp = to_center + shadow.shift;
     let reach = length(to_lamp);
     let texel_size = 2.0 * shadow.opening * reach / shadow.texels;
     let lifted = at.normal * clearance(at, dot(at.normal, to_lamp) / reach, texel_size) - to_lamp;

@@ -48,8 +48,9 @@ fn sky_color(spot: Spot) -> vec3f {
 @fragment
 fn sky_fragment(spot: Spot) -> @location(0) vec4f {
 #if DEVELOP
-    return vec4f(to_stored(developed(sky_color(spot))), 1.0);
+    let light = developed(sky_color(spot));
 #else
-    return vec4f(to_stored(sky_color(spot)), 1.0);
+    let light = sky_color(spot);
 #endif
+    return vec4f(to_stored(dithered(light, spot.clip.xy, is_changing(light))), 1.0);
 }

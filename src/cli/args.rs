@@ -19,6 +19,8 @@ pub const DEFAULT_SIZE: UVec2 = UVec2::new(1280, 720);
 /// How many seconds are rendered or exported of a scene that has no `duration`.
 pub const DEFAULT_SECONDS: f64 = 5.0;
 
+pub const MAX_PASSES: i64 = 1024;
+
 const MAX_SIDE_PIXELS: u32 = 32_768;
 const MAX_PIXELS: u64 = 1 << 28;
 const MAX_SECONDS: f64 = 1e6;
@@ -63,11 +65,14 @@ pub struct QualityArgs {
     /// Draw every shape with all its segments, however small it is on screen
     #[arg(long)]
     pub full_detail: bool,
+    /// Passes to average, if there are soft shadows, depth of field or motion blur [default: 32, or 8 for motion alone]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MAX_PASSES))]
+    pub passes: Option<u32>,
 }
 
 impl From<QualityArgs> for Quality {
-    fn from(QualityArgs { samples, full_detail }: QualityArgs) -> Self {
-        Self { samples, full_detail, ..Self::default() }
+    fn from(QualityArgs { samples, full_detail, passes }: QualityArgs) -> Self {
+        Self { samples, full_detail, passes, ..Self::default() }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Averages several drawn pictures, or one large one, into a frame: motion blur and supersampling.
+//! Scales a supersampled picture down.
 //!
 //! Light is averaged as a camera does it: linearly, and weighted by coverage.
 
@@ -6,53 +6,44 @@ use std::sync::LazyLock;
 
 use glam::{UVec2, Vec4, vec4};
 use image::RgbaImage;
-use quantette::deps::palette::{LinLuma, SrgbLuma};
 use rayon::prelude::*;
 
+use crate::format::Color;
+
 static LINEAR_FROM_SRGB: LazyLock<[f32; 256]> =
-    LazyLock::new(|| std::array::from_fn(|level| SrgbLuma::new(level as u8).into_linear::<f32>().luma));
+    LazyLock::new(|| std::array::from_fn(|level| Color([level as f32 / 255.0; 4]).linear().x));
 
-/// Each run of `exposures` pictures, each `scale` times as wide and high as `size`, gives one frame.
-pub fn develop(
-    mut drawn: impl Iterator<Item = RgbaImage>,
-    size: UVec2,
-    scale: u32,
-    exposures: u32,
-) -> impl Iterator<Item = RgbaImage> {
-    std::iter::from_fn(move || {
-        if scale == 1 && exposures == 1 {
-            return drawn.next();
-        }
-        let mut light = vec![Vec4::ZERO; size.element_product() as usize];
-        for _ in 0..exposures {
-            expose(&mut light, &drawn.next()?, scale as usize);
-        }
-        let samples = (scale * scale * exposures) as f32;
-        let pixels: Vec<[u8; 4]> = light.par_iter().map(|&sum| encode(sum, samples)).collect();
-        RgbaImage::from_vec(size.x, size.y, pixels.into_flattened())
-    })
-}
-
-fn expose(light: &mut [Vec4], picture: &RgbaImage, scale: usize) {
+/// `picture` is `scale` times as wide and high as `size`.
+pub fn develop(picture: RgbaImage, size: UVec2, scale: u32) -> RgbaImage {
+    if scale == 1 {
+        return picture;
+    }
     let linear = &*LINEAR_FROM_SRGB;
-    let width = picture.width() as usize;
-    let bands = picture.as_chunks::<4>().0.par_chunks(width * scale);
-    light.par_chunks_mut(width / scale).zip(bands).for_each(|(sums, band)| {
-        for row in band.chunks(width) {
-            for (sum, pixels) in sums.iter_mut().zip(row.chunks(scale)) {
-                for &[red, green, blue, alpha] in pixels {
-                    let color = vec4(linear[red as usize], linear[green as usize], linear[blue as usize], 1.0);
-                    *sum += color * f32::from(alpha);
-                }
-            }
+    let light = |x, y| {
+        let [red, green, blue, alpha] = picture.get_pixel(x, y).0.map(usize::from);
+        vec4(linear[red], linear[green], linear[blue], 1.0) * (alpha as f32 / 255.0)
+    };
+    let mut scaled = RgbaImage::new(size.x, size.y);
+    scaled.as_chunks_mut::<4>().0.par_chunks_mut(size.x as usize).enumerate().for_each(|(y, row)| {
+        for (x, pixel) in (0..).zip(row) {
+            // The pattern of `dithered` in frame.wgsl, without which rounding would bring the bands back.
+            let noise = ((12 * x + 9 * y as u32 + 10) % 16) as f32 / 16.0 - 15.0 / 32.0;
+            let color = straight(mean(light, x, y as u32, scale)) * 255.0 + Vec4::splat(noise).with_w(0.0);
+            *pixel = color.round().as_u8vec4().to_array();
         }
     });
+    scaled
 }
 
-fn encode(sum: Vec4, samples: f32) -> [u8; 4] {
-    if sum.w == 0.0 {
-        return [0; 4];
+fn mean(light: impl Fn(u32, u32) -> Vec4, x: u32, y: u32, scale: u32) -> Vec4 {
+    let samples = (0..scale * scale).map(|sample| light(x * scale + sample % scale, y * scale + sample / scale));
+    samples.sum::<Vec4>() / (scale * scale) as f32
+}
+
+/// Linear light that is multiplied by its alpha, as sRGB that is not.
+fn straight(light: Vec4) -> Vec4 {
+    if light.w <= 0.0 {
+        return Vec4::ZERO;
     }
-    let level = |light: f32| SrgbLuma::<u8>::from_linear(LinLuma::new(light / sum.w)).luma;
-    [level(sum.x), level(sum.y), level(sum.z), (sum.w / samples).round() as u8]
+    Color::from_linear((light / light.w).with_w(light.w).clamp(Vec4::ZERO, Vec4::ONE)).0.into()
 }

@@ -51,10 +51,8 @@ pub struct Clock {
     /// The scene time of frame 0.
     pub start: f64,
     pub frames_per_second: f64,
-    /// How many pictures are averaged into each frame. More than one gives motion blur.
-    pub exposures: u32,
-    /// The share of a frame's time over which they are spread.
-    pub shutter: f64,
+    /// For motion blur, the share of a frame's time over which its passes are spread.
+    pub shutter: Option<f64>,
 }
 
 impl Clock {
@@ -67,10 +65,11 @@ impl Clock {
         ((seconds * self.frames_per_second).round() as u32).max(1)
     }
 
-    /// The shutter opens at the frame's time, so that time never runs backwards or before the start.
-    pub(super) fn exposure_times(self, frame_time: f64) -> impl Iterator<Item = f64> {
-        let step = self.shutter / self.frames_per_second / f64::from(self.exposures);
-        (0..self.exposures).map(move |exposure| frame_time + f64::from(exposure) * step)
+    /// The moments of a frame's passes after its first. The shutter opens at the frame's time, so that time never runs
+    /// backwards or before the start.
+    pub(super) fn later_times(self, frame_time: f64, passes: u32) -> impl Iterator<Item = f64> {
+        let step = self.shutter.map(|shutter| shutter / self.frames_per_second / f64::from(passes));
+        (1..passes).filter_map(move |pass| Some(frame_time + f64::from(pass) * step?))
     }
 }
 

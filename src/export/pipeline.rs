@@ -1,6 +1,7 @@
-//! Runs a job. The scripts, the device, the averaging and the encoder work on different frames at
+//! Runs a job. The scripts, the device, the scaling down and the encoder work on different frames at
 //! once, with short queues between them, so the slowest sets the pace and memory stays level.
 
+use std::rc::Rc;
 use std::sync::mpsc::{SyncSender, sync_channel};
 
 use image::RgbaImage;
@@ -12,7 +13,7 @@ use super::{encode, join, mix};
 use crate::atomic::{self, PendingFile};
 use crate::diagnostic::Diagnostic;
 use crate::player::Player;
-use crate::render::{Offscreen, PendingPicture};
+use crate::render::{Moments, Offscreen, PendingPicture};
 
 /// How many pictures may wait between two stages.
 const QUEUE_LENGTH: usize = 2;
@@ -56,7 +57,7 @@ impl Exporter {
         let (to_encode, developed) = sync_channel(QUEUE_LENGTH);
         let finished = std::thread::scope(|scope| {
             scope.spawn(move || {
-                let mut frames = develop(drawn.into_iter(), job.size, job.supersampling, job.clock.exposures);
+                let mut frames = drawn.into_iter().map(|picture| develop(picture, job.size, job.supersampling));
                 frames.try_for_each(|frame| to_encode.send(frame)).ok()
             });
             let encoding = scope.spawn(|| encoder(Box::new(developed.into_iter().inspect(|_| observer.frame_done()))));
@@ -75,7 +76,7 @@ impl Exporter {
         drawn: SyncSender<RgbaImage>,
         observer: &dyn Observer,
     ) -> Result<(), Vec<Diagnostic>> {
-        let times = (0..job.frame_count()).flat_map(|index| job.clock.exposure_times(job.time_of(index)));
+        let times = (0..job.frame_count()).map(|index| job.time_of(index));
         let mut in_flight = None;
         for time in times.map(Some).chain([None]) {
             let begun = time.map(|time| self.begin(job, time)).transpose();
@@ -93,9 +94,14 @@ impl Exporter {
 
     fn begin(&mut self, job: &Job, time: f64) -> Result<PendingPicture, Vec<Diagnostic>> {
         self.player.seek(time);
-        let frame = self.player.frame();
+        let first = if job.clock.shutter.is_some() { self.player.frame_in_motion()() } else { self.player.frame() };
+        let mut moments = Moments::from(first);
+        for time in job.clock.later_times(time, self.offscreen.quality().moving_passes(&moments.first)) {
+            self.player.seek(time);
+            moments.later.push(Rc::new(self.player.frame_in_motion()));
+        }
         self.stop_on(self.player.problems())?;
-        let begun = self.offscreen.begin(&frame, job.size * job.supersampling)?;
+        let begun = self.offscreen.begin(moments, job.size * job.supersampling)?;
         self.stop_on(self.problems()).map(|()| begun)
     }
 

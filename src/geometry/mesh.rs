@@ -25,6 +25,36 @@ pub struct Mesh {
 }
 
 impl Mesh {
+    /// Pairs the corners of triangles, since creases can split the vertices of the two meshes differently.
+    pub fn blend(&self, next: &Self, fraction: f32) -> Option<Self> {
+        fn pick<T: Copy>(values: &[T], pairs: &[[u32; 2]]) -> Vec<T> {
+            pairs.iter().map_while(|&[own, _]| values.get(own as usize).copied()).collect()
+        }
+        let (pairs, indices): (Vec<_>, _) = match self.indices == next.indices {
+            _ if self.indices.len() != next.indices.len() => return None,
+            true if self.positions.len() == next.positions.len() => {
+                ((0..self.positions.len() as u32).map(|index| [index; 2]).collect(), self.indices.clone())
+            }
+            _ => {
+                let corners = self.indices.iter().zip(&next.indices).map(|(&own, &theirs)| [own, theirs]);
+                (corners.collect(), (0..self.indices.len() as u32).collect())
+            }
+        };
+        let between = |from: &[Vec3], to: &[Vec3]| {
+            let one =
+                |&[own, theirs]: &[u32; 2]| Some(from.get(own as usize)?.lerp(*to.get(theirs as usize)?, fraction));
+            pairs.iter().map_while(one).collect()
+        };
+        Some(Self {
+            positions: between(&self.positions, &next.positions),
+            normals: between(&self.normals, &next.normals),
+            uvs: pick(&self.uvs, &pairs),
+            second_uvs: pick(&self.second_uvs, &pairs),
+            colors: pick(&self.colors, &pairs),
+            indices,
+        })
+    }
+
     /// The three vertex numbers of each triangle.
     pub fn triangles(&self) -> &[[u32; 3]] {
         self.indices.as_chunks().0

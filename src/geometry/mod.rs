@@ -176,6 +176,13 @@ impl Geometry {
         Self::new(Source::Built(Arc::new(mesh)), bounds)
     }
 
+    /// This with its vertices `fraction` of the way to those of `next`, if the two can be paired.
+    pub fn blend(&self, next: &Self, fraction: f32) -> Option<Self> {
+        let are_alike = (self.placement, self.origin) == (next.placement, next.origin) && self.lettering.is_none();
+        let mesh = are_alike.then(|| self.mesh(0).blend(next.mesh(0), fraction))??;
+        Some(Self { placement: self.placement, origin: self.origin, closed: self.closed, ..Self::from_mesh(mesh) })
+    }
+
     fn from_formula(formula: impl Formula + 'static) -> Self {
         let bounds = formula.bounds();
         Self::new(Source::Formula(Box::new(formula), OnceLock::new()), bounds)

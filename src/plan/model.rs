@@ -95,7 +95,7 @@ fn content(node: &ModelNode) -> Content {
     Content {
         drawing: drawing.map(Arc::new),
         light: node.light.clone().map(Arc::new),
-        lens: node.camera.map(Arc::new),
+        lens: node.camera.clone().map(Arc::new),
         ..Content::default()
     }
 }

@@ -9,7 +9,7 @@ use super::fallback::{StartMode, Trial};
 use super::run::Moment;
 use super::setup::Setup;
 use crate::script::Input;
-use crate::world::{NodeId, Seeds, TICKS_PER_SECOND};
+use crate::world::{Frame, NodeId, Seeds, TICKS_PER_SECOND};
 
 /// The first tick at or after a time, and how far that time is from the tick before, if between the two.
 pub(super) fn tick_of(time: f64) -> (u64, Option<f64>) {
@@ -81,6 +81,19 @@ impl Player {
             .map(|(fraction, earlier)| earlier.blend(&self.moment.world, fraction));
         self.time = time.max(0.0);
         true
+    }
+
+    /// Makes the present moment's frame for motion blur, in which shapes move between ticks too. It holds only the
+    /// states of the ticks around it, which all the moments between them share.
+    pub fn frame_in_motion(&self) -> impl Fn() -> Frame + use<> {
+        let (time, library, next) = (self.time, self.project.library.clone(), self.moment.world.clone());
+        let between = tick_of(time).1.zip(self.moment.earlier.clone());
+        move || {
+            let Some((fraction, earlier)) = &between else { return next.frame(time, &library) };
+            let mut world = earlier.blend(&next, *fraction);
+            world.blend_shapes(&next, *fraction as f32);
+            world.frame(time, &library)
+        }
     }
 
     /// Starts again from time 0 with the newest files and parameters. If a save interrupts, `outdated` stays set.

@@ -7,6 +7,7 @@ mod light;
 mod offscreen;
 mod passes;
 mod pipeline;
+mod refining;
 mod region;
 mod renderer;
 mod store;
@@ -26,6 +27,7 @@ pub use light::lights::{MAX_LAMPS, MAX_SHADOW_LAMPS};
 pub use offscreen::{Offscreen, PendingPicture};
 pub use pipeline::builds::{BUILD_STACK_BYTES, Task, Workers};
 pub use pipeline::pipelines::Patience;
+pub use refining::moments::Moments;
 pub use renderer::Renderer;
 
 /// The structs that have a twin in WGSL, for the test that compares them.
@@ -47,11 +49,14 @@ pub struct Quality {
     pub full_detail: bool,
     /// Whether the background and the sky are left out.
     pub transparent_background: bool,
+    /// How many passes are averaged for soft shadows, depth of field and motion blur. `None` suits each scene. A
+    /// picture with none of these takes one pass, whatever this says.
+    pub passes: Option<u32>,
 }
 
 impl Default for Quality {
     fn default() -> Self {
-        Self { samples: 4, full_detail: false, transparent_background: false }
+        Self { samples: 4, full_detail: false, transparent_background: false, passes: None }
     }
 }
 

@@ -11,7 +11,7 @@ use super::region::{Region, extent, size_of_texture};
 use super::renderer::Stage;
 use super::store::targets::{LIGHT_FORMAT, Target};
 use super::tiling::{Effects, Tiling, TilingLimits};
-use super::{Failure, Gpu, Losses, Overlays, Quality, Renderer, Workers};
+use super::{Failure, Gpu, Losses, Moments, Overlays, Quality, Renderer, Workers};
 use crate::diagnostic::Diagnostic;
 use crate::format::{Color, ColorSpace};
 use crate::world::Frame;
@@ -45,7 +45,7 @@ pub struct PendingPicture {
     picture: RgbaImage,
     last_tile: Readback,
     /// Kept so that the picture can be drawn again if the device is lost.
-    frame: Frame,
+    moments: Moments,
 }
 
 struct Readback {
@@ -85,6 +85,10 @@ impl Offscreen {
         self.renderer.problems().into_iter().chain(self.warning.clone()).collect()
     }
 
+    pub fn quality(&self) -> Quality {
+        self.quality
+    }
+
     /// Lets callers read the renderer's problems and statistics.
     pub fn renderer(&self) -> &Renderer {
         &self.renderer
@@ -93,11 +97,12 @@ impl Offscreen {
     /// The frame through its own view, with straight alpha. A lost device is replaced, unless the last was lost too. If
     /// video memory runs out, the picture is drawn in smaller tiles.
     pub fn picture(&mut self, frame: &Frame, size: UVec2) -> Result<RgbaImage, Diagnostic> {
-        self.begin(frame, size).and_then(|pending| self.finish(pending))
+        self.begin(frame.clone().into(), size).and_then(|pending| self.finish(pending))
     }
 
     /// Starts drawing. Several pictures can be pending at once.
-    pub fn begin(&mut self, frame: &Frame, size: UVec2) -> Result<PendingPicture, Diagnostic> {
+    pub fn begin(&mut self, moments: Moments, size: UVec2) -> Result<PendingPicture, Diagnostic> {
+        let frame = &moments.first;
         check_size(size)?;
         self.losses.follow(&frame.library);
         if let Some(problem) = &self.stopped_by {
@@ -109,8 +114,8 @@ impl Offscreen {
         loop {
             let (gpu, tiling) = (self.gpu.clone(), self.tiling(frame, size));
             let drawn = gpu.attempt(|| {
-                let is_sound = !tiling.needs_trial || self.passes_trial(frame, size, tiling)?;
-                is_sound.then(|| self.draw(frame, size, tiling)).transpose()
+                let is_sound = !tiling.needs_trial || self.passes_trial(&moments, size, tiling)?;
+                is_sound.then(|| self.draw(&moments, size, tiling)).transpose()
             });
             match drawn.flatten() {
                 Ok(pending) => {
@@ -123,18 +128,18 @@ impl Offscreen {
     }
 
     pub fn finish(&mut self, pending: PendingPicture) -> Result<RgbaImage, Diagnostic> {
-        let PendingPicture { mut picture, last_tile, frame } = pending;
+        let PendingPicture { mut picture, last_tile, moments } = pending;
         let (size, is_of_this_device) = (last_tile.tile.picture, last_tile.gpu.is_same(&self.gpu));
         if let Err(failure) = self.collect(last_tile, &mut picture) {
             drop(picture);
             self.stopped_by.clone().map_or(Ok(()), Err)?;
             if is_of_this_device {
-                self.recover(failure, &frame, size)?;
+                self.recover(failure, &moments.first, size)?;
             }
-            return self.picture(&frame, size);
+            return self.begin(moments, size).and_then(|pending| self.finish(pending));
         }
         if self.quality.transparent_background {
-            straighten_alpha(&mut picture, frame.settings.color_space);
+            straighten_alpha(&mut picture, moments.first.settings.color_space);
         }
         Ok(picture)
     }
@@ -177,10 +182,10 @@ impl Offscreen {
     }
 
     /// Tests a tiling by drawing a smaller picture both whole and tiled. They match if no pass reads past the margins.
-    fn passes_trial(&mut self, frame: &Frame, size: UVec2, tiling: Tiling) -> Result<bool, Failure> {
+    fn passes_trial(&mut self, moments: &Moments, size: UVec2, tiling: Tiling) -> Result<bool, Failure> {
         let smaller = tiling.smaller(size);
         let mut picture = |tiling| {
-            let PendingPicture { mut picture, last_tile, .. } = self.draw(frame, smaller, tiling)?;
+            let PendingPicture { mut picture, last_tile, .. } = self.draw(moments, smaller, tiling)?;
             self.collect(last_tile, &mut picture).map(|()| picture)
         };
         let (whole, tiled) = (picture(Tiling::whole(smaller))?, picture(tiling.in_smaller(size))?);
@@ -189,21 +194,21 @@ impl Offscreen {
         Ok(apart <= whole.len() / 5000)
     }
 
-    fn draw(&mut self, frame: &Frame, size: UVec2, tiling: Tiling) -> Result<PendingPicture, Failure> {
+    fn draw(&mut self, moments: &Moments, size: UVec2, tiling: Tiling) -> Result<PendingPicture, Failure> {
         let Tiling { side, margin, effects, .. } = tiling;
-        let format = match frame.settings.color_space {
+        let format = match moments.first.settings.color_space {
             ColorSpace::Linear => TextureFormat::Rgba8UnormSrgb,
             ColorSpace::Display => TextureFormat::Rgba8Unorm,
         };
         let whole = match effects {
             Effects::InEachTile => None,
             Effects::GlowFromSmaller => {
-                self.draw_region(frame, Region::whole(tiling.smaller(size)), format, Stage::All)?;
+                self.draw_region(moments, Region::whole(tiling.smaller(size)), format, Stage::All)?;
                 None
             }
             Effects::OnJoinedLight => {
-                let light = self.join_light(frame, size, side, margin)?;
-                Some(self.draw_region(frame, Region::whole(size), format, Stage::Effects(&light))?)
+                let light = self.join_light(moments, size, side, margin)?;
+                Some(self.draw_region(moments, Region::whole(size), format, Stage::Effects(&light))?)
             }
         };
         let (mut picture, mut last_tile) = (RgbaImage::new(size.x, size.y), None);
@@ -212,7 +217,7 @@ impl Offscreen {
             let readback = match &whole {
                 Some(whole) => self.read(whole, tile.origin, tile)?,
                 None => {
-                    let target = self.draw_region(frame, drawn, format, Stage::All)?;
+                    let target = self.draw_region(moments, drawn, format, Stage::All)?;
                     self.read(&target, tile.origin - drawn.origin, tile)?
                 }
             };
@@ -221,15 +226,21 @@ impl Offscreen {
             }
         }
         let last_tile = last_tile.expect("a picture with pixels has a tile");
-        Ok(PendingPicture { picture, last_tile, frame: frame.clone() })
+        Ok(PendingPicture { picture, last_tile, moments: moments.clone() })
     }
 
     /// Draws the scene's light a tile at a time, into one texture.
-    fn join_light(&mut self, frame: &Frame, size: UVec2, side: u32, margin: u32) -> Result<wgpu::TextureView, Failure> {
+    fn join_light(
+        &mut self,
+        moments: &Moments,
+        size: UVec2,
+        side: u32,
+        margin: u32,
+    ) -> Result<wgpu::TextureView, Failure> {
         let joined = Target::new("joined light", size, LIGHT_FORMAT).create(&self.gpu, wgpu::TextureUsages::COPY_DST);
         for tile in Region::tiles(size, side) {
             let drawn = tile.grown(margin);
-            let light = self.draw_region(frame, drawn, LIGHT_FORMAT, Stage::Light)?;
+            let light = self.draw_region(moments, drawn, LIGHT_FORMAT, Stage::Light)?;
             let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
             let (from, to) = (corner(&light, tile.origin - drawn.origin), corner(joined.texture(), tile.origin));
             encoder.copy_texture_to_texture(from, to, extent(tile.size, 1));
@@ -242,7 +253,7 @@ impl Offscreen {
 
     fn draw_region(
         &mut self,
-        frame: &Frame,
+        moments: &Moments,
         region: Region,
         format: TextureFormat,
         stage: Stage,
@@ -250,7 +261,7 @@ impl Offscreen {
         self.target.take_if(|target| size_of_texture(target) != region.size || target.format() != format);
         let create = || Target::new("picture", region.size, format).create(&self.gpu, wgpu::TextureUsages::COPY_SRC);
         let target = self.target.get_or_insert_with(|| create().texture().clone()).clone();
-        self.renderer.draw_region(frame, &target, &self.overlays, region, stage).map(|()| target)
+        self.renderer.draw_region(moments, &target, &self.overlays, region, stage).map(|()| target)
     }
 
     /// Starts reading a tile that lies at `origin` in a texture.

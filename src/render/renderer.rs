@@ -12,6 +12,10 @@ use super::passes::effects;
 use super::passes::schedule::Schedule;
 use super::passes::screen::Inputs;
 use super::pipeline::recipe::{Blend, Output, USES_LIGHTING, Variant};
+use super::refining::average::Average;
+use super::refining::lens::{self, LensBlur};
+use super::refining::moments::Moments;
+use super::refining::pass::Pass;
 use super::region::{Region, size_of_texture};
 use super::store::frame_uniform::{AudioPower, FrameUniform};
 use super::store::half_floats::stored_share;
@@ -47,6 +51,16 @@ pub(super) enum Stage<'a> {
     Effects(&'a TextureView),
 }
 
+/// What one drawing does for a picture that is refined.
+#[derive(Clone, Copy, PartialEq)]
+enum Refining {
+    Off,
+    /// Adds the scene's light to the mean, and leaves the target alone.
+    Add(Pass),
+    /// Takes the mean of the passes up to this one for the scene's light.
+    Show(Pass),
+}
+
 /// What the passes keep from one frame to the next.
 struct Passes {
     resources: Resources,
@@ -58,6 +72,8 @@ struct Passes {
     outlined: Option<VisibleSet>,
     /// The bloom of the last whole picture, which its tiles share.
     glow: Option<TextureView>,
+    average: Average,
+    lens_blur: Option<LensBlur>,
 }
 
 /// One picture or tile being drawn.
@@ -65,6 +81,8 @@ struct DrawContext<'a> {
     schedule: &'a Schedule,
     region: Region,
     stage: Stage<'a>,
+    /// The pass whose point of the lens and the lights is used.
+    pass: Pass,
     viewer: Viewer,
     visible: &'a VisibleSet,
     painter: Painter<'a>,
@@ -81,12 +99,23 @@ impl Renderer {
     }
 
     fn with_resources(resources: Resources, quality: Quality) -> Self {
-        let (shadows, backdrop, lighting, layers, outlined, glow) = Default::default();
+        let (shadows, backdrop, lighting, layers, outlined, glow, average, lens_blur) = Default::default();
         Self {
             texts: Texts::default(),
             inventory: Inventory::default(),
             camera: VisibleSet::new(&resources),
-            passes: Passes { resources, quality, shadows, backdrop, lighting, layers, outlined, glow },
+            passes: Passes {
+                resources,
+                quality,
+                shadows,
+                backdrop,
+                lighting,
+                layers,
+                outlined,
+                glow,
+                average,
+                lens_blur,
+            },
             warning: None,
         }
     }
@@ -99,7 +128,7 @@ impl Renderer {
         }
     }
 
-    /// Submits the frame, and says whether it did. If pipelines are still being built, `target` is left as it is.
+    /// Submits the frame in one pass, and says whether it did. If pipelines are still being built, `target` is left as it is.
     /// `target` must be an 8-bit colour texture that lists its sRGB and plain view formats.
     pub fn draw(
         &mut self,
@@ -110,20 +139,60 @@ impl Renderer {
         patience: Patience,
     ) -> Result<bool, Failure> {
         let whole = Region::whole(size_of_texture(target));
-        self.submit(patience, |this| this.record(frame, view, target, overlays, whole, Stage::All))
+        self.submit(patience, |this| this.record(frame, view, target, overlays, whole, (Stage::All, Refining::Off)))
+    }
+
+    /// How many passes make the finished picture. If more than one, `draw` gives only a likeness of it.
+    pub fn pass_count(&self, frame: &Frame, view: &View, overlays: &Overlays) -> u32 {
+        self.passes.quality.still_passes(frame, view, overlays.mode)
+    }
+
+    /// Adds pass number `index` to the earlier ones, and says whether it did. If `shows`, their mean replaces `target`.
+    /// After the last pass, that is the picture that `Offscreen` gives.
+    pub fn refine(
+        &mut self,
+        frame: &Frame,
+        view: &View,
+        target: &wgpu::Texture,
+        overlays: &Overlays,
+        (index, shows): (u32, bool),
+    ) -> Result<bool, Failure> {
+        let pass = Pass { index, count: self.pass_count(frame, view, overlays) };
+        let whole = Region::whole(size_of_texture(target));
+        let mut step = |refining| {
+            self.submit(Patience::Brief, |this| {
+                this.record(frame, view, target, overlays, whole, (Stage::All, refining))
+            })
+        };
+        Ok(step(Refining::Add(pass))? && (!shows || step(Refining::Show(pass))?))
     }
 
     /// Tiles that are drawn with bloom must follow a drawing of the whole, which may be smaller.
     pub(super) fn draw_region(
         &mut self,
-        frame: &Frame,
+        moments: &Moments,
         target: &wgpu::Texture,
         overlays: &Overlays,
         region: Region,
         stage: Stage,
     ) -> Result<(), Failure> {
-        self.submit(Patience::Endless, |this| this.record(frame, &frame.view, target, overlays, region, stage))
-            .map(drop)
+        let (count, gpu) = (moments.pass_count(self.passes.quality, overlays.mode), self.passes.resources.gpu.clone());
+        let mut step = |frame: &Frame, refining| {
+            let record = |this: &mut Self| this.record(frame, &frame.view, target, overlays, region, (stage, refining));
+            self.submit(Patience::Endless, record).map(drop)
+        };
+        if count == 1 {
+            return step(&moments.first, Refining::Off);
+        }
+        let mut submitted = None;
+        for index in (0..count).filter(|_| !matches!(stage, Stage::Effects(_))) {
+            step(&moments.of_pass(index), Refining::Add(Pass { index, count }))?;
+            // Stay one pass ahead of the device, so that the uploads for all passes are not held at once.
+            if let Some(earlier) = submitted.replace(gpu.attempt(|| gpu.queue.submit([]))?) {
+                gpu.wait_for(Some(earlier));
+            }
+        }
+        step(&moments.first, Refining::Show(Pass { index: count - 1, count }))
     }
 
     /// Recording a frame is how its pipelines are found. A recording that lacks any is thrown away.
@@ -169,20 +238,35 @@ impl Renderer {
         target: &wgpu::Texture,
         overlays: &Overlays,
         region: Region,
-        stage: Stage,
+        (stage, refining): (Stage, Refining),
     ) -> Vec<CommandEncoder> {
+        let (pass, averaged) = match refining {
+            Refining::Off => (Pass::ONLY, Pass::ONLY),
+            Refining::Add(pass) => (pass, pass),
+            Refining::Show(last) => (Pass::ONLY, last),
+        };
         let Self { texts, inventory, camera: visible, passes, .. } = self;
         let arranged = texts.arrange(frame, view, region.picture.x as f32 / region.picture.y as f32, overlays);
         let (frame, overlays) = arranged.as_ref().map_or((frame, overlays), |(frame, overlays)| (frame, overlays));
         let resources = &mut passes.resources;
         resources.begin_frame(&frame.library);
-        let schedule = Schedule::new(resources, frame, view, passes.quality, overlays.mode, target.format());
+        let smooths_edges = pass.smooths_edges() && passes.quality.samples > 1;
+        let quality = Quality { samples: if smooths_edges { 1 } else { passes.quality.samples }, ..passes.quality };
+        let schedule = Schedule::new(resources, frame, view, quality, overlays.mode, target.format(), averaged);
         inventory.update(resources, frame, passes.quality, overlays.mode);
         let mut camera = Viewpoint::camera(view, region.picture, inventory.bounds.unwrap_or(Bounds::EMPTY));
         let depth =
             if resources.gpu.is_opengl() { opengl::keep_depth_precise(&mut camera, inventory) } else { F::empty() };
         let lights = Lights::new(frame, &camera);
-        let uniform = FrameUniform::new(frame, &camera, region, &lights.sun, passes.backdrop.range.of(frame));
+        // Shadow maps are fitted to the camera at rest, so that passes can share them.
+        let at_rest = Viewer { camera, focus_distance: view.focus_distance, picture_height: region.picture.y };
+        let in_pixel = if smooths_edges { pass.in_pixel() } else { glam::Vec2::ZERO };
+        let camera = lens::through_lens(camera, view, schedule.lens_blur, pass, in_pixel);
+        let uniform = FrameUniform {
+            sharp_distance: view.sharp_distance(),
+            lens_blur: lens::blur_scale(&camera, view, pass),
+            ..FrameUniform::new(frame, &camera, region, &lights.sun, passes.backdrop.range.of(frame))
+        };
         let power: Option<AudioPower> = frame.audio.as_ref().map(|audio| audio.power_table());
         let bytes = [bytemuck::bytes_of(&uniform), bytemuck::cast_slice(power.as_slice().as_flattened())];
         resources.frame.write(&resources.gpu, &bytes.concat());
@@ -203,11 +287,12 @@ impl Renderer {
         };
         let target =
             target.create_view(&wgpu::TextureViewDescriptor { format: Some(schedule.format), ..Default::default() });
-        let viewer = Viewer { camera, focus_distance: view.focus_distance, picture_height: region.picture.y };
+        let viewer = Viewer { camera, ..at_rest };
         let mut shot = DrawContext {
             schedule: &schedule,
             region,
-            stage,
+            stage: if matches!(refining, Refining::Add(_)) { Stage::All } else { stage },
+            pass,
             viewer,
             visible,
             painter,
@@ -216,18 +301,26 @@ impl Renderer {
             outlined: None,
         };
         let mut encoder = resources.gpu.device.create_command_encoder(&Default::default());
-        let (shadows, maps) = passes.draw_maps(&shot, &lights);
+        let (shadows, maps) = passes.draw_maps(&shot, &lights, at_rest);
         shot.depth = passes.draw_depth(&mut encoder, &shot);
         shot.outlined = passes.draw_outlined(&mut encoder, &shot, &overlays.outlined);
-        let light = if let Stage::Effects(light) = stage {
-            light.clone()
-        } else {
-            passes.layers.peel(&mut passes.resources, &mut encoder, painter, region.size);
-            let (features, lighting) = passes.draw_lighting(&mut encoder, &shot, &lights, shadows);
-            passes.draw_scene(&mut encoder, &shot, Painter { features, lighting: lighting.as_ref(), ..painter })
+        let screen = (painter.view, schedule.space);
+        let light = match (stage, refining) {
+            (Stage::Effects(light), _) => light.clone(),
+            (_, Refining::Show(last)) => {
+                let light = passes.light_target(&shot);
+                passes.average.read(&mut passes.resources, &mut encoder, screen, last, &light);
+                light
+            }
+            _ => passes.draw_through_lens(&mut encoder, &shot, &lights, &shadows),
         };
-        if !matches!(stage, Stage::Light) {
+        if let Refining::Add(pass) = refining {
+            passes.average.add(&mut passes.resources, &mut encoder, screen, &light, pass);
+        } else if !matches!(stage, Stage::Light) {
             passes.draw_effects(&mut encoder, &shot, light);
+        }
+        if refining == Refining::Off {
+            passes.average = Average::default();
         }
         self.warning = lights.warning.or_else(|| camera.rounding_warning(inventory.bounds?));
         maps.into_iter().chain((passes.resources.pipelines.misses == 0).then_some(encoder)).collect()
@@ -254,11 +347,16 @@ impl Renderer {
 impl Passes {
     /// The shadow maps and the sky's cube maps. Later frames rely on these, so they have commands of their own, which
     /// are submitted even if the rest of the frame lacks a pipeline.
-    fn draw_maps(&mut self, shot: &DrawContext, lights: &Lights) -> (ShadowMaps, Option<CommandEncoder>) {
+    fn draw_maps(
+        &mut self,
+        shot: &DrawContext,
+        lights: &Lights,
+        viewer: Viewer,
+    ) -> (ShadowMaps, Option<CommandEncoder>) {
         let (resources, Painter { frame, view, .. }) = (&mut self.resources, shot.painter);
         let mut encoder = resources.gpu.device.create_command_encoder(&Default::default());
         let earlier = self.backdrop.environment.as_ref().map(|environment| environment.source);
-        let shadows = self.shadows.draw(resources, &mut encoder, shot.painter, lights, shot.viewer);
+        let shadows = self.shadows.draw(resources, &mut encoder, shot.painter, lights, viewer, shot.pass);
         self.backdrop.update(resources, &mut encoder, frame, view, lights.sun.towards);
         if resources.pipelines.misses > 0 {
             self.shadows = Shadows::default();
@@ -313,7 +411,7 @@ impl Passes {
         encoder: &mut CommandEncoder,
         shot: &DrawContext,
         lights: &Lights,
-        shadows: ShadowMaps,
+        shadows: &ShadowMaps,
     ) -> (F, Option<wgpu::BindGroup>) {
         let (resources, schedule, Painter { frame, view, .. }) = (&mut self.resources, shot.schedule, shot.painter);
         let environment = self.backdrop.environment.as_ref().filter(|_| frame.settings.sky_gives_light());
@@ -339,30 +437,64 @@ impl Passes {
         let fog = F::FOG.when(schedule.fog) | F::FOG_BACKDROP.when(fog_follows_sky);
         let features = shot.painter.features | schedule.develop_early | lights.features | maps | fog;
         let group = features.intersects(USES_LIGHTING).then(|| {
-            let maps = LightMaps {
-                shadows: &shadows,
-                environment,
-                occlusion: occlusion.as_ref(),
-                backdrop: backdrop.as_ref(),
-            };
+            let maps = LightMaps { shadows, environment, occlusion: occlusion.as_ref(), backdrop: backdrop.as_ref() };
             let lighting = self.lighting.get_or_insert_with(|| Lighting::new(resources));
             lighting.bind(resources, lights, &shot.viewer.camera, frame.settings.color_space, maps)
         });
         (features, group)
     }
 
-    /// Gives the texture that holds the scene's light.
-    fn draw_scene(&mut self, encoder: &mut CommandEncoder, shot: &DrawContext, painter: Painter) -> TextureView {
-        let (schedule, settings) = (shot.schedule, &painter.frame.settings);
-        let light = match schedule.is_direct() || matches!(shot.stage, Stage::Light) {
+    /// The texture that is to hold the scene's light.
+    fn light_target(&mut self, shot: &DrawContext) -> TextureView {
+        match shot.schedule.is_direct() || matches!(shot.stage, Stage::Light) {
             true => shot.target.clone(),
             false => self.resources.targets.get(Target::new("light", shot.region.size, LIGHT_FORMAT)),
-        };
-        let share = if schedule.bloom { stored_share(settings) } else { 1.0 };
+        }
+    }
+
+    /// Gives the texture that holds the scene's light, blurred where it is out of focus.
+    fn draw_through_lens(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        shot: &DrawContext,
+        lights: &Lights,
+        shadows: &ShadowMaps,
+    ) -> TextureView {
+        let light = self.light_target(shot);
+        if !shot.schedule.lens_blur {
+            self.lens_blur = None;
+            self.draw_light(encoder, shot, lights, shadows, &light);
+            return light;
+        }
+        let sharp = self.resources.targets.get(Target::new("sharp light", shot.region.size, LIGHT_FORMAT));
+        self.draw_light(encoder, shot, lights, shadows, &sharp);
+        let (resources, tile) = (&mut self.resources, shot.viewer.camera.tile(shot.region));
+        let blur = self.lens_blur.get_or_insert_with(|| LensBlur::new(resources));
+        blur.draw(resources, encoder, shot.painter, (&tile, shot.pass), &sharp, &light);
+        light
+    }
+
+    /// Draws all that the shot's camera sees into `light`.
+    fn draw_light(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        shot: &DrawContext,
+        lights: &Lights,
+        shadows: &ShadowMaps,
+        light: &TextureView,
+    ) {
+        self.layers.peel(&mut self.resources, encoder, shot.painter, shot.region.size);
+        let (features, lighting) = self.draw_lighting(encoder, shot, lights, shadows);
+        self.draw_scene(encoder, shot, Painter { features, lighting: lighting.as_ref(), ..shot.painter }, light);
+    }
+
+    fn draw_scene(&mut self, encoder: &mut CommandEncoder, shot: &DrawContext, painter: Painter, light: &TextureView) {
+        let (schedule, settings) = (shot.schedule, &painter.frame.settings);
+        let share = if schedule.develop_late.is_some() { stored_share(settings) } else { 1.0 };
         let [r, g, b, _] = (settings.background.in_space(settings.color_space) * share).as_dvec4().to_array();
         let is_transparent = self.quality.transparent_background;
         let clear = if is_transparent { wgpu::Color::TRANSPARENT } else { wgpu::Color { r, g, b, a: 1.0 } };
-        let mut pass = self.begin(encoder, schedule.scene, &light, clear);
+        let mut pass = self.begin(encoder, schedule.scene, light, clear);
         painter.paint(&mut self.resources, &mut pass, &shot.visible.instances);
         if !is_transparent && (self.backdrop.is_visible || schedule.develop_early != F::empty()) {
             self.backdrop.paint(
@@ -377,7 +509,6 @@ impl Passes {
         if schedule.is_direct() {
             self.draw_over(&mut pass, shot, schedule.scene);
         }
-        light
     }
 
     /// Bloom, then the user's passes. The last of them draws the finished picture.
@@ -386,7 +517,8 @@ impl Passes {
         if shot.region.size == shot.region.picture {
             self.glow = schedule.bloom.then(|| effects::glow(&mut self.resources, encoder, view, &picture));
         }
-        let develop = schedule.bloom.then_some((Root::Develop, schedule.develop_late | F::BLOOM, None));
+        let develop =
+            schedule.develop_late.map(|develop| (Root::Develop, develop | F::BLOOM.when(schedule.bloom), None));
         let keeps_alpha = F::BLEND.when(self.quality.transparent_background);
         let users = schedule.passes.iter().map(|gpu_material| (Root::Pass, keeps_alpha, Some(&**gpu_material)));
         let stages: Vec<_> = develop.into_iter().chain(users).collect();

@@ -2,6 +2,7 @@
 
 use glam::UVec2;
 
+use super::refining::lens::WIDEST_BLUR;
 use super::{Failure, ViewMode};
 use crate::diagnostic::Diagnostic;
 use crate::shader::{Program, Role};
@@ -11,6 +12,8 @@ use crate::world::Frame;
 const LEAST_SIDE: u32 = 128;
 /// Tiles start at multiples of this, so that their blocks of pixels are those of the whole picture.
 const ALIGNMENT: u32 = 4;
+/// How far dithering looks for a gradient. Mirrors screen.wgsl.
+const DITHER_REACH: u32 = 12;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Tiling {
@@ -74,13 +77,15 @@ impl TilingLimits {
             () if glows => Effects::GlowFromSmaller,
             () => Effects::InEachTile,
         };
+        let stand_in = settings.sky.as_ref().filter(|sky| sky.casts_shadows()).map(|_| Default::default());
         // As in occlusion.wgsl, with a few pixels for its blur.
-        let occlusion_reach = settings.ambient_occlusion.as_ref().map_or(0, |occlusion| {
+        let occlusion_reach = settings.ambient_occlusion.clone().or(stand_in).map_or(0, |occlusion| {
             let share = if occlusion.radius.is_some() { 0.25 } else { 0.06 };
             (share * size.y as f32) as u32 + 8
         });
         let (side, is_cut_off) = (longest_side.min(max_texture_side / 2), pass_reads_around && !can_join);
-        let reach = occlusion_reach + if is_cut_off { side / 2 } else { 0 };
+        let lens_reach = if frame.view.lens.aperture > 0.0 { (WIDEST_BLUR * size.y as f32) as u32 + 1 } else { 0 };
+        let reach = occlusion_reach + lens_reach + DITHER_REACH + if is_cut_off { side / 2 } else { 0 };
         let margin = reach.next_multiple_of(ALIGNMENT).min(max_texture_side / 4);
         Tiling { side, margin, effects, needs_trial: is_cut_off && self.longest_side.is_some() }
     }

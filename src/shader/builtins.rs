@@ -19,6 +19,7 @@ macro_rules! compiled_in {
 
 static COMPILED_IN: LazyLock<Vec<(&str, SourceText)>> = LazyLock::new(|| {
     let files = compiled_in!(
+        "average" "lens"
         "bloom" "color" "develop" "distance" "environment" "frame" "lights" "lobes" "maps" "mesh" "mipmap" "noise" "occlusion" "outline"
         "paint" "pass" "pbr" "phong" "screen" "shadow" "skies" "sky" "tone" "vertex"
     );
@@ -36,6 +37,8 @@ pub enum Root {
     Environment,
     Occlusion,
     Bloom,
+    Average,
+    Lens,
     Develop,
     Pass,
     Outline,
@@ -50,6 +53,8 @@ impl Root {
             Self::Environment => "environment.wgsl",
             Self::Occlusion => "occlusion.wgsl",
             Self::Bloom => "bloom.wgsl",
+            Self::Average => "average.wgsl",
+            Self::Lens => "lens.wgsl",
             Self::Develop => "develop.wgsl",
             Self::Pass => "pass.wgsl",
             Self::Outline => "outline.wgsl",
@@ -125,12 +130,12 @@ impl Builtins {
     }
 }
 
-fn sample_variants() -> [(Root, F); 23] {
+fn sample_variants() -> Vec<(Root, F)> {
     let lights = F::SUN | F::SUN_SHADOW | F::LAMPS | F::LAMP_SHADOWS | F::LAMP_CASCADES | F::ENVIRONMENT | F::OCCLUSION;
     let maps = F::TEXTURE | F::ALL_MAPS | F::LOBES | F::KEEPS_GLOSS | F::TANGENTS | F::INVERSE_SQUARE;
     let attributes = F::NORMALS | F::UVS | F::SECOND_UVS | F::VERTEX_COLORS | F::INSTANCE_COLORS;
     let old_style = F::ORTHOGRAPHIC | F::DISPLAY | F::TINTED_HIGHLIGHT;
-    [
+    vec![
         (Root::Mesh, F::PHONG | F::NORMALS | F::SUN | F::SUN_SHADOW),
         (
             Root::Mesh,
@@ -152,6 +157,10 @@ fn sample_variants() -> [(Root, F); 23] {
         (Root::Occlusion, F::empty()),
         (Root::Occlusion, F::BLUR),
         (Root::Bloom, F::THRESHOLD),
+        (Root::Average, F::DISPLAY),
+        (Root::Average, F::DISPLAY | F::HALF_FLOAT),
+        (Root::Lens, F::empty()),
+        (Root::Mesh, F::PHONG | F::NORMALS | F::ENVIRONMENT | F::SKY_SHADOWS),
         (Root::Develop, F::BLOOM | F::TONE_ACES),
         (Root::Develop, F::TONE_AGX),
         (Root::Pass, F::SHADE | F::COUNT_TURNS),

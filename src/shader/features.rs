@@ -43,6 +43,7 @@ features! {
     /// A directional light has more than one shadow map.
     SEVERAL_CASCADES,
     ENVIRONMENT,
+    SKY_SHADOWS,
     OCCLUSION,
 
     PHONG,

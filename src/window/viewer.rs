@@ -128,12 +128,14 @@ impl Viewer {
         let is_behind = self.owes_frame
             || canvas.is_behind(&self.session.picture_key())
             || self.interface.as_ref().is_some_and(Interface::is_behind);
+        canvas.is_paused = self.session.playback.snapshot().paused;
+        let wanted = if is_behind { Some(now) } else { canvas.next_pass_due() };
         // Sound plays on beside a picture that does not change, and so must be told when to rest.
         if self.session.playback.has_sound() {
             let is_in_sight = self.is_in_sight();
             self.session.playback.set_in_sight(is_in_sight);
         }
-        let mut next_frame = (is_behind && self.is_in_sight()).then_some(self.earliest_frame);
+        let mut next_frame = wanted.filter(|_| self.is_in_sight()).map(|due| due.max(self.earliest_frame));
         if next_frame.take_if(|due| *due <= now).is_some() {
             self.screen.window.request_redraw();
         }

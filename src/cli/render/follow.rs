@@ -29,7 +29,7 @@ pub fn preview(args: &PlayArgs) -> Outcome {
             size: args.size.unwrap_or(DEFAULT_SIZE),
             supersampling: 1,
             has_alpha: false,
-            clock: Clock { start: args.time, frames_per_second: DEFAULT_FRAMES_PER_SECOND, exposures: 1, shutter: 0.0 },
+            clock: Clock { start: args.time, frames_per_second: DEFAULT_FRAMES_PER_SECOND, shutter: None },
         };
         terminal::note(format_args!("with no display, this picture follows every save: {}", job.output.display()));
         follow_saves(studio, |_| Ok((job.clone(), Vec::new())))

@@ -23,8 +23,7 @@ pub fn run(args: RenderArgs) -> Outcome {
     if args.is_sound_alone() {
         return render_sound(&args);
     }
-    let quality = Quality { transparent_background: args.transparent, ..args.quality.into() };
-    let mut studio = open_studio(Sources::default(), &args.scene.path, &args.scene.options, quality)?;
+    let mut studio = open_studio(Sources::default(), &args.scene.path, &args.scene.options, args.quality())?;
     if args.watch {
         return follow::follow_saves(studio, |scene| args.job(film.as_ref(), scene));
     }

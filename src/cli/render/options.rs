@@ -10,6 +10,7 @@ use crate::cli::args::{self, DEFAULT_SECONDS, QualityArgs, SceneArgs};
 use crate::diagnostic::Diagnostic;
 use crate::export::{Clock, Codec, Film, Format, Job, MAX_GIF_FRAMES_PER_SECOND, Moment, Product};
 use crate::player::SceneInfo;
+use crate::render::Quality;
 
 pub const DEFAULT_FRAMES_PER_SECOND: f64 = 30.0;
 const DEFAULT_SHEET_PICTURE_SIZE: UVec2 = uvec2(480, 270);
@@ -58,10 +59,9 @@ pub struct RenderArgs {
     /// Draw N times as wide and high and scale down, which smooths textures and shaders too
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=8))]
     supersample: u32,
-    /// Average N moments into each frame [default N: 8]
-    #[arg(long, value_name = "N", num_args = 0..=1, default_missing_value = "8")]
-    #[arg(value_parser = value_parser!(u32).range(1..=256))]
-    motion_blur: Option<u32>,
+    /// Draw each pass at its own moment, which blurs what moves. N is short for --passes N
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=args::MAX_PASSES))]
+    motion_blur: Option<Option<u32>>,
     /// The share of a frame's time that motion blur covers
     #[arg(long, value_name = "SHARE", default_value_t = 0.5, value_parser = share, requires = "motion_blur")]
     shutter: f64,
@@ -72,7 +72,7 @@ pub struct RenderArgs {
     #[arg(long)]
     pub lossless: bool,
     #[command(flatten)]
-    pub quality: QualityArgs,
+    quality: QualityArgs,
 }
 
 #[derive(Clone, Debug)]
@@ -83,6 +83,11 @@ enum Moments {
 }
 
 impl RenderArgs {
+    pub fn quality(&self) -> Quality {
+        let passes = self.quality.passes.or(self.motion_blur.flatten());
+        Quality { transparent_background: self.transparent, passes, ..self.quality.into() }
+    }
+
     pub fn is_sound_alone(&self) -> bool {
         Format::of(&self.output) == Ok(Format::Wav)
     }
@@ -170,8 +175,8 @@ impl RenderArgs {
     }
 
     fn clock(&self) -> Clock {
-        let exposures = self.motion_blur.unwrap_or(1);
-        Clock { start: self.time, frames_per_second: self.fps, exposures, shutter: self.shutter }
+        let shutter = self.motion_blur.map(|_| self.shutter);
+        Clock { start: self.time, frames_per_second: self.fps, shutter }
     }
 
     /// The film's length. With no duration, it has enough whole frames for the rest of the scene's `audio`.

@@ -2,7 +2,9 @@
 
 use super::containers::read_tuple;
 use super::{Access, FieldValue, Fit, Reading, written_whole};
-use crate::format::{Amount, Color, Count, Named, Pair, Prefab, Raw, Real, Scale, Tint, Triple, Uniform};
+use crate::format::{
+    Amount, Color, Count, Focus, Named, Pair, Positive, Prefab, Raw, Real, Scale, Tint, Triple, Uniform,
+};
 
 // These types occur only in nodes and whole scenes, which scripts never write field by field.
 impl<T> Access for Named<T> {}
@@ -20,6 +22,21 @@ impl Access for bool {
 
     fn from_value(value: FieldValue) -> Option<Self> {
         if let FieldValue::Bool(flag) = value { Some(flag) } else { None }
+    }
+}
+
+impl Access for Focus {
+    written_whole!();
+
+    fn read(&self) -> Reading<'_> {
+        match self {
+            Self::Distance(distance) => distance.read(),
+            Self::Node(name) => name.read(),
+        }
+    }
+
+    fn from_value(value: FieldValue) -> Option<Self> {
+        String::from_value(value).map(Self::Node).or_else(|| Positive::from_value(value).map(Self::Distance))
     }
 }
 

@@ -1,5 +1,10 @@
 //! Lights and cameras. Both look along their node's -Z.
 
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Deserializer, Serialize, de};
+
 use crate::format::{Amount, Color, Fraction, Opening, Positive, Triple, choice, record};
 
 macro_rules! light {
@@ -53,12 +58,17 @@ choice! {
 
 light! {
     /// Parallel light along the node's -Z, like the sun's.
-    Directional {}
+    Directional {
+        /// The angle across it, in degrees, which softens its shadows. The real sun's is 0.5.
+        size: Amount = Amount(0.0),
+    }
 }
 
 light! {
     /// Light in all directions from the node's position.
     Point {
+        /// Its radius, which softens its shadows.
+        size: Amount = Amount(0.0),
         /// The distance at which it has faded to nothing. Left out, it has no limit.
         range: Option<Positive> = None,
         /// How it weakens with distance.
@@ -69,6 +79,8 @@ light! {
 light! {
     /// A cone of light along the node's -Z.
     Spot {
+        /// Its radius, which softens its shadows.
+        size: Amount = Amount(0.0),
         /// The distance at which it has faded to nothing. Left out, it has no limit.
         range: Option<Positive> = None,
         /// How it weakens with distance.
@@ -94,6 +106,10 @@ macro_rules! lens {
                 near: Option<Positive> = None,
                 /// Nothing farther is drawn. Left out, nothing is clipped.
                 far: Option<Positive> = None,
+                /// What is sharp: a distance ahead, or a node's name. Left out, the point that it looks at.
+                focus: Option<Focus> = None,
+                /// The lens's radius. Above 0, what is nearer or farther than `focus` is blurred.
+                aperture: Amount = Amount(0.0),
             }
         }
     };
@@ -101,7 +117,6 @@ macro_rules! lens {
 
 lens! {
     /// What a camera node sees, along its -Z.
-    #[derive(Copy)]
     Lens {}
 }
 
@@ -119,6 +134,48 @@ lens! {
 
 impl Camera {
     pub fn lens(&self) -> Lens {
-        Lens { fov: self.fov, orthographic: self.orthographic, near: self.near, far: self.far }
+        let Self { fov, orthographic, near, far, aperture, .. } = *self;
+        Lens { fov, orthographic, near, far, focus: self.focus.clone(), aperture }
+    }
+}
+
+/// A distance, or the name of a node.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
+#[serde(untagged)]
+#[schemars(inline)]
+pub enum Focus {
+    Distance(Positive),
+    Node(String),
+}
+
+impl<'de> Deserialize<'de> for Focus {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct Either;
+
+        impl de::Visitor<'_> for Either {
+            type Value = Focus;
+
+            fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+                formatter.write_str("a distance, or a node's name in quotes")
+            }
+
+            fn visit_f64<E: de::Error>(self, distance: f64) -> Result<Focus, E> {
+                Positive::checked(distance).map(Focus::Distance)
+            }
+
+            fn visit_i64<E: de::Error>(self, distance: i64) -> Result<Focus, E> {
+                self.visit_f64(distance as f64)
+            }
+
+            fn visit_u64<E: de::Error>(self, distance: u64) -> Result<Focus, E> {
+                self.visit_f64(distance as f64)
+            }
+
+            fn visit_str<E: de::Error>(self, name: &str) -> Result<Focus, E> {
+                Ok(Focus::Node(name.to_owned()))
+            }
+        }
+
+        deserializer.deserialize_any(Either)
     }
 }

@@ -22,6 +22,15 @@ impl Sky {
             Self::Shader(_) => 0.0,
         }
     }
+
+    pub fn casts_shadows(&self) -> bool {
+        match self {
+            Self::Gradient(Gradient { shadows, .. })
+            | Self::Daylight(Daylight { shadows, .. })
+            | Self::Panorama(Panorama { shadows, .. }) => *shadows && self.light() > 0.0,
+            Self::Shader(_) => false,
+        }
+    }
 }
 
 record! {
@@ -35,6 +44,8 @@ record! {
         bottom: Option<Color> = None,
         /// How strongly it lights the scene.
         light: Amount = Amount(0.0),
+        /// Whether its light casts soft shadows.
+        shadows: bool = false,
     }
 }
 
@@ -47,6 +58,8 @@ record! {
         ground: Color = Color::hex(0x6b6b5e),
         /// How strongly it lights the scene.
         light: Amount = Amount(1.0),
+        /// Whether its light casts soft shadows.
+        shadows: bool = false,
     }
 }
 
@@ -63,6 +76,8 @@ record! {
         blur: Fraction = Fraction(0.0),
         /// How strongly it lights the scene.
         light: Amount = Amount(1.0),
+        /// Whether its light casts soft shadows.
+        shadows: bool = false,
     }
 }
 

@@ -46,7 +46,7 @@ impl Lighting {
     ) -> wgpu::BindGroup {
         self.lamps.write(&resources.gpu, cast_slice(&lights.lamp_uniforms(camera, space)));
         self.cells.write(&resources.gpu, cast_slice(&lights.cells(camera)));
-        self.shadows.write(&resources.gpu, bytes_of(&maps.shadows.uniform));
+        self.shadows.write(&resources.gpu, bytes_of(&maps.shadows.uniform.moved(camera.eye - maps.shadows.eye)));
         let targets = &mut resources.targets;
         let [cascades, lamp_maps] =
             maps.shadows.arrays.each_ref().map(|array| targets.or_blank(array.as_ref(), Dimension::D2Array));

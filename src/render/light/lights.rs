@@ -27,6 +27,8 @@ pub struct Sun {
     pub color: Vec3,
     pub specular: Vec3,
     pub casts_shadows: bool,
+    /// The angle across it, in degrees.
+    pub size: f32,
 }
 
 /// Mirrors lights.wgsl.
@@ -57,6 +59,7 @@ pub struct Common {
     intensity: Amount,
     specular: Option<Color>,
     shadows: bool,
+    pub size: f32,
     pub range: Option<f32>,
 }
 
@@ -69,6 +72,7 @@ impl Common {
                     intensity: $light.intensity,
                     specular: $light.specular,
                     shadows: $light.shadows,
+                    size: $light.size.f32(),
                     range: $range,
                 }
             };
@@ -78,6 +82,10 @@ impl Common {
             Light::Point(light) => common!(light, light.range.map(|range| range.f32())),
             Light::Spot(light) => common!(light, light.range.map(|range| range.f32())),
         }
+    }
+
+    pub fn has_soft_shadows(&self) -> bool {
+        self.shadows && self.size > 0.0
     }
 
     /// The diffuse and specular colours, scaled by the intensity.
@@ -113,7 +121,7 @@ impl<'a> Lights<'a> {
         };
         let has_sun = first_directional.is_some() || frame.default_lighting;
         let [color, specular] = if has_sun { common.colors(frame.settings.color_space) } else { [Vec3::ZERO; 2] };
-        let sun = Sun { towards, color, specular, casts_shadows: common.shadows };
+        let sun = Sun { towards, color, specular, casts_shadows: common.shadows, size: common.size };
 
         let sees = camera.frustum();
         let in_view = |lamp: &&PlacedLight| {

@@ -9,6 +9,8 @@ use super::lights::{Common, Lights, MAX_SHADOW_LAMPS};
 use crate::format::Light;
 use crate::render::passes::screen::Inputs;
 use crate::render::pipeline::recipe::{Depth, Output, Variant};
+use crate::render::refining::pass::{Aspect, Pass};
+use crate::render::refining::sky_directions::{SKY_DIRECTIONS, SkyDirections};
 use crate::render::store::resources::Resources;
 use crate::render::store::targets::{Attachments, Target, slice};
 use crate::render::visibility::culling::{Selection, VisibleSet};
@@ -34,6 +36,8 @@ pub struct Shadow {
     pub centers_x: Vec4,
     pub centers_y: Vec4,
     pub scales: Vec4,
+    pub shift: Vec3,
+    pub weight: f32,
     pub depth_terms: Vec2,
     pub texels: f32,
     padding: f32,
@@ -44,14 +48,31 @@ pub struct Shadow {
 pub struct ShadowsUniform {
     pub sun: Shadow,
     pub lamps: [Shadow; MAX_SHADOW_LAMPS],
+    pub sky: [Shadow; SKY_DIRECTIONS],
     pub lamp_count: u32,
-    padding: [u32; 3],
+    pub sky_count: u32,
+    padding: [u32; 2],
+}
+
+impl ShadowsUniform {
+    /// The same maps, for positions that are measured from an eye that is `step` from the one they were fitted to.
+    pub fn moved(mut self, step: Vec3) -> Self {
+        let all = [&mut self.sun].into_iter().chain(&mut self.lamps).chain(&mut self.sky);
+        for shadow in all.filter(|shadow| shadow.opening == 0.0) {
+            shadow.centers_x -= shadow.right.dot(step);
+            shadow.centers_y -= shadow.up.dot(step);
+            shadow.depth_terms.y += shadow.depth_terms.x * shadow.forward.dot(step);
+        }
+        self
+    }
 }
 
 /// What the lighting reads of this frame's shadows.
 #[derive(Default)]
 pub struct ShadowMaps {
     pub uniform: ShadowsUniform,
+    /// The eye that they were fitted to.
+    pub eye: Vec3,
     pub arrays: [Option<wgpu::TextureView>; 2],
     pub features: F,
 }
@@ -70,8 +91,9 @@ struct Array {
 #[derive(Default)]
 pub struct Shadows {
     casters: Casters,
-    /// The cascades of directional lights, then the maps of other lamps.
+    /// The cascades of directional lights, then the maps of other lamps and the sky.
     arrays: [Array; 2],
+    sky: SkyDirections,
 }
 
 impl Shadows {
@@ -82,38 +104,47 @@ impl Shadows {
         painter: Painter,
         lights: &Lights,
         viewer: Viewer,
+        pass: Pass,
     ) -> ShadowMaps {
-        if !lights.sun.casts_shadows && lights.shadow_lamps == 0 {
-            *self = Self::default();
+        let sky = self.sky.of(painter.frame, pass);
+        if !lights.sun.casts_shadows && lights.shadow_lamps == 0 && sky.is_empty() {
+            (self.casters, self.arrays) = Default::default();
             return ShadowMaps::default();
         }
         let cascade_side = (2 * viewer.picture_height).next_multiple_of(256).clamp(512, 4096);
         let lamp_side = cascade_side.min(MAX_LAMP_SIDE);
         let floor = Floor::find(painter.frame, painter.inventory).filter(|floor| viewer.camera.eye.y > floor.height);
         let (mut directional, mut nearby) = (Maps::new(), Maps::new());
-        let mut add_directional = |direction: Vec3| {
+        let add_cascades = |array: &mut Maps, direction: Vec3, side: u32| {
             let floor = floor.filter(|_| direction.y < 0.0).map(|floor| floor.slot);
-            add(
-                &mut directional,
-                &cascades(painter.inventory, viewer, direction, floor, cascade_side),
-                floor,
-                cascade_side,
-            )
+            add(array, &cascades(painter.inventory, viewer, direction, floor, side), floor, side)
         };
-        let mut shadows = ShadowMaps::default();
+        let mut add_directional =
+            |direction: Vec3, size: f32| add_cascades(&mut directional, tilted(direction, size, pass), cascade_side);
+        let mut shadows = ShadowMaps { eye: viewer.camera.eye, ..ShadowMaps::default() };
         if lights.sun.casts_shadows {
-            (shadows.uniform.sun, shadows.features) = (add_directional(-lights.sun.towards), F::SUN_SHADOW);
+            shadows.uniform.sun = add_directional(-lights.sun.towards, lights.sun.size);
+            shadows.features = F::SUN_SHADOW;
         }
         shadows.uniform.lamp_count = lights.shadow_lamps as u32;
         for (shadow, lamp) in shadows.uniform.lamps.iter_mut().zip(&lights.lamps[..lights.shadow_lamps]) {
             let is_directional = matches!(*lamp.light, Light::Directional(_));
             shadows.features |= F::LAMP_SHADOWS | F::LAMP_CASCADES.when(is_directional);
+            let size = Common::of(&lamp.light).size;
             *shadow = if is_directional {
-                add_directional(lamp.direction)
+                add_directional(lamp.direction, size)
             } else {
                 let floor = floor.filter(|floor| lamp.position.y > floor.height).map(|floor| floor.slot);
-                add(&mut nearby, &lamp_maps(lamp, viewer.focus_distance, lamp_side), floor, lamp_side)
+                let shift = size * point_of_lamp(lamp, pass);
+                let maps = lamp_maps(lamp, shift, viewer.focus_distance, lamp_side);
+                Shadow { shift, ..add(&mut nearby, &maps, floor, lamp_side) }
             };
+        }
+        shadows.uniform.sky_count = sky.len() as u32;
+        for (shadow, &(towards, weight)) in shadows.uniform.sky.iter_mut().zip(&sky) {
+            // Its cascades vary in number from pass to pass, and all passes should share their pipelines.
+            shadows.features |= F::SKY_SHADOWS | F::SEVERAL_CASCADES;
+            *shadow = Shadow { forward: -towards, weight, ..add_cascades(&mut nearby, -towards, lamp_side) };
         }
 
         let is_cascaded = |shadow: &Shadow| shadow.opening == 0.0 && shadow.layers > 1;
@@ -123,8 +154,10 @@ impl Shadows {
         let damage = self.casters.update(painter.frame, painter.inventory);
         let wanted = [("cascades", directional, cascade_side), ("lamp shadows", nearby, lamp_side)];
         for (array, (label, maps, side)) in self.arrays.iter_mut().zip(wanted) {
-            let texture =
-                (!maps.is_empty()).then(|| resources.targets.get(Target::shadow_maps(label, side, maps.len() as u32)));
+            // Keep the room that an earlier pass needed, or each pass might make a new texture.
+            let earlier = array.texture.as_ref().filter(|_| pass.index > 0);
+            let layers = earlier.map_or(0, |it| it.texture().depth_or_array_layers()).max(maps.len() as u32);
+            let texture = (layers > 0).then(|| resources.targets.get(Target::shadow_maps(label, side, layers)));
             let damage =
                 if std::mem::replace(&mut array.texture, texture) == array.texture { damage } else { Damage::Anywhere };
             array.draw(resources, encoder, Painter { casts_shadows: true, ..painter.depth_only() }, maps, damage);
@@ -189,15 +222,33 @@ fn add(array: &mut Maps, maps: &[Viewpoint], floor: Option<u32>, texels: u32) ->
         scales: each(|map| 1.0 / map.half_size.x),
         depth_terms: first.depth_terms(),
         texels: texels as f32,
-        padding: 0.0,
+        ..Shadow::default()
     }
 }
 
-fn lamp_maps(lamp: &PlacedLight, focus_distance: f32, side: u32) -> Vec<Viewpoint> {
+/// The way that light travels from a pass's point of a disc that is `size` degrees across.
+fn tilted(direction: Vec3, size: f32, pass: Pass) -> Vec3 {
+    let across = pass.on_disc(Aspect::Light) * (size.min(180.0).to_radians() / 2.0).sin();
+    let (right, up) = direction.any_orthonormal_pair();
+    right * across.x + up * across.y + direction * (1.0 - across.length_squared()).max(0.0).sqrt()
+}
+
+/// A pass's point of a lamp of radius 1: a disc for a spot light, or else a ball.
+fn point_of_lamp(lamp: &PlacedLight, pass: Pass) -> Vec3 {
+    let point = pass.in_ball(Aspect::Light);
+    let (right, up) = lamp.direction.any_orthonormal_pair();
+    match *lamp.light {
+        _ if pass.count == 1 => Vec3::ZERO,
+        Light::Spot(_) => right * point.x + up * point.y,
+        _ => Vec3::new(point.x, point.z, point.y),
+    }
+}
+
+fn lamp_maps(lamp: &PlacedLight, shift: Vec3, focus_distance: f32, side: u32) -> Vec<Viewpoint> {
     // A map opens wider than what is looked up in it, to leave room for the filter.
     let margin = 1.0 + 8.0 / side as f32;
     let map = |forward: Vec3, up: Vec3, opening: f32| Viewpoint {
-        eye: lamp.position,
+        eye: lamp.position + shift,
         view_from_offset: view_from_offset(forward.cross(up), up, forward),
         orthographic: false,
         center: Vec2::ZERO,
@@ -208,11 +259,10 @@ fn lamp_maps(lamp: &PlacedLight, focus_distance: f32, side: u32) -> Vec<Viewpoin
     };
     match &*lamp.light {
         Light::Spot(spot) if spot.angle.f32() <= WIDEST_SPOT_DEGREES => {
-            vec![map(
-                lamp.direction,
-                lamp.direction.any_orthonormal_vector(),
-                (spot.angle.f32().to_radians() / 2.0).tan(),
-            )]
+            // Seen from the lamp's rim, the lit cone lies to one side. This covers it from three radii away onwards.
+            let aside = shift.length() / (3.0 * spot.size.f32()).max(f32::MIN_POSITIVE);
+            let opening = (spot.angle.f32().to_radians() / 2.0).tan() + aside;
+            vec![map(lamp.direction, lamp.direction.any_orthonormal_vector(), opening)]
         }
         // As in `cube_face_axes` in shadow.wgsl.
         _ => (0..6)

@@ -2,8 +2,9 @@
 
 use std::sync::Arc;
 
-use crate::format::{ColorSpace, ToneMapping};
+use crate::format::{ColorSpace, Sky, ToneMapping};
 use crate::render::pipeline::recipe::Output;
+use crate::render::refining::pass::Pass;
 use crate::render::store::materials::GpuMaterial;
 use crate::render::store::resources::Resources;
 use crate::render::store::targets::{DEPTH_FORMAT, LIGHT_FORMAT};
@@ -14,9 +15,11 @@ use crate::world::{Frame, View};
 pub struct Schedule {
     /// The switches of the camera and the colour space, which every shader takes.
     pub space: F,
-    /// Exposure and tone mapping run early, in each surface's shader, unless bloom needs the raw light first.
+    /// Exposure and tone mapping run early, in each surface's shader, unless a later step needs the raw light.
     pub develop_early: F,
-    pub develop_late: F,
+    /// `None` if they run early.
+    pub develop_late: Option<F>,
+    pub lens_blur: bool,
     pub fog: bool,
     pub occlusion: bool,
     pub bloom: bool,
@@ -35,6 +38,7 @@ impl Schedule {
         quality: Quality,
         mode: ViewMode,
         target: wgpu::TextureFormat,
+        pass: Pass,
     ) -> Self {
         let settings = &*frame.settings;
         let (space, format) = match settings.color_space {
@@ -51,14 +55,21 @@ impl Schedule {
         let bloom = is_shaded && settings.bloom.as_ref().is_some_and(|bloom| bloom.strength.0 > 0.0);
         let passes = settings.passes.iter().filter(|_| is_shaded);
         let passes: Vec<_> = passes.filter_map(|pass| resources.screen_material(frame, pass, Role::Pass)).collect();
-        let color = if bloom || !passes.is_empty() { LIGHT_FORMAT } else { format };
+        let lens_blur = is_shaded && view.lens.aperture > 0.0;
+        let is_raw = bloom || lens_blur || pass.count > 1;
+        let occlusion = match &settings.ambient_occlusion {
+            Some(occlusion) => occlusion.strength.0 > 0.0,
+            // It is the quick likeness of the sky's shadows.
+            None => pass.count == 1 && settings.sky.as_ref().is_some_and(Sky::casts_shadows),
+        };
+        let color = if is_raw || !passes.is_empty() { LIGHT_FORMAT } else { format };
         Self {
             space: space | F::ORTHOGRAPHIC.when(view.lens.orthographic.is_some()),
-            develop_early: develop.when(!bloom),
-            develop_late: develop.when(bloom),
+            develop_early: develop.when(!is_raw),
+            develop_late: is_raw.then_some(develop),
+            lens_blur,
             fog: settings.fog.is_some(),
-            occlusion: is_shaded
-                && settings.ambient_occlusion.as_ref().is_some_and(|occlusion| occlusion.strength.0 > 0.0),
+            occlusion: is_shaded && occlusion,
             bloom,
             passes,
             scene: Output {
@@ -72,7 +83,7 @@ impl Schedule {
 
     /// Whether the scene is drawn straight into the finished picture.
     pub fn is_direct(&self) -> bool {
-        !self.bloom && self.passes.is_empty()
+        self.develop_late.is_none() && self.passes.is_empty()
     }
 
     pub fn reads_depth(&self) -> bool {

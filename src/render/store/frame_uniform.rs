@@ -48,8 +48,9 @@ pub struct FrameUniform {
     pub origin: Vec3,
     pub scene_time: f32,
     pub panorama_range: f32,
+    pub sharp_distance: f32,
+    pub lens_blur: f32,
     pub audio_level: f32,
-    padding: [f32; 2],
 }
 
 /// What follows a `FrameUniform` in its buffer. It is sent only when a shader reads the sound.
@@ -70,9 +71,9 @@ impl FrameUniform {
         let mut uniform = Self {
             camera_position: frame.view.in_world(camera.eye).as_vec3(),
             origin: frame.view.origin.as_vec3(),
-            camera_right: camera.axis(0),
-            camera_up: camera.axis(1),
-            camera_forward: camera.axis(2),
+            camera_right: camera.steps()[0],
+            camera_up: camera.steps()[1],
+            camera_forward: camera.steps()[2],
             time: shader_time(frame.time) as f32,
             scene_time: frame.time as f32,
             stored_share: stored_share(settings),
@@ -100,10 +101,10 @@ impl FrameUniform {
         if let Some(bloom) = &settings.bloom {
             (uniform.bloom_threshold, uniform.bloom_strength) = (bloom.threshold.f32(), bloom.strength.f32());
         }
-        if let Some(occlusion) = &settings.ambient_occlusion {
-            uniform.occlusion_strength = occlusion.strength.f32();
-            uniform.occlusion_radius = occlusion.radius.map_or(0.0, |radius| radius.f32());
-        }
+        // The defaults serve where occlusion stands in for the sky's shadows.
+        let occlusion = settings.ambient_occlusion.clone().unwrap_or_default();
+        uniform.occlusion_strength = occlusion.strength.f32();
+        uniform.occlusion_radius = occlusion.radius.map_or(0.0, |radius| radius.f32());
         let Some(sky) = &settings.sky else { return uniform };
         (uniform.sky_light, uniform.sky_levels) = (sky.light() * panorama_range, reflection_levels(sky) as f32);
         match sky {

@@ -22,6 +22,8 @@ const MAX_ANTIALIASED_ERROR_PIXELS: f32 = 0.06;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Selection {
     Opaque,
+    /// Every surface, as if none were see-through.
+    AllAsOpaque,
     /// The solids that cast shadows. `floor` is the slot of one to skip, as nothing lies under it.
     Casters {
         floor: Option<u32>,
@@ -35,6 +37,7 @@ impl Selection {
     fn holds(&self, run: &Run, index: usize, slot: u32) -> bool {
         match self {
             _ if matches!(run.traits.placement, Placement::Caption { .. }) => false,
+            Self::AllAsOpaque => true,
             Self::Opaque => !run.is_see_through(index),
             Self::Casters { floor } => run.traits.placement == Placement::Solid && *floor != Some(slot),
             Self::Slots(slots) => slots.binary_search(&slot).is_ok(),
@@ -87,7 +90,7 @@ impl VisibleInstances {
             }
             let kind = Kind {
                 level: level_for(errors, viewpoint, item, center.z, antialiased),
-                see_through: run.is_see_through(index),
+                see_through: run.is_see_through(index) && !matches!(selection, Selection::AllAsOpaque),
                 mirrored: item.mirrored,
                 octant: traits.by_octant.then(|| octant(&frame.matrices[slot as usize], viewpoint, item.mirrored)),
             };

@@ -21,6 +21,7 @@ const LIGHTS: F = F::SUN
     .union(F::LAMP_CASCADES)
     .union(F::SEVERAL_CASCADES)
     .union(F::ENVIRONMENT)
+    .union(F::SKY_SHADOWS)
     .union(F::OCCLUSION);
 /// What a material does with light, as opposed to its colour and alpha.
 const SHADING: F = F::PHONG
@@ -113,7 +114,7 @@ impl Painter<'_> {
         for draw in &instances.draws {
             let (look, geometry) = (&self.inventory.looks[draw.batch], &self.frame.batches[draw.batch].geometry);
             let level = usize::from(draw.kind.level);
-            let hides_nothing = self.output.color.is_none() && look.gpu_material.has(F::ADD);
+            let hides_nothing = self.output.color.is_none() && draw.kind.see_through && look.gpu_material.has(F::ADD);
             if hides_nothing || geometry.mesh(level).indices.is_empty() {
                 continue;
             }

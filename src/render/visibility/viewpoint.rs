@@ -99,6 +99,14 @@ impl Viewpoint {
         self.view_from_offset.row(index).into()
     }
 
+    /// The steps in the world for one unit right, up and ahead. They differ from the axes only if the view is sheared.
+    pub fn steps(&self) -> [Vec3; 3] {
+        let forward = self.axis(2);
+        let shear = vec2(self.axis(0).dot(forward), self.axis(1).dot(forward));
+        let (right, up) = (self.axis(0) - forward * shear.x, self.axis(1) - forward * shear.y);
+        [right, up, forward - right * shear.x - up * shear.y]
+    }
+
     /// How far right, up and ahead a point is.
     #[inline]
     pub fn in_view_space(&self, point: Vec3) -> Vec3A {

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use glam::UVec2;
 use winit::window::Window;
 
+use super::settling::Settling;
 use super::swapchain::{Swapchain, pixels_of};
 use crate::diagnostic::Diagnostic;
 use crate::format::ColorSpace;
@@ -50,6 +51,10 @@ pub struct Canvas {
     /// The last picture, for as long as an interface is drawn with it. Hovering a button then costs only a copy.
     kept: Option<wgpu::Texture>,
     drawn: Option<PictureKey>,
+    /// Set if that picture takes several passes.
+    settling: Option<Settling>,
+    /// Whether the clock has stopped, so that a picture settles sooner.
+    pub is_paused: bool,
     /// When the newest frame was last found to lack pipelines.
     waiting_since: Option<Instant>,
     /// Set when a pipeline has been built, since a saved shader changes the picture without changing its key.
@@ -87,6 +92,8 @@ impl Canvas {
             painter,
             kept,
             drawn,
+            settling: None,
+            is_paused: false,
             waiting_since,
             has_new_pipeline,
             next_question,
@@ -123,6 +130,11 @@ impl Canvas {
         self.drawn.as_ref() != Some(key) || self.has_new_pipeline.load(Ordering::Acquire) || self.is_lost()
     }
 
+    /// When to show the picture again, so that it takes its next pass. `None` if it needs no more.
+    pub fn next_pass_due(&self) -> Option<Instant> {
+        self.settling.as_ref()?.due(self.is_paused)
+    }
+
     /// Whether the newest frame could not be drawn for lack of pipelines.
     pub fn is_waiting(&self) -> bool {
         self.waiting_since.is_some()
@@ -152,13 +164,17 @@ impl Canvas {
         let gpu = self.gpu().clone();
         let is_covered = interface.as_ref().is_some_and(|interface| interface.shows_anything());
         let size = key.size.min(pixels_of(target));
-        let keep = is_covered || size != pixels_of(target) || !self.swapchain.is_direct();
+        let pass_count = self.renderer.pass_count(frame, &key.view, &key.overlays);
+        let keep = pass_count > 1 || is_covered || size != pixels_of(target) || !self.swapchain.is_direct();
         self.kept.take_if(|kept| !keep || pixels_of(kept) != size);
         gpu.attempt(|| {
             let mut shown = Shown::Earlier;
             let is_early = self.waiting_since.is_some_and(|since| since.elapsed() < RETRY_NEWEST) && self.is_building();
             if !is_early && (self.kept.is_none() || self.is_behind(key)) {
                 shown = self.draw_newest(target, frame, key, keep)?;
+                self.settling = Settling::start(pass_count).filter(|_| !self.is_waiting() && self.kept.is_some());
+            } else if self.next_pass_due().is_some_and(|due| due <= Instant::now()) {
+                self.draw_next_pass(frame, key)?;
             }
             if self.is_waiting() {
                 let draw = |frame| self.draw(target, &frame, key, keep, Patience::None);
@@ -203,6 +219,17 @@ impl Canvas {
         }
         let problems = self.renderer.problems().into_iter().chain(refusal).collect();
         Ok(Shown::Drawn { stats: self.renderer.stats(), problems })
+    }
+
+    fn draw_next_pass(&mut self, frame: &Frame, key: &PictureKey) -> Result<(), Failure> {
+        let Some((mut settling, kept)) = self.settling.take().zip(self.kept.as_ref()) else { return Ok(()) };
+        match self.renderer.refine(frame, &key.view, kept, &key.overlays, settling.next_pass()) {
+            // The likeness takes less memory, and is better than no picture.
+            Err(Failure::OutOfMemory) => return Ok(()),
+            drawn => settling.note(drawn?),
+        }
+        self.settling = Some(settling);
+        Ok(())
     }
 
     /// Says whether the frame is now on `target`, or with `keep` in `kept`.

@@ -4,5 +4,6 @@ pub mod canvas;
 pub mod recovery;
 pub mod screen;
 pub mod screenshot;
+mod settling;
 pub mod stand_in;
 pub mod swapchain;

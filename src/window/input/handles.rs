@@ -9,7 +9,7 @@ use glam::{DAffine3, DVec3, Mat3, Vec2, Vec3};
 
 use super::rounding::{power_of_ten_below, round_to};
 use super::viewport::Viewport;
-use crate::format::{Lens, Positive};
+use crate::format::Positive;
 use crate::world::{Transform, View};
 
 /// The length of an arrow and the radius of a ring, in points.
@@ -78,7 +78,7 @@ impl Handles {
 
     /// Handles for a caption. `place` runs from (0, 0) at the top left of the picture to (1, 1).
     pub fn on_picture(tool: Tool, picture: Viewport, place: Vec2) -> Option<Self> {
-        let lens = Lens { orthographic: Some(Positive(1.0)), ..Lens::default() };
+        let lens = crate::world::Optics { orthographic: Some(Positive(1.0)), ..Default::default() };
         let viewport = Viewport { view: View { lens, ..View::default() }, ..picture };
         let extent = DVec3::new(viewport.aspect().into(), -1.0, 1.0);
         let world_from_picture = DAffine3::from_translation(extent / -2.0) * DAffine3::from_scale(extent);

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use glam::{Affine3A, DAffine3, DVec3, Mat3A, Vec3A};
 
 use crate::diagnostic::Diagnostic;
-use crate::format::{Camera, Lens, Named, Origin};
+use crate::format::{Camera, Focus, Lens, Named, Origin};
 use crate::plan::{Blueprint, Content, Plan, Pose, check_lens, facing};
 use crate::world::placement::origin::{WorldBounds, origin_near};
 use crate::world::writes::Written;
-use crate::world::{Holder, NodeId, PlayedTrack, View, World};
+use crate::world::{Holder, NodeId, Optics, PlayedTrack, View, World};
 
 /// From a framed scene's centre towards the camera: in front, a little to the right and above.
 pub const FRAMING_DIRECTION: DVec3 = DVec3::new(0.45, 0.4, 1.0);
@@ -75,11 +75,32 @@ impl World {
                 Err(problem) => problems.push(origin.point(problem)),
             },
         }
+        problems
+            .extend(self.camera_nodes().chain([self.own_camera()]).find_map(|node| self.check_focus(node, &origin)));
         if camera.position.is_none() {
             let (target, pose) = (camera.look_at.map(|target| target.dvec3()), self.pose(self.own_camera()));
             self.cameras.framing = Some(Framing { target, bounds: WorldBounds::EMPTY, pose, distance: 1.0 });
         }
         problems
+    }
+
+    /// The node of this name that is nearest to a camera in the hierarchy, so that each copy of a prefab finds its own.
+    fn find_focus(&self, camera: NodeId, name: &str) -> Option<NodeId> {
+        let above = self.lineage(camera).filter(|&node| node != self.own_camera());
+        above.map(Some).chain([None]).find_map(|top| self.find_first(name, top))
+    }
+
+    /// `own` is where the scene's own camera is written.
+    fn check_focus(&self, camera: NodeId, own: &Origin) -> Option<Diagnostic> {
+        let Some(Focus::Node(name)) = &self.content(camera).lens.as_ref()?.focus else { return None };
+        self.find_focus(camera, name).is_none().then(|| {
+            let written =
+                self.blueprint(camera).origin_of("camera").map_or_else(|| own.clone(), |it| it.join("camera"));
+            let problem = Diagnostic::error(format!("there is no node `{name}` to focus on"))
+                .hint("give a node this `name`, or give `focus` a distance")
+                .suggest(name, self.nodes().filter_map(|node| self.label(node).name));
+            written.join("focus").point(problem)
+        })
     }
 
     /// The nodes that have a `camera`, in document order.
@@ -200,7 +221,7 @@ impl World {
     }
 
     fn lens(&self, camera: NodeId) -> Lens {
-        self.content(camera).lens.as_deref().copied().unwrap_or_default()
+        self.content(camera).lens.as_deref().cloned().unwrap_or_default()
     }
 
     pub fn view(&self) -> View {
@@ -218,7 +239,7 @@ impl World {
             .look_at_target(camera)
             .map_or(DVec3::ZERO, |target| self.world_from_parent(camera).transform_point3(target));
         let lens = self.lens(camera);
-        let eye = self.nearer_eye(lens, exact, target).unwrap_or(exact.translation);
+        let eye = self.nearer_eye(&lens, exact, target).unwrap_or(exact.translation);
         let distance = framing.map_or_else(|| target.distance(eye), |framing| framing.distance) as f32;
         let focus_distance = if distance.is_normal() { distance } else { 10.0 };
         let origin = origin_near(eye);
@@ -226,14 +247,25 @@ impl World {
             matrix3: Mat3A::from_cols(right, back.cross(right), back),
             translation: (eye - origin).as_vec3a(),
         };
+        let focus = lens.focus.as_ref().and_then(|focus| match focus {
+            Focus::Distance(distance) => Some(distance.f32()),
+            Focus::Node(name) => {
+                let to_node = self.world_position(self.find_focus(camera, name)?) - eye;
+                Some(-to_node.as_vec3a().dot(back)).filter(|ahead| ahead.is_normal() && *ahead > 0.0)
+            }
+        });
+        let lens = Optics::new(&lens, focus);
         View { origin, world_from_camera, lens, focus_distance, fits_width: framing.is_some() }
     }
 
     /// Moves a distant orthographic camera along its axis towards its target: the same picture, with more precision.
-    fn nearer_eye(&self, lens: Lens, world_from_camera: DAffine3, target: DVec3) -> Option<DVec3> {
+    fn nearer_eye(&self, lens: &Lens, world_from_camera: DAffine3, target: DVec3) -> Option<DVec3> {
         /// The greatest distance from the target, in heights of the picture.
         const FARTHEST: f64 = 200.0;
-        let height = lens.orthographic.filter(|_| lens.near.or(lens.far).is_none() && self.settings.fog.is_none())?.0;
+        let height = lens
+            .orthographic
+            .filter(|_| lens.near.or(lens.far).is_none() && lens.aperture.0 == 0.0 && self.settings.fog.is_none())?
+            .0;
         let (back, from_target) = (world_from_camera.z_axis.try_normalize()?, world_from_camera.translation - target);
         let (ahead, aside) = (from_target.dot(back), from_target.reject_from_normalized(back));
         (ahead > FARTHEST * height && aside.length() < height).then(|| target + aside + back * FARTHEST * height)

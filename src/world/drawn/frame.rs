@@ -8,7 +8,7 @@ use glam::{Affine3A, DAffine3, DVec3, Vec3};
 use crate::animation;
 use crate::asset::{Bending, Image};
 use crate::audio::{Analyser, Spectrum};
-use crate::format::{Color, Lens, Light, Material, Settings};
+use crate::format::{Color, Lens, Light, Material, Opening, Positive, Settings};
 use crate::geometry::{Bounds, Geometry, Mesh, Placement};
 use crate::shader::{Builtins, Program, ProgramKey};
 use crate::world::ChunkedVec;
@@ -135,6 +135,31 @@ pub struct PlacedLight {
     pub direction: Vec3,
 }
 
+/// A `Lens` at one moment, with its focus measured.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Optics {
+    pub fov: Opening,
+    pub orthographic: Option<Positive>,
+    pub near: Option<Positive>,
+    pub far: Option<Positive>,
+    pub aperture: f32,
+    /// How far ahead things are sharp, if not at the view's point of interest.
+    pub focus: Option<f32>,
+}
+
+impl Optics {
+    pub fn new(lens: &Lens, focus: Option<f32>) -> Self {
+        let Lens { fov, orthographic, near, far, aperture, .. } = *lens;
+        Self { fov, orthographic, near, far, aperture: aperture.f32(), focus }
+    }
+}
+
+impl Default for Optics {
+    fn default() -> Self {
+        Self::new(&Lens::default(), None)
+    }
+}
+
 /// A camera at one moment.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct View {
@@ -142,7 +167,7 @@ pub struct View {
     pub origin: DVec3,
     /// A turn and a move, with no scale. The camera looks along its -Z.
     pub world_from_camera: Affine3A,
-    pub lens: Lens,
+    pub lens: Optics,
     /// How far ahead the point of interest is, to orbit about.
     pub focus_distance: f32,
     /// Whether the lens widens in an upright picture, to keep a framed scene whole.
@@ -152,11 +177,16 @@ pub struct View {
 impl Default for View {
     fn default() -> Self {
         let (origin, world_from_camera) = Default::default();
-        Self { origin, world_from_camera, lens: Lens::default(), focus_distance: 1.0, fits_width: false }
+        Self { origin, world_from_camera, lens: Optics::default(), focus_distance: 1.0, fits_width: false }
     }
 }
 
 impl View {
+    /// How far ahead the plane in focus is.
+    pub fn sharp_distance(&self) -> f32 {
+        self.lens.focus.unwrap_or(self.focus_distance)
+    }
+
     /// A point of the world, as measured from `origin`.
     pub fn measure(&self, point: DVec3) -> Vec3 {
         (point - self.origin).as_vec3()

@@ -1,6 +1,9 @@
 //! Moments between two ticks.
 
-use crate::plan::{euler_degrees, quaternion};
+use std::mem::discriminant;
+use std::sync::Arc;
+
+use crate::plan::{Drawing, euler_degrees, quaternion};
 use crate::world::{CHUNK, Channel, NodeId, Transform, World};
 
 impl World {
@@ -43,6 +46,23 @@ impl World {
         blended
     }
 
+    /// Moves the vertices of shapes `fraction` of the way to the next tick's, where both have as many triangles.
+    /// Only motion blur does this, since it builds two meshes for each and a third between them.
+    pub fn blend_shapes(&mut self, next: &Self, fraction: f32) {
+        let changed: Vec<_> =
+            self.contents.slots_apart_from(&next.contents).filter(|&slot| slot < self.contents.len()).collect();
+        for slot in changed {
+            let node = self.tree.id(slot as u32);
+            if !next.contains(node) || next.has_jumped(node) {
+                continue;
+            }
+            let drawings = self.content(node).drawing.as_ref().zip(next.content(node).drawing.as_ref());
+            if let Some(between) = drawings.and_then(|(from, to)| drawing_between(from, to, fraction)) {
+                Arc::make_mut(self.contents.get_mut(slot)).drawing = Some(Arc::new(between));
+            }
+        }
+    }
+
     fn take_shortest_arcs(&mut self, from: &Self, to: &Self, chunk: usize, fraction: f64) {
         for slot in chunk * CHUNK..chunk * CHUNK + from.tree.links.chunk(chunk).len() {
             let node = from.tree.id(slot as u32);
@@ -55,6 +75,16 @@ impl World {
             }
         }
     }
+}
+
+fn drawing_between(from: &Drawing, to: &Drawing, fraction: f32) -> Option<Drawing> {
+    let (shape, next_shape) = from.shape.as_ref().zip(to.shape.as_ref())?;
+    if std::ptr::eq(from, to) || discriminant(&**shape) != discriminant(&**next_shape) {
+        return None;
+    }
+    let (own, next) = (from.geometry(), to.geometry());
+    let geometry = if own.id == next.id { own } else { Arc::new(own.blend(&next, fraction)?) };
+    Some(Drawing::planned(Some(shape.clone()), geometry, from.size().lerp(to.size(), fraction)))
 }
 
 fn shortest_turn(degrees: f64) -> f64 {

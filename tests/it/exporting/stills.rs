@@ -62,6 +62,34 @@ fn motion_blur_spreads_an_edge_over_the_distance_it_travels() {
 }
 
 #[test]
+fn motion_blur_averages_light_before_it_is_cut_off_at_white() {
+    let project = white_on_black();
+    project.edit("scene.ron", r#"Unlit(color: "white")"#, r#"Phong(color: "black", specular: 0, emissive: 3)"#);
+    render(&project, "-o out.png --fps 4 --motion-blur --passes 8").succeeded();
+    let picture = project.picture("out.png");
+    for ahead in 0..8 {
+        let expected = srgb_level((3.0 * f64::from(7 - ahead) / 8.0).min(1.0));
+        assert!(picture.get_pixel(48 + ahead, 32)[0].abs_diff(expected) <= 1, "{ahead} pixels ahead");
+    }
+}
+
+#[test]
+fn moved_vertices_blur_as_a_moved_node_does() {
+    let project = white_on_black();
+    project.edit("scene.ron", "Box(size: (2, 2, 2))", "Mesh(positions: [(0, -1, 0), (1, -1, 0), (0, 1, 0)])");
+    // The shutter is open for one tick, in which the triangle moves 16 pixels.
+    let blurred = |change: &str| {
+        project.write("slide.rhai", format!(r#"fn tick(t, dt) {{ let x = 60 * t - 6; scene["square"].{change}; }}"#));
+        render(&project, "-o out.png --time 0.1 --motion-blur 16").succeeded();
+        project.picture("out.png")
+    };
+    let by_node = blurred("position.x = x");
+    assert!((64..88).filter(|&x| (20..235).contains(&by_node.get_pixel(x, 32)[0])).count() > 16);
+    let by_vertices = blurred("shape.positions = [vec3(x, -1, 0), vec3(x + 1, -1, 0), vec3(x, 1, 0)]");
+    assert!(greatest_difference(&by_vertices, &by_node) <= 1);
+}
+
+#[test]
 fn a_picture_wider_than_any_texture_is_whole() {
     let project = sliding_square();
     project.edit("scene.ron", "size: (2, 2, 2)", "size: (9000, 2, 2)");

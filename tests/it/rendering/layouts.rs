@@ -34,7 +34,8 @@ fn every_uniform_has_the_same_fields_at_the_same_offsets() {
     let frame = in_rust!(FrameUniform: camera_position time camera_right exposure camera_up sky_light camera_forward
         sky_levels sun_direction haze sun_color sky_blur sun_specular bloom_threshold ambient bloom_strength fog_color
         fog_start sky_top fog_density sky_horizon occlusion_strength sky_bottom occlusion_radius resolution tile_origin
-        depth_terms sky_turn tile_size pixel_size stored_share origin scene_time panorama_range audio_level);
+        depth_terms sky_turn tile_size pixel_size stored_share origin scene_time panorama_range sharp_distance lens_blur
+        audio_level);
     assert_eq!(frame, in_wgsl("Frame"));
     assert_eq!(in_rust!(ViewpointUniform: clip_from_offset eye depth_terms), in_wgsl("Viewpoint"));
     let paint = in_rust!(Paint: color ambient cutoff diffuse shininess specular metallic emissive roughness placement
@@ -44,8 +45,7 @@ fn every_uniform_has_the_same_fields_at_the_same_offsets() {
     assert_eq!(paint, in_wgsl("Paint"));
     let lamp = in_rust!(Lamp: position nearby direction inverse_range_squared color cone_scale specular cone_offset);
     assert_eq!(lamp, in_wgsl("Lamp"));
-    let shadow =
-        in_rust!(Shadow: right first_layer up layers forward opening centers_x centers_y scales depth_terms texels);
+    let shadow = in_rust!(Shadow: right first_layer up layers forward opening centers_x centers_y scales shift weight depth_terms texels);
     assert_eq!(shadow, in_wgsl("Shadow"));
-    assert_eq!(in_rust!(ShadowsUniform: sun lamps lamp_count), in_wgsl("Shadows"));
+    assert_eq!(in_rust!(ShadowsUniform: sun lamps sky lamp_count sky_count), in_wgsl("Shadows"));
 }

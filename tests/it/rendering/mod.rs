@@ -11,6 +11,7 @@ mod light;
 mod loops;
 mod node_color;
 mod numbers;
+mod refining;
 mod see_through;
 mod shaders;
 mod shadows;
@@ -32,7 +33,7 @@ use crate::support::{Rgb, color_at, is_near};
 static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());
 
 const SIZE: UVec2 = UVec2::new(160, 120);
-const UNSMOOTHED: Quality = Quality { samples: 1, full_detail: false, transparent_background: false };
+const UNSMOOTHED: Quality = Quality { samples: 1, full_detail: false, transparent_background: false, passes: None };
 /// Sees x from -4/3 to 4/3 and y from -1 to 1, at 60 pixels to the unit.
 const FLAT_CAMERA: &str = "camera: (position: (0, 0, 5), orthographic: 2)";
 /// Fills the picture of `FLAT_CAMERA`.

@@ -49,6 +49,34 @@ fn the_window_and_its_screenshot_equal_a_render_of_the_same_moment() {
 }
 
 #[test]
+fn a_still_picture_settles_on_the_render_and_then_rests() {
+    let project = Project::with_scene(
+        r#"Scene(camera: (position: (0, 3, 6), aperture: 0.1), nodes: [
+            (shape: Plane(size: (6, 6))),
+            (shape: Box(), position: (0, 1, 0)),
+            (light: Directional(size: 20, shadows: true), position: (-1, 3, 1), look_at: (0, 0, 0)),
+        ])"#,
+    );
+    let render = |project: &Project| project.render(&["--size", "1144x715", "--samples", "1", "--passes", "10"]);
+    let window = Window::open(project, &["--paused", "--no-ui", "--passes", "10"]);
+    let settles = || {
+        let rendered = render(&window.project);
+        eventually(|| match greatest_difference(&window.display.screenshot(), &rendered) {
+            0 => Ok(()),
+            levels => Err(format!("the rendered picture, but pixels differ by {levels}")),
+        });
+        rendered
+    };
+    settles();
+    window.project.edit("scene.ron", "size: 20", "size: 5");
+    let rendered = settles();
+    window.wait_for_rest(1);
+    window.key("F12");
+    window.player.wait_for_stderr("Saved scene-screenshot-1.png");
+    assert_eq!(greatest_difference(&window.project.picture("scene-screenshot-1.png"), &rendered), 0);
+}
+
+#[test]
 fn the_mouse_orbits_pans_and_zooms_and_a_save_keeps_the_view() {
     let window = Window::open(cubes(), &[]);
     assert_eq!(window.wait_for_thing(RED, pixel(0.0, 0.0)), IVec2::splat(100));
