@@ -11,9 +11,9 @@ fn develop_fragment(spot: Spot) -> @location(0) vec4f {
     color = min(color, vec4f(BRIGHTEST_STORED));
 #if BLOOM
     let glow = textureSampleLevel(glow_texture, source_sampler, describe_pixel(spot.clip.xy).uv, 0.0).rgb * frame.bloom_strength;
-    is_gradient |= any(glow > vec3f(1e-4) * color.rgb);
+    is_gradient |= any(glow > vec3f(1e-3) * color.rgb);
     color += vec4f(glow, (1.0 - color.a) * saturate(max(glow.r, max(glow.g, glow.b))));
 #endif
     let light = developed(with_straight_alpha(color).rgb / frame.stored_share);
-    return vec4f(dithered(within_half_floats(light), spot.clip.xy, is_gradient), 1.0) * color.a;
+    return vec4f(dithered(within_half_floats(light), spot.clip.xy, f32(is_gradient) * CAUTIOUS_DITHER), 1.0) * color.a;
 }

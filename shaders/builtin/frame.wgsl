@@ -137,13 +137,13 @@ fn to_stored(light: vec3f) -> vec3f {
 #endif
 }
 
-// Adds less than half of an 8-bit level, in a pattern of 4 by 16 pixels, so that rounding leaves no bands. A colour that
-// lies on a level stays there. `light` is as the finished picture stores it.
-fn dithered(light: vec3f, pixel: vec2f, is_gradient: bool) -> vec3f {
+// Adds a pattern of 4 by 16 pixels that spans `levels` of an 8-bit picture, so that rounding leaves no bands. `light` is
+// as the finished picture stores it.
+fn dithered(light: vec3f, pixel: vec2f, levels: f32) -> vec3f {
 #if HALF_FLOAT
     return light;
 #else
-    let noise = select(0.0, fract(dot(pixel + frame.tile_origin, vec2f(0.75, 0.5625))) - 0.5, is_gradient) * (0.94 / 255.0);
+    let noise = (fract(dot(pixel + frame.tile_origin, vec2f(0.75, 0.5625))) - 0.5) * (levels / 255.0);
 #if DISPLAY
     return light + noise;
 #else
@@ -154,10 +154,10 @@ fn dithered(light: vec3f, pixel: vec2f, is_gradient: bool) -> vec3f {
 #endif
 }
 
-// Whether the light changes from this pixel to the next.
-fn is_changing(light: vec3f) -> bool {
+// The levels to dither by: none unless the light changes from this pixel to the next.
+fn dither_for(light: vec3f) -> f32 {
     let brightness = dot(light, vec3f(0.3, 0.5, 0.2));
-    return fwidth(brightness) > 2e-6 * brightness;
+    return select(0.0, 0.85, fwidth(brightness) > 2e-6 * brightness);
 }
 
 // Linear light as the sRGB numbers that a screen is sent.

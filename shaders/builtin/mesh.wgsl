@@ -252,7 +252,7 @@ fn fragment_light(given: Varyings, front: bool) -> vec4f {
 #endif
 #if PHONG || PBR || CUSTOM || FOG || VERTEX_COLORS
 #if !ADD && !DEPTH_ONLY
-    light = dithered(light, in.clip.xy, is_changing(light));
+    light = dithered(light, in.clip.xy, dither_for(light));
 #endif
 #endif
 #if BLEND

@@ -21,8 +21,8 @@ fn pass_fragment(spot: Spot) -> @location(0) vec4f {
     in.color = with_straight_alpha(given);
     in.depth = picture_depth(in.uv);
     let color = unless_cut_short(shade(in));
-    let is_gradient = is_changing(color.rgb) | is_source_changing(spot.clip.xy, given);
-    let light = dithered(within_half_floats(color.rgb), spot.clip.xy, is_gradient);
+    let is_gradient = (dither_for(color.rgb) > 0.0) | is_source_changing(spot.clip.xy, given);
+    let light = dithered(within_half_floats(color.rgb), spot.clip.xy, f32(is_gradient) * CAUTIOUS_DITHER);
 #if BLEND
     return vec4f(light, 1.0) * saturate(color.a);
 #else

@@ -51,6 +51,10 @@ fn with_straight_alpha(color: vec4f) -> vec4f {
     return vec4f(color.rgb / max(color.a, 1e-4), color.a);
 }
 
+// A flat colour beside a gradient can be taken for part of it. With this little dithering, one that lies on a level stays
+// there, though drivers are up to a fifth of a level out when they encode sRGB.
+const CAUTIOUS_DITHER = 0.6;
+
 // Whether the source is a gradient here. Half floats hide a slow one from the next pixel, so this looks farther, and
 // takes a large difference for an edge. The reach is `DITHER_REACH` in src/render/tiling.rs.
 fn is_source_changing(pixel: vec2f, own: vec4f) -> bool {

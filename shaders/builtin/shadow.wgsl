@@ -103,14 +103,21 @@ var<private> sky_share: f32 = 1.0;
 
 // The share of the sky's light that reaches a point, by this pass's directions. See src/render/refining/sky_directions.rs.
 fn sky_shadow(at: Receiver) -> f32 {
-    var sum = vec2f(1e-12);
+    // Directions past `sky_count` are blocked everywhere.
+    let total = sky_weight(0u, at) + sky_weight(1u, at) + sky_weight(2u, at) + sky_weight(3u, at) + sky_weight(4u, at)
+        + sky_weight(5u, at) + sky_weight(6u, at);
+    var seen = 0.0;
     for (var index = 0u; index < shadows.sky_count; index++) {
-        let weight = -dot(at.normal, shadows.sky[index].forward) * shadows.sky[index].weight;
+        let weight = sky_weight(index, at);
         if weight > 0.0 {
-            sum += vec2f(cascaded_shadow(lamp_maps, shadows.sky[index], at), 1.0) * weight;
+            seen += weight * cascaded_shadow(lamp_maps, shadows.sky[index], at);
         }
     }
-    return sum.x / sum.y;
+    return (seen + 1e-12) / (total + 1e-12);
+}
+
+fn sky_weight(index: u32, at: Receiver) -> f32 {
+    return max(-dot(at.normal, shadows.sky[index].forward), 0.0) * shadows.sky[index].weight;
 }
 #endif
 

@@ -52,5 +52,5 @@ fn sky_fragment(spot: Spot) -> @location(0) vec4f {
 #else
     let light = sky_color(spot);
 #endif
-    return vec4f(to_stored(dithered(light, spot.clip.xy, is_changing(light))), 1.0);
+    return vec4f(to_stored(dithered(light, spot.clip.xy, dither_for(light))), 1.0);
 }

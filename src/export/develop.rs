@@ -1,43 +1,44 @@
-//! Scales a supersampled picture down.
+//! Turns a drawn picture into the numbers that a file holds, and scales it down if it is supersampled.
 //!
 //! Light is averaged as a camera does it: linearly, and weighted by coverage.
 
-use std::sync::LazyLock;
-
-use glam::{UVec2, Vec4, vec4};
-use image::RgbaImage;
+use glam::{UVec2, Vec4};
+use image::{DynamicImage, ImageBuffer, Pixel, Rgba};
 use rayon::prelude::*;
 
+use super::output::Depth;
 use crate::format::Color;
+use crate::render::Picture;
 
-static LINEAR_FROM_SRGB: LazyLock<[f32; 256]> =
-    LazyLock::new(|| std::array::from_fn(|level| Color([level as f32 / 255.0; 4]).linear().x));
-
-/// `picture` is `scale` times as wide and high as `size`.
-pub fn develop(picture: RgbaImage, size: UVec2, scale: u32) -> RgbaImage {
-    if scale == 1 {
-        return picture;
-    }
-    let linear = &*LINEAR_FROM_SRGB;
-    let light = |x, y| {
-        let [red, green, blue, alpha] = picture.get_pixel(x, y).0.map(usize::from);
-        vec4(linear[red], linear[green], linear[blue], 1.0) * (alpha as f32 / 255.0)
+/// `picture` is `scale` times as wide and high as the result.
+pub fn develop(picture: Picture, scale: u32, depth: Depth) -> DynamicImage {
+    let size = picture.size / scale;
+    let mean = |x: u32, y: u32, brightest: f32| {
+        let samples = (0..scale * scale).map(|at| picture.light(x * scale + at % scale, y * scale + at / scale));
+        samples.map(|light| light.min(Vec4::splat(brightest))).sum::<Vec4>() / (scale * scale) as f32
     };
-    let mut scaled = RgbaImage::new(size.x, size.y);
-    scaled.as_chunks_mut::<4>().0.par_chunks_mut(size.x as usize).enumerate().for_each(|(y, row)| {
-        for (x, pixel) in (0..).zip(row) {
+    match depth {
+        Depth::Bits8 if scale == 1 => picture.into_image().into(),
+        Depth::Bits8 => image(size, |x, y| {
             // The pattern of `dithered` in frame.wgsl, without which rounding would bring the bands back.
-            let noise = ((12 * x + 9 * y as u32 + 10) % 16) as f32 / 16.0 - 15.0 / 32.0;
-            let color = straight(mean(light, x, y as u32, scale)) * 255.0 + Vec4::splat(noise).with_w(0.0);
-            *pixel = color.round().as_u8vec4().to_array();
+            let noise = ((12 * x + 9 * y + 10) % 16) as f32 / 16.0 - 15.0 / 32.0;
+            (straight(mean(x, y, 1.0)) * 255.0 + Vec4::splat(noise).with_w(0.0)).round().as_u8vec4().to_array()
+        })
+        .into(),
+        Depth::Bits16 => {
+            image(size, |x, y| (straight(mean(x, y, 1.0)) * 65535.0).round().as_u16vec4().to_array()).into()
         }
-    });
-    scaled
+        Depth::Light => image(size, |x, y| mean(x, y, f32::INFINITY).to_array()).into(),
+    }
 }
 
-fn mean(light: impl Fn(u32, u32) -> Vec4, x: u32, y: u32, scale: u32) -> Vec4 {
-    let samples = (0..scale * scale).map(|sample| light(x * scale + sample % scale, y * scale + sample / scale));
-    samples.sum::<Vec4>() / (scale * scale) as f32
+fn image<T: Send + Sync>(size: UVec2, pixel: impl Fn(u32, u32) -> [T; 4] + Sync) -> ImageBuffer<Rgba<T>, Vec<T>>
+where
+    Rgba<T>: Pixel<Subpixel = T>,
+{
+    let pixels: Vec<_> =
+        (0..size.element_product()).into_par_iter().map(|at| pixel(at % size.x, at / size.x)).collect();
+    ImageBuffer::from_vec(size.x, size.y, pixels.into_flattened()).expect("it has four numbers to a pixel")
 }
 
 /// Linear light that is multiplied by its alpha, as sRGB that is not.

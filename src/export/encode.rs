@@ -2,18 +2,19 @@
 
 use std::path::Path;
 
-use image::RgbaImage;
+use image::DynamicImage;
 
 use super::gif::Gif;
 use super::job::{Film, Job, Product};
 use super::palette::Palette;
 use super::png::PngStyle;
 use super::sheet::Sheet;
+use super::still::Still;
 use super::video::Video;
 use crate::atomic::{PendingFile, cannot_write};
 use crate::diagnostic::Diagnostic;
 
-pub type Pictures<'a> = Box<dyn Iterator<Item = RgbaImage> + Send + 'a>;
+pub type Pictures<'a> = Box<dyn Iterator<Item = DynamicImage> + Send + 'a>;
 
 /// Takes the job's frames, and returns the file to commit if they make one file.
 pub type Encoder<'a> = Box<dyn FnOnce(Pictures) -> Result<Option<PendingFile>, Diagnostic> + Send + 'a>;
@@ -27,25 +28,33 @@ pub fn prepare<'a>(
     let &Job { size, has_alpha, .. } = job;
     let (frame_count, frames_per_second) = (job.frame_count(), job.clock.frames_per_second);
     let png = PngStyle { has_alpha, hurried: matches!(job.product, Product::Still { hurried: true }) };
+    let still = Still { format: job.still_format, png };
     let create = || PendingFile::create(&job.output);
     Ok(match &job.product {
         Product::Still { .. } => filling(job, create()?, move |mut pictures, pending| {
-            pictures.try_for_each(|picture| png.write_still(&picture, pending.file()))
+            pictures.try_for_each(|picture| still.write(&picture, pending.file()))
         }),
         Product::ContactSheet(moments) => filling(job, create()?, move |pictures, pending| {
             let captions = moments.iter().map(|moment| moment.caption.as_str());
-            png.write_still(&Sheet::new(size, frame_count).compose(pictures.zip(captions)), pending.file())
+            let sheet = Sheet::new(size, frame_count).compose(pictures.map(DynamicImage::into_rgba8).zip(captions));
+            still.write(&sheet.into(), pending.file())
         }),
-        Product::Film(Film::NumberedPngs(name), frames) => {
-            Box::new(move |pictures| png.save_numbered(pictures, name, frames.start).map(|()| None))
+        Product::Film(Film::Numbered(name), frames) => {
+            Box::new(move |pictures| still.save_numbered(pictures, name, frames.start).map(|()| None))
         }
         Product::Film(Film::AnimatedPng, _) => filling(job, create()?, move |pictures, pending| {
-            png.write_animation(pictures, pending.file(), size, frame_count, frames_per_second)
+            png.write_animation(
+                pictures.map(DynamicImage::into_rgba8),
+                pending.file(),
+                size,
+                frame_count,
+                frames_per_second,
+            )
         }),
         Product::Film(Film::Gif, _) => {
             let pending = create()?;
             let gif = Gif { size, frames_per_second, has_alpha, palette: choose_palette()? };
-            filling(job, pending, |pictures, pending| gif.write(pictures, pending.file()))
+            filling(job, pending, |pictures, pending| gif.write(pictures.map(DynamicImage::into_rgba8), pending.file()))
         }
         &Product::Film(Film::Video { codec, lossless }, _) => {
             let pending = create()?;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use glam::UVec2;
 
-use super::output::{Codec, NumberedName};
+use super::output::{Codec, Depth, NumberedName, StillFormat};
 use super::sheet::Sheet;
 use super::video::stored_size;
 use crate::diagnostic::Diagnostic;
@@ -14,6 +14,8 @@ use crate::diagnostic::Diagnostic;
 pub struct Job {
     pub output: PathBuf,
     pub product: Product,
+    /// Used where each file holds one picture.
+    pub still_format: StillFormat,
     /// The size of one frame.
     pub size: UVec2,
     /// Each frame is drawn this many times as wide and high, and scaled down.
@@ -34,7 +36,7 @@ pub enum Product {
 
 #[derive(Clone, Debug)]
 pub enum Film {
-    NumberedPngs(NumberedName),
+    Numbered(NumberedName),
     AnimatedPng,
     Gif,
     Video { codec: Codec, lossless: bool },
@@ -97,6 +99,14 @@ impl Job {
         Some(self.clock.time_of(frames.start)..self.clock.time_of(frames.end))
     }
 
+    pub(super) fn depth(&self) -> Depth {
+        match (&self.product, self.still_format) {
+            (Product::Film(Film::Video { codec: Codec::ProRes, .. }, _), _) | (_, StillFormat::Png16) => Depth::Bits16,
+            (_, StillFormat::Exr) => Depth::Light,
+            _ => Depth::Bits8,
+        }
+    }
+
     /// The size of the largest picture that is held in memory.
     pub fn largest_size(&self) -> UVec2 {
         let drawn = self.size * self.supersampling;
@@ -117,7 +127,7 @@ impl Job {
 
     pub(super) fn files(&self) -> Box<dyn Iterator<Item = PathBuf> + '_> {
         match &self.product {
-            Product::Film(Film::NumberedPngs(name), frames) => Box::new(frames.clone().map(|frame| name.path(frame))),
+            Product::Film(Film::Numbered(name), frames) => Box::new(frames.clone().map(|frame| name.path(frame))),
             _ => Box::new(std::iter::once(self.output.clone())),
         }
     }

@@ -14,12 +14,13 @@ mod palette;
 mod pipeline;
 mod png;
 mod sheet;
+mod still;
 mod video;
 
 pub use gif::MAX_GIF_FRAMES_PER_SECOND;
 pub use job::{Clock, Film, Job, Moment, Product};
 pub use mix::write_wav;
-pub use output::{Codec, Format};
+pub use output::{Codec, Format, StillFormat};
 pub use pipeline::{Exporter, Observer};
 pub use video::stop_encoders;
 

@@ -6,8 +6,8 @@ use crate::source::extension;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Format {
-    Png,
-    NumberedPngs(NumberedName),
+    Still(StillFormat),
+    Numbered(StillFormat, NumberedName),
     AnimatedPng,
     Gif,
     Video(Codec),
@@ -20,20 +20,48 @@ pub enum Codec {
     H264,
     /// In WebM.
     Vp9,
+    /// ProRes 4444, in MOV.
+    ProRes,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StillFormat {
+    Png,
+    Png16,
+    Jpeg,
+    Exr,
+}
+
+/// The numbers that a file's pixels are made from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Depth {
+    Bits8,
+    Bits16,
+    /// Linear light, with no tone mapping.
+    Light,
 }
 
 impl Format {
     /// The error says what is wrong with the name.
     pub fn of(path: &Path) -> Result<Self, String> {
+        let still = |format| NumberedName::parse(path).map_or(Self::Still(format), |name| Self::Numbered(format, name));
         Ok(match extension(path).as_str() {
-            "png" => NumberedName::parse(path).map_or(Self::Png, Self::NumberedPngs),
+            "png" => still(StillFormat::Png),
+            "jpg" | "jpeg" => still(StillFormat::Jpeg),
+            "exr" => still(StillFormat::Exr),
             "apng" => Self::AnimatedPng,
             "gif" => Self::Gif,
             "mp4" => Self::Video(Codec::H264),
             "webm" => Self::Video(Codec::Vp9),
+            "mov" => Self::Video(Codec::ProRes),
             "wav" => Self::Wav,
             "glb" | "gltf" => return Err("`render` makes pictures; `pinwheel export` writes glTF".into()),
-            _ => return Err(format!("`{}` must end in .png, .apng, .gif, .mp4, .webm or .wav", path.display())),
+            _ => {
+                return Err(format!(
+                    "`{}` must end in .png, .jpg, .exr, .apng, .gif, .mp4, .webm, .mov or .wav",
+                    path.display()
+                ));
+            }
         })
     }
 }

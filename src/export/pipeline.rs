@@ -2,18 +2,19 @@
 //! once, with short queues between them, so the slowest sets the pace and memory stays level.
 
 use std::rc::Rc;
+use std::sync::Arc;
 use std::sync::mpsc::{SyncSender, sync_channel};
-
-use image::RgbaImage;
 
 use super::develop::develop;
 use super::job::Job;
+use super::output::Depth;
 use super::palette::{Palette, opaque_colors};
 use super::{encode, join, mix};
 use crate::atomic::{self, PendingFile};
 use crate::diagnostic::Diagnostic;
+use crate::format::ToneMapping;
 use crate::player::Player;
-use crate::render::{Moments, Offscreen, PendingPicture};
+use crate::render::{Moments, Offscreen, PendingPicture, Picture};
 
 /// How many pictures may wait between two stages.
 const QUEUE_LENGTH: usize = 2;
@@ -57,7 +58,7 @@ impl Exporter {
         let (to_encode, developed) = sync_channel(QUEUE_LENGTH);
         let finished = std::thread::scope(|scope| {
             scope.spawn(move || {
-                let mut frames = drawn.into_iter().map(|picture| develop(picture, job.size, job.supersampling));
+                let mut frames = drawn.into_iter().map(|picture| develop(picture, job.supersampling, job.depth()));
                 frames.try_for_each(|frame| to_encode.send(frame)).ok()
             });
             let encoding = scope.spawn(|| encoder(Box::new(developed.into_iter().inspect(|_| observer.frame_done()))));
@@ -70,12 +71,7 @@ impl Exporter {
     }
 
     /// Stops early, and with no error of its own, if the encoder has failed.
-    fn draw(
-        &mut self,
-        job: &Job,
-        drawn: SyncSender<RgbaImage>,
-        observer: &dyn Observer,
-    ) -> Result<(), Vec<Diagnostic>> {
+    fn draw(&mut self, job: &Job, drawn: SyncSender<Picture>, observer: &dyn Observer) -> Result<(), Vec<Diagnostic>> {
         let times = (0..job.frame_count()).map(|index| job.time_of(index));
         let mut in_flight = None;
         for time in times.map(Some).chain([None]) {
@@ -101,6 +97,10 @@ impl Exporter {
             moments.later.push(Rc::new(self.player.frame_in_motion()));
         }
         self.stop_on(self.player.problems())?;
+        self.offscreen.is_deep = job.depth() != Depth::Bits8;
+        if job.depth() == Depth::Light {
+            Arc::make_mut(&mut moments.first.settings).tone_mapping = ToneMapping::Off;
+        }
         let begun = self.offscreen.begin(moments, job.size * job.supersampling)?;
         self.stop_on(self.problems()).map(|()| begun)
     }
@@ -121,7 +121,7 @@ impl Exporter {
         for look in 0..looks {
             let index = look * (frame_count - 1) / (looks - 1).max(1);
             let begun = self.begin(job, job.time_of(index as u32))?;
-            let picture = self.offscreen.finish(begun)?;
+            let picture = self.offscreen.finish(begun)?.into_image();
             let pixels = picture.len() / 4;
             let is_sampled = |_: &_| random.usize(..pixels) < PALETTE_SAMPLES / looks as usize;
             samples.extend(opaque_colors(&picture).filter(is_sampled));

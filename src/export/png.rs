@@ -1,21 +1,13 @@
-//! PNG files: stills, numbered frames and animations.
+//! PNG files: stills and animations.
 
 use std::fs::File;
 use std::io::{BufWriter, Write};
-use std::path::Path;
-use std::sync::{Mutex, PoisonError};
 
 use glam::UVec2;
-use image::RgbaImage;
-use png::{ColorType, Compression, Encoder, EncodingError, SrgbRenderingIntent};
+use image::{DynamicImage, RgbaImage};
+use png::{BitDepth, ColorType, Compression, Encoder, EncodingError, SrgbRenderingIntent};
 
 use super::changed_area::ChangedArea;
-use super::output::NumberedName;
-use crate::atomic::{self, cannot_write};
-use crate::diagnostic::Diagnostic;
-
-/// More threads would only hold more frames in memory.
-const MAX_THREADS: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct PngStyle {
@@ -33,7 +25,7 @@ impl PngStyle {
         encoder
     }
 
-    fn bytes(self, pixels: impl Iterator<Item = [u8; 4]>) -> Vec<u8> {
+    fn channels<T>(self, pixels: impl Iterator<Item = [T; 4]>) -> Vec<T> {
         if self.has_alpha {
             pixels.collect::<Vec<_>>().into_flattened()
         } else {
@@ -41,39 +33,19 @@ impl PngStyle {
         }
     }
 
-    pub fn write_still(self, picture: &RgbaImage, mut file: impl Write) -> Result<(), EncodingError> {
-        let mut writer = self.encoder(&mut file, picture.dimensions().into()).write_header()?;
-        writer.write_image_data(&self.bytes(picture.as_chunks().0.iter().copied()))?;
-        writer.finish()
-    }
-
-    fn save(self, picture: &RgbaImage, path: &Path) -> Result<(), Diagnostic> {
-        let pending = atomic::PendingFile::create(path)?;
-        self.write_still(picture, pending.file()).map_err(|error| cannot_write(path, error))?;
-        pending.commit()
-    }
-
-    /// Compresses several frames at once. Each appears under its name as soon as it is whole.
-    pub fn save_numbered(
-        self,
-        pictures: impl Iterator<Item = RgbaImage> + Send,
-        name: &NumberedName,
-        first_frame: u32,
-    ) -> Result<(), Diagnostic> {
-        // The first failure sets the queue to `None`, which stops every thread.
-        let queue = Mutex::new(Some((first_frame..).zip(pictures)));
-        let lock = || queue.lock().unwrap_or_else(PoisonError::into_inner);
-        let work = || {
-            std::iter::from_fn(|| lock().as_mut()?.next())
-                .try_for_each(|(frame, picture)| self.save(&picture, &name.path(frame)))
-                .inspect_err(|_| *lock() = None)
+    /// `picture` has four channels, of 8 or 16 bits.
+    pub fn write_still(self, picture: &DynamicImage, mut file: impl Write) -> Result<(), EncodingError> {
+        let mut encoder = self.encoder(&mut file, (picture.width(), picture.height()).into());
+        let bytes = match picture.as_rgba16() {
+            Some(deep) => {
+                encoder.set_depth(BitDepth::Sixteen);
+                self.channels(deep.pixels().map(|pixel| pixel.0.map(u16::to_be_bytes))).into_flattened()
+            }
+            None => self.channels(picture.as_bytes().as_chunks().0.iter().copied()),
         };
-        // Not rayon's threads: these wait for frames, and making a frame needs rayon.
-        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
-        std::thread::scope(|scope| {
-            let workers: Vec<_> = (0..threads).map(|_| scope.spawn(work)).collect();
-            workers.into_iter().try_for_each(super::join)
-        })
+        let mut writer = encoder.write_header()?;
+        writer.write_image_data(&bytes)?;
+        writer.finish()
     }
 
     pub fn write_animation(
@@ -100,7 +72,7 @@ impl PngStyle {
             writer.reset_frame_position()?;
             writer.set_frame_dimension(area.columns.len() as u32, area.rows.len() as u32)?;
             writer.set_frame_position(area.columns.start as u32, area.rows.start as u32)?;
-            writer.write_image_data(&self.bytes(area.indices(width).map(|index| pixels[index])))?;
+            writer.write_image_data(&self.channels(area.indices(width).map(|index| pixels[index])))?;
             previous = Some(picture);
         }
         writer.finish()?;

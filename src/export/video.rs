@@ -1,4 +1,4 @@
-//! MP4 and WebM, through an `ffmpeg` child process.
+//! MP4, WebM and ProRes, through an `ffmpeg` child process.
 
 use std::ffi::OsString;
 use std::io::{ErrorKind, Read, Write};
@@ -7,7 +7,7 @@ use std::process::{Child, ChildStderr, ChildStdin, Command, Stdio};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use glam::UVec2;
-use image::RgbaImage;
+use image::DynamicImage;
 
 use super::output::Codec;
 use crate::audio::SAMPLE_RATE;
@@ -69,6 +69,7 @@ impl Video {
         let container = match self.codec {
             Codec::H264 => "-movflags +faststart -f mp4",
             Codec::Vp9 => "-f webm",
+            Codec::ProRes => "-f mov",
         };
         let mut command = ffmpeg();
         if let Some(sound) = sound {
@@ -88,12 +89,13 @@ impl Video {
             (Codec::H264, true) => ("alac", ""),
             (Codec::Vp9, false) => ("libopus", " -b:a 192k"),
             (Codec::Vp9, true) => ("libopus", " -b:a 510k"),
+            (Codec::ProRes, _) => ("pcm_s24le", ""),
         };
         let mut command = ffmpeg();
         add_sound_input(&mut command, "pipe:0".into());
         let trial = Ffmpeg::start(command.args(["-c:a", name, "-f", "null", "-"]))?;
         // The bytes of a blank picture are silence too.
-        trial.encode(std::iter::once(RgbaImage::new(64, 64)), 1).map_err(|_| {
+        trial.encode(std::iter::once(DynamicImage::new_rgba8(64, 64)), 1).map_err(|_| {
             Diagnostic::error(format!("this ffmpeg has no working encoder for the film's sound, which needs {name}"))
                 .hint("install an ffmpeg that has it; `-o mix.wav` needs no other program")
         })?;
@@ -106,7 +108,7 @@ impl Video {
         let mut first_complaint = None;
         for encoder in self.encoders() {
             let trial = Ffmpeg::start(self.add_pictures(&mut ffmpeg(), encoder).args(["-f", "null", "-"]))?;
-            match trial.encode(std::iter::once(RgbaImage::new(self.size.x, self.size.y)), 1) {
+            match trial.encode(std::iter::once(DynamicImage::new(self.size.x, self.size.y, self.pixels().0)), 1) {
                 Ok(()) => return Ok(Ok(encoder)),
                 Err(complaint) => first_complaint.get_or_insert(complaint),
             };
@@ -118,6 +120,7 @@ impl Video {
         let (name, other_codec, other_name) = match self.codec {
             Codec::H264 => ("MP4", Codec::Vp9, ".webm"),
             Codec::Vp9 => ("WebM", Codec::H264, ".mp4"),
+            Codec::ProRes => ("ProRes", Codec::H264, ".mp4"),
         };
         let encoders = Vec::from_iter(self.encoders().iter().filter_map(|encoder| encoder.split(' ').next()));
         let kind = if self.lossless { "lossless " } else { "" };
@@ -138,7 +141,7 @@ impl Video {
     /// Adds the last input, and how to encode it.
     fn add_pictures<'c>(&self, command: &'c mut Command, encoder: &str) -> &'c mut Command {
         command
-            .args(["-f", "rawvideo", "-pixel_format", "rgba"])
+            .args(["-f", "rawvideo", "-pixel_format", self.pixels().1])
             .args(["-video_size", &format!("{}x{}", self.size.x, self.size.y)])
             .args(["-framerate", &self.frames_per_second.to_string(), "-i", "pipe:0"])
             .args(["-vf", &self.filters()])
@@ -148,8 +151,18 @@ impl Video {
             .args(["-fflags", "+bitexact"])
     }
 
+    /// The pictures that it takes, and ffmpeg's name for their bytes.
+    fn pixels(&self) -> (image::ColorType, &'static str) {
+        match self.codec {
+            Codec::ProRes => (image::ColorType::Rgba16, "rgba64"),
+            Codec::H264 | Codec::Vp9 => (image::ColorType::Rgba8, "rgba"),
+        }
+    }
+
     fn filters(&self) -> String {
         let layout = match (self.has_alpha, self.lossless) {
+            (true, _) if self.codec == Codec::ProRes => "yuva444p10le",
+            _ if self.codec == Codec::ProRes => "yuv444p10le",
             (true, _) => "yuva420p",
             (false, true) => "yuv444p",
             (false, false) => "yuv420p",
@@ -171,6 +184,7 @@ impl Video {
             (Codec::H264, true) => &["libx264 -preset fast -qp 0"],
             (Codec::Vp9, false) => &["libvpx-vp9 -cpu-used 4 -row-mt 1 -crf 15 -b:v 0"],
             (Codec::Vp9, true) => &["libvpx-vp9 -cpu-used 4 -row-mt 1 -lossless 1"],
+            (Codec::ProRes, _) => &["prores_ks -profile:v 4444 -vendor apl0"],
         }
     }
 }
@@ -220,7 +234,9 @@ impl Ffmpeg {
         let mut running = running();
         let mut child = command.spawn().map_err(|error| {
             match error.kind() {
-                ErrorKind::NotFound => Diagnostic::error("MP4 and WebM need the program ffmpeg, which is not on PATH"),
+                ErrorKind::NotFound => {
+                    Diagnostic::error("MP4, WebM and ProRes need the program ffmpeg, which is not on PATH")
+                }
                 _ => Diagnostic::error(format!("cannot start ffmpeg: {error}")),
             }
             .hint(INSTALL_HINT)
@@ -232,7 +248,7 @@ impl Ffmpeg {
     }
 
     /// Fails if the pictures run out before there were `frame_count`.
-    pub fn encode(self, mut pictures: impl Iterator<Item = RgbaImage>, frame_count: u32) -> Result<(), String> {
+    pub fn encode(self, mut pictures: impl Iterator<Item = DynamicImage>, frame_count: u32) -> Result<(), String> {
         let Self { process, mut input, mut complaints } = self;
         // Read all along, or a talkative ffmpeg would block on a full pipe.
         let listener = std::thread::spawn(move || {
@@ -243,7 +259,7 @@ impl Ffmpeg {
         let mut is_whole = true;
         for _ in 0..frame_count {
             let picture = pictures.next().ok_or("the film was cut short")?;
-            if input.write_all(&picture).is_err() {
+            if input.write_all(picture.as_bytes()).is_err() {
                 is_whole = false;
                 break;
             }

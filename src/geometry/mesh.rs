@@ -51,6 +51,7 @@ impl Mesh {
             uvs: pick(&self.uvs, &pairs),
             second_uvs: pick(&self.second_uvs, &pairs),
             colors: pick(&self.colors, &pairs),
+            tangents: pick(&self.tangents, &pairs),
             indices,
         })
     }

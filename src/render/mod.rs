@@ -6,6 +6,7 @@ mod device;
 mod light;
 mod offscreen;
 mod passes;
+mod picture;
 mod pipeline;
 mod refining;
 mod region;
@@ -25,6 +26,7 @@ pub use device::tuning::Tuning;
 #[cfg(feature = "internals")]
 pub use light::lights::{MAX_LAMPS, MAX_SHADOW_LAMPS};
 pub use offscreen::{Offscreen, PendingPicture};
+pub use picture::Picture;
 pub use pipeline::builds::{BUILD_STACK_BYTES, Task, Workers};
 pub use pipeline::pipelines::Patience;
 pub use refining::moments::Moments;

@@ -3,7 +3,7 @@
 use std::sync::mpsc;
 use std::time::SystemTime;
 
-use glam::{UVec2, Vec4};
+use glam::UVec2;
 use image::RgbaImage;
 use wgpu::TextureFormat;
 
@@ -11,9 +11,9 @@ use super::region::{Region, extent, size_of_texture};
 use super::renderer::Stage;
 use super::store::targets::{LIGHT_FORMAT, Target};
 use super::tiling::{Effects, Tiling, TilingLimits};
-use super::{Failure, Gpu, Losses, Moments, Overlays, Quality, Renderer, Workers};
+use super::{Failure, Gpu, Losses, Moments, Overlays, Picture, Quality, Renderer, Workers};
 use crate::diagnostic::Diagnostic;
-use crate::format::{Color, ColorSpace};
+use crate::format::ColorSpace;
 use crate::world::Frame;
 
 /// The most pixels in one picture, which then takes 4 GiB.
@@ -28,6 +28,8 @@ pub struct Offscreen {
     workers: Option<Workers>,
     /// Drawn with every picture.
     pub overlays: Overlays,
+    /// Whether pictures are drawn in half floats, with no dithering and nothing cut off at white.
+    pub is_deep: bool,
     /// Pictures wider or higher than this are drawn in tiles.
     pub max_texture_side: u32,
     allowance: TilingLimits,
@@ -42,7 +44,7 @@ pub struct Offscreen {
 /// A picture that the device may still be drawing.
 pub struct PendingPicture {
     /// Filled in so far.
-    picture: RgbaImage,
+    picture: Picture,
     last_tile: Readback,
     /// Kept so that the picture can be drawn again if the device is lost.
     moments: Moments,
@@ -64,6 +66,7 @@ impl Offscreen {
             renderer: Renderer::new(gpu, quality),
             workers: None,
             overlays: Overlays::default(),
+            is_deep: false,
             max_texture_side: gpu.device.limits().max_texture_dimension_2d.min(MAX_TEXTURE_SIDE),
             allowance: TilingLimits::default(),
             warning: None,
@@ -97,7 +100,7 @@ impl Offscreen {
     /// The frame through its own view, with straight alpha. A lost device is replaced, unless the last was lost too. If
     /// video memory runs out, the picture is drawn in smaller tiles.
     pub fn picture(&mut self, frame: &Frame, size: UVec2) -> Result<RgbaImage, Diagnostic> {
-        self.begin(frame.clone().into(), size).and_then(|pending| self.finish(pending))
+        self.begin(frame.clone().into(), size).and_then(|pending| self.finish(pending)).map(Picture::into_image)
     }
 
     /// Starts drawing. Several pictures can be pending at once.
@@ -115,7 +118,7 @@ impl Offscreen {
             let (gpu, tiling) = (self.gpu.clone(), self.tiling(frame, size));
             let drawn = gpu.attempt(|| {
                 let is_sound = !tiling.needs_trial || self.passes_trial(&moments, size, tiling)?;
-                is_sound.then(|| self.draw(&moments, size, tiling)).transpose()
+                is_sound.then(|| self.draw(&moments, size, tiling, self.is_deep)).transpose()
             });
             match drawn.flatten() {
                 Ok(pending) => {
@@ -127,7 +130,7 @@ impl Offscreen {
         }
     }
 
-    pub fn finish(&mut self, pending: PendingPicture) -> Result<RgbaImage, Diagnostic> {
+    pub fn finish(&mut self, pending: PendingPicture) -> Result<Picture, Diagnostic> {
         let PendingPicture { mut picture, last_tile, moments } = pending;
         let (size, is_of_this_device) = (last_tile.tile.picture, last_tile.gpu.is_same(&self.gpu));
         if let Err(failure) = self.collect(last_tile, &mut picture) {
@@ -139,7 +142,7 @@ impl Offscreen {
             return self.begin(moments, size).and_then(|pending| self.finish(pending));
         }
         if self.quality.transparent_background {
-            straighten_alpha(&mut picture, moments.first.settings.color_space);
+            picture.straighten_alpha();
         }
         Ok(picture)
     }
@@ -185,18 +188,26 @@ impl Offscreen {
     fn passes_trial(&mut self, moments: &Moments, size: UVec2, tiling: Tiling) -> Result<bool, Failure> {
         let smaller = tiling.smaller(size);
         let mut picture = |tiling| {
-            let PendingPicture { mut picture, last_tile, .. } = self.draw(moments, smaller, tiling)?;
+            let PendingPicture { mut picture, last_tile, .. } = self.draw(moments, smaller, tiling, false)?;
             self.collect(last_tile, &mut picture).map(|()| picture)
         };
         let (whole, tiled) = (picture(Tiling::whole(smaller))?, picture(tiling.in_smaller(size))?);
         // An edge that passes through a sample can fall on its other side in a tile.
-        let apart = whole.iter().zip(tiled.iter()).filter(|(one, other)| one.abs_diff(**other) > 2).count();
-        Ok(apart <= whole.len() / 5000)
+        let apart = whole.bytes.iter().zip(&tiled.bytes).filter(|(one, other)| one.abs_diff(**other) > 2).count();
+        Ok(apart <= whole.bytes.len() / 5000)
     }
 
-    fn draw(&mut self, moments: &Moments, size: UVec2, tiling: Tiling) -> Result<PendingPicture, Failure> {
+    fn draw(
+        &mut self,
+        moments: &Moments,
+        size: UVec2,
+        tiling: Tiling,
+        is_deep: bool,
+    ) -> Result<PendingPicture, Failure> {
         let Tiling { side, margin, effects, .. } = tiling;
-        let format = match moments.first.settings.color_space {
+        let color_space = moments.first.settings.color_space;
+        let format = match color_space {
+            _ if is_deep => LIGHT_FORMAT,
             ColorSpace::Linear => TextureFormat::Rgba8UnormSrgb,
             ColorSpace::Display => TextureFormat::Rgba8Unorm,
         };
@@ -211,7 +222,7 @@ impl Offscreen {
                 Some(self.draw_region(moments, Region::whole(size), format, Stage::Effects(&light))?)
             }
         };
-        let (mut picture, mut last_tile) = (RgbaImage::new(size.x, size.y), None);
+        let (mut picture, mut last_tile) = (Picture::new(size, is_deep, color_space), None);
         for tile in Region::tiles(size, side) {
             let drawn = tile.grown(margin);
             let readback = match &whole {
@@ -266,9 +277,10 @@ impl Offscreen {
 
     /// Starts reading a tile that lies at `origin` in a texture.
     fn read(&mut self, texture: &wgpu::Texture, origin: UVec2, tile: Region) -> Result<Readback, Failure> {
-        let buffer = self.buffer(u64::from(padded_row_bytes(tile)) * u64::from(tile.size.y));
+        let row_bytes = padded_row_bytes(tile, texture.format().block_copy_size(None).unwrap_or(4));
+        let buffer = self.buffer(u64::from(row_bytes) * u64::from(tile.size.y));
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(padded_row_bytes(tile)), ..Default::default() };
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes), ..Default::default() };
         let into = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
         encoder.copy_texture_to_buffer(corner(texture, origin), into, extent(tile.size, 1));
         let submission = self.gpu.attempt(|| self.gpu.queue.submit([encoder.finish()]))?;
@@ -289,14 +301,15 @@ impl Offscreen {
         })
     }
 
-    fn collect(&mut self, readback: Readback, picture: &mut RgbaImage) -> Result<(), Failure> {
+    fn collect(&mut self, readback: Readback, picture: &mut Picture) -> Result<(), Failure> {
         let Readback { gpu, tile, buffer, submission, mapped } = readback;
         gpu.attempt(|| gpu.wait_for(Some(submission)))?;
         let bytes = mapped.recv().ok().filter(|&is_mapped| is_mapped).and_then(|_| buffer.get_mapped_range(..).ok());
         let bytes = bytes.ok_or(Failure::Lost)?;
-        let (left, width) = (tile.origin.x as usize * 4, tile.size.x as usize * 4);
-        let rows = picture.chunks_exact_mut(tile.picture.x as usize * 4).skip(tile.origin.y as usize);
-        for (row, padded) in rows.zip(bytes.chunks_exact(padded_row_bytes(tile) as usize)) {
+        let pixel = picture.pixel_bytes();
+        let (left, width) = (tile.origin.x as usize * pixel, tile.size.x as usize * pixel);
+        let rows = picture.bytes.chunks_exact_mut(tile.picture.x as usize * pixel).skip(tile.origin.y as usize);
+        for (row, padded) in rows.zip(bytes.chunks_exact(padded_row_bytes(tile, pixel as u32) as usize)) {
             row[left..left + width].copy_from_slice(&padded[..width]);
         }
         drop(bytes);
@@ -318,19 +331,6 @@ fn check_size(size: UVec2) -> Result<(), Diagnostic> {
     Err(problem.hint(format!("a picture has from 1 to {MAX_PICTURE_PIXELS} pixels")))
 }
 
-fn padded_row_bytes(tile: Region) -> u32 {
-    (tile.size.x * 4).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
-}
-
-/// Undoes the premultiplied alpha that blending leaves, in the same colour space, since files hold straight alpha.
-fn straighten_alpha(picture: &mut RgbaImage, color_space: ColorSpace) {
-    for pixel in picture.pixels_mut().filter(|pixel| !matches!(pixel[3], 0 | 255)) {
-        let blended = Color(pixel.0.map(|channel| f32::from(channel) / 255.0)).in_space(color_space);
-        let straight = (blended.truncate() / blended.w).extend(blended.w).min(Vec4::ONE);
-        let stored = match color_space {
-            ColorSpace::Linear => Color::from_linear(straight).0,
-            ColorSpace::Display => straight.to_array(),
-        };
-        pixel.0 = stored.map(|channel| (channel * 255.0).round() as u8);
-    }
+fn padded_row_bytes(tile: Region, pixel_bytes: u32) -> u32 {
+    (tile.size.x * pixel_bytes).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT)
 }

@@ -11,7 +11,7 @@ use crate::cli::args::{DEFAULT_SIZE, PlayArgs};
 use crate::cli::terminal::{self, ProblemLog};
 use crate::cli::{Outcome, on_deep_stack};
 use crate::diagnostic::Diagnostic;
-use crate::export::{Clock, Exporter, Job, Product};
+use crate::export::{Clock, Exporter, Job, Product, StillFormat};
 use crate::player::{Player, SceneInfo};
 use crate::watch::{Change, Watcher};
 
@@ -26,6 +26,7 @@ pub fn preview(args: &PlayArgs) -> Outcome {
         let job = Job {
             output: folder.keep().join("preview.png"),
             product: Product::Still { hurried: true },
+            still_format: StillFormat::Png,
             size: args.size.unwrap_or(DEFAULT_SIZE),
             supersampling: 1,
             has_alpha: false,

@@ -8,7 +8,7 @@ use glam::{UVec2, uvec2};
 
 use crate::cli::args::{self, DEFAULT_SECONDS, QualityArgs, SceneArgs};
 use crate::diagnostic::Diagnostic;
-use crate::export::{Clock, Codec, Film, Format, Job, MAX_GIF_FRAMES_PER_SECOND, Moment, Product};
+use crate::export::{Clock, Codec, Film, Format, Job, MAX_GIF_FRAMES_PER_SECOND, Moment, Product, StillFormat};
 use crate::player::SceneInfo;
 use crate::render::Quality;
 
@@ -16,7 +16,7 @@ pub const DEFAULT_FRAMES_PER_SECOND: f64 = 30.0;
 const DEFAULT_SHEET_PICTURE_SIZE: UVec2 = uvec2(480, 270);
 const MAX_FRAMES: u32 = 10_000_000;
 const MAX_MOMENTS: usize = 1024;
-const ONE_PICTURE: &str = "a contact sheet is one picture, so OUT must be a plain .png";
+const ONE_PICTURE: &str = "a contact sheet is one picture, so OUT must be a plain .png or .jpg";
 
 const EXAMPLES: &str = "\
 Examples:
@@ -32,7 +32,7 @@ Examples:
 pub struct RenderArgs {
     #[command(flatten)]
     pub scene: SceneArgs,
-    /// The file to write: .png, name-%04d.png, .apng, .gif, .mp4, .webm, or .wav for the sound alone
+    /// The file to write: .png, .jpg, .exr, name-%04d.png, .apng, .gif, .mp4, .webm, .mov (ProRes), or .wav for the sound alone
     #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
     pub output: PathBuf,
     /// The size in pixels [default: 1280x720, or 480x270 for each picture of a contact sheet]
@@ -56,6 +56,9 @@ pub struct RenderArgs {
     /// Leave the background see-through
     #[arg(long)]
     pub transparent: bool,
+    /// Bits to a channel of a PNG: 8 or 16
+    #[arg(long, value_name = "N", default_value_t = 8, value_parser = bits)]
+    bits: u8,
     /// Draw N times as wide and high and scale down, which smooths textures and shaders too
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=8))]
     supersample: u32,
@@ -88,6 +91,14 @@ impl RenderArgs {
         Quality { transparent_background: self.transparent, passes, ..self.quality.into() }
     }
 
+    fn still_format(&self) -> StillFormat {
+        match Format::of(&self.output) {
+            Ok(Format::Still(format) | Format::Numbered(format, _)) if format != StillFormat::Png => format,
+            Ok(Format::Still(_) | Format::Numbered(..)) if self.bits == 16 => StillFormat::Png16,
+            _ => StillFormat::Png,
+        }
+    }
+
     pub fn is_sound_alone(&self) -> bool {
         Format::of(&self.output) == Ok(Format::Wav)
     }
@@ -95,9 +106,12 @@ impl RenderArgs {
     /// The kind of film, or `None` for a single picture or a sound. The error names options that do not go together.
     pub fn film(&self) -> Result<Option<Film>, String> {
         let film = match Format::of(&self.output)? {
-            Format::Png if self.duration.is_none() || self.contact_sheet.is_some() => None,
-            Format::Png | Format::AnimatedPng => Some(Film::AnimatedPng),
-            Format::NumberedPngs(name) => Some(Film::NumberedPngs(name)),
+            Format::Still(_) if self.duration.is_none() || self.contact_sheet.is_some() => None,
+            Format::Still(_) if self.still_format() != StillFormat::Png => {
+                return Err("this format holds one picture; for a film, use a numbered name such as frame-%04d".into());
+            }
+            Format::Still(_) | Format::AnimatedPng => Some(Film::AnimatedPng),
+            Format::Numbered(_, name) => Some(Film::Numbered(name)),
             Format::Gif => Some(Film::Gif),
             Format::Video(codec) => Some(Film::Video { codec, lossless: self.lossless }),
             Format::Wav if self.watch => return Err("--watch is for pictures and films".into()),
@@ -105,11 +119,18 @@ impl RenderArgs {
             // Options for the picture are allowed, so that a film's command needs only another output.
             Format::Wav => return Ok(None),
         };
+        let still = self.still_format();
         let conflict = match film {
+            _ if self.bits == 16 && still != StillFormat::Png16 => "--bits is for .png and numbered .png files",
+            _ if self.transparent && still == StillFormat::Jpeg => "JPEG cannot be see-through; use .png or .exr",
+            _ if self.contact_sheet.is_some() && matches!(still, StillFormat::Png16 | StillFormat::Exr) => ONE_PICTURE,
+            Some(Film::Video { codec: Codec::ProRes, .. }) if self.lossless => {
+                "ProRes cannot be lossless; use numbered .png files with --bits 16, or numbered .exr files"
+            }
             None if self.frames.is_some() => "--frames needs a film, or a numbered name such as frame-%04d.png",
             Some(_) if self.contact_sheet.is_some() => ONE_PICTURE,
             Some(Film::Video { codec: Codec::H264, .. }) if self.transparent => {
-                "MP4 cannot be see-through; use .webm, .apng, .gif or numbered .png files"
+                "MP4 cannot be see-through; use .webm, .mov, .apng, .gif or numbered .png files"
             }
             Some(Film::Video { .. }) if self.transparent && self.lossless => {
                 "a see-through WebM cannot be lossless; use numbered .png files"
@@ -133,7 +154,7 @@ impl RenderArgs {
         }
         if matches!(film, Some(Film::Gif | Film::AnimatedPng)) && !scene.soundtrack.is_empty() {
             let warning = Diagnostic::warning("this kind of file holds no sound, so the scene's is left out");
-            warnings.push(warning.hint(".mp4 and .webm carry it, and .wav has it alone"));
+            warnings.push(warning.hint(".mp4, .webm and .mov carry it, and .wav has it alone"));
         }
         let mut seconds = || self.seconds(scene, clock, &mut warnings);
         let product = match (film, &self.contact_sheet) {
@@ -145,6 +166,7 @@ impl RenderArgs {
         let job = Job {
             output: self.output.clone(),
             product,
+            still_format: self.still_format(),
             size: self.size.unwrap_or(default_size),
             supersampling: self.supersample,
             has_alpha: self.transparent,
@@ -247,6 +269,10 @@ fn frame_range(text: &str) -> Result<(u32, Option<u32>), &'static str> {
         (start, Some(end)) if start >= end => Err("the range has no frames: it ends before B"),
         range => Ok(range),
     }
+}
+
+fn bits(text: &str) -> Result<u8, &'static str> {
+    text.parse().ok().filter(|bits| [8, 16].contains(bits)).ok_or("expected 8 or 16")
 }
 
 fn share(text: &str) -> Result<f64, &'static str> {

@@ -32,6 +32,8 @@ pub struct Viewer {
 pub struct Floor {
     pub slot: u32,
     pub height: f32,
+    /// Whether it reaches so far past all that stands on it that next to no light gets to them from below.
+    pub is_wide: bool,
 }
 
 impl Floor {
@@ -50,7 +52,12 @@ impl Floor {
             && frame.batches[run.batch].skin.is_none()
             && 8.0 * half_size.y <= half_size.x.min(half_size.z)
             && inventory.solids().all(|(.., item)| is_on_top(item));
-        is_floor.then_some(Self { slot, height: bounds.max.y })
+        let is_far_inside = |item: &Item| {
+            let to_rim = (half_size - (item.center - bounds.center()).abs()).with_y(f32::INFINITY).min_element();
+            std::ptr::eq(item, floor) || to_rim > 5.0 * (item.center.y - bounds.max.y + item.radius)
+        };
+        let is_wide = || inventory.solids().nth(1).is_some() && inventory.solids().all(|(.., it)| is_far_inside(it));
+        is_floor.then(|| Self { slot, height: bounds.max.y, is_wide: is_wide() })
     }
 }
 

@@ -106,7 +106,7 @@ impl Shadows {
         viewer: Viewer,
         pass: Pass,
     ) -> ShadowMaps {
-        let sky = self.sky.of(painter.frame, pass);
+        let mut sky = self.sky.of(painter.frame, pass);
         if !lights.sun.casts_shadows && lights.shadow_lamps == 0 && sky.is_empty() {
             (self.casters, self.arrays) = Default::default();
             return ShadowMaps::default();
@@ -140,11 +140,17 @@ impl Shadows {
                 Shadow { shift, ..add(&mut nearby, &maps, floor, lamp_side) }
             };
         }
-        shadows.uniform.sky_count = sky.len() as u32;
+        // Directions that a wide floor blocks need no maps. They follow the others, and only their weights count.
+        let is_blocked = |towards: Vec3| towards.y < 0.0 && floor.is_some_and(|floor| floor.is_wide);
+        sky.sort_by_key(|&(towards, _)| is_blocked(towards));
         for (shadow, &(towards, weight)) in shadows.uniform.sky.iter_mut().zip(&sky) {
+            if !is_blocked(towards) {
+                *shadow = add_cascades(&mut nearby, -towards, lamp_side);
+                shadows.uniform.sky_count += 1;
+            }
+            (shadow.forward, shadow.weight) = (-towards, weight);
             // Its cascades vary in number from pass to pass, and all passes should share their pipelines.
             shadows.features |= F::SKY_SHADOWS | F::SEVERAL_CASCADES;
-            *shadow = Shadow { forward: -towards, weight, ..add_cascades(&mut nearby, -towards, lamp_side) };
         }
 
         let is_cascaded = |shadow: &Shadow| shadow.opening == 0.0 && shadow.layers > 1;

@@ -21,7 +21,7 @@ pub const WIDEST_BLUR: f32 = 0.03;
 
 /// The camera at a pass's point of the lens, sheared so that the plane in focus stays where it is in the picture.
 pub fn through_lens(camera: Viewpoint, view: &View, has_lens: bool, pass: Pass, in_pixel: Vec2) -> Viewpoint {
-    let on_lens = if has_lens { pass.on_disc(Aspect::Lens) * view.lens.aperture } else { Vec2::ZERO };
+    let on_lens = if has_lens { pass.on_rings(Aspect::Lens) * view.lens.aperture } else { Vec2::ZERO };
     let (mut step, mut shear) = (on_lens, on_lens / view.sharp_distance());
     *(if camera.orthographic { &mut step } else { &mut shear }) += in_pixel * camera.pixel_size;
     let [right, up, forward] = [0, 1, 2].map(|index| Vec3A::from(camera.axis(index)));

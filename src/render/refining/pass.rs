@@ -47,6 +47,17 @@ impl Pass {
         point(self.rank(aspect)) - (0..self.count).map(point).sum::<Vec2>() / count
     }
 
+    /// One of `count` points on rings that cover the unit disc evenly. Unlike the spiral, they have a round outline.
+    pub fn on_rings(self, aspect: Aspect) -> Vec2 {
+        let (count, rank) = (self.count as f32, self.rank(aspect) as f32);
+        let rings = (count / PI).sqrt().round().max(1.0);
+        let within = |ring: u32| (count * (ring as f32 / rings).powi(2)).round();
+        let ring = (0..).find(|&ring| rank < within(ring + 1)).unwrap_or(0);
+        let (first, end) = (within(ring), within(ring + 1));
+        let radius = if self.count == 1 { 0.0 } else { ((first + end) / 2.0 / count).sqrt() };
+        Vec2::from_angle(TAU * (rank - first) / (end - first) + GOLDEN_ANGLE * (ring + 1) as f32) * radius
+    }
+
     /// One of `count` points of the unit ball that cover its outline evenly from any side, and best along Z. They are
     /// even points of a sphere in four dimensions, less one coordinate (Alexa, "Super-Fibonacci Spirals", 2022).
     pub fn in_ball(self, aspect: Aspect) -> Vec3 {

@@ -91,7 +91,9 @@ fn materials_samplers_lights_and_cameras() {
     assert_eq!((pbr.occlusion_texture.as_ref().unwrap().0.uv_set.0, model.images.len()), (1, 1));
     assert_eq!(first_mesh(&model).second_uvs[0].x, 0.5);
 
-    let (lens, Some(Light::Spot(spot))) = (model.nodes[1].camera.clone().unwrap(), &model.nodes[1].light) else { panic!() };
+    let (lens, Some(Light::Spot(spot))) = (model.nodes[1].camera.clone().unwrap(), &model.nodes[1].light) else {
+        panic!()
+    };
     assert_near(glam::vec3(lens.fov.f32(), spot.angle.f32(), spot.softness.f32()), [60.0, 1.0_f32.to_degrees(), 0.5]);
 }
 

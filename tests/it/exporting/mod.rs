@@ -1,5 +1,6 @@
 //! `pinwheel render`. What it writes is decoded by ffmpeg and compared with sums or with stills.
 
+mod deep;
 #[cfg(target_os = "linux")]
 mod device;
 mod encoders;

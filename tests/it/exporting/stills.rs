@@ -118,7 +118,13 @@ fn a_contact_sheet_holds_the_stills_of_its_moments() {
 fn options_that_do_not_go_together_are_a_wrong_command_line() {
     let project = sliding_square();
     for (arguments, message) in [
-        ("-o out.jpg", "must end in .png"),
+        ("-o out.bmp", "must end in .png"),
+        ("-o out.jpg --transparent", "cannot be see-through"),
+        ("-o out.exr --duration 1", "numbered name"),
+        ("-o out.png --bits 16 --duration 1", "numbered name"),
+        ("-o out.gif --bits 16", "--bits is for"),
+        ("-o out.exr --contact-sheet 4", "plain .png or .jpg"),
+        ("-o out.mov --lossless", "cannot be lossless"),
         ("-o out.glb", "pinwheel export"),
         ("-o out.png --frames 0..3", "numbered name"),
         ("-o out.gif --frames 3..3", "no frames"),

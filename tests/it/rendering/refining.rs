@@ -208,7 +208,7 @@ fn a_gradient_is_dithered_to_its_true_level_and_a_flat_colour_is_not() {
         for left in (0..112).step_by(4) {
             let block = (0..64).map(|index| f64::from(picture.get_pixel(left + index % 4, 32 + index / 4)[1]));
             let (found, expected) = (block.sum::<f64>() / 64.0, 30.0 + f64::from(left + 2) / 32.0);
-            assert!((found - expected).abs() < 0.22, "{more} at column {left}: {found}, expected {expected}");
+            assert!((found - expected).abs() < 0.3, "{more} at column {left}: {found}, expected {expected}");
         }
         assert!((132..160).all(|x| (0..120).all(|y| color_at(&picture, x, y) == [128; 3])), "{more}");
     }
