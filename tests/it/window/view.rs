@@ -51,7 +51,7 @@ fn the_window_and_its_screenshot_equal_a_render_of_the_same_moment() {
 #[test]
 fn a_still_picture_settles_on_the_render_and_then_rests() {
     let project = Project::with_scene(
-        r#"Scene(camera: (position: (0, 3, 6), aperture: 0.1), nodes: [
+        r#"Scene(camera: (position: (0, 3, 9), aperture: 0.1), background: "rgb(0 0 64)", nodes: [
             (shape: Plane(size: (6, 6))),
             (shape: Box(), position: (0, 1, 0)),
             (light: Directional(size: 20, shadows: true), position: (-1, 3, 1), look_at: (0, 0, 0)),
