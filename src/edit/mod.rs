@@ -224,6 +224,20 @@ impl Edits {
         self.read(origin, |document, steps| document.written(steps).map(str::to_owned))
     }
 
+    /// Takes back the changes since the last [`Self::finish_step`], for good.
+    pub fn abandon_step(&mut self) {
+        let finished = self.done.len() - usize::from(self.step == StepState::Open);
+        self.finish_step();
+        if self.done.len() > finished {
+            self.undo();
+            self.undone.pop();
+        }
+    }
+
+    pub fn steps_done(&self) -> usize {
+        self.done.len()
+    }
+
     pub fn can_undo(&self) -> bool {
         !self.done.is_empty()
     }

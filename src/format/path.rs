@@ -44,8 +44,9 @@ impl From<usize> for Step {
 /// A value in a scene file, whether it is written there or left at its default.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Origin {
-    pub source: SourceText,
+    /// First, so that comparing two origins seldom comes to their texts.
     pub steps: Vec<Step>,
+    pub source: SourceText,
 }
 
 impl Origin {
@@ -86,6 +87,13 @@ impl Origin {
     pub fn written(&self) -> Option<&str> {
         let text = &self.source.text;
         Tree::shared(text).root.get(text, &self.steps).map(|value| &text[value.span.clone()])
+    }
+
+    /// The names in the table that is written here.
+    pub fn entry_names(&self) -> Vec<String> {
+        let (text, tree) = (&self.source.text, Tree::shared(&self.source.text));
+        let entries = tree.root.get(text, &self.steps).into_iter().flat_map(|table| table.items());
+        entries.filter_map(|entry| entry.key(text).map(String::from)).collect()
     }
 
     /// What [`Self::point`] underlines.

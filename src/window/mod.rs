@@ -18,7 +18,7 @@ pub use desktop::system::{Desktop, Unavailable};
 use display::canvas::PictureKey;
 use display::screen::Screen;
 #[cfg(feature = "internals")]
-pub use input::keys;
+pub use {changes::nodes, input::keys, session::Session};
 
 #[cfg(feature = "internals")]
 pub mod animating {

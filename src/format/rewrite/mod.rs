@@ -215,7 +215,7 @@ impl Slot {
     }
 }
 
-/// Adds a field in the layout of the existing ones, and before long ones such as `children`.
+/// Adds a field in the layout of the existing ones, and before long ones such as `children`. A name goes first.
 fn add_field(text: &str, group: &Group, name: &str, ron: &str) -> Splice {
     let key = if group.bracket == Bracket::Curly { quote(name) } else { name.to_owned() };
     let (field, newline) = (format!("{key}: {ron}"), line_ending(text));
@@ -223,7 +223,7 @@ fn add_field(text: &str, group: &Group, name: &str, ron: &str) -> Splice {
         let is_list = item.value.group().is_some_and(|group| group.bracket == Bracket::Square);
         group.bracket == Bracket::Curly || !is_list && !text[item.span()].contains('\n')
     };
-    let Some(anchor) = group.items.iter().rfind(is_short) else {
+    let Some(anchor) = group.items.iter().rfind(is_short).filter(|_| key != "name") else {
         let inside = group.inside;
         return match (group.items.first().map(|first| indent(text, first)), rest_of_line(text, inside)) {
             (None, _) => (inside..inside, field),

@@ -45,6 +45,7 @@ pub(super) struct Worker {
     pub trace: Option<Arc<[(f64, DVec3)]>>,
     pub reloads: u64,
     pub disk_changes: u64,
+    overlays: u64,
     watcher: Watcher,
     messages: InboxSender,
     device: Option<Arc<dyn Device>>,
@@ -83,6 +84,7 @@ impl Worker {
             trace: None,
             reloads: 0,
             disk_changes: 0,
+            overlays: 0,
             watcher,
             messages,
             device: None,
@@ -171,6 +173,7 @@ impl Worker {
             Command::WatchClock(false) => self.still_report = STILL_REPORT,
             Command::WatchClock(true) => self.still_report = Duration::from_secs_f64(1.0 / TICKS_PER_SECOND),
             Command::Overlay(files) => {
+                self.overlays += 1;
                 for (path, text) in files {
                     match text {
                         Some(text) => self.player.sources_mut().overlay(&path, text),
@@ -415,6 +418,7 @@ impl Worker {
                 State::Failed(why) => Some(why),
                 _ => None,
             }),
+            overlays: self.overlays,
             reads_input: runtime.reads_input(),
             inputs_asked: runtime.inputs_asked(),
             prints,

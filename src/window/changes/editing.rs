@@ -27,6 +27,7 @@ pub struct Editing {
     original: Option<Arc<str>>,
     /// The edited texts that the player has.
     shown: Vec<(PathBuf, Option<Arc<str>>)>,
+    overlays_sent: u64,
     /// A parameter that is being dragged. The text follows afterwards, so that a drag parses nothing.
     draft: Option<Draft>,
     conflicts: Vec<Conflict>,
@@ -62,6 +63,7 @@ impl Editing {
             fileless,
             original: None,
             shown: Vec::new(),
+            overlays_sent: 0,
             draft: None,
             conflicts: Vec::new(),
             hidden_problems: Vec::new(),
@@ -72,7 +74,7 @@ impl Editing {
 
     /// Forgets everything, for another file.
     pub fn start_over(&mut self, opened: &Path) {
-        *self = Self::new(self.live.clone(), opened, false);
+        *self = Self { overlays_sent: self.overlays_sent, ..Self::new(self.live.clone(), opened, false) };
     }
 
     /// Restores the changes that a crash left unsaved, once `opened` has first loaded. Returns whether there were any.
@@ -111,7 +113,7 @@ impl Editing {
         self.edit(origin, |edits| edits.set_json(origin, value));
     }
 
-    /// Sets the value at `origin`, adding it if it is missing. Like the next five, it says whether it could, and
+    /// Sets the value at `origin`, adding it if it is missing. Like the next four, it says whether it could, and
     /// otherwise leaves the reason for [`Self::take_refusal`]. [`Edits`] says what origins and indices mean.
     pub fn set_ron(&mut self, origin: &Origin, ron: &str) -> bool {
         self.edit(origin, |edits| edits.change(origin, Some(ron.to_owned())))
@@ -119,10 +121,6 @@ impl Editing {
 
     pub fn insert(&mut self, list: &Origin, index: usize, ron: &str) -> bool {
         self.edit(list, |edits| edits.insert(list, index, ron))
-    }
-
-    pub fn duplicate(&mut self, item: &Origin) -> bool {
-        self.edit(item, |edits| edits.duplicate(item))
     }
 
     pub fn remove(&mut self, item: &Origin) -> bool {
@@ -143,6 +141,15 @@ impl Editing {
     }
 
     fn edit(&mut self, origin: &Origin, edit: impl FnOnce(&mut Edits) -> Result<(), Diagnostic>) -> bool {
+        self.try_edit(origin, edit).map_err(|problem| self.refusal = Some(problem)).is_ok()
+    }
+
+    /// Changes the file that `origin` is in.
+    pub fn try_edit(
+        &mut self,
+        origin: &Origin,
+        edit: impl FnOnce(&mut Edits) -> Result<(), Diagnostic>,
+    ) -> Result<(), Diagnostic> {
         if self.fileless.is_some() {
             self.original.get_or_insert_with(|| origin.source.text.clone());
         }
@@ -152,7 +159,16 @@ impl Editing {
         if self.edits.dirty_files() != dirty_before {
             self.look_at_disk();
         }
-        outcome.map_err(|problem| self.refusal = Some(problem)).is_ok()
+        outcome
+    }
+
+    pub fn abandon_step(&mut self) {
+        self.edits.abandon_step();
+    }
+
+    /// The player has taken in all changes once `Snapshot::overlays` has reached this.
+    pub fn overlays_sent(&self) -> u64 {
+        self.overlays_sent
     }
 
     /// Changes only those numbers of a triple that differ, so that the others keep their spelling.
@@ -204,6 +220,7 @@ impl Editing {
         let changed: Vec<_> = changed.map(|(path, edited)| (path.clone(), text_of(edited))).collect();
         self.shown = overlays;
         if !changed.is_empty() {
+            self.overlays_sent += 1;
             self.live.send(Command::Overlay(changed));
         }
         self.conflicts = self.edits.conflicts();

@@ -8,6 +8,7 @@ pub mod locks;
 pub mod many;
 pub mod markers;
 pub mod mentions;
+pub mod nodes;
 pub mod place;
 pub mod view;
 pub mod volume;

@@ -70,9 +70,10 @@ impl Session {
             }
             Action::Use(tool) => self.mouse.tool = tool,
             Action::KeepView => self.keep_view(),
-            Action::Delete => {}
             Action::KeyPose => self.key_pose(),
+            Action::AddNode | Action::Duplicate | Action::Rename | Action::Delete => self.change_node(action),
             Action::OpenSource => self.open_source(),
+            Action::Save if let Some(trial) = &mut self.trial => trial.wants_save = true,
             Action::Save => drop(self.save()),
             Action::Undo => self.editing.undo(),
             Action::Redo => self.editing.redo(),
@@ -85,6 +86,22 @@ impl Session {
             }
             Action::Dismiss => self.select(None),
             Action::Quit => self.ask_to_leave(Leaving::Quit),
+        }
+    }
+
+    fn change_node(&mut self, action: Action) {
+        match (action, self.selection.node()) {
+            (Action::AddNode, _) => self.requests.wants_add_menu = true,
+            (_, None) => self.messages.notify("Select a node first"),
+            (Action::Duplicate, Some(node)) => self.duplicate_node(node, false),
+            (Action::Delete, Some(node)) => self.delete_node(node, false),
+            (_, Some(node)) => match self.objection_to_renaming(node) {
+                Some(problem) => drop(self.messages.refuse(&problem)),
+                None => self.requests.wants_rename = true,
+            },
+        }
+        if self.requests.wants_add_menu || self.requests.wants_rename {
+            self.shown.set(Element::Tree, true);
         }
     }
 
@@ -159,6 +176,7 @@ impl Session {
             Leaving::Open(path) => {
                 self.select(None);
                 self.editing.start_over(&path);
+                self.trial = None;
                 self.view.look_through(self.playback.snapshot(), None);
                 self.timeline.zoom.fit();
                 self.messages.prints.clear();

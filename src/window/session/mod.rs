@@ -15,6 +15,7 @@ use self::shown::ShownPanels;
 pub use self::view::WindowView;
 use super::changes::editing::Editing;
 use super::changes::locks;
+use super::changes::nodes::Trial;
 use super::changes::written::Written;
 use super::input::handles::{Handle, Handles, Tool};
 use super::input::keys::{self, Element};
@@ -34,6 +35,7 @@ pub struct Session {
     pub path: PathBuf,
     pub playback: Playback,
     pub editing: Editing,
+    pub trial: Option<Trial>,
     pub selection: Selection,
     pub timeline: Timeline,
     pub view: WindowView,
@@ -65,6 +67,8 @@ pub struct Posed {
 #[derive(Default)]
 pub struct Requests {
     pub wants_search: bool,
+    pub wants_add_menu: bool,
+    pub wants_rename: bool,
     pub wants_screenshot: bool,
     /// Text for the clipboard.
     pub copied: Option<String>,
@@ -85,6 +89,7 @@ impl Session {
             editing: Editing::new(live.clone(), &path, settings.is_built_in),
             path,
             playback: Playback::new(live, snapshot),
+            trial: None,
             selection: Selection::default(),
             timeline: Timeline::default(),
             view: WindowView::default(),
@@ -113,6 +118,10 @@ impl Session {
         self.selection.follow(&snapshot.world, snapshot.selected);
         self.messages.add_prints(&snapshot.prints);
         self.messages.follow_sound(snapshot.sound_failure.as_deref());
+        if let Some(node) = self.selection.find_again(&snapshot.world, |item| self.editing.follow(item)) {
+            self.select(Some(node));
+        }
+        self.judge_trial();
         true
     }
 
@@ -194,7 +203,8 @@ impl Session {
 
     /// Errors first.
     pub fn problems(&self) -> Vec<Diagnostic> {
-        let of_scene = self.editing.problems().chain(self.playback.snapshot().problems.iter());
+        let of_player = self.trial.as_ref().map_or(&*self.playback.snapshot().problems, |trial| &trial.known_problems);
+        let of_scene = self.editing.problems().chain(of_player);
         let mut problems: Vec<_> = of_scene.chain(&self.messages.device_problems).cloned().collect();
         problems.sort_by_key(|problem| !problem.is_error());
         problems

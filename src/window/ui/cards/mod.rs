@@ -3,6 +3,7 @@
 pub mod dialogs;
 pub mod help;
 pub mod inspector;
+mod node_menus;
 pub mod params;
 pub mod problems;
 pub mod readouts;
