@@ -188,16 +188,18 @@ impl EditedFile {
         let (Some(from), Some(Ok((now, piece)))) = (&change.from, steps.map(|steps| self.spot(&steps))) else {
             return (None, None);
         };
+        let is_there = |spot: &Spot| {
+            let list = self.versions.steps(&spot.list);
+            spot.name == now.name && list.is_none_or(|list| Some(list) == self.versions.steps(&now.list))
+        };
+        let is_unchanged = || {
+            let known = Vec::from_iter(change.piece.texts().flat_map(comments));
+            let mut going = piece.texts().skip(piece.above.len()).flat_map(comments);
+            are_same(Some(&piece.ron), Some(&change.piece.ron)) && going.all(|comment| known.contains(&comment))
+        };
         let is_as_expected = match &change.to {
-            None => {
-                let known = Vec::from_iter(change.piece.texts().flat_map(comments));
-                let mut lost = piece.texts().skip(piece.above.len()).flat_map(comments);
-                are_same(Some(&piece.ron), Some(&change.piece.ron)) && lost.all(|comment| known.contains(&comment))
-            }
-            Some(to) => [from, to].iter().any(|spot| {
-                let list = self.versions.steps(&spot.list);
-                spot.name == now.name && list.is_none_or(|list| Some(list) == self.versions.steps(&now.list))
-            }),
+            None => is_there(from) && is_unchanged(),
+            Some(to) => is_there(from) || is_there(to),
         };
         ((!is_as_expected).then_some(Cause::Changed), None)
     }

@@ -3,7 +3,10 @@
 mod formatting;
 mod identity;
 mod interleaving;
+mod interleaving_items;
+mod items;
 mod layout;
+mod nodes;
 mod one_value;
 mod recovery;
 mod rewriting;

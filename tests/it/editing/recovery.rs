@@ -66,6 +66,22 @@ fn changes_come_back_until_they_are_saved() {
 }
 
 #[test]
+fn a_record_of_values_alone_needs_no_other_fields() {
+    let project = Project::with_scene(SCENE);
+    drop(open(&project).with(&project, "seed", "2"));
+    let record = format!("state/unsaved/{}/changes.json", project.list("state/unsaved")[0]);
+    let mut files: serde_json::Value = serde_json::from_str(&project.read(&record)).unwrap();
+    files[0]["changes"] = serde_json::json!([
+        {"steps": ["exposure"], "from": "1", "to": "4", "lost_in": null},
+        {"steps": ["nodes", 0, "scale"], "from": null, "to": "2", "lost_in": "Scene(nodes: [()])"},
+    ]);
+    project.write(&record, files.to_string());
+    let opened = open(&project);
+    assert_eq!(opened.text().unwrap(), "Scene(seed: 1, exposure: 4)");
+    assert_eq!(opened.edits.conflicts()[0].mine.as_deref(), Some("2"));
+}
+
+#[test]
 fn a_conflict_arises_and_lasts_across_crashes() {
     let project = Project::with_scene(SCENE);
     drop(open(&project).with(&project, "seed", "2"));
