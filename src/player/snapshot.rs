@@ -45,7 +45,7 @@ pub struct Snapshot {
     pub disk_changes: u64,
     /// Why the scene's sound is not heard.
     pub sound_failure: Option<String>,
-    /// How many `Command::Overlay`s have been taken in.
+    /// How many `Command::Overlay`s have been taken in, and have their problems among `problems`.
     pub overlays: u64,
     pub reads_input: bool,
     /// The keys and mouse buttons that scripts have asked about, which the window leaves to them.

@@ -221,10 +221,15 @@ impl EditedFile {
         });
         let index = before.map(|before| before + 1).or(after).unwrap_or(to.index);
         let target = Target { list: &list, index, name: to.name.as_deref(), comments_passed: to.comments_passed };
-        match (&change.from, target.name) {
+        let mut made = match (&change.from, target.name) {
             (None, _) => self.insert(change.item.clone(), &target, &change.piece),
             (Some(_), Some(name)) => self.rename(&steps?, name),
             (Some(_), None) => self.move_item(&steps?, &target),
+        }?;
+        // A rival that was not there when the user made the change is the editor's.
+        if let Some(Change::Item(made)) = &mut made {
+            made.to.iter_mut().for_each(|spot| spot.has_rival = to.has_rival);
         }
+        Ok(made)
     }
 }

@@ -21,6 +21,8 @@ pub(super) struct Outbox {
     pub problems: Arc<Vec<Diagnostic>>,
     /// New problems are held back until this time, in case their file is only half written.
     pub quiet_until: Option<Instant>,
+    /// How many overlays `problems` allows for.
+    pub overlays: u64,
     pub files: Arc<[PathBuf]>,
     pub sent_at: Instant,
     pub frame_time: Duration,
@@ -35,6 +37,7 @@ impl Outbox {
             picture: 0,
             problems: Arc::default(),
             quiet_until: None,
+            overlays: 0,
             files: Arc::default(),
             sent_at: Instant::now(),
             frame_time: Duration::ZERO,

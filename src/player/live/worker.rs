@@ -383,6 +383,9 @@ impl Worker {
         // On the way back to a loop's start, the last pictures before its end are still to be shown.
         let replay = self.replay.filter(|_| self.sounding.as_ref().is_none_or(|sounding| !sounding.is_wrapping()));
         self.outbox.update(&self.player, picture, replay.is_none());
+        if self.outbox.quiet_until.is_none() {
+            self.outbox.overlays = self.overlays;
+        }
         let prints = self.player.take_prints();
         let (player, outbox) = (&self.player, &self.outbox);
         let (frame, world) = outbox.shown.clone().expect("a picture goes out first");
@@ -418,7 +421,7 @@ impl Worker {
                 State::Failed(why) => Some(why),
                 _ => None,
             }),
-            overlays: self.overlays,
+            overlays: outbox.overlays,
             reads_input: runtime.reads_input(),
             inputs_asked: runtime.inputs_asked(),
             prints,

@@ -94,15 +94,17 @@ fn spell(id: u32, Thing { sort, label, value, .. }: Thing, inside: &str) -> Stri
     }
 }
 
-/// `layout` is what follows an opening bracket, and what follows an item, with `#` for its id.
-fn print(all: &[(u32, Thing)], sort: Sort, parent: u32, layout: [&str; 2]) -> String {
+/// `layout` is what follows an opening bracket, what follows an item, and a comment to put for the `%` in that.
+fn print(all: &[(u32, Thing)], sort: Sort, parent: u32, layout: [&str; 3]) -> String {
     let mut own = Vec::from_iter(all.iter().filter(|(_, thing)| (thing.sort, thing.parent) == (sort, parent)));
     own.sort_by_key(|(_, thing)| if sort == Sort::Key { thing.label } else { 0 });
     let item = |&&(id, thing): &&(u32, Thing)| {
         let [keys, children] = [Sort::Key, Sort::Node].map(|sort| print(all, sort, id, layout));
         let keys = if keys.is_empty() { keys } else { format!(", keys: {{\"position\": [{keys}]}}") };
         let children = if children.is_empty() { children } else { format!(", children: [{children}]") };
-        format!("{},{}", spell(id, thing, &format!("{keys}{children}")), layout[1].replace('#', &id.to_string()))
+        // The editor leaves the panel's new things without comments, as one would be a change to them.
+        let comment = if id % 2 == 0 || id < 100 { layout[2].replace('#', &id.to_string()) } else { String::new() };
+        format!("{}{}", spell(id, thing, &format!("{keys}{children}")), layout[1].replace('%', &comment))
     };
     own.first().map_or_else(String::new, |_| format!("{}{}", layout[0], own.iter().map(item).collect::<String>()))
 }
@@ -113,7 +115,7 @@ struct Model {
     edits: Edits,
     /// Whether either side may change anything. Otherwise odd ids are the panel's and even ones the editor's.
     is_contested: bool,
-    layout: [&'static str; 2],
+    layout: [&'static str; 3],
     last_number: u32,
     /// The times that each side has ever given a key.
     used_times: [Vec<u32>; 2],
@@ -128,7 +130,7 @@ const EDITOR: usize = 0;
 
 impl Model {
     fn new(mut rng: Rng, is_contested: bool) -> Self {
-        let layouts = [["", " "], ["\n  ", "\n  "], ["\n  ", " // c#\n  "], ["\r\n\t", "\r\n\r\n\t"], ["", " /* c */"]];
+        let layouts = [["", ", ", ""], ["\n  ", ",%\n  ", " // c#"], ["\r\n\t", ",\r\n\r\n\t", ""], ["", "%,", " /* c# */"]];
         let mut model = Self {
             layout: rng.choice(layouts).unwrap(),
             rng,
@@ -148,7 +150,7 @@ impl Model {
             model.shown.insert(id, thing);
         }
         model.used_times = [(); 2].map(|()| model.used_times.concat());
-        model.is_contested = is_contested;
+        (model.is_contested, model.last_number) = (is_contested, 100);
         model.print(&Vec::from_iter(model.shown.clone()));
         model
     }

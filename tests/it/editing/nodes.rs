@@ -187,7 +187,7 @@ fn a_change_that_would_break_a_script_is_taken_back_unless_the_user_insists() {
 fn what_cannot_be_done_says_why() {
     let fields = "camera: 'eye', prefabs: {'p': (children: [(name: 'inner')])}, scripts: ['main.rhai'], nodes: [(name: 'eye', camera: ()), \
                   (name: 'toy', model: 'toy.obj'), (name: 'post', repeat: Line(count: 3)), (name: 'user', prefab: 'p')]";
-    let mut bench = Bench::new(fields, "scene.add(\"p\").position.x = 1;");
+    let mut bench = Bench::new(fields, "scene.add(\"p\");");
     let delete = |session: &mut Session, _| session.perform(Action::Delete);
     bench.refuses("part", delete, "a part of a model");
     bench.refuses("part", |session, _| session.perform(Action::Rename), "a part of a model");

@@ -41,7 +41,7 @@ impl Session {
         self.operate(format!("add `{}`", kind.name()), |session| {
             let list = Origin::root(&session.playback.snapshot().scene.file.source).join("nodes");
             let name = session.free_name(&list, &kind.name());
-            let (ron, remarks) = (kind.to_ron(&name, session.world(), &session.viewport()), Vec::new());
+            let (ron, remarks) = (kind.to_ron(&name, session.world(), &session.viewport().view), Vec::new());
             let index = session.editing.edits().read(&list, |document, steps| document.items(steps).len());
             session.editing.try_edit(&list, |edits| edits.insert(&list, index, &ron))?;
             let snapshot = session.playback.snapshot();

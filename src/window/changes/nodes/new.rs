@@ -10,8 +10,7 @@ use crate::format::{Lens, Shape};
 use crate::window::changes::locks;
 use crate::window::input::orbit;
 use crate::window::input::rounding::{power_of_ten_below, round_to};
-use crate::window::input::viewport::Viewport;
-use crate::world::{NodeId, World};
+use crate::world::{NodeId, View, World};
 
 /// The heights of the view, at a new shape, in which its usual size of about 1 suits it.
 const USUAL_HEIGHTS: std::ops::RangeInclusive<f64> = 2.0..=30.0;
@@ -55,13 +54,11 @@ impl NewNode {
     }
 
     /// The node, in the middle of the view and in front of whatever is there.
-    pub(super) fn to_ron(&self, name: &str, world: &World, viewport: &Viewport) -> String {
-        let view = &viewport.view;
-        let (start, direction) = view.ray(Vec2::ZERO, viewport.aspect());
+    pub(super) fn to_ron(&self, name: &str, world: &World, view: &View) -> String {
+        let (start, direction) = view.ray(Vec2::ZERO, 1.0);
         let hit = world.hits(view.in_world(start), direction).first().map(|(_, distance)| *distance);
-        let height_at =
-            |distance: f32| f64::from(viewport.units_per_point(start + direction * distance) * viewport.size.y);
-        let height = height_at(hit.map_or(view.focus_distance, |hit| hit.min(view.focus_distance)));
+        let depth = hit.map_or(view.focus_distance, |hit| hit.min(view.focus_distance));
+        let height = f64::from(2.0 * view.half_height(1.0) * if view.lens.orthographic.is_some() { 1.0 } else { depth });
         let size = match USUAL_HEIGHTS.contains(&height) {
             true => 1.0,
             false => round_to(height * SHARE_OF_VIEW, power_of_ten_below(height * SHARE_OF_VIEW)),

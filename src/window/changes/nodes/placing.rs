@@ -45,7 +45,10 @@ pub(super) fn keep_place(
         let has_argument = || (0..3).any(|axis| editing.argument_at(&item.join(*field).join(axis)).is_some());
         blueprint.origin_of(field).is_some_and(is_overridden) || has_argument()
     };
-    let is_keyed = world.tracks(Some(node)).iter().any(|played| FIELDS.contains(&played.track.steps[0].as_str()));
+    let is_keyed = world
+        .tracks(Some(node))
+        .iter()
+        .any(|played| FIELDS.iter().any(|field| played.track.name().trim_start_matches("camera.").starts_with(field)));
     let obstacles = [
         (is_keyed, "keys move it"),
         (locks::scripted_fields(snapshot, node).iter().any(|it| matches!(it, Field::Channel(_))), "a script moves it"),

@@ -48,7 +48,7 @@ fn alike(world: &World, node: NodeId) -> HashSet<NodeId> {
 /// The scene's cameras, and the overrides of all that is above some nodes.
 fn references(world: &World, nodes: impl Iterator<Item = NodeId>) -> Vec<Reference> {
     let root = Origin::root(&world.catalog().scene().source);
-    let tracks = world.tracks(None).into_iter().filter(|played| played.track.steps == ["camera"]);
+    let tracks = world.tracks(None).into_iter().filter(|played| played.track.name() == "camera");
     let keys = tracks.flat_map(|played| {
         let list = played.track.keys_origin();
         (0..played.track.written().keys.len()).map(move |index| list.join(index).join("value"))
