@@ -61,8 +61,14 @@ impl EditedFile {
         );
         // A key that goes back to its old time may find another of the moved keys there, so each search starts again.
         while let Some((index, item, rival)) = made.iter().enumerate().rev().find_map(|(index, change)| {
-            let is_known = matches!(change, Change::Item(it) if it.to.as_ref().is_some_and(|to| to.has_rival));
-            let item = self.identified_by(change).filter(|_| !is_known)?;
+            let may_have_new_rival = match change {
+                Change::Item(change) => change
+                    .to
+                    .as_ref()
+                    .is_some_and(|to| !to.has_rival && change.from.as_ref().is_none_or(|from| from.list != to.list)),
+                Change::Value(_) => true,
+            };
+            let item = self.identified_by(change).filter(|_| may_have_new_rival)?;
             let rival = [&item[..item.len() - 1], &[Step::Index(rival(&self.edited, &item)?)]].concat();
             Some((index, item, self.versions.place(&rival)))
         }) {

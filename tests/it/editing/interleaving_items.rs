@@ -130,7 +130,8 @@ const EDITOR: usize = 0;
 
 impl Model {
     fn new(mut rng: Rng, is_contested: bool) -> Self {
-        let layouts = [["", ", ", ""], ["\n  ", ",%\n  ", " // c#"], ["\r\n\t", ",\r\n\r\n\t", ""], ["", "%,", " /* c# */"]];
+        let layouts =
+            [["", ", ", ""], ["\n  ", ",%\n  ", " // c#"], ["\r\n\t", ",\r\n\r\n\t", ""], ["", "%,", " /* c# */"]];
         let mut model = Self {
             layout: rng.choice(layouts).unwrap(),
             rng,

@@ -58,7 +58,8 @@ impl NewNode {
         let (start, direction) = view.ray(Vec2::ZERO, 1.0);
         let hit = world.hits(view.in_world(start), direction).first().map(|(_, distance)| *distance);
         let depth = hit.map_or(view.focus_distance, |hit| hit.min(view.focus_distance));
-        let height = f64::from(2.0 * view.half_height(1.0) * if view.lens.orthographic.is_some() { 1.0 } else { depth });
+        let height =
+            f64::from(2.0 * view.half_height(1.0) * if view.lens.orthographic.is_some() { 1.0 } else { depth });
         let size = match USUAL_HEIGHTS.contains(&height) {
             true => 1.0,
             false => round_to(height * SHARE_OF_VIEW, power_of_ten_below(height * SHARE_OF_VIEW)),
