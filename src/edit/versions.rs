@@ -1,5 +1,6 @@
 //! Follows a place exactly among the texts that the panel has made from one save of the editor.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -60,11 +61,19 @@ pub struct Versions {
     texts: HashMap<u64, usize>,
     /// The version that is on the disk.
     saved: usize,
+    /// The text that was last asked about and its hash, since each frame asks about one text many times.
+    last_asked: RefCell<(Arc<str>, u64)>,
 }
 
 impl Versions {
     pub fn new(text: &Arc<str>) -> Self {
-        Self { shifts: Vec::new(), texts: HashMap::from_iter([(hash(text), 0)]), saved: 0 }
+        let print = hash(text);
+        Self {
+            shifts: Vec::new(),
+            texts: HashMap::from_iter([(print, 0)]),
+            saved: 0,
+            last_asked: (text.clone(), print).into(),
+        }
     }
 
     pub fn shift(&mut self, shift: Shift) {
@@ -81,7 +90,11 @@ impl Versions {
     }
 
     pub fn of(&self, text: &Arc<str>) -> Option<usize> {
-        self.texts.get(&hash(text)).copied()
+        let mut last = self.last_asked.borrow_mut();
+        if !Arc::ptr_eq(&last.0, text) {
+            *last = (text.clone(), hash(text));
+        }
+        self.texts.get(&last.1).copied()
     }
 
     /// A place of that version, as version 0 names it.

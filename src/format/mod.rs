@@ -22,7 +22,7 @@ use declare::{choice, record};
 pub use explain::{Doubts, Lack, mend_scene};
 pub use parse::*;
 pub use path::*;
-pub use reparse::{changed_bytes, reparse_scene};
+pub use reparse::{Outline, changed_bytes, reparse_scene};
 pub use tidy::tidy;
 pub use types::audio::*;
 pub use types::color::*;

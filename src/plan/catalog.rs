@@ -19,7 +19,7 @@ const CACHE_SLACK: usize = 256;
 pub struct Catalog {
     pub(super) definitions: Definitions,
     /// The cache of meshes and prefabs, and the size at which its unused entries are next dropped.
-    cache: Mutex<(BuildCache, usize)>,
+    cache: Arc<Mutex<(BuildCache, usize)>>,
     pub needs: Needs,
 }
 
@@ -32,7 +32,18 @@ fn unbuildable(error: ShapeError) -> Arc<Geometry> {
 impl Catalog {
     pub(super) fn new(definitions: Definitions, cache: BuildCache, needs: Needs) -> Self {
         let tidy_at = 2 * cache.weight() + CACHE_SLACK;
-        Self { definitions, cache: Mutex::new((cache, tidy_at)), needs }
+        Self { definitions, cache: Arc::new(Mutex::new((cache, tidy_at))), needs }
+    }
+
+    /// For definitions with the same prefabs, which need the same files.
+    pub(super) fn revised(&self, definitions: Definitions) -> Self {
+        Self { cache: self.cache.clone(), needs: self.needs.pointing_into(&definitions.scene.source), definitions }
+    }
+
+    /// Call this when its scene starts to play. The blueprints that it shares with other revisions then say that they
+    /// are written in its text.
+    pub fn take_over_sites(&self) {
+        self.definitions.take_over_sites();
     }
 
     pub fn scene(&self) -> &Arc<SceneFile> {
@@ -71,7 +82,7 @@ impl Catalog {
         self.cache().0.geometries.clone()
     }
 
-    fn cache(&self) -> MutexGuard<'_, (BuildCache, usize)> {
+    pub(super) fn cache(&self) -> MutexGuard<'_, (BuildCache, usize)> {
         let mut guard = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
         let (cache, tidy_at) = &mut *guard;
         if cache.weight() > *tidy_at {

@@ -1,18 +1,21 @@
 //! The named materials, textures, fonts, sounds and prefabs of a scene and its includes.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError};
 
 use indexmap::IndexMap;
 
+use super::site::{PlayingText, Site};
 use crate::diagnostic::{Diagnostic, SourceText, closest};
-use crate::format::{Color, Material, Origin, Prefab, Scene, Table, Texture};
+use crate::format::{Color, Material, Origin, Outline, Prefab, Scene, Table, Texture};
 use crate::source::{self, FileSystem};
 
 #[derive(Debug)]
 pub struct SceneFile {
     pub source: SourceText,
     pub scene: Scene,
+    /// Known once a part of it has been parsed alone.
+    pub outline: Option<Outline>,
 }
 
 pub(super) type Defined<T> = IndexMap<String, (T, Origin)>;
@@ -23,6 +26,7 @@ pub(super) struct Definitions {
     system: Arc<dyn FileSystem>,
     /// The scene itself, after its includes.
     pub scene: Arc<SceneFile>,
+    scene_text: PlayingText,
     pub materials: Defined<Material>,
     pub textures: Defined<Texture>,
     /// Later files' fonts come first, which is the order in which they are tried for missing characters.
@@ -34,19 +38,35 @@ pub(super) struct Definitions {
 impl Definitions {
     /// Later files win.
     pub fn merge(files: &[Arc<SceneFile>], system: Arc<dyn FileSystem>) -> Self {
-        let mut fonts = Defined::new();
+        let (scene, mut fonts) = (files.last().expect("a plan needs a scene").clone(), Defined::new());
         for (name, font) in files.chunks(1).rev().flat_map(|file| gather(file, "fonts", |scene| &scene.fonts)) {
             fonts.entry(name).or_insert(font);
         }
         Self {
             system,
-            scene: files.last().expect("a plan needs a scene").clone(),
+            scene_text: Arc::new(scene.source.text.clone().into()),
+            scene,
             fonts,
             materials: gather(files, "materials", |scene| &scene.materials),
             textures: gather(files, "textures", |scene| &scene.textures),
             sounds: gather(files, "sounds", |scene| &scene.sounds),
             prefabs: gather(files, "prefabs", |scene| &scene.prefabs),
         }
+    }
+
+    /// For files that have their nodes where these have them.
+    pub fn revised(&self, files: &[Arc<SceneFile>]) -> Self {
+        Self { scene_text: self.scene_text.clone(), ..Self::merge(files, self.system.clone()) }
+    }
+
+    pub fn take_over_sites(&self) {
+        *self.scene_text.write().unwrap_or_else(PoisonError::into_inner) = self.scene.source.text.clone();
+    }
+
+    pub fn site(&self, Origin { source, steps }: Origin) -> Arc<Site> {
+        let text =
+            if source.path == self.scene.source.path { self.scene_text.clone() } else { Arc::new(source.text.into()) };
+        Arc::new(Site::At(source.path, text, steps))
     }
 
     pub fn resolve(&self, referrer: &Path, written: &str) -> PathBuf {

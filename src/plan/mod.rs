@@ -12,6 +12,7 @@ mod overrides;
 mod parts;
 mod pattern;
 mod planner;
+mod revision;
 mod site;
 mod subtitles;
 
@@ -39,7 +40,6 @@ use crate::source::FileSystem;
 use build_cache::BuildCache;
 use definitions::Definitions;
 use planner::Planner;
-use site::Site;
 
 /// Loads the files that planning itself needs: models, fonts and subtitles.
 pub trait Files {
@@ -75,17 +75,8 @@ impl Plan {
         let mut planner = Planner::new(&definitions, &mut cache, Some(files));
         let root = Origin::root(&file.source);
 
-        planner.named_textures();
-        planner.named_fonts();
-        let materials = planner.named_materials();
-        let settings = planner.settings(file.scene.settings(), &root);
-        for (name, param) in file.scene.params.iter() {
-            if let Err(problem) = param.allows(&param.value()) {
-                planner.report(problem, || root.join("params").join(name.as_str()).join("value"));
-            }
-        }
-        let scene_scripts = planner.scene_scripts(&file.scene.scripts, &root);
-        let mut nodes = planner.siblings(&[], &file.scene.nodes, &Site::at(root.clone()), "nodes");
+        let (materials, settings, scene_scripts) = planner.top_level();
+        let mut nodes = planner.siblings(&[], &file.scene.nodes, &definitions.site(root.clone()), "nodes");
         if nodes.iter().fold(0, |sum, node| node.count.saturating_add(sum)) > u64::from(MAX_NODES) {
             planner.report(planner::too_many_nodes(), || root.join("nodes"));
             nodes.clear();
@@ -116,5 +107,24 @@ impl Plan {
                 Origin::root(source).join("data").join(name.as_str()),
             )
         })
+    }
+}
+
+impl Planner<'_> {
+    /// Plans all but the nodes and the prefabs. Gives the named materials, the settings and the scene's scripts.
+    fn top_level(&mut self) -> (Vec<Arc<Material>>, Settings, Vec<PathBuf>) {
+        let file = &self.definitions.scene;
+        let root = Origin::root(&file.source);
+        self.named_textures();
+        self.named_fonts();
+        let materials = self.named_materials();
+        let settings = self.settings(file.scene.settings(), &root);
+        for (name, param) in file.scene.params.iter() {
+            if let Err(problem) = param.allows(&param.value()) {
+                self.report(problem, || root.join("params").join(name.as_str()).join("value"));
+            }
+        }
+        let scene_scripts = self.scene_scripts(&file.scene.scripts, &root);
+        (materials, settings, scene_scripts)
     }
 }

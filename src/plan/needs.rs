@@ -8,12 +8,12 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::planner::{Locate, Planner};
 use crate::asset::Image;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, SourceText};
 use crate::format::{Material, Origin, Sampling, ScreenShader, Settings, Sky, Table, Texture, Uniform};
 use crate::shader::{ProgramKey, Role};
 
 /// Files to load, each with the first place that names it.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Needs {
     pub images: IndexMap<String, Origin>,
     /// The pictures that models brought with them.
@@ -27,6 +27,25 @@ pub struct Needs {
 }
 
 impl Needs {
+    /// Whether both name the same files, first at the same places.
+    pub(super) fn names_the_same(&self, other: &Self) -> bool {
+        fn are_alike<K: PartialEq>(own: &IndexMap<K, Origin>, theirs: &IndexMap<K, Origin>) -> bool {
+            own.iter().map(|(key, at)| (key, &at.steps)).eq(theirs.iter().map(|(key, at)| (key, &at.steps)))
+        }
+        are_alike(&self.images, &other.images)
+            && are_alike(&self.programs, &other.programs)
+            && are_alike(&self.scripts, &other.scripts)
+            && (&self.written_images, self.has_keys) == (&other.written_images, other.has_keys)
+    }
+
+    /// The same, with the places in one file referring to a newer text of it.
+    pub(super) fn pointing_into(&self, newer: &SourceText) -> Self {
+        let mut needs = self.clone();
+        let places = needs.images.values_mut().chain(needs.programs.values_mut()).chain(needs.scripts.values_mut());
+        places.filter(|place| place.source.path == newer.path).for_each(|place| place.source = newer.clone());
+        needs
+    }
+
     /// A file that this names and `loaded` does not.
     pub(super) fn first_beyond(&self, loaded: &Self) -> Option<String> {
         let image = self.images.keys().find(|key| !loaded.images.contains_key(*key)).cloned();

@@ -91,7 +91,8 @@ impl Planner<'_> {
             }
             let Pattern { segments, anchored } = Pattern::parse(path);
             let (lead, leads) = routes.leads(&segments);
-            let mut change = Change { node, site: Site::at(origin.clone()), routes: &mut routes, here: Route::new() };
+            let mut change =
+                Change { node, site: self.definitions.site(origin.clone()), routes: &mut routes, here: Route::new() };
             let mut is_found = false;
             for route in &leads {
                 if let Some(skipped) = route.len().checked_sub(lead + 1).filter(|&skipped| skipped == 0 || !anchored) {

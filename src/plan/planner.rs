@@ -76,7 +76,7 @@ impl<'a> Planner<'a> {
     pub fn siblings(
         &mut self,
         earlier: &[Arc<Blueprint>],
-        nodes: &[Node],
+        nodes: &[Arc<Node>],
         outer: &Arc<Site>,
         field: &'static str,
     ) -> Vec<Arc<Blueprint>> {
@@ -97,7 +97,7 @@ impl<'a> Planner<'a> {
         siblings
     }
 
-    fn node(&mut self, node: &Node, site: &Arc<Site>) -> Option<Blueprint> {
+    pub fn node(&mut self, node: &Node, site: &Arc<Site>) -> Option<Blueprint> {
         if self.depth > 2 * MAX_DEPTH {
             self.report(too_deep(), || site.origin());
             return None;
@@ -145,7 +145,7 @@ impl<'a> Planner<'a> {
         };
         self.open_prefabs.push(name.to_owned());
         let planned = match node {
-            Ok(node) => self.node(&node, &Site::at(origin.clone())).map(Arc::new),
+            Ok(node) => self.node(&node, &self.definitions.site(origin.clone())).map(Arc::new),
             Err(problem) => {
                 self.report(problem, || at().join("args"));
                 None

@@ -104,6 +104,7 @@ impl Player {
         }
         chosen.setup.problems = problems;
         let shown = std::mem::replace(&mut self.project, chosen.setup.version.project.clone());
+        self.project.stage.plan.catalog.take_over_sites();
         if !Rc::ptr_eq(&shown.stage, &self.project.stage) {
             self.info = SceneInfo::of(&self.project);
         }

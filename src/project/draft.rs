@@ -31,7 +31,7 @@ impl Loader {
             for (path, _) in newest.problems.unparsed.iter().filter(|(path, _)| tried.insert(path.clone())) {
                 let Ok(source) = sources.code(path, "ron") else { continue };
                 let Some((scene, doubted)) = mend_scene(&source) else { continue };
-                mended.insert(path.clone(), Arc::new(SceneFile { scene, source }));
+                mended.insert(path.clone(), Arc::new(SceneFile { scene, source, outline: None }));
                 doubts.push((path.clone(), doubted));
             }
             if mended.len() == known {

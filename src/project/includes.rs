@@ -42,8 +42,10 @@ impl Includes<'_> {
                 return Err(problem.into());
             }
             let source = sources.code(&path, "ron")?;
-            let patched = earlier.and_then(|earlier| reparse_scene(&earlier.scene, &earlier.source.text, &source.text));
-            Ok(Arc::new(SceneFile { scene: patched.map_or_else(|| parse_scene(&source), Ok)?, source }))
+            let patched =
+                earlier.and_then(|it| reparse_scene(&it.scene, it.outline.as_ref(), &it.source.text, &source.text));
+            let (scene, outline) = patched.map_or_else(|| parse_scene(&source).map(|scene| (scene, None)), Ok)?;
+            Ok(Arc::new(SceneFile { scene, source, outline }))
         });
         if loaded.problems.iter().any(|problem| problem.file() == Some(&path)) {
             self.problems.unparsed.push((path.clone(), loaded.problems.clone()));

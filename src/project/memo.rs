@@ -9,7 +9,7 @@ use crate::diagnostic::Diagnostic;
 use crate::source::{Fingerprint, Sources};
 
 /// The files that something was made from, as they were then.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Inputs {
     paths: Vec<PathBuf>,
     fingerprints: Vec<Fingerprint>,
@@ -79,6 +79,11 @@ impl<K: Clone + Eq + Hash, V: Clone> Memo<K, V> {
 
     pub fn last_good(&self, key: &K) -> Option<V> {
         self.0.get(key)?.loaded.value.clone()
+    }
+
+    /// Lets all that it has outlast the next sweep.
+    pub fn keep_all(&mut self) {
+        self.0.values_mut().for_each(|entry| entry.used = true);
     }
 
     pub fn expire_all(&mut self) {

@@ -215,13 +215,18 @@ impl Loader {
         let mut scene_files = includes.gather(&self.scene);
         let is_loaded = !scene_files.is_empty();
         if !is_loaded {
-            let empty = SceneFile { source: SourceText::new(&self.scene, ""), scene: Scene::default() };
+            let empty = SceneFile { source: SourceText::new(&self.scene, ""), scene: Scene::default(), outline: None };
             scene_files.insert(self.scene.clone(), Arc::new(empty));
         }
         let earlier = playing.map(|project| &project.stage);
         let stage = match earlier.filter(|stage| stage.is_current(&scene_files, sources)) {
             Some(stage) => stage.clone(),
-            None => Rc::new(Stage::new(scene_files, sources, &mut self.models, earlier.map(|stage| &**stage))),
+            None => {
+                let revised = earlier.and_then(|stage| stage.revised(&scene_files, sources, &mut self.models));
+                Rc::new(revised.unwrap_or_else(|| {
+                    Stage::new(scene_files, sources, &mut self.models, earlier.map(|stage| &**stage))
+                }))
+            }
         };
         problems.append(&stage.problems);
         let same_scene = playing.filter(|project| Rc::ptr_eq(&project.stage, &stage)).map(|project| &project.audio);

@@ -1,7 +1,7 @@
 //! A planned scene and its nodes as the files have them, planned again only when the scene files or models change.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use foldhash::HashMap;
 
@@ -15,6 +15,9 @@ use crate::plan::{Files, Plan};
 use crate::source::{self, FileSystem, Sources};
 use crate::world::World;
 
+/// The most earlier texts of the scene that revisions may keep alive before it is planned anew.
+const MAX_KEPT_TEXTS: usize = 16;
+
 pub struct Stage {
     pub plan: Plan,
     /// The world before any script has run.
@@ -24,6 +27,8 @@ pub struct Stage {
     inputs: Inputs,
     fonts: FontFiles,
     subtitles: SubtitleFiles,
+    /// The texts that it was revised from. Tracks that have not changed since still refer to them.
+    kept_texts: Vec<Weak<str>>,
 }
 
 pub(super) type Models = Memo<PathBuf, Arc<Model>>;
@@ -65,7 +70,25 @@ impl Stage {
         });
         let (world, camera_problems) = World::new(&plan);
         problems.add_gaps(plan.problems.iter().cloned().chain(camera_problems));
-        Self { plan, world, scene_files, problems, inputs, fonts, subtitles }
+        Self { plan, world, scene_files, problems, inputs, fonts, subtitles, kept_texts: Vec::new() }
+    }
+
+    /// What [`Self::new`] would give, for work that follows the change, if only values in the scene file have changed.
+    pub(super) fn revised(&self, scene_files: &SceneFiles, sources: &mut Sources, models: &mut Models) -> Option<Self> {
+        let [old, new] = [&self.scene_files, scene_files].map(|files| files.values().rev().skip(1).map(Arc::as_ptr));
+        let mut kept_texts = Vec::from_iter(self.kept_texts.iter().filter(|text| text.strong_count() > 0).cloned());
+        kept_texts.push(Arc::downgrade(&self.plan.file.source.text));
+        let is_in_scene = |problem: &Diagnostic| problem.file() == Some(&self.plan.file.source.path);
+        let has_problems = !self.problems.gaps.is_empty() || self.problems.all.iter().any(is_in_scene);
+        if !old.eq(new) || has_problems || kept_texts.len() > MAX_KEPT_TEXTS || !self.inputs.are_current(sources) {
+            return None;
+        }
+        let plan = self.plan.revised(&Vec::from_iter(scene_files.values().cloned()))?;
+        let world = self.world.revised(&plan)?;
+        models.keep_all();
+        let (problems, inputs, fonts, subtitles) =
+            (self.problems.clone(), self.inputs.clone(), self.fonts.clone(), self.subtitles.clone());
+        Some(Self { plan, world, scene_files: scene_files.clone(), problems, inputs, fonts, subtitles, kept_texts })
     }
 
     pub(super) fn is_current(&self, scene_files: &SceneFiles, sources: &mut Sources) -> bool {

@@ -50,11 +50,17 @@ impl World {
         let keyed = builder.finish();
         world.channels.iter_mut().for_each(ChunkedVec::share_equal_chunks);
         world.colors.share_equal_chunks();
-        let mut problems = world.choose_camera(plan, own_camera);
-        problems.extend(world.bind_all_keys(&keyed));
-        world.frame_first_view();
-        world.play_keys(0.0);
+        let problems = world.start(plan, own_camera, &keyed);
         (world, problems)
+    }
+
+    /// Chooses the camera, and starts the scene's tracks and those of the nodes in the slots `keyed`.
+    pub(super) fn start(&mut self, plan: &Plan, own_camera: u32, keyed: &[u32]) -> Vec<Diagnostic> {
+        let mut problems = self.choose_camera(plan, own_camera);
+        problems.extend(self.bind_all_keys(keyed));
+        self.frame_first_view();
+        self.play_keys(0.0);
+        problems
     }
 
     /// Makes the nodes of an addition below the slot `parent`. Gives the top one, and what is wrong with their keys.

@@ -7,6 +7,7 @@ mod keys;
 mod naming;
 mod placement;
 mod property;
+mod revision;
 mod scripted;
 mod storage;
 mod structure;

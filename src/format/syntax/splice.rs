@@ -13,10 +13,13 @@ impl Value {
                 || value.group().is_some_and(|group| group.inside <= old.start && old.end < value.span.end)
         };
         if let Form::Group(group) = &mut self.form
-            && let Some(index) = group.items.iter().position(holds_it)
+            && let index = group.items.partition_point(|item| item.value.span.end < old.end)
+            && group.items.get(index).is_some_and(holds_it)
         {
             group.items[index].value.follow_splice(text, old, new_length);
-            group.items[index + 1..].iter_mut().for_each(|item| item.shift(growth));
+            if growth != 0 {
+                group.items[index + 1..].iter_mut().for_each(|item| item.shift(growth));
+            }
         } else {
             let start = self.span.start;
             *self = Tree::parse(&text[self.span.clone()]).root;

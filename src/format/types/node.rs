@@ -57,7 +57,7 @@ record! {
         /// A `.rhai` file that runs once for each copy, with `node` set to it.
         script: Option<String> = None,
         /// The nodes that move with it.
-        children: Vec<Node> = Vec::new(),
+        children: Vec<Arc<Node>> = Vec::new(),
     }
 }
 

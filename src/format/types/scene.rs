@@ -48,7 +48,7 @@ macro_rules! scene_with_settings {
                 /// Nodes that other nodes and scripts can use by name.
                 prefabs: Table<Prefab> = Table::default(),
                 /// What is in the scene.
-                nodes: Vec<Node> = Vec::new(),
+                nodes: Vec<Arc<Node>> = Vec::new(),
                 /// `.rhai` files that animate it, run in this order.
                 scripts: Vec<String> = Vec::new(),
             }

@@ -30,6 +30,11 @@ struct Carrier<'a> {
 
 impl World {
     pub(super) fn carry_hierarchy(&mut self, old: Run) -> NodeMap {
+        // A revised world has the old one's structure, unless scripts have changed that.
+        if self.tree.stamp == old.now.tree.stamp {
+            let same = |slot| self.tree.is_alive(slot).then(|| (self.tree.id(slot), self.tree.id(slot)));
+            return NodeMap { pairs: (0..self.identities.len() as u32).map(same).collect(), unchanged: None };
+        }
         let counted = self.added.clone();
         for (name, &count) in old.now.added.iter().filter(|(name, count)| old.start.added.get(*name) != Some(count)) {
             self.added.insert_mut(name.clone(), count.max(counted.get(name).copied().unwrap_or(0)));

@@ -110,6 +110,7 @@ impl World {
     /// Whether both worlds start the same, as after most saves of a script. The running world is then kept whole.
     fn starts_like(&self, other: &Self) -> bool {
         self.tree.stamp == other.tree.stamp
+            && Arc::ptr_eq(&self.catalog, &other.catalog)
             && self.column_pairs(other).all(|pair| pair.has_same_values())
             && (&self.materials, &self.settings, self.camera()) == (&other.materials, &other.settings, other.camera())
     }

@@ -103,6 +103,7 @@ impl World {
 
     fn is_same_but_for_poses(&self, other: &Self) -> bool {
         self.tree.stamp == other.tree.stamp
+            && Arc::ptr_eq(&self.catalog, &other.catalog)
             && self.column_pairs(other).skip(self.channels.len()).all(|pair| pair.is_same())
             && Arc::ptr_eq(&self.materials, &other.materials)
             && Arc::ptr_eq(&self.settings, &other.settings)

@@ -82,9 +82,9 @@ impl Binder {
         for (Entry { table, index, origin, steps, .. }, address) in addressed {
             effort::add(STEPS_PER_KEY * table[index].keys.len());
             match Keyframes::read(&table[index], &origin, &address.expected, markers) {
-                Ok(keyframes) => tracks.extend(
-                    keyframes.map(|keyframes| Arc::new(Track { table, index, origin, steps, address, keyframes })),
-                ),
+                Ok(keyframes) => tracks.extend(keyframes.map(|keyframes| {
+                    Arc::new(Track { table, index, origin, steps, address, keyframes: keyframes.into() })
+                })),
                 Err(problem) => _ = self.problems.insert(problem),
             }
         }
@@ -164,7 +164,7 @@ fn subtitles(world: &World, node: NodeId) -> Option<Arc<Track>> {
     let keyframes = Keyframes::of_texts(subtitles.changes.iter().map(|(time, text)| (start + time, text.as_str())));
     let (origin, steps) = (blueprint.origin_of("shape")?.join("shape").join("file"), node_steps(&["text"]));
     let address = world.address(Some(node), &steps).ok()?;
-    Some(Arc::new(Track { table: Arc::default(), index: 0, origin, steps, address, keyframes }))
+    Some(Arc::new(Track { table: Arc::default(), index: 0, origin, steps, address, keyframes: keyframes.into() }))
 }
 
 /// Whether a track takes the place of one that the node has from its prefab.

@@ -24,8 +24,13 @@ pub struct PlayedTrack {
 }
 
 impl PlayedTrack {
-    fn of(step: &Step) -> Self {
-        Self { track: step.track.clone(), lag: step.lag }
+    fn of(step: &Step, world: &World) -> Self {
+        let (mut track, scene) = (step.track.clone(), &world.catalog.scene().source);
+        // A revised world keeps the tracks that have not changed, which were read from an earlier text.
+        if track.origin.source.path == scene.path && !Arc::ptr_eq(&track.origin.source.text, &scene.text) {
+            Arc::make_mut(&mut track).origin.source = scene.clone();
+        }
+        Self { track, lag: step.lag }
     }
 
     /// Its value at a time on the timeline, as a key would give it.
@@ -84,13 +89,13 @@ impl World {
             of_node.filter(|step| step.samples() && (owner.is_some() || step.track.origin.entry_in("keys").is_some()));
         let mut steps = Vec::from_iter(self.keys.scene.iter().filter(|_| owner.is_none()).chain(of_node));
         steps.sort_by_key(|step| step.track.index);
-        steps.into_iter().map(PlayedTrack::of).collect()
+        steps.into_iter().map(|step| PlayedTrack::of(step, self)).collect()
     }
 
     /// Every track that is playing, with its node. One that leads to no node has `None`.
     pub fn all_tracks(&self) -> impl Iterator<Item = (Option<NodeId>, PlayedTrack)> {
         let steps = self.keys.lists().flatten().filter(|step| step.samples());
-        steps.map(|step| (Some(step.node).filter(|&node| node != NodeId::GONE), PlayedTrack::of(step)))
+        steps.map(|step| (Some(step.node).filter(|&node| node != NodeId::GONE), PlayedTrack::of(step, self)))
     }
 
     /// The track that sets the value of this name: its own, or else the nearest that holds it, as `position` holds
@@ -100,7 +105,10 @@ impl World {
         let own = owner.map_or(&*self.keys.scene, |node| self.keys.of_node(node));
         own.iter().any(|step| step.track.steps[0] == steps[0]).then_some(())?;
         let address = self.address(owner, &steps).ok()?;
-        own.iter().rev().find(|step| step.samples() && step.track.address.holds(&address)).map(PlayedTrack::of)
+        own.iter()
+            .rev()
+            .find(|step| step.samples() && step.track.address.holds(&address))
+            .map(|step| PlayedTrack::of(step, self))
     }
 
     /// The track of just this value, and not one that holds it.

@@ -5,16 +5,16 @@ use std::sync::Arc;
 
 use glam::DVec3;
 
-use super::address::Address;
+use super::address::{Address, Holder};
 use crate::animation::{Curve, Keyframes, list_origin};
 use crate::format::{Keys, Origin, WrittenTrack};
-use crate::world::{NodeId, Transform};
+use crate::world::{NodeId, Part, Transform};
 
 /// How many slots share a list, which is copied when a script adds or removes one of their nodes.
 const SLOTS_PER_BLOCK: u32 = 64;
 
 /// A written track, and the value that it leads to. All copies of a node share it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Track {
     pub(super) table: Arc<Keys>,
     pub(super) index: usize,
@@ -23,7 +23,7 @@ pub struct Track {
     /// Its name in steps, with short forms such as `text` written out. The scene's `camera.` is left off.
     pub(super) steps: Vec<String>,
     pub address: Address,
-    pub keyframes: Keyframes,
+    pub keyframes: Arc<Keyframes>,
 }
 
 impl Track {
@@ -128,6 +128,22 @@ impl Playing {
         if !self.of_node(node).is_empty() {
             self.replace(node, []);
         }
+    }
+
+    pub fn forget_scene(&mut self) {
+        (self.scene, self.camera) = Default::default();
+    }
+
+    /// The slots whose tracks must be read again if materials or markers have changed. Some may come twice.
+    pub fn slots_that_depend(&self, on_materials: bool, on_markers: bool) -> impl Iterator<Item = u32> {
+        let steps = self.nodes.values().filter(move |_| on_materials || on_markers).flat_map(|steps| steps.iter());
+        let depends = move |step: &&Step| {
+            let has_marker =
+                || step.track.is_written() && step.track.written().keys.iter().any(|key| key.at.marker().is_some());
+            let is_painted = matches!(step.track.address.holder, Holder::Part(Part::Material) | Holder::Color);
+            (on_materials && is_painted) || (on_markers && has_marker())
+        };
+        steps.filter(depends).map(|step| step.node.slot())
     }
 
     /// Roughly the memory that this holds and `other` does not share.

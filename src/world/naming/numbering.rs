@@ -144,6 +144,10 @@ impl World {
         if Arc::ptr_eq(&self.roots, &old.roots) && (seeds == Seeds::Kept || old.numbering.is_none()) {
             return old.clone();
         }
+        // A revised world has the same nodes in the same places.
+        if self.tree.stamp == old.tree.stamp && old.numbering.is_none() {
+            return self.clone();
+        }
         let revision = Revision { old: &old.catalog, new: &self.catalog, seeds };
         let numbering = revision.number(&old.roots, old.numbering.as_deref(), &self.roots);
         let mut world = Self { numbering: numbering.clone(), ..self.clone() };

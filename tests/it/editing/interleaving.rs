@@ -127,7 +127,7 @@ impl Model {
         let group = &scenes[0].nodes[0];
         let nodes = scenes[0].nodes[1..].iter().chain(&group.children).chain(&scenes[1].prefabs["p"].node.children);
         let (mut values, mut placed) = (Values::new(), Vec::new());
-        for node in nodes.chain(group.overrides.as_ref().unwrap().values()) {
+        for node in nodes.map(|node| &**node).chain(group.overrides.as_ref().unwrap().values()) {
             let json = serde_json::to_value(node).unwrap();
             let number = |pointer| json.pointer(pointer).and_then(|value| value.as_f64()).unwrap_or(0.0) as u32;
             let id = number("/trail/width");

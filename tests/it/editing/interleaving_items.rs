@@ -44,7 +44,7 @@ type Difference = Vec<(u32, Option<Thing>, Option<Thing>)>;
 
 /// Each thing and its steps, in the file's order.
 fn load(source: &SourceText) -> Vec<(u32, Thing, Vec<Step>)> {
-    fn visit(nodes: &[Node], list: &str, parent: u32, found: &mut Vec<(u32, Thing, Vec<Step>)>) {
+    fn visit(nodes: &[std::sync::Arc<Node>], list: &str, parent: u32, found: &mut Vec<(u32, Thing, Vec<Step>)>) {
         for (index, node) in nodes.iter().enumerate() {
             let (id, path) = (node.trail.as_ref().unwrap().width.0 as u32, format!("{list}.{index}"));
             let label = node.name.as_ref().map_or(0, |name| name[1..].parse().unwrap());

@@ -72,7 +72,7 @@ fn the_loader_and_the_explainer_agree() {
 fn parsing_only_the_changed_part_equals_parsing_it_all() {
     let original = UNTIDY_SCENE.split_once('\n').unwrap().1;
     let scene = super::parse(original).unwrap();
-    let in_parts = |text: &str| reparse_scene(&scene, original, text).map(|scene| serde_json::json!(scene));
+    let in_parts = |text: &str| reparse_scene(&scene, None, original, text).map(|(scene, _)| serde_json::json!(scene));
     let whole =
         |text: &str| parse_scene(&SourceText::new("scene.ron", text)).ok().map(|scene| serde_json::json!(scene));
     for (old, new) in [("fov: 45", "fov: 5"), ("radius: 2", "radius: 2.5"), ("\"blade", "\"é"), ("the end", "")] {

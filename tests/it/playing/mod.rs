@@ -14,6 +14,7 @@ mod laws;
 mod layers;
 mod lesson;
 mod matrices;
+mod revisions;
 mod rewritten;
 mod saves;
 mod seeking;

@@ -1,0 +1,73 @@
+//! Plans a scene again when only values have changed, as in a drag, keeping the blueprints of all other nodes.
+
+use std::sync::Arc;
+
+use super::definitions::Definitions;
+use super::planner::Planner;
+use super::site::Site;
+use super::{Blueprint, Plan, SceneFile};
+use crate::format::{Node, Origin};
+
+impl Plan {
+    /// What [`Self::new`] would give, if the last of `scene_files` is all that has changed. `None` if nodes have come,
+    /// gone or moved, if other files are needed, or if there is a problem to report.
+    pub fn revised(&self, scene_files: &[Arc<SceneFile>]) -> Option<Self> {
+        let file = scene_files.last()?.clone();
+        let (old, new, earlier) = (&self.file.scene, &file.scene, &self.catalog.definitions);
+        let mut cache = self.catalog.cache();
+        let has_same_definitions = old.materials.keys().eq(new.materials.keys())
+            && old.fonts.iter().eq(new.fonts.iter())
+            && (&old.textures, &old.prefabs) == (&new.textures, &new.prefabs)
+            && (old.markers == new.markers || cache.0.subtitles.is_empty());
+        if !has_same_definitions || !self.problems.is_empty() {
+            return None;
+        }
+        let definitions = earlier.revised(scene_files);
+        let mut plan = |definitions: &Definitions, other: &[Arc<Node>]| {
+            let (mut planner, file) = (Planner::new(definitions, &mut cache.0, None), &definitions.scene);
+            let top = planner.top_level();
+            let site = definitions.site(Origin::root(&file.source));
+            let nodes = planner.revise(other, &file.scene.nodes, &self.nodes, &site, "nodes")?;
+            let (needs, problems) = planner.finish();
+            problems.is_empty().then_some((top, nodes, needs))
+        };
+        let ((materials, settings, scene_scripts), nodes, needs) = plan(&definitions, &old.nodes)?;
+        // The whole needs the same files if the changed parts do.
+        plan(earlier, &new.nodes).filter(|(.., old_needs)| old_needs.names_the_same(&needs))?;
+        drop(cache);
+        let catalog = Arc::new(self.catalog.revised(definitions));
+        Some(Self { file, nodes, settings, materials, scene_scripts, catalog, problems: Vec::new() })
+    }
+}
+
+impl Planner<'_> {
+    /// The blueprints of `new`, given those of `old`, from which it may differ in one node that keeps its name.
+    fn revise(
+        &mut self,
+        old: &[Arc<Node>],
+        new: &[Arc<Node>],
+        planned: &[Arc<Blueprint>],
+        outer: &Arc<Site>,
+        field: &'static str,
+    ) -> Option<Vec<Arc<Blueprint>>> {
+        let mut changed = old.iter().zip(new).enumerate().filter(|(_, (old, new))| !Arc::ptr_eq(old, new));
+        let (first, second) = (changed.next(), changed.next());
+        if old.len() != new.len() || second.is_some() {
+            return None;
+        }
+        let mut blueprints = planned.to_vec();
+        if let Some((index, (old, new))) = first {
+            let (site, earlier) = (Arc::new(Site::Item(outer.clone(), field, index)), planned.get(index)?);
+            // Otherwise the nodes inside it could be others.
+            let is_made_alike = (&old.name, &old.prefab, &old.model) == (&new.name, &new.prefab, &new.model);
+            let without_children = Node { children: Vec::new(), ..Node::clone(new) };
+            let mut blueprint = self.node(&without_children, &site).filter(|_| is_made_alike)?;
+            let written = &earlier.children[earlier.children.len().checked_sub(old.children.len())?..];
+            blueprint.children.extend(self.revise(&old.children, &new.children, written, &site, "children")?);
+            blueprint.stand_children_on_land();
+            blueprint.measure();
+            blueprints[index] = Arc::new(blueprint);
+        }
+        Some(blueprints)
+    }
+}
