@@ -78,6 +78,13 @@ fn a_typed_value_is_written_back_and_a_click_selects_a_node() {
 }
 
 #[test]
+fn insert_opens_the_menu_that_adds_a_node() {
+    let window = Window::open();
+    window.does("key Insert");
+    window.wait_for("adding");
+}
+
+#[test]
 fn a_presentation_stops_at_the_next_marker() {
     let window = Window::open();
     window.does("key F11 Return");

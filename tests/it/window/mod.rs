@@ -4,6 +4,7 @@
 mod dropping;
 mod editing;
 mod lost_device;
+mod nodes;
 mod posing;
 mod time;
 mod timeline;
