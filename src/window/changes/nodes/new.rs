@@ -85,11 +85,10 @@ impl NewNode {
             }
             Self::Camera => {
                 let step = power_of_ten_below(view.focus_distance.into()) / 1000.0;
-                let mut lens = view.lens;
+                let mut lens = Lens { fov: view.lens.fov, orthographic: view.lens.orthographic, ..Lens::default() };
                 lens.orthographic.iter_mut().for_each(|it| it.0 = round_to(it.0, power_of_ten_below(it.0) / 1000.0));
-                let lens = if lens == Lens::default() { json!({}) } else { json!(lens) };
                 fields.extend([
-                    format!("camera: {}", Kind::Record("Lens".into()).to_ron(&lens)),
+                    format!("camera: {}", Kind::Record("Lens".into()).to_ron(&json!(lens))),
                     format!("position: {}", triple(view.in_world(view.world_from_camera.translation.into()), step)),
                     format!("look_at: {}", triple(view.in_world(orbit::focus(view)), step)),
                 ]);
