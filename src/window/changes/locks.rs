@@ -31,13 +31,13 @@ pub fn running_numbers(snapshot: &Snapshot, node: NodeId, transform: Transform) 
     let in_file = blueprint.pose_of_copy(copy.map_or(0, |(copy, _)| copy));
     let keyed = Keyed::of(world, Some(node), snapshot.time);
     let (axes, moves) = (keyed.axes(&[place::field_name(transform)]), keyed.touches(&["position"]));
-    // Keys also turn a node that aims, and lift one that stands on land. The scene's own camera may frame the scene.
+    // Keys also turn a node that aims, and lift one that stands on land.
     let follows = match transform {
         Transform::Position => moves && blueprint.stands_on_land(),
         Transform::Rotation => keyed.touches(&["look_at"]) || (moves && blueprint.look_at.is_some()),
         Transform::Scale => false,
     };
-    let is_framing = node == world.own_camera() && world.view_through(node).fits_width;
+    let is_framing = place::is_framing(world, node);
     [0, 1, 2].map(|axis| {
         let channel = transform.channels()[axis];
         let now = world.get(node, channel);

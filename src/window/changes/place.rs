@@ -2,7 +2,7 @@
 
 use glam::DVec3;
 
-use crate::format::Origin;
+use crate::format::{Camera, Named, Origin};
 use crate::plan::Pose;
 use crate::world::{NodeId, Transform, World};
 
@@ -30,6 +30,20 @@ pub fn of_field(world: &World, node: NodeId, field: &str) -> Option<Origin> {
         return Some(if field == "camera" { camera } else { camera.join(field) });
     }
     Some(world.blueprint(node).origin_of(field).or_else(|| of_node(world, node))?.join(field))
+}
+
+/// The scene's own camera as it is written, if `node` is that camera.
+pub fn written_camera(world: &World, node: NodeId) -> Option<Camera> {
+    (node == world.own_camera()).then(|| match &world.catalog().scene().scene.camera {
+        Some(Named::Value(camera)) => Camera::clone(camera),
+        _ => Camera::default(),
+    })
+}
+
+/// Whether it is a camera that no file places, and that stands where it sees the whole scene until a script moves it.
+pub fn is_framing(world: &World, node: NodeId) -> bool {
+    let is_left_alone = || world.view_through(node).fits_width || !world.tracks(Some(node)).is_empty();
+    written_camera(world, node).is_some_and(|camera| camera.position.is_none() && is_left_alone())
 }
 
 /// A warning for the user if a change at `origin` would affect other nodes too.

@@ -79,7 +79,7 @@ impl<'a> Shot<'a> {
 
     /// Writes it into the fields of a camera that has no keys.
     pub fn keep(&self, editing: &mut Editing, keyed: &Keyed) -> Result<(), Diagnostic> {
-        let is_framing = self.world.view_through(self.camera).fits_width;
+        let is_framing = place::is_framing(self.world, self.camera);
         for (mut written, value) in self.pose(keyed)? {
             match is_framing {
                 true => editing.set(&written.origin, &json!(value.to_array())),

@@ -54,7 +54,10 @@ impl Written {
     }
 
     fn triple(world: &World, node: NodeId, keyed: &Keyed, field: &'static str, unkeyed: DVec3) -> Option<Self> {
-        let is_written = world.blueprint(node).origin_of(field).is_some();
+        let is_written = match place::written_camera(world, node) {
+            Some(camera) => !json!(camera)[field].is_null(),
+            None => world.blueprint(node).origin_of(field).is_some(),
+        };
         let spelling = Spelling::Triple { is_scale: field == "scale", is_written };
         Some(Self::new(place::of_field(world, node, field)?, vec![field], keyed, unkeyed, spelling))
     }
@@ -78,9 +81,7 @@ impl Written {
             }
             return Some(turn);
         }
-        // A camera that frames the scene is placed by no file.
-        let is_framing = node == world.own_camera() && world.view_through(node).fits_width;
-        let unkeyed = match is_framing {
+        let unkeyed = match place::is_framing(world, node) {
             true => rounded(world.vector(node, transform), 0.01),
             false => place::vector_of(&blueprint.pose, transform),
         };

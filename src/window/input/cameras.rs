@@ -31,7 +31,8 @@ impl Session {
     /// Looks through the selected node if it is another camera, or else through the next one.
     pub(super) fn look_through_next_camera(&mut self) {
         let (world, now) = (self.world(), self.camera());
-        let selected = self.selection.node().filter(|&node| node != now && world.content(node).lens.is_some());
+        let selected =
+            self.subject().filter(|&node| !self.is_looked_through(node) && world.content(node).lens.is_some());
         let next = || cameras(self).skip_while(|&camera| camera != now).nth(1);
         let camera = selected.or_else(next).or_else(|| cameras(self).next()).unwrap_or(now);
         let (name, picked) = (name_of(world, camera), Some(camera).filter(|&camera| camera != world.camera()));
@@ -77,6 +78,10 @@ impl Session {
             Ok(edits) => {
                 if self.key_and_tell(edits, None) {
                     self.view.hand_over(self.playback.snapshot());
+                    // The timeline shows the tracks of the selection, or else of the scene and its own camera.
+                    if self.selection.node().is_none() && camera != self.world().own_camera() {
+                        self.select(Some(camera));
+                    }
                 }
             }
             Err(problem) => drop(self.messages.refuse(&problem)),
@@ -89,14 +94,19 @@ impl Session {
 
     /// The node whose guides and paths are drawn: the selected one, or else the camera once the view has left it.
     pub fn subject(&self) -> Option<NodeId> {
-        let camera =
-            || Some(self.camera()).filter(|&it| self.view.is_steered() && view::is_keyed(&self.keyed(Some(it))));
-        self.selection.node().or_else(camera).filter(|_| self.shown.has(keys::Element::Interface))
+        let camera = self.view.is_steered().then(|| self.camera());
+        self.selection.node().or(camera).filter(|_| self.shown.has(keys::Element::Interface))
     }
 
-    /// Whether the picture is seen from just where this node is.
-    pub fn is_at_the_eye(&self, node: NodeId) -> bool {
-        node == self.camera() && !self.view.is_steered()
+    /// Whether the mouse steers this node. It then has no guides that a drag could catch by mistake, but for its path.
+    pub fn is_looked_through(&self, node: NodeId) -> bool {
+        node == self.camera() && !self.view.is_free()
+    }
+
+    /// The node that is keyed when the user asks for a key, unless that is the view.
+    pub fn posed_node(&self) -> Option<NodeId> {
+        let camera = self.view.is_free().then(|| self.camera());
+        self.selection.node().or(camera).filter(|&node| !self.is_looked_through(node))
     }
 
     /// Keeps a view from outside still, before a change that would move the camera.

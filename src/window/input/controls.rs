@@ -232,7 +232,7 @@ fn grab_handle(session: &mut Session, start: Vec2) -> Option<Gesture> {
         (Some(point), _) => (point.node, point.drag(start), point.written, Some(point.time)),
         (None, own) => {
             let (handle, handles, written) = own?;
-            (session.selection.node()?, Drag::new(handles, handle, start, written.value), written, None)
+            (session.subject()?, Drag::new(handles, handle, start, written.value), written, None)
         }
     };
     if written.is_keyed() {

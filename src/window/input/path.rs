@@ -99,7 +99,8 @@ impl Session {
         let world = self.world();
         let Some(node) = self.subject().filter(|&node| !world.is_reparented(node)) else { return Vec::new() };
         let (keyed, now) = (self.keyed(Some(node)), self.playback.clock().time);
-        let paths = [false, true].into_iter().filter_map(|is_aim| {
+        let is_in_view = |is_aim: &bool| !is_aim || !self.is_looked_through(node);
+        let paths = [false, true].into_iter().filter(is_in_view).filter_map(|is_aim| {
             let written = written(world, node, &keyed, is_aim)?;
             let mut times = keyed.times(&written.path);
             times.drain(

@@ -52,7 +52,7 @@ impl Session {
 
     /// Keys what has been posed at this moment and what is keyed already, or else what the handles change.
     pub(super) fn key_pose(&mut self) {
-        let Some(node) = self.selection.node() else { return self.key_view() };
+        let Some(node) = self.posed_node() else { return self.key_view() };
         let (world, keyed) = (self.world(), self.keyed(Some(node)));
         let now = (world.key(node), self.playback.clock().time);
         let values = Transform::ALL.map(|transform| match transform {

@@ -167,9 +167,9 @@ impl Session {
         PictureKey { picture: self.playback.snapshot().picture, view: self.viewport().view, size, overlays }
     }
 
-    /// The selected node's handles and the value that they change, if that is written somewhere and would show.
+    /// The subject's handles and the value that they change, if that is written somewhere and would show.
     pub fn handles(&self) -> Option<(Handles, Written)> {
-        let (world, node) = (self.world(), self.selection.node().filter(|_| self.shown.has(Element::Interface))?);
+        let (world, node) = (self.world(), self.subject()?);
         let tool = self.mouse.tool;
         let written = self.written(node, tool.transform())?;
         let handles = match locks::shape_of(world, node) {
@@ -178,7 +178,7 @@ impl Session {
                 Handles::on_picture(tool, self.viewport(), caption.at.vec2())?.without(locked)
             }
             // The file places a reparented node in another space than the one that it is now in.
-            _ if world.is_reparented(node) || self.is_at_the_eye(node) => return None,
+            _ if world.is_reparented(node) || self.is_looked_through(node) => return None,
             _ => {
                 let (pose, parent) = (world.pose(node), world.world_from_parent(node));
                 let handles = Handles::new(tool, self.viewport(), parent, pose.position, pose.rotation.as_vec3())?;

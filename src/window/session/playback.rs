@@ -99,6 +99,7 @@ impl Playback {
 
     pub fn step(&mut self, ticks: i64) {
         self.clock.paused = true;
+        self.clock.time = (nearest_tick(self.clock.time) + ticks as f64 / TICKS_PER_SECOND).max(0.0);
         self.send(Command::Step(ticks));
     }
 

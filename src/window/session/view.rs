@@ -70,6 +70,15 @@ impl WindowView {
         (self.is_free, self.replaced_camera) = (true, None);
     }
 
+    /// Goes to a free view. From the camera's own place it first steps back and up, so that the camera is seen.
+    pub fn step_outside(&mut self) {
+        if !self.is_steered() {
+            self.orbit.zoom(3.0);
+            self.orbit.turn(&self.camera, Vec2::new(-60.0, 50.0));
+        }
+        self.set_free();
+    }
+
     /// `None` is whichever camera the scene uses.
     pub fn look_through(&mut self, snapshot: &Snapshot, camera: Option<NodeId>) {
         let (world, structure_stamp) = (&snapshot.world, snapshot.world.structure_stamp());

@@ -27,7 +27,7 @@ pub fn show(context: &Context, session: &Session, room: Rect) {
         snapshot.frame.lights.iter().for_each(|light| guides.light(light));
     }
     let (handles, paths, now) = (session.handles(), session.keyed_paths(), session.playback.clock().time);
-    if let Some(node) = session.subject().filter(|&node| !session.is_at_the_eye(node)) {
+    if let Some(node) = session.subject().filter(|&node| !session.is_looked_through(node)) {
         let world = &snapshot.world;
         if world.content(node).lens.is_some() {
             guides.camera(&WindowView::through(snapshot, node));

@@ -16,7 +16,7 @@ const BUTTON_X: i32 = 948;
 const SECOND_X: i32 = 1042;
 /// For a plain box: the rows of its position and of its material's colour. Parameters start at the last.
 const POSITION_Y: i32 = 111;
-const COLOR_Y: i32 = 367;
+const COLOR_Y: i32 = 391;
 const PARAM_Y: i32 = 87;
 
 fn cube(fields: &str) -> String {
@@ -42,9 +42,12 @@ impl Window {
         self.wait_for_thing(RED, pixel(to, 0.0));
     }
 
-    fn step_seconds(&self, seconds: i32) {
-        let key = if seconds < 0 { "Left" } else { "Right" };
-        self.does(&format!("key --delay 2 --repeat {} {key}", 60 * seconds.abs()));
+    /// Clicks the timeline of a scene of 8 seconds, and waits for the playhead.
+    #[track_caller]
+    fn go_to(&self, seconds: i32) {
+        let place = ivec2(213 + (1017 - 213) * seconds / 8, 695);
+        self.click(place);
+        self.wait_for(place, [255; 3]);
     }
 
     /// Saves, and waits for the file to hold these pieces, whatever its layout.
@@ -66,12 +69,12 @@ fn one_press_keys_a_pose_and_from_then_on_a_drag_keys_it_in_one_undo_step() {
     window.pick(pixel(-4.0, 0.0));
     window.key("s");
     window.wait_for(ivec2(BUTTON_X, POSITION_Y), KEY);
-    window.step_seconds(2);
+    window.go_to(3);
     window.wait_for(ivec2(BUTTON_X, POSITION_Y), super::CARD);
     window.move_along_x(-4.0, 2.0);
     let both = r#"keys: {"position": [(at: 1, value: (-4, 0, 0)), (at: 3, value: (2, 0, 0))]}"#;
     window.save_holding(&[both, "position: (-4, 0, 0)"]);
-    window.step_seconds(-1);
+    window.go_to(2);
     window.wait_for_thing(RED, pixel(-1.0, 0.0));
     window.key("ctrl+z");
     window.wait_for_thing(RED, pixel(-4.0, 0.0));
@@ -116,13 +119,12 @@ fn a_lagging_copy_of_a_looped_prefab_changes_the_key_that_it_is_playing() {
 fn fields_have_key_buttons_and_a_keyed_field_changes_its_key() {
     let original = format!("nodes: [{}]", cube("position: (0, 0, 0)"));
     let window = Window::paused_at("0", &original);
-    let before = window.project.read("scene.ron");
     window.pick(pixel(0.0, 0.0));
     for y in [POSITION_Y, COLOR_Y] {
         window.click(ivec2(BUTTON_X, y));
         window.wait_for(ivec2(BUTTON_X, y), KEY);
     }
-    window.step_seconds(1);
+    window.go_to(1);
     window.fill(ivec2(SECOND_X, POSITION_Y), "2");
     window.fill(ivec2(SECOND_X, COLOR_Y), "lime");
     window.wait_for_thing(LIME, pixel(0.0, 2.0));
@@ -136,24 +138,26 @@ fn fields_have_key_buttons_and_a_keyed_field_changes_its_key() {
             window.click(ivec2(BUTTON_X, y));
             window.wait_for(ivec2(BUTTON_X, y), super::CARD);
         }
-        window.step_seconds(-1);
+        window.go_to(0);
     }
-    window.save_expecting("scene.ron", &before);
+    window.save_holding(&[&original]);
 }
 
 #[test]
 fn a_keyed_parameter_gets_keys_and_no_value_by_hand_hides_them() {
-    let fields =
-        format!(r#"params: {{"x": Number(value: -2)}}, scripts: ["a.rhai"], nodes: [{}]"#, cube("visible: true"));
+    let fields = format!(
+        r#"duration: 8, params: {{"x": Number(value: -2)}}, scripts: ["a.rhai"], nodes: [{}]"#,
+        cube("visible: true")
+    );
     let script = r#"fn tick(t, dt) { scene["cube"].position.x = params.x; }"#;
     let project = Project::new(&[("scene.ron", &scene(&fields)), ("a.rhai", script)]);
     let window = Window::open(project, &["--paused", "--set", "x=-4"]);
     window.click(ivec2(BUTTON_X, PARAM_Y));
     window.wait_for(ivec2(BUTTON_X, PARAM_Y), KEY);
-    window.step_seconds(2);
+    window.go_to(2);
     window.fill(ivec2(SECOND_X, PARAM_Y), "4");
     window.wait_for_thing(RED, pixel(4.0, 0.0));
-    window.step_seconds(-1);
+    window.go_to(1);
     window.wait_for_thing(RED, pixel(0.0, 0.0));
     window.save_holding(&[r#""params.x": [(at: 0, value: -4), (at: 2, value: 4)]"#, "Number(value: -2)"]);
 }
@@ -175,21 +179,21 @@ fn a_point_of_a_path_is_dragged_or_clicked() {
 fn the_view_is_keyed_and_the_window_then_equals_the_export() {
     let window = Window::paused_at("0", &format!("nodes: [{}]", cube("position: (0, 0, 0)")));
     window.key("s");
-    window.wait_for(ivec2(BUTTON_X, PARAM_Y), KEY);
-    window.step_seconds(2);
+    window.wait_for(ivec2(BUTTON_X, POSITION_Y), KEY);
+    window.go_to(2);
     window.drag(3, pixel(0.0, 3.0), pixel(4.0, 3.0));
     window.key("k");
     window.save_holding(&[
         r#""camera.position": [(at: 0, value: (0, 0, 20)), (at: 2, value: (-4, 0, 20))]"#,
         r#""camera.look_at": [(at: 0, value: (0, 0, 0)), (at: 2, value: (-4, 0, 0))]"#,
     ]);
-    window.step_seconds(-1);
+    window.go_to(1);
     window.wait_for_thing(RED, pixel(2.0, 0.0));
     let exported = window.project.render(&["--time", "1", "--size", "800x500", "--samples", "1"]);
     assert_eq!(crate::support::color_at(&exported, 500, 250), RED);
 
     // A zoom starts a track, and the shots on either side keep their height.
-    window.does("click 4 key k");
+    window.does("mousemove 100 100 click 4 key k");
     window.save_holding(&[r#""camera.orthographic": [(at: 0, value: 10), (at: 1, value: 8.8), (at: 2, value: 10)]"#]);
 }
 
@@ -231,4 +235,47 @@ fn the_view_of_a_scripted_camera_is_copied_as_lines_that_give_it() {
     window.project.write("a.rhai", format!("fn tick(t, dt) {{ {copied} }}"));
     window.wait_for_thing(RED, pixel(2.0, -1.0));
     window.wait_for_title("scene.ron - pinwheel");
+}
+
+#[test]
+fn a_drag_while_playing_pauses_and_shows_what_it_has_keyed() {
+    let node = cube(r#"keys: {"position.x": [(at: 0, value: 0)]}"#);
+    let window = Window::open(Project::with_scene(&scene(&format!("duration: 8, nodes: [{node}]"))), &["--time", "1"]);
+    window.pick(pixel(0.0, 0.0));
+    window.move_along_x(0.0, 3.0);
+    window.wait_for(ivec2(BUTTON_X, POSITION_Y), KEY);
+    // An axis with no track is written as before.
+    window.drag(1, pixel(3.0, 1.5), pixel(3.0, 2.5));
+    window.save_holding(&["position: (0, 1, 0)", "value: 3)]"]);
+    assert_eq!(window.project.read("scene.ron").matches("(at:").count(), 2);
+}
+
+#[test]
+fn a_key_of_a_models_part_is_written_in_an_override() {
+    let toy = scene(&format!("nodes: [{}]", cube("position: (-4, 0, 0)")));
+    let project =
+        Project::new(&[("scene.ron", &scene(r#"nodes: [(name: "toy", model: "toy.glb")]"#)), ("toy.ron", &toy)]);
+    project.run(&["export", "toy.ron", "-o", "toy.glb"]).succeeded();
+    let window = Window::open(project, &["--paused"]);
+    window.click(pixel(-4.0, 0.0));
+    window.wait_for(pixel(0.0, 0.0) + ON_ARROW, ARROW);
+    window.pick(pixel(-4.0, 0.0));
+    window.key("s");
+    window.wait_until_shown(KEY, true);
+    window.save_holding(&[r#"overrides: {"/cube": (keys: {"position": [(at: 0, value: (-4, 0, 0))]})}"#]);
+}
+
+#[test]
+fn turning_a_camera_that_aims_as_it_moves_changes_its_look_at() {
+    let keys = r#"keys: {"position": [(at: 0, value: (0, 0, 0))], "look_at": [(at: 0, value: (0, 0, -3))]}"#;
+    let window = Window::paused_at("0", &format!(r#"nodes: [(name: "side", camera: (), {keys})]"#));
+    window.does("type /side");
+    window.key("Return n 2");
+    // Seen edge on, the ring about Y is a line, on which 84 pixels are a radian.
+    window.wait_for(pixel(0.0, 0.0) + ON_ARROW, [0x6f, 0xcf, 0x4f]);
+    window.drag(1, pixel(0.0, 0.0) + ON_ARROW, pixel(0.0, 0.0) + ON_ARROW + ivec2(132, 0));
+    window.save_holding(&[&keys.replace("(0, 0, -3)", "(-3, 0, 0)")]);
+    window.wait_for(pixel(-3.0, 0.0) + ivec2(-6, 0), KEY);
+    window.drag(1, pixel(-3.0, 0.0), pixel(-3.0, 2.0));
+    window.save_holding(&[&keys.replace("(0, 0, -3)", "(-3, 2, 0)")]);
 }

@@ -6,12 +6,13 @@ use crate::window::input::keys::{self, Action, BINDINGS, Element};
 use crate::window::session::Session;
 use crate::window::ui::{theme, widgets};
 
-const MOUSE: [(&str, &str); 7] = [
+const MOUSE: [(&str, &str); 8] = [
     ("Drag", "Orbit"),
     ("Right drag", "Pan (or Shift and drag)"),
     ("Wheel", "Zoom"),
     ("Click", "Select"),
     ("Drag a handle", "With Shift, in round steps"),
+    ("Drag a path's key", "Move it, or click to go there"),
     ("Shift drag", "On the timeline: set the loop"),
     ("Drop a file", "Open a scene or a model"),
 ];
@@ -21,7 +22,7 @@ const KEYS_WIDTH: f32 = 128.0;
 pub fn show(context: &Context, session: &mut Session) {
     let room = context.content_rect().size() - egui::Vec2::splat(64.0);
     let modal = Modal::new(Id::unique("help")).frame(theme::card().inner_margin(18)).show(context, |ui| {
-        let columns = (room.x / COLUMN_WIDTH).clamp(1.0, 2.0) as usize;
+        let columns = (room.x / COLUMN_WIDTH).clamp(1.0, 3.0) as usize;
         ui.set_width(columns as f32 * COLUMN_WIDTH);
         ScrollArea::vertical().max_height(room.y).min_scrolled_height(room.y).show(ui, |ui| {
             ui.spacing_mut().item_spacing.y = 0.0;
@@ -35,12 +36,14 @@ pub fn show(context: &Context, session: &mut Session) {
     }
 }
 
+/// Each topic goes below the others in the column that is then the shortest.
 fn topics(columns: &mut [Ui]) {
     topic(&mut columns[0], "Mouse", MOUSE.iter().map(|(gesture, meaning)| ((*gesture).to_owned(), *meaning)));
-    for (index, (name, bindings)) in BINDINGS.iter().enumerate() {
+    for (name, bindings) in BINDINGS {
         let chords = |keys: &[&str]| keys.iter().take(2).map(|key| keys::label(key)).collect::<Vec<_>>().join("   ");
-        let column = if index < 2 { 0 } else { columns.len() - 1 };
-        topic(&mut columns[column], name, bindings.iter().map(|binding| (chords(binding.keys), binding.meaning)));
+        if let Some(column) = columns.iter_mut().min_by_key(|column| column.cursor().top() as i32) {
+            topic(column, name, bindings.iter().map(|binding| (chords(binding.keys), binding.meaning)));
+        }
     }
 }
 

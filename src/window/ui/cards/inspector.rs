@@ -49,6 +49,7 @@ pub fn camera(ui: &mut Ui, session: &mut Session) {
     }
     let mut inspector = Inspector::new(session, node, None);
     ui.push_id(world.key(node), |ui| {
+        inspector.look_through_button(ui);
         inspector.transforms(ui, world, &[Transform::Position, Transform::Rotation]);
         let lens = world.property(Target::Node(node, Part::Lens), &[]).unwrap_or_default();
         inspector.fields(ui, world, Part::Lens, &lens);
@@ -247,11 +248,12 @@ impl<'a> Inspector<'a> {
     }
 
     fn look_through_button(&mut self, ui: &mut Ui) {
-        let is_on = self.session.is_at_the_eye(self.node);
-        let button = ui.add(egui::Button::new("Look through it").selected(is_on));
-        if button.on_hover_text(Action::NextCamera.tooltip()).clicked() {
-            let is_other = self.node != self.session.world().camera();
-            self.session.look_through((is_other && !is_on).then_some(self.node));
+        if self.session.is_looked_through(self.node) {
+            if ui.button("See it from outside").on_hover_text("Shows it with its handles and its path.").clicked() {
+                self.session.view.step_outside();
+            }
+        } else if ui.button("Look through it").on_hover_text(Action::NextCamera.tooltip()).clicked() {
+            self.session.look_through(Some(self.node).filter(|&node| node != self.session.world().camera()));
         }
     }
 

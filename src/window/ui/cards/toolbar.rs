@@ -10,6 +10,7 @@ use crate::window::input::keys::{Action, Element};
 use crate::window::session::Session;
 use crate::window::ui::icons::Icon;
 use crate::window::ui::{theme, widgets};
+use crate::world::NodeId;
 
 const KEY_BUTTON_WIDTH: f32 = 84.0;
 const CAMERA_MENU_WIDTH: f32 = 124.0;
@@ -34,7 +35,7 @@ fn buttons(ui: &mut Ui, session: &mut Session) {
         ui.separator();
         camera_menu(ui, session);
         key_button(ui, session);
-        if session.selection.node().is_some() {
+        if session.posed_node().is_some() {
             ui.separator();
             for (icon, tool) in [(Icon::Move, Tool::Move), (Icon::Turn, Tool::Turn), (Icon::Scale, Tool::Scale)] {
                 icon_button(ui, session, icon, Action::Use(tool), session.mouse.tool == tool);
@@ -83,14 +84,10 @@ fn camera_menu(ui: &mut Ui, session: &mut Session) {
     egui::Popup::menu(&button.on_hover_text(Action::NextCamera.tooltip())).show(|ui| {
         ui.set_min_width(230.0);
         let (picked, is_free) = (session.view.picked(), session.view.is_free());
-        let listed = cameras::cameras(session).take(MAX_CAMERAS).map(Some);
-        let mut listed = Vec::from_iter([None].into_iter().chain(listed));
-        // A scene's only camera is not listed twice.
-        listed.truncate(if listed.len() == 2 && listed[1] == Some(session.world().camera()) {
-            1
-        } else {
-            listed.len()
-        });
+        // The scene's own camera has no name to tell it from the first entry.
+        let is_listed = |&camera: &NodeId| camera != session.world().own_camera() || camera != session.world().camera();
+        let listed = cameras::cameras(session).filter(is_listed).take(MAX_CAMERAS).map(Some);
+        let listed = Vec::from_iter([None].into_iter().chain(listed));
         ScrollArea::vertical().max_height(300.0).show(ui, |ui| {
             for camera in listed {
                 let name =
@@ -101,8 +98,8 @@ fn camera_menu(ui: &mut Ui, session: &mut Session) {
             }
         });
         let free = ui.selectable_label(is_free, "Free view");
-        if free.on_hover_text("Stays where it is while the camera moves.").clicked() {
-            session.view.set_free();
+        if free.on_hover_text("Shows the camera from outside, with its handles and its path.").clicked() {
+            session.view.step_outside();
         }
         ui.separator();
         [Action::ResetView, Action::KeepView].into_iter().for_each(|action| menu_item(ui, session, action));
@@ -110,7 +107,7 @@ fn camera_menu(ui: &mut Ui, session: &mut Session) {
 }
 
 fn key_button(ui: &mut Ui, session: &mut Session) {
-    let text = if session.selection.node().is_some() { "     Key pose" } else { "     Key view" };
+    let text = if session.posed_node().is_some() { "     Key pose" } else { "     Key view" };
     let button = ui.add_sized([KEY_BUTTON_WIDTH, theme::ROW_HEIGHT], Button::new(text));
     let centre = button.rect.left_center() + egui::vec2(12.0, 0.0);
     ui.painter().add(widgets::diamond(centre, 5.0, theme::KEY, egui::Stroke::NONE));

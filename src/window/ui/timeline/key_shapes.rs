@@ -8,17 +8,13 @@ use crate::window::timeline::axis::Axis;
 use crate::window::timeline::chosen::Chosen;
 use crate::window::timeline::state::spaced;
 use crate::window::ui::theme;
+pub use crate::window::ui::widgets::diamond;
 
 pub const KEY: Color32 = Color32::from_rgb(0xc3, 0xcb, 0xd9);
 /// Of keys that are nearer together than this many points, one is drawn.
 pub const SPACING: f32 = 3.0;
 /// How many of the copies that follow a staggered track are hinted at.
 const ECHOES: usize = 3;
-
-pub fn diamond(centre: Pos2, radius: f32, fill: Color32, edge: Stroke) -> Shape {
-    let corners = [(0.0, -radius), (radius, 0.0), (0.0, radius), (-radius, 0.0)].map(|(x, y)| centre + vec2(x, y));
-    Shape::convex_polygon(corners.into(), fill, edge)
-}
 
 fn edge(is_chosen: bool) -> Stroke {
     if is_chosen { Stroke::new(1.5, Color32::WHITE) } else { Stroke::new(1.0, theme::WELL) }
