@@ -116,6 +116,12 @@ fn pixel_size_at(ahead: f32) -> f32 {
 #endif
 }
 
+// Where this tile starts in the copy that glass reads, whose blurred levels must line up with the whole picture's.
+fn tile_in_blur_grid() -> vec2f {
+    let side = exp2(ceil(log2(max(frame.resolution.y, 16.0) - 0.5))) / 4.0;
+    return round(frame.tile_origin - side * floor((frame.tile_origin + 0.5) / side));
+}
+
 // Light too bright for half floats is dimmed to fit, and so keeps its hue.
 const BRIGHTEST_STORED = 6e4;
 

@@ -5,6 +5,9 @@
 #if SUN_SHADOW || LAMP_SHADOWS || SKY_SHADOWS
 #include "shadow.wgsl"
 #endif
+#if GLASS_SHADOWS
+#include "glass_shadow.wgsl"
+#endif
 
 struct Receiver {
     pixel: vec2f,
@@ -27,9 +30,12 @@ struct Reflection {
 }
 
 fn sun_beam(at: Receiver) -> Beam {
-    var share = 1.0;
+    var share = vec3f(1.0);
+#if SUN_SHADOW && GLASS_SHADOWS
+    share = cascaded_tint(shadows.sun, at);
+#endif
 #if SUN_SHADOW
-    share = cascaded_shadow(cascade_maps, shadows.sun, at);
+    share *= cascaded_shadow(cascade_maps, shadows.sun, at);
 #endif
     return Beam(frame.sun_direction, frame.sun_color * share, frame.sun_specular * share);
 }
@@ -96,13 +102,17 @@ fn lamp_beam(index: u32, at: Receiver) -> Beam {
     share *= select(1.0, (2.0 - reach) * (2.0 - reach) / max(distance_squared, 1e-8), lamp.nearby > 1.0);
 #endif
     share *= cone * cone * (3.0 - 2.0 * cone);
+    var tint = vec3f(1.0);
 #if LAMP_SHADOWS
     // Lamps that cast shadows come first.
     if index < shadows.lamp_count && share > 0.0 {
         share *= lamp_shadow(shadows.lamps[index], at, to_lamp);
+#if GLASS_SHADOWS
+        tint = lamp_tint(shadows.lamps[index], at, to_lamp);
+#endif
     }
 #endif
-    return Beam(towards_lamp, lamp.color * share, lamp.specular * share);
+    return Beam(towards_lamp, lamp.color * tint * share, lamp.specular * tint * share);
 }
 #endif
 

@@ -50,11 +50,10 @@ fn interference(detour: f32) -> vec3f {
     return FROM_XYZ * vec3f(waves.x + waves.w, waves.yz);
 }
 
-// The reflectance head on that Schlick's formula turns into that of a thin film over `base`, at this angle of view.
+// What a thin film reflects at this angle of view, over a surface whose head-on reflectance is `base`.
 fn film_reflectance(base: vec3f, ior: f32, nanometres: f32, facing_view: f32) -> vec3f {
     let inside = sqrt(max(1.0 - (1.0 - facing_view * facing_view) / (ior * ior), 0.0));
-    let grazing = min(schlick(facing_view), 0.9999);
-    let top = mix(head_on_reflectance(ior), 1.0, grazing);
+    let top = mix(head_on_reflectance(ior), 1.0, schlick(facing_view));
     let root = sqrt(clamp(base, vec3f(), vec3f(0.9999)));
     let base_ior = (1.0 + root) / (1.0 - root);
     let step = (base_ior - ior) / (base_ior + ior);
@@ -65,7 +64,6 @@ fn film_reflectance(base: vec3f, ior: f32, nanometres: f32, facing_view: f32) ->
     let swing = sqrt(round_trip) * select(vec3f(-1.0), vec3f(1.0), step < vec3f());
     let detour = 2.0 * ior * nanometres * inside;
     let fringes = swing * (interference(detour) + swing * interference(2.0 * detour));
-    let reflected = top + returned + 2.0 * (returned + top - 1.0) * fringes;
-    return saturate((reflected - grazing) / (1.0 - grazing));
+    return saturate(top + returned + 2.0 * (returned + top - 1.0) * fringes);
 }
 #endif

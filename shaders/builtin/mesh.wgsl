@@ -10,6 +10,9 @@
 #include "maps.wgsl"
 #include "pbr.wgsl"
 #endif
+#if REFRACT || TINT
+#include "glass.wgsl"
+#endif
 #if DEVELOP
 #include "tone.wgsl"
 #endif
@@ -27,6 +30,10 @@ struct Fragment {
     pixel: vec2f,
     front: bool,
 }
+
+#if REFRACT || GLASS_SHADOWS
+@group(3) @binding(1) var seen_sampler: sampler;
+#endif
 
 #if PEEL
 // The depths between which this pass draws see-through surfaces.
@@ -87,6 +94,10 @@ fn describe_fragment(in: Varyings, front: bool, offset: vec3f, uvs: vec4f) -> Fr
     point.position = frame.camera_position + offset;
 #endif
     point.view = -ray_at(in.clip.xy);
+#if TINT
+    point.position = viewpoint.eye + offset + frame.origin;
+    point.view = towards_viewpoint(offset);
+#endif
     point.pixel = in.clip.xy + frame.tile_origin;
     point.front = front;
     point.uv = uvs.xy;
@@ -118,6 +129,9 @@ struct Shaded {
     color: vec4f,
     // As in `Lit`.
     gloss: vec4f,
+    passed: vec3f,
+    // What is seen through glass, before it is multiplied by `passed`.
+    behind: vec4f,
 }
 
 fn material_color(in: Varyings, point: Fragment, offset: vec3f, uvs: vec4f) -> Shaded {
@@ -135,6 +149,9 @@ fn material_color(in: Varyings, point: Fragment, offset: vec3f, uvs: vec4f) -> S
 #if PBR || SURFACE
     var look = plain_surface(point.color, point.normal);
 #endif
+#if TRANSMISSION
+    look.thickness = select(paint.thickness, in.solid.x, paint.thickness < 0.0);
+#endif
 #if SURFACE
     look = surface(point, look);
     color = look.color;
@@ -149,6 +166,16 @@ fn material_color(in: Varyings, point: Fragment, offset: vec3f, uvs: vec4f) -> S
     let lit = lit_surface(look, at, grain_direction(look, point, footing));
     color = vec4f(lit.light, color.a);
     shaded.gloss = lit.gloss;
+#endif
+#if REFRACT || TINT
+    let body = glass_body(look, at, point.front, in.solid.y);
+    shaded.passed = lit.passed * unabsorbed(look, crossing(body, normalize(look.normal), at.view, look.ior).distance);
+#endif
+#if REFRACT
+    shaded.behind = refracted_light(look, at, body);
+#endif
+#if TINT
+    shaded.passed *= undeflected(look, at, body);
 #endif
 #if PHONG
     color = vec4f(phong_color(color.rgb, Receiver(pixel, offset, point.normal, point.view)), color.a);
@@ -185,6 +212,31 @@ fn kept_gloss(in: Varyings, shaded: Shaded, offset: vec3f) -> vec4f {
     light = developed(light);
 #endif
     return vec4f(light, shaded.gloss.a) * share;
+}
+#endif
+
+#if REFRACT
+// `own` is the glass's own light. Gives all the light from this pixel, and how much of a transparent background it hides.
+fn with_light_behind(own: vec3f, shaded: Shaded, pixel: vec2f, offset: vec3f) -> vec4f {
+    var behind = shaded.behind.rgb;
+#if FOG
+    // The fog in front of the glass is in `own` already.
+    behind = max(behind - fogged(vec3f(), pixel, offset) * shaded.behind.a, vec3f());
+#endif
+    let light = own + shaded.passed * behind;
+    let hidden = 1.0 - (1.0 - shaded.behind.a) * dot(shaded.passed, vec3f(1.0 / 3.0));
+    let cover = clamp(max(hidden, strongest(light)), 1e-3, 1.0);
+    return vec4f(light / cover, cover);
+}
+#endif
+
+#if TINT
+fn tint_texel(shaded: Shaded, depth: f32) -> vec4f {
+    var passed = saturate(shaded.passed);
+#if BLEND
+    passed = mix(vec3f(1.0), passed, saturate(shaded.color.a));
+#endif
+    return vec4f(passed, depth * select(TINT_DEPTH_GAIN, 1.0, viewpoint.clip_from_offset[3].w > 0.5));
 }
 #endif
 
@@ -235,7 +287,11 @@ fn fragment_light(given: Varyings, front: bool) -> vec4f {
 #if SECOND_UVS
     uvs = vec4f(uvs.xy, in.second_uv);
 #endif
+#if TINT
+    let offset = in.offset;
+#else
     let offset = offset_at(in.clip.xy, distance_ahead(in.clip.z));
+#endif
     let shaded = material_color(in, describe_fragment(in, front, offset, uvs), offset, uvs);
     let color = shaded.color;
 #if CUTOUT || PEEL || STROKE || DEPTH_ONLY
@@ -243,9 +299,23 @@ fn fragment_light(given: Varyings, front: bool) -> vec4f {
         discard;
     }
 #endif
-    var light = color.rgb;
+#if TINT
+    return tint_texel(shaded, in.clip.z);
+#else
+    return finished_light(in, shaded, offset);
+#endif
+}
+
+fn finished_light(in: Varyings, shaded: Shaded, offset: vec3f) -> vec4f {
+    var light = shaded.color.rgb;
+    var cover = 1.0;
 #if FOG
     light = fogged(light, in.clip.xy, offset);
+#endif
+#if REFRACT
+    let seen = with_light_behind(light, shaded, in.clip.xy, offset);
+    light = seen.rgb;
+    cover = seen.a;
 #endif
 #if DEVELOP
     light = developed(light);
@@ -256,20 +326,18 @@ fn fragment_light(given: Varyings, front: bool) -> vec4f {
 #endif
 #endif
 #if BLEND
-    var cover = saturate(color.a);
+    cover *= saturate(shaded.color.a);
+#endif
     light *= cover;
 #if KEEPS_GLOSS
     let gloss = kept_gloss(in, shaded, offset);
     light += gloss.rgb;
     cover += gloss.a;
 #endif
-#if ADD
+#if ADD && BLEND
     cover = 0.0;
 #endif
     return vec4f(to_stored(light), cover);
-#else
-    return vec4f(to_stored(light), 1.0);
-#endif
 }
 
 #if WRITE_DEPTH

@@ -25,8 +25,9 @@ struct Paint {
     attenuation_distance: f32,
     sheen_color: vec3f,
     sheen_roughness: f32,
-    // How thick the mesh is along its axes, or zero if `thickness` applies.
+    // How thick the mesh is along its axes, or zero if it encloses nothing.
     solid: vec3f,
+    // Below zero, `solid` applies.
     thickness: f32,
     transmission: f32,
     ior: f32,

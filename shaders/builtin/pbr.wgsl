@@ -22,6 +22,10 @@ struct Finish {
     axes: mat3x3f,
     alphas: vec2f,
 #endif
+#if IRIDESCENCE
+    // What the film reflects at this angle of view, and how much of it there is.
+    film: vec4f,
+#endif
 #if SHEEN
     sheen_color: vec3f,
     sheen_roughness: f32,
@@ -77,7 +81,11 @@ fn reflect_beam(finish: Finish, at: Receiver, beam: Beam) -> Reflection {
 #else
     let lobe = ggx_lobe(finish.alpha_squared, finish.facing_view, facing, aligned);
 #endif
-    var reflected = lobe * finish.uncovered * mix(finish.reflectance, vec3f(finish.edge), grazing);
+    var fresnel = mix(finish.reflectance, vec3f(finish.edge), grazing);
+#if IRIDESCENCE
+    fresnel = mix(fresnel, finish.film.rgb, finish.film.a);
+#endif
+    var reflected = lobe * finish.uncovered * fresnel;
 #if SHEEN
     reflected += finish.sheen_color * sheen_lobe(finish.sheen_roughness, finish.facing_view, facing, aligned);
 #endif
@@ -113,7 +121,12 @@ fn mirrored_light(normal: vec3f, view: vec3f, roughness: f32) -> vec3f {
 fn lit_surface(look: Surface, at: Receiver, grain: vec3f) -> Lit {
     let normal = normalize(look.normal);
     let metallic = saturate(look.metallic);
-    let roughness = clamp(look.roughness, LEAST_ROUGHNESS, 1.0);
+    // A surface that curves within one pixel reflects as a rougher one would. Without this, small layered parts sparkle.
+    var curving = 0.0;
+#if CLEARCOAT || IRIDESCENCE || TRANSMISSION
+    curving = strongest(max(abs(dpdx(at.normal)), abs(dpdy(at.normal))));
+#endif
+    let roughness = min(max(look.roughness, LEAST_ROUGHNESS) + curving, 1.0);
     let alpha = roughness * roughness;
     let facing_view = clamp(dot(normal, at.view), 1e-4, 1.0);
     var dielectric = vec3f(DIELECTRIC_REFLECTANCE);
@@ -123,12 +136,6 @@ fn lit_surface(look: Surface, at: Receiver, grain: vec3f) -> Lit {
     dielectric_edge = saturate(look.specular);
     dielectric = saturate(head_on_reflectance(max(look.ior, 1.0)) * look.specular_color) * dielectric_edge;
 #endif
-#if IRIDESCENCE
-    let film = film_reflectance(mix(dielectric, metal, metallic), max(look.iridescence_ior, 1.0), look.iridescence_thickness, facing_view);
-    let filmed = select(0.0, saturate(look.iridescence), look.iridescence_thickness > 0.0);
-    dielectric = mix(dielectric, film, filmed);
-    metal = mix(metal, film, filmed);
-#endif
 
     var finish: Finish;
     finish.normal = normal;
@@ -137,6 +144,16 @@ fn lit_surface(look: Surface, at: Receiver, grain: vec3f) -> Lit {
     finish.edge = dielectric_edge + (1.0 - dielectric_edge) * metallic;
     finish.alpha_squared = alpha * alpha;
     finish.uncovered = 1.0;
+    var filmed = 0.0;
+#if IRIDESCENCE
+    filmed = select(0.0, saturate(look.iridescence), look.iridescence_thickness > 0.0);
+    finish.film = vec4f(film_reflectance(finish.reflectance, max(look.iridescence_ior, 1.0), look.iridescence_thickness, facing_view), filmed);
+    // The head-on reflectance that Schlick's formula would turn into the film's.
+    let grazing = min(schlick(facing_view), 0.9999);
+    let head_on = saturate((finish.film.rgb - grazing) / (1.0 - grazing));
+    dielectric = mix(dielectric, head_on, filmed);
+    metal = mix(metal, head_on, filmed);
+#endif
     var mirror_normal = normal;
 #if ANISOTROPY
     let anisotropy = saturate(look.anisotropy);
@@ -151,7 +168,7 @@ fn lit_surface(look: Surface, at: Receiver, grain: vec3f) -> Lit {
     var from_layers = vec3f();
     var emitted = look.emissive;
 #if CLEARCOAT
-    let coat_roughness = clamp(look.clearcoat_roughness, LEAST_ROUGHNESS, 1.0);
+    let coat_roughness = min(max(look.clearcoat_roughness, LEAST_ROUGHNESS) + curving, 1.0);
     finish.clearcoat = saturate(look.clearcoat);
     finish.coat_normal = normalize(look.clearcoat_normal);
     finish.coat_facing_view = clamp(dot(finish.coat_normal, at.view), 1e-4, 1.0);
@@ -171,10 +188,12 @@ fn lit_surface(look: Surface, at: Receiver, grain: vec3f) -> Lit {
 
     // Metal and dielectric are computed separately, so that their mix also reflects no more light than it gets.
     let first = single_bounce(facing_view, roughness);
-    let mirrored = (finish.reflectance * first.x + finish.edge * first.y) * finish.uncovered;
+    let mirrored = (mix(dielectric, metal, metallic) * first.x + finish.edge * first.y) * finish.uncovered;
     let dielectric_later = later_bounces(dielectric, dielectric_edge, first);
     let later = mix(dielectric_later, later_bounces(min(metal, vec3f(1.0)), 1.0, first), metallic);
-    let turned_back = strongest(dielectric * first.x + dielectric_edge * first.y + dielectric_later);
+    // As glTF has it, a coloured reflection takes its strongest channel from all three. A film takes only what it reflects.
+    let reflected_share = dielectric * first.x + dielectric_edge * first.y + dielectric_later;
+    let turned_back = mix(vec3f(strongest(reflected_share)), reflected_share, filmed);
     let entered = look.color.rgb * (1.0 - turned_back) * (1.0 - metallic);
     var passed = vec3f();
 #if TRANSMISSION
@@ -186,5 +205,5 @@ fn lit_surface(look: Surface, at: Receiver, grain: vec3f) -> Lit {
     let openness = look.occlusion * openness_at(at.pixel);
     let reflected = direct.specular + (mirrored * mirrored_light(mirror_normal, at.view, roughness) + from_layers) * openness;
     let light = scattered * (direct.diffuse + around * openness) + reflected + emitted;
-    return Lit(light, vec4f(reflected, 1.0 - (1.0 - turned_back) * finish.uncovered) * (1.0 - metallic), passed * finish.uncovered);
+    return Lit(light, vec4f(reflected, 1.0 - (1.0 - turned_back.g) * finish.uncovered) * (1.0 - metallic), passed * finish.uncovered);
 }

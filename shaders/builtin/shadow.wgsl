@@ -134,16 +134,18 @@ fn cube_face_axes(face: u32) -> mat3x3f {
     return mat3x3f(cross(forward, axis.zxy), axis.zxy, forward);
 }
 
-fn lamp_shadow(shadow: Shadow, at: Receiver, to_center: vec3f) -> f32 {
-#if LAMP_CASCADES
-    if shadow.opening == 0.0 {
-        return cascaded_shadow(cascade_maps, shadow, at);
-    }
-#endif
+// Where a point lies in a lamp's maps.
+struct LampSpot {
+    layer: u32,
+    across: vec2f,
+    depth: f32,
+}
+
+// `texel` is the share of a map's side that the point must keep clear of its own surface by.
+fn in_lamp_map(shadow: Shadow, at: Receiver, to_center: vec3f, texel: f32) -> LampSpot {
     let to_lamp = to_center + shadow.shift;
     let reach = length(to_lamp);
-    let texel_size = 2.0 * shadow.opening * reach / shadow.texels;
-    let lifted = at.normal * clearance(at, dot(at.normal, to_lamp) / reach, texel_size) - to_lamp;
+    let lifted = at.normal * clearance(at, dot(at.normal, to_lamp) / reach, 2.0 * shadow.opening * reach * texel) - to_lamp;
     var face = 0u;
     var axes = mat3x3f(shadow.right, shadow.up, shadow.forward);
     if shadow.layers > 1u {
@@ -151,6 +153,15 @@ fn lamp_shadow(shadow: Shadow, at: Receiver, to_center: vec3f) -> f32 {
         axes = cube_face_axes(face);
     }
     let point = lifted * axes;
-    let across = point.xy / (point.z * shadow.opening);
-    return filtered_shadow(lamp_maps, shadow.first_layer + face, across, shadow.depth_terms.x + shadow.depth_terms.y / point.z, shadow.texels);
+    return LampSpot(shadow.first_layer + face, point.xy / (point.z * shadow.opening), shadow.depth_terms.x + shadow.depth_terms.y / point.z);
+}
+
+fn lamp_shadow(shadow: Shadow, at: Receiver, to_center: vec3f) -> f32 {
+#if LAMP_CASCADES
+    if shadow.opening == 0.0 {
+        return cascaded_shadow(cascade_maps, shadow, at);
+    }
+#endif
+    let spot = in_lamp_map(shadow, at, to_center, 1.0 / shadow.texels);
+    return filtered_shadow(lamp_maps, spot.layer, spot.across, spot.depth, shadow.texels);
 }

@@ -10,6 +10,9 @@ struct Viewpoint {
 
 @group(0) @binding(1) var<uniform> viewpoint: Viewpoint;
 
+// Stored depths are tiny in perspective, so tint maps raise them by this, to suit half floats.
+const TINT_DEPTH_GAIN = 16384.0;
+
 // What `displace` changes, in the mesh's own space.
 struct Vertex {
     position: vec3f,
@@ -98,6 +101,13 @@ struct Varyings {
 #endif
 #if TANGENTS
     @location(10) tangent: vec4f,
+#endif
+#if TRANSMISSION
+    // How thick the mesh is here, in its own units, and the length of one of those in the world.
+    @location(11) solid: vec2f,
+#endif
+#if TINT
+    @location(12) offset: vec3f,
 #endif
 #if STROKE
     // Both ends of the segment, in pixels.
@@ -228,6 +238,13 @@ fn mesh_vertex(in: Attributes) -> Varyings {
 
 #if NORMALS && !STROKE
     out.normal = turned_normal(rows, point.normal);
+#endif
+#if TRANSMISSION
+    let inward = point.normal * inverseSqrt(max(dot(point.normal, point.normal), 1e-36));
+    out.solid = vec2f(1.0 / max(length(inward / max(paint.solid, vec3f(1e-15))), 1e-15), length(inward * rows));
+#endif
+#if TINT
+    out.offset = origin - viewpoint.eye + point.position * rows;
 #endif
 #if TANGENTS
     // A mirrored node has the opposite handedness.

@@ -20,7 +20,7 @@ use super::region::{Region, size_of_texture};
 use super::store::frame_uniform::{AudioPower, FrameUniform};
 use super::store::half_floats::stored_share;
 use super::store::resources::Resources;
-use super::store::targets::{Attachments, DEPTH_FORMAT, LIGHT_FORMAT, Target};
+use super::store::targets::{Attachments, Canvas, DEPTH_FORMAT, LIGHT_FORMAT, Target};
 use super::visibility::culling::{Selection, VisibleSet};
 use super::visibility::inventory::Inventory;
 use super::visibility::layers::Layers;
@@ -284,6 +284,8 @@ impl Renderer {
             view: &visible.group,
             lighting: None,
             layer: None,
+            seen: None,
+            tints: None,
         };
         let target =
             target.create_view(&wgpu::TextureViewDescriptor { format: Some(schedule.format), ..Default::default() });
@@ -485,7 +487,8 @@ impl Passes {
     ) {
         self.layers.peel(&mut self.resources, encoder, shot.painter, shot.region.size);
         let (features, lighting) = self.draw_lighting(encoder, shot, lights, shadows);
-        self.draw_scene(encoder, shot, Painter { features, lighting: lighting.as_ref(), ..shot.painter }, light);
+        let painter = Painter { features, lighting: lighting.as_ref(), tints: shadows.tints.as_ref(), ..shot.painter };
+        self.draw_scene(encoder, shot, painter, light);
     }
 
     fn draw_scene(&mut self, encoder: &mut CommandEncoder, shot: &DrawContext, painter: Painter, light: &TextureView) {
@@ -494,7 +497,11 @@ impl Passes {
         let [r, g, b, _] = (settings.background.in_space(settings.color_space) * share).as_dvec4().to_array();
         let is_transparent = self.quality.transparent_background;
         let clear = if is_transparent { wgpu::Color::TRANSPARENT } else { wgpu::Color { r, g, b, a: 1.0 } };
-        let mut pass = self.begin(encoder, schedule.scene, light, clear);
+        let (canvas, has_glass) = (self.canvas(schedule.scene, light), self.layers.glass.is_seen());
+        let format = schedule.scene.color.unwrap_or(LIGHT_FORMAT);
+        let so_far = if has_glass { canvas.readable(&mut self.resources.targets, format) } else { light.clone() };
+        let attachments = Attachments { is_continued: has_glass, ..canvas.attachments(&so_far, Some(clear)) };
+        let mut pass = attachments.begin(encoder, "picture");
         painter.paint(&mut self.resources, &mut pass, &shot.visible.instances);
         if !is_transparent && (self.backdrop.is_visible || schedule.develop_early != F::empty()) {
             self.backdrop.paint(
@@ -504,6 +511,11 @@ impl Passes {
                 schedule.space | schedule.develop_early,
                 schedule.scene,
             );
+        }
+        if has_glass {
+            self.layers.paint_behind_glass(&mut self.resources, &mut pass, painter);
+            drop(pass);
+            pass = self.layers.glass.paint(&mut self.resources, encoder, painter, (&canvas, &so_far), shot.region);
         }
         self.layers.paint(&mut self.resources, &mut pass, painter);
         if schedule.is_direct() {
@@ -531,7 +543,8 @@ impl Passes {
                 let target = Target { number: 1 - index % 2, ..Target::new("light", shot.region.size, LIGHT_FORMAT) };
                 (Output::color(LIGHT_FORMAT), self.resources.targets.get(target))
             };
-            let mut pass = self.begin(encoder, output, &next, wgpu::Color::TRANSPARENT);
+            let canvas = self.canvas(output, &next);
+            let mut pass = canvas.attachments(&next, Some(wgpu::Color::TRANSPARENT)).begin(encoder, "picture");
             let inputs =
                 Inputs { glow: self.glow.as_ref(), depth: shot.depth.as_ref(), gpu_material, ..Inputs::of(&picture) };
             self.resources.cover(&mut pass, Some(view), Variant::new(root, schedule.space | features, output), inputs);
@@ -556,21 +569,13 @@ impl Passes {
         Painter { output, ..shot.painter }.paint(&mut self.resources, pass, &self.layers.captions);
     }
 
-    /// A pass whose colours end up in `picture`, through a multisampled texture if need be.
-    fn begin<'e>(
-        &mut self,
-        encoder: &'e mut CommandEncoder,
-        output: Output,
-        picture: &TextureView,
-        clear: wgpu::Color,
-    ) -> RenderPass<'e> {
+    /// What `picture` is drawn with.
+    fn canvas(&mut self, output: Output, picture: &TextureView) -> Canvas {
         let (size, samples) = (size_of_texture(picture.texture()), output.samples);
         let mut target =
             |label, format| self.resources.targets.get(Target { samples, ..Target::new(label, size, format) });
         let multisampled = output.color.filter(|_| samples > 1).map(|format| target("samples", format));
         let depth = output.has_depth.then(|| target("depth", DEPTH_FORMAT));
-        let (color, resolve) = (multisampled.as_ref().or(Some(picture)), multisampled.as_ref().map(|_| picture));
-        Attachments { color, clear: Some(clear), resolve, depth: depth.as_ref(), keeps_depth: false }
-            .begin(encoder, "picture")
+        Canvas { picture: picture.clone(), samples: multisampled, depth }
     }
 }

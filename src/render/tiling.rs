@@ -3,6 +3,7 @@
 use glam::UVec2;
 
 use super::refining::lens::WIDEST_BLUR;
+use super::visibility::glass;
 use super::{Failure, ViewMode};
 use crate::diagnostic::Diagnostic;
 use crate::shader::{Program, Role};
@@ -85,7 +86,11 @@ impl TilingLimits {
         });
         let (side, is_cut_off) = (longest_side.min(max_texture_side / 2), pass_reads_around && !can_join);
         let lens_reach = if frame.view.lens.aperture > 0.0 { (WIDEST_BLUR * size.y as f32) as u32 + 1 } else { 0 };
-        let reach = occlusion_reach + lens_reach + DITHER_REACH + if is_cut_off { side / 2 } else { 0 };
+        let reach = occlusion_reach
+            + lens_reach
+            + glass::tile_margin(frame, size)
+            + DITHER_REACH
+            + if is_cut_off { side / 2 } else { 0 };
         let margin = reach.next_multiple_of(ALIGNMENT).min(max_texture_side / 4);
         Tiling { side, margin, effects, needs_trial: is_cut_off && self.longest_side.is_some() }
     }

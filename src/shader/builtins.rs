@@ -19,7 +19,7 @@ macro_rules! compiled_in {
 
 static COMPILED_IN: LazyLock<Vec<(&str, SourceText)>> = LazyLock::new(|| {
     let files = compiled_in!(
-        "average" "lens"
+        "average" "behind" "glass" "glass_shadow" "lens"
         "bloom" "color" "develop" "distance" "environment" "frame" "lights" "lobes" "maps" "mesh" "mipmap" "noise" "occlusion" "outline"
         "paint" "pass" "pbr" "phong" "screen" "shadow" "skies" "sky" "tone" "vertex"
     );
@@ -43,6 +43,7 @@ pub enum Root {
     Pass,
     Outline,
     Mipmap,
+    Behind,
 }
 
 impl Root {
@@ -59,6 +60,7 @@ impl Root {
             Self::Pass => "pass.wgsl",
             Self::Outline => "outline.wgsl",
             Self::Mipmap => "mipmap.wgsl",
+            Self::Behind => "behind.wgsl",
         }
     }
 }
@@ -166,6 +168,10 @@ fn sample_variants() -> Vec<(Root, F)> {
         (Root::Pass, F::SHADE | F::COUNT_TURNS),
         (Root::Outline, F::empty()),
         (Root::Mipmap, F::empty()),
+        (Root::Mesh, F::PBR | F::NORMALS | F::LOBES | F::REFRACT | lights | F::GLASS_SHADOWS | F::FOG),
+        (Root::Mesh, F::PBR | F::NORMALS | F::LOBES | F::TINT | F::BLEND),
+        (Root::Behind, F::DEVELOP | F::TONE_NEUTRAL),
+        (Root::Behind, F::BLUR),
     ]
 }
 

@@ -65,6 +65,12 @@ features! {
     IRIDESCENCE,
     TRANSMISSION,
     DISPERSION,
+    /// Glass is drawn, from a copy of the picture behind it.
+    REFRACT,
+    /// What glass lets through is drawn for a light.
+    TINT,
+    /// Lights are coloured by those drawings.
+    GLASS_SHADOWS,
     /// Reflections do not fade with the colour's alpha.
     KEEPS_GLOSS,
     CUTOUT,

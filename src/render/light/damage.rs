@@ -65,6 +65,7 @@ impl Casters {
                 frame.batches[run.batch].geometry.id,
                 Arc::as_ptr(gpu_material),
                 run.traits.full_detail,
+                run.traits.glass,
                 run.color(index).w.to_bits(),
             );
             let now = (hash((bytemuck::bytes_of(&matrix), look, run.is_see_through(index))), item.center, item.radius);

@@ -6,3 +6,4 @@ pub mod lighting;
 pub mod lights;
 pub mod shadows;
 pub mod sky;
+mod tints;

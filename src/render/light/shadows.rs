@@ -6,6 +6,7 @@ use glam::{Vec2, Vec3, Vec4};
 use super::cascades::{Floor, Viewer, cascades};
 use super::damage::{Casters, Damage};
 use super::lights::{Common, Lights, MAX_SHADOW_LAMPS};
+use super::tints::Tints;
 use crate::format::Light;
 use crate::render::passes::screen::Inputs;
 use crate::render::pipeline::recipe::{Depth, Output, Variant};
@@ -74,6 +75,7 @@ pub struct ShadowMaps {
     /// The eye that they were fitted to.
     pub eye: Vec3,
     pub arrays: [Option<wgpu::TextureView>; 2],
+    pub tints: Option<wgpu::TextureView>,
     pub features: F,
 }
 
@@ -94,6 +96,7 @@ pub struct Shadows {
     /// The cascades of directional lights, then the maps of other lamps and the sky.
     arrays: [Array; 2],
     sky: SkyDirections,
+    tints: Tints,
 }
 
 impl Shadows {
@@ -108,7 +111,7 @@ impl Shadows {
     ) -> ShadowMaps {
         let mut sky = self.sky.of(painter.frame, pass);
         if !lights.sun.casts_shadows && lights.shadow_lamps == 0 && sky.is_empty() {
-            (self.casters, self.arrays) = Default::default();
+            (self.casters, self.arrays, self.tints) = Default::default();
             return ShadowMaps::default();
         }
         let cascade_side = (2 * viewer.picture_height).next_multiple_of(256).clamp(512, 4096);
@@ -156,6 +159,14 @@ impl Shadows {
         let is_cascaded = |shadow: &Shadow| shadow.opening == 0.0 && shadow.layers > 1;
         let mut all = shadows.uniform.lamps.iter().chain([&shadows.uniform.sun]);
         shadows.features |= F::SEVERAL_CASCADES.when(all.any(is_cascaded));
+
+        let viewpoints = |maps: &Maps, orthographic| {
+            maps.iter().map(|map| map.0).filter(|map| map.orthographic == orthographic).collect()
+        };
+        let tinted = [viewpoints(&directional, true), viewpoints(&nearby, false)];
+        self.tints.draw(resources, encoder, painter, tinted, cascade_side);
+        shadows.tints = self.tints.texture.clone();
+        shadows.features |= F::GLASS_SHADOWS.when(shadows.tints.is_some());
 
         let damage = self.casters.update(painter.frame, painter.inventory);
         let wanted = [("cascades", directional, cascade_side), ("lamp shadows", nearby, lamp_side)];

@@ -23,6 +23,8 @@ pub struct Layouts {
     pub screen: wgpu::BindGroupLayout,
     /// Group 3: the depths that bound a layer of see-through surfaces.
     pub layers: wgpu::BindGroupLayout,
+    /// Group 3 of other surfaces: a picture of the scene to show, and the tint maps.
+    pub seen: wgpu::BindGroupLayout,
 }
 
 const UNIFORM: BindingType =
@@ -34,6 +36,7 @@ const CUBE: BindingType = texture(TextureSampleType::Float { filterable: true },
 const DEPTHS: BindingType = texture(TextureSampleType::Float { filterable: false }, Dimension::D2);
 const JOINTS: BindingType = DEPTHS;
 const SHADOWS: BindingType = texture(TextureSampleType::Depth, Dimension::D2Array);
+const TINTS: BindingType = texture(TextureSampleType::Float { filterable: true }, Dimension::D2Array);
 
 const fn texture(sample_type: TextureSampleType, view_dimension: Dimension) -> BindingType {
     BindingType::Texture { sample_type, view_dimension, multisampled: false }
@@ -61,6 +64,7 @@ impl Layouts {
             lighting: layout("lighting", fragment, &lighting),
             screen: layout("screen", fragment, &[PICTURE, SAMPLER, PICTURE, DEPTHS, CUBE]),
             layers: layout("layers", fragment, &[DEPTHS; 2]),
+            seen: layout("seen", fragment, &[PICTURE, SAMPLER, TINTS]),
         }
     }
 }

@@ -17,6 +17,9 @@ use crate::shader::{Assembly, Builtins, Features as F, MapSlots, Program, Root};
 pub const USES_LIGHTING: F =
     F::LAMPS.union(F::SUN_SHADOW).union(F::ENVIRONMENT).union(F::OCCLUSION).union(F::FOG_BACKDROP);
 
+/// The switches that need the bind group of `Layouts::seen`.
+pub const USES_SEEN: F = F::REFRACT.union(F::GLASS_SHADOWS);
+
 /// The attachments of a pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Output {
@@ -48,6 +51,8 @@ pub enum Blend {
     Over,
     /// Mixes the new colour with the old by the pass's blend constant.
     Mix,
+    /// Multiplies the colours, and keeps the greater alpha.
+    Filter,
 }
 
 /// All that sets a pipeline apart, other than the text of its shaders.
@@ -61,7 +66,7 @@ pub struct Variant {
     /// The texture slots of a built-in material.
     pub texture_slots: usize,
     pub maps: MapSlots,
-    pub culls_back: bool,
+    pub culled: Option<wgpu::Face>,
     pub mirrored: bool,
     pub lines: bool,
 }
@@ -78,7 +83,7 @@ impl Variant {
             blend,
             texture_slots: 0,
             maps: MapSlots::default(),
-            culls_back: false,
+            culled: None,
             mirrored: false,
             lines: false,
         }
@@ -224,7 +229,10 @@ impl Recipe {
                 Some(&layouts.view),
                 Some(material),
                 features.intersects(USES_LIGHTING).then_some(&layouts.lighting),
-                features.intersects(F::PEEL).then_some(&layouts.layers),
+                features
+                    .intersects(F::PEEL)
+                    .then_some(&layouts.layers)
+                    .or(features.intersects(USES_SEEN).then_some(&layouts.seen)),
             ],
             Root::Mipmap => [None, None, Some(&layouts.screen), None],
             _ => [Some(&layouts.view), self.program.as_ref().map(|_| material), Some(&layouts.screen), None],
@@ -236,11 +244,11 @@ impl Recipe {
     }
 
     fn primitive_state(&self) -> wgpu::PrimitiveState {
-        let Variant { culls_back, mirrored, lines, .. } = self.variant;
+        let Variant { culled, mirrored, lines, .. } = self.variant;
         wgpu::PrimitiveState {
             topology: if lines { wgpu::PrimitiveTopology::LineList } else { wgpu::PrimitiveTopology::TriangleList },
             front_face: if mirrored { wgpu::FrontFace::Cw } else { wgpu::FrontFace::Ccw },
-            cull_mode: culls_back.then_some(wgpu::Face::Back),
+            cull_mode: culled,
             ..Default::default()
         }
     }
@@ -252,7 +260,7 @@ impl Recipe {
             Depth::Ignore | Depth::Replace => CompareFunction::Always,
         };
         // A see-through face that lies on an opaque one, as a box's base does on a floor, is always in front of it.
-        let is_lifted = self.variant.features.intersects(F::BLEND | F::TRANSMISSION)
+        let is_lifted = self.variant.features.intersects(F::BLEND | F::REFRACT)
             && !self.variant.features.intersects(F::STROKE | F::LABEL | F::CAPTION)
             && (self.variant.output.color.is_some() || self.variant.features.intersects(F::PEEL))
             && !self.variant.lines;
@@ -267,6 +275,7 @@ impl Recipe {
     }
 
     fn blend_state(&self) -> Option<wgpu::BlendState> {
+        use wgpu::BlendFactor::{Dst, One, Zero};
         let mix = wgpu::BlendComponent {
             src_factor: wgpu::BlendFactor::Constant,
             dst_factor: wgpu::BlendFactor::OneMinusConstant,
@@ -276,6 +285,10 @@ impl Recipe {
             Blend::Replace => None,
             Blend::Over => Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
             Blend::Mix => Some(wgpu::BlendState { color: mix, alpha: mix }),
+            Blend::Filter => Some(wgpu::BlendState {
+                color: wgpu::BlendComponent { src_factor: Dst, dst_factor: Zero, operation: wgpu::BlendOperation::Add },
+                alpha: wgpu::BlendComponent { src_factor: One, dst_factor: One, operation: wgpu::BlendOperation::Max },
+            }),
         }
     }
 }

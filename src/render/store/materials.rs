@@ -67,6 +67,7 @@ pub struct MaterialKey {
     material: Arc<Material>,
     role: Role,
     placement: [u32; 2],
+    solid: [u32; 3],
     space: ColorSpace,
 }
 
@@ -138,7 +139,7 @@ impl Materials {
         frame: &Frame,
         material: Arc<Material>,
         role: Role,
-        placement: Placement,
+        (placement, solid): (Placement, Vec3),
     ) -> Arc<GpuMaterial> {
         let placement = match placement {
             Placement::Stroke { width } => [width, 0.0],
@@ -146,7 +147,7 @@ impl Materials {
             Placement::Solid | Placement::Label => [0.0; 2],
         };
         let (placement, space) = (placement.map(f32::to_bits), frame.settings.color_space);
-        let key = MaterialKey { material, role, placement, space };
+        let key = MaterialKey { material, role, placement, solid: solid.to_array().map(f32::to_bits), space };
         self.cache.get_or_make(key, |key| Arc::new(builder.build(key, &frame.library))).clone()
     }
 }
@@ -164,6 +165,7 @@ impl Builder<'_> {
         let (gpu, material, space) = (self.gpu, &*key.material, key.space);
         let (mut paint, mut features) = paint(material, space);
         paint.placement = key.placement.map(f32::from_bits).into();
+        paint.solid = key.solid.map(f32::from_bits).into();
         let base = Slot::of(material.texture(), true, library);
         let has_clear_texels = base.picture.is_some_and(|(image, _)| image.has_alpha);
         features |= F::TEXTURE.when(base.picture.is_some());
@@ -265,7 +267,7 @@ fn physical(pbr: &Pbr, common: Paint, space: ColorSpace) -> Paint {
         attenuation_distance: pbr.attenuation_distance.f32(),
         sheen_color: pbr.sheen_color.in_space(space).truncate(),
         sheen_roughness: pbr.sheen_roughness.f32(),
-        thickness: pbr.thickness.map_or(0.0, |thickness| thickness.f32()),
+        thickness: pbr.thickness.map_or(-1.0, |thickness| thickness.f32()),
         transmission: pbr.transmission.f32(),
         ior: pbr.ior.f32(),
         dispersion: pbr.dispersion.f32(),

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use glam::Vec3;
 use wgpu::{BindGroup, RenderPass, TextureView};
 
 use super::frame_uniform::{AudioPower, FrameUniform};
@@ -81,9 +82,23 @@ impl Resources {
         role: Role,
         placement: Placement,
     ) -> Arc<GpuMaterial> {
+        self.fitted_material(frame, material, role, (placement, Vec3::ZERO))
+    }
+
+    /// The material of glass that is this thick along its mesh's axes.
+    pub fn glass_material(&mut self, frame: &Frame, material: Arc<Material>, solid: Vec3) -> Arc<GpuMaterial> {
+        self.fitted_material(frame, material, Role::Material, (Placement::Solid, solid))
+    }
+
+    fn fitted_material(
+        &mut self,
+        frame: &Frame,
+        material: Arc<Material>,
+        role: Role,
+        mesh: (Placement, Vec3),
+    ) -> Arc<GpuMaterial> {
         let Self { gpu, layouts, pipelines, textures, materials, .. } = self;
-        let gpu_material =
-            materials.get(Builder { gpu, layouts, pipelines, textures }, frame, material, role, placement);
+        let gpu_material = materials.get(Builder { gpu, layouts, pipelines, textures }, frame, material, role, mesh);
         self.draw_new_mipmaps();
         gpu_material
     }

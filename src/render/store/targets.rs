@@ -5,7 +5,7 @@ use wgpu::{TextureFormat, TextureView, TextureViewDimension};
 
 use super::cache::Cache;
 use crate::render::Gpu;
-use crate::render::region::extent;
+use crate::render::region::{extent, size_of_texture};
 
 pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 /// For light that can be brighter than white.
@@ -101,10 +101,12 @@ pub struct Attachments<'a> {
     /// If `None`, the colour texture keeps its contents and is drawn over.
     pub clear: Option<wgpu::Color>,
     pub resolve: Option<&'a TextureView>,
-    /// Stored only if there is no colour.
+    /// Stored only if there is no colour, or the pass is continued.
     pub depth: Option<&'a TextureView>,
     /// Whether the depth is drawn over, and not cleared.
     pub keeps_depth: bool,
+    /// Whether a later pass goes on with the same samples and depth.
+    pub is_continued: bool,
 }
 
 impl<'a> Attachments<'a> {
@@ -123,13 +125,13 @@ impl<'a> Attachments<'a> {
             view,
             depth_slice: None,
             resolve_target: self.resolve,
-            ops: wgpu::Operations { load, store: store(self.resolve.is_none()) },
+            ops: wgpu::Operations { load, store: store(self.resolve.is_none() || self.is_continued) },
         })];
         let depth = self.depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
             view,
             depth_ops: Some(wgpu::Operations {
                 load: if self.keeps_depth { wgpu::LoadOp::Load } else { wgpu::LoadOp::Clear(0.0) },
-                store: store(self.color.is_none()),
+                store: store(self.color.is_none() || self.is_continued),
             }),
             stencil_ops: None,
         });
@@ -139,5 +141,35 @@ impl<'a> Attachments<'a> {
             depth_stencil_attachment: depth,
             ..Default::default()
         })
+    }
+}
+
+/// The textures that a picture is drawn with, in one pass or in several.
+pub struct Canvas {
+    pub picture: TextureView,
+    /// Set if it is antialiased.
+    pub samples: Option<TextureView>,
+    pub depth: Option<TextureView>,
+}
+
+impl Canvas {
+    /// The picture if shaders can read it, or else a texture to stand in for it until the last pass.
+    pub fn readable(&self, targets: &mut Targets, format: TextureFormat) -> TextureView {
+        match self.picture.texture().usage().contains(wgpu::TextureUsages::TEXTURE_BINDING) {
+            true => self.picture.clone(),
+            false => targets.get(Target::new("picture so far", size_of_texture(self.picture.texture()), format)),
+        }
+    }
+
+    /// A pass whose colours end up in `into`. With no `clear`, it goes on from the last pass.
+    pub fn attachments<'a>(&'a self, into: &'a TextureView, clear: Option<wgpu::Color>) -> Attachments<'a> {
+        Attachments {
+            color: self.samples.as_ref().or(Some(into)),
+            clear,
+            resolve: self.samples.as_ref().map(|_| into),
+            depth: self.depth.as_ref(),
+            keeps_depth: clear.is_none(),
+            is_continued: false,
+        }
     }
 }

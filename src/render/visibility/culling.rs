@@ -24,7 +24,8 @@ pub enum Selection {
     Opaque,
     /// Every surface, as if none were see-through.
     AllAsOpaque,
-    /// The solids that cast shadows. `floor` is the slot of one to skip, as nothing lies under it.
+    Glass,
+    /// The solids other than glass that cast shadows. `floor` is the slot of one to skip, as nothing lies under it.
     Casters {
         floor: Option<u32>,
     },
@@ -38,8 +39,11 @@ impl Selection {
         match self {
             _ if matches!(run.traits.placement, Placement::Caption { .. }) => false,
             Self::AllAsOpaque => true,
-            Self::Opaque => !run.is_see_through(index),
-            Self::Casters { floor } => run.traits.placement == Placement::Solid && *floor != Some(slot),
+            Self::Opaque => !run.is_see_through(index) && !run.traits.glass,
+            Self::Glass => run.traits.glass,
+            Self::Casters { floor } => {
+                run.traits.placement == Placement::Solid && !run.traits.glass && *floor != Some(slot)
+            }
             Self::Slots(slots) => slots.binary_search(&slot).is_ok(),
         }
     }
@@ -93,6 +97,7 @@ impl VisibleInstances {
                 see_through: run.is_see_through(index) && !matches!(selection, Selection::AllAsOpaque),
                 mirrored: item.mirrored,
                 octant: traits.by_octant.then(|| octant(&frame.matrices[slot as usize], viewpoint, item.mirrored)),
+                culled: None,
             };
             let found = groups.iter().rposition(|group| group.0 == kind).unwrap_or_else(|| {
                 groups.push((kind, Vec::new(), f32::INFINITY));

@@ -7,7 +7,7 @@ use foldhash::HashMap;
 use glam::{Vec3, Vec3A, Vec4};
 use rayon::prelude::*;
 
-use crate::format::{Alpha, ColorSpace};
+use crate::format::{Alpha, ColorSpace, Material};
 use crate::geometry::{Bounds, Geometry, Placement};
 use crate::render::store::joints::instance_rows;
 use crate::render::store::materials::GpuMaterial;
@@ -36,6 +36,8 @@ pub struct Traits {
     pub placement: Placement,
     /// If `None`, each instance's own alpha decides.
     pub see_through: Option<bool>,
+    /// Whether it shows what lies behind it by refraction.
+    pub glass: bool,
     /// Whether it stays within its geometry's bounds.
     pub bounded: bool,
     pub full_detail: bool,
@@ -76,6 +78,11 @@ pub struct Run {
 impl Run {
     pub fn slots(&self) -> &[u32] {
         &self.list[self.range.clone()]
+    }
+
+    /// Where it starts among its batch's instances.
+    pub fn first(&self) -> usize {
+        self.range.start
     }
 
     #[inline]
@@ -252,9 +259,14 @@ fn new_run(batch: &Batch, range: Range<usize>, traits: Traits) -> Run {
 fn look(resources: &mut Resources, frame: &Frame, batch: &Batch, quality: Quality, mode: ViewMode) -> Look {
     let Batch { geometry, material, slots, .. } = batch;
     let (placement, space) = (geometry.placement, frame.settings.color_space);
-    let gpu_material = resources.material(frame, material.clone(), Role::Material, placement);
+    let mut gpu_material = resources.material(frame, material.clone(), Role::Material, placement);
     let (solid, displaced) = (placement == Placement::Solid, gpu_material.has(F::DISPLACE));
     let two_sided = !solid || material.two_sided().unwrap_or(!geometry.closed || gpu_material.has_holes());
+    let glass = solid && mode == ViewMode::Shaded && gpu_material.has(F::TRANSMISSION) && !gpu_material.has(F::ADD);
+    // Measuring a mesh takes time, and only these cases read the result.
+    if glass && (two_sided || !matches!(&**material, Material::Pbr(pbr) if pbr.thickness.is_some())) {
+        gpu_material = resources.glass_material(frame, material.clone(), geometry.thickness());
+    }
     let see_through = match material.alpha() {
         _ if solid && mode != ViewMode::Shaded => Some(false),
         Alpha::Opaque | Alpha::Cutout => Some(false),
@@ -264,11 +276,13 @@ fn look(resources: &mut Resources, frame: &Frame, batch: &Batch, quality: Qualit
     let traits = Traits {
         placement,
         see_through,
+        glass,
         bounded: (solid || placement == Placement::Label) && !displaced,
         full_detail: quality.full_detail || displaced || mode == ViewMode::Wireframe,
         antialiased: quality.samples > 1,
         by_octant: resources.gpu.tuning.splits_by_octant
             && !two_sided
+            && !glass
             && !displaced
             && geometry.closed
             && slots.len() >= OCTANT_INSTANCES,

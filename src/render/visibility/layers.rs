@@ -4,12 +4,14 @@
 //! that cannot be right for every pixel, the nearest surfaces are also peeled into layers by depth
 //! (Everitt, "Interactive Order-Independent Transparency", 2001).
 
-use glam::{UVec2, Vec4};
+use glam::UVec2;
 use wgpu::BindingResource::TextureView as BoundView;
 
 use super::culling::level_for;
-use super::inventory::{Inventory, Run};
-use super::painter::{Draw, Instances, Kind, Painter};
+use super::glass::Glass;
+use super::inventory::Inventory;
+use super::ordered::{Entry, send};
+use super::painter::{Instances, Kind, Painter};
 use super::viewpoint::Viewpoint;
 use crate::geometry::Placement;
 use crate::render::store::resources::Resources;
@@ -23,16 +25,13 @@ const MAX_PEELS: usize = 3;
 /// With more instances than this, they are assumed to overlap, and pairs are not tested.
 const MAX_COMPARED: usize = 512;
 
-struct Entry<'a> {
-    run: &'a Run,
-    index: usize,
-    kind: Kind,
-}
-
 #[derive(Default)]
 pub struct Layers {
     see_through: Instances,
     pub captions: Instances,
+    pub glass: Glass,
+    /// The depths that bound what lies behind glass, if anything see-through may.
+    behind_glass: Option<wgpu::BindGroup>,
     peels: usize,
     /// For each layer from the front, the depths that bound it. Empty if sorting is enough.
     bounds: Vec<wgpu::BindGroup>,
@@ -45,7 +44,7 @@ impl Layers {
         let sees = camera.frustum();
         for run in &inventory.runs {
             let is_caption = matches!(run.traits.placement, Placement::Caption { .. });
-            if !is_caption && run.colors.is_empty() && !run.is_see_through(0) {
+            if run.traits.glass || !is_caption && run.colors.is_empty() && !run.is_see_through(0) {
                 continue;
             }
             let batch = &frame.batches[run.batch];
@@ -58,6 +57,7 @@ impl Layers {
                     see_through: true,
                     mirrored: item.mirrored,
                     octant: None,
+                    culled: None,
                 };
                 if is_caption {
                     captions.push(Entry { run, index, kind });
@@ -72,15 +72,12 @@ impl Layers {
                 }
             }
         }
-        let content = |entry: &Entry| {
-            let matrix = frame.world_from_mesh(entry.run.slots()[entry.index]);
-            (entry.run.color(entry.index).to_array().map(f32::to_bits), matrix.map(|row| row.map(f32::to_bits)))
-        };
-        let tie_break = |look: u64, entry: &Entry| (content(entry), look);
+        let tie_break = |look: u64, entry: &Entry| (entry.content(frame), look);
         see_through.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| tie_break(a.1, &a.2).cmp(&tie_break(b.1, &b.2))));
         let see_through: Vec<_> = see_through.into_iter().map(|(.., entry)| entry).collect();
         captions.sort_by_key(|entry| entry.run.slots()[entry.index]);
 
+        self.glass.update(resources, frame, inventory, camera);
         self.peels = peels_needed(frame, inventory, &see_through);
         send(&mut self.see_through, resources, frame, &see_through);
         send(&mut self.captions, resources, frame, &captions);
@@ -95,6 +92,11 @@ impl Layers {
         size: UVec2,
     ) {
         self.bounds.clear();
+        self.behind_glass = (self.glass.is_seen() && !self.see_through.draws.is_empty()).then(|| {
+            let depths = self.glass.nearest_depths(resources, encoder, painter, size);
+            let farthest = resources.targets.or_blank(None, wgpu::TextureViewDimension::D2);
+            resources.gpu.bind_group(&resources.layouts.layers, [BoundView(&depths), BoundView(&farthest)])
+        });
         if self.peels == 0 {
             return;
         }
@@ -114,6 +116,18 @@ impl Layers {
         }
         self.bounds
             .push(resources.gpu.bind_group(&resources.layouts.layers, [BoundView(&nearer), BoundView(&farthest)]));
+    }
+
+    /// The parts of see-through surfaces that glass will show. It then hides them from `paint`, by its depth.
+    pub fn paint_behind_glass(&self, resources: &mut Resources, pass: &mut wgpu::RenderPass, painter: Painter) {
+        if let Some(layer) = &self.behind_glass {
+            let features = painter.features - Features::OCCLUSION;
+            Painter { features, layer: Some(layer), counts: false, ..painter }.paint(
+                resources,
+                pass,
+                &self.see_through,
+            );
+        }
     }
 
     pub fn paint(&self, resources: &mut Resources, pass: &mut wgpu::RenderPass, painter: Painter) {
@@ -154,29 +168,4 @@ fn peels_needed(frame: &Frame, inventory: &Inventory, entries: &[Entry]) -> usiz
     // Lines are too thin for their order to show, and peeling them would slow every scene that has trails.
     let are_lines = entries.iter().all(|entry| matches!(entry.run.traits.placement, Placement::Stroke { .. }));
     if are_apart || are_lines { 0 } else { (entries.iter().map(crossings).sum::<usize>() - 1).min(MAX_PEELS) }
-}
-
-fn send(instances: &mut Instances, resources: &mut Resources, frame: &Frame, entries: &[Entry]) {
-    instances.draws.clear();
-    let mut first = 0;
-    for alike in entries.chunk_by(|one, next| (one.run.batch, one.kind) == (next.run.batch, next.kind)) {
-        let range = first..first + alike.len() as u32;
-        let has_colors = alike.iter().any(|entry| !entry.run.colors.is_empty());
-        first = range.end;
-        instances.draws.push(Draw::new(
-            alike[0].run.batch,
-            alike[0].kind,
-            0,
-            range,
-            has_colors.then_some(entries.len() as u32),
-        ));
-    }
-    let matrices = entries.iter().flat_map(|entry| entry.run.rows(frame, entry.index).map(Vec4::from));
-    let rows: Vec<Vec4> = matrices.chain(entries.iter().map(|entry| entry.run.color(entry.index))).collect();
-    let bytes: &[u8] = bytemuck::cast_slice(&rows);
-    instances.reserve(&resources.gpu, bytes.len() as u64);
-    if let Some(buffer) = instances.buffer.as_ref().filter(|_| !bytes.is_empty()) {
-        resources.gpu.queue.write_buffer(buffer, 0, bytes);
-        resources.stats.uploaded_bytes += bytes.len();
-    }
 }

@@ -1,8 +1,10 @@
 //! What each camera or light sees, sorted into draws.
 
 pub mod culling;
+pub mod glass;
 pub mod inventory;
 pub mod layers;
+mod ordered;
 pub mod painter;
 pub mod text;
 pub mod viewpoint;

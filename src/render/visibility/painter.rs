@@ -2,13 +2,16 @@
 
 use std::ops::Range;
 
-use glam::Vec4;
+use glam::{UVec2, Vec4};
+use wgpu::BindingResource::{Sampler as BoundSampler, TextureView as BoundView};
 
 use super::inventory::{Inventory, Look};
 use crate::geometry::Placement;
-use crate::render::pipeline::recipe::{Blend, Depth, Output, USES_LIGHTING, VERTEX_BUFFERS, Variant};
+use crate::render::pipeline::recipe::{Blend, Depth, Output, USES_LIGHTING, USES_SEEN, VERTEX_BUFFERS, Variant};
 use crate::render::store::meshes::Primitives;
 use crate::render::store::resources::Resources;
+use crate::render::store::targets::{LIGHT_FORMAT, Target};
+use crate::render::store::textures::Sampler;
 use crate::render::{Gpu, ViewMode};
 use crate::shader::{Features as F, Root};
 use crate::world::{Frame, Matrix};
@@ -17,6 +20,7 @@ const LIGHTS: F = F::SUN
     .union(F::SUN_SHADOW)
     .union(F::LAMPS)
     .union(F::INVERSE_SQUARE)
+    .union(F::GLASS_SHADOWS)
     .union(F::LAMP_SHADOWS)
     .union(F::LAMP_CASCADES)
     .union(F::SEVERAL_CASCADES)
@@ -41,6 +45,8 @@ pub struct Kind {
     pub see_through: bool,
     pub mirrored: bool,
     pub octant: Option<u8>,
+    /// Set if one side of a two-sided surface is left to another draw.
+    pub culled: Option<wgpu::Face>,
 }
 
 pub struct Draw {
@@ -100,6 +106,10 @@ pub struct Painter<'a> {
     pub lighting: Option<&'a wgpu::BindGroup>,
     /// Set if only one layer of see-through surfaces is drawn.
     pub layer: Option<&'a wgpu::BindGroup>,
+    /// The picture of the scene that the surfaces show, such as what lies behind glass.
+    pub seen: Option<&'a wgpu::TextureView>,
+    /// What glass lets through of each light.
+    pub tints: Option<&'a wgpu::TextureView>,
 }
 
 impl Painter<'_> {
@@ -110,6 +120,7 @@ impl Painter<'_> {
 
     pub fn paint(&self, resources: &mut Resources, pass: &mut wgpu::RenderPass, instances: &Instances) {
         let Some(buffer) = &instances.buffer else { return };
+        let seen = (self.seen.is_some() || self.tints.is_some()).then(|| self.bind_seen(resources));
         // Setting the same pipeline or bind group again is cheap, as wgpu skips the repeat.
         for draw in &instances.draws {
             let (look, geometry) = (&self.inventory.looks[draw.batch], &self.frame.batches[draw.batch].geometry);
@@ -131,7 +142,8 @@ impl Painter<'_> {
             };
             pass.set_pipeline(pipeline);
             let lighting = self.lighting.filter(|_| variant.features.intersects(USES_LIGHTING));
-            for (index, group) in (0..).zip([Some(self.view), Some(&look.gpu_material.group), lighting, self.layer]) {
+            let last = self.layer.or(seen.as_ref().filter(|_| variant.features.intersects(USES_SEEN)));
+            for (index, group) in (0..).zip([Some(self.view), Some(&look.gpu_material.group), lighting, last]) {
                 if group.is_some() {
                     pass.set_bind_group(index, group, &[]);
                 }
@@ -165,11 +177,23 @@ impl Painter<'_> {
         }
     }
 
+    fn bind_seen(&self, resources: &mut Resources) -> wgpu::BindGroup {
+        let picture = resources.targets.or_blank(self.seen, wgpu::TextureViewDimension::D2);
+        let no_tints = Target { format: LIGHT_FORMAT, size: UVec2::ONE, ..Target::shadow_maps("blank", 1, 1) };
+        let tints = self.tints.cloned().unwrap_or_else(|| resources.targets.get(no_tints));
+        let sampler = resources.textures.sampler(&resources.gpu, Sampler::Screen { wraps_around: false });
+        resources
+            .gpu
+            .bind_group(&resources.layouts.seen, [BoundView(&picture), BoundSampler(&sampler), BoundView(&tints)])
+    }
+
     /// The pipeline variant for a draw, and whether it needs the material's own shader.
     fn variant(&self, look: &Look, draw: &Draw, closed: bool) -> (Variant, bool) {
         let (gpu_material, placement) = (&look.gpu_material, look.traits.placement);
         let is_caption = matches!(placement, Placement::Caption { .. });
-        let blends = draw.kind.see_through || is_caption;
+        let is_glass = look.traits.glass && self.output.color.is_some();
+        let is_tint = is_glass && self.casts_shadows;
+        let blends = draw.kind.see_through && (is_glass || !look.traits.glass) || is_caption;
         let exact_depth = (self.features & (F::EXACT_DEPTH | F::WRITE_DEPTH)).when(!is_caption);
         let space = self.features & (F::ORTHOGRAPHIC | F::DISPLAY) | exact_depth;
         let mut own = gpu_material.features
@@ -177,7 +201,7 @@ impl Painter<'_> {
             | F::INSTANCE_COLORS.when(draw.colors.is_some())
             | F::BLEND.when(blends);
         own = own - F::FLIP_BACK.when(!look.two_sided) - SHADING.when(placement != Placement::Solid);
-        own -= F::KEEPS_GLOSS.when(!blends);
+        own -= F::KEEPS_GLOSS.when(!blends) | (F::TRANSMISSION | F::DISPERSION).when(!is_glass);
         let lines = self.mode == ViewMode::Wireframe && placement == Placement::Solid && self.output.color.is_some();
 
         let mut uses_program = true;
@@ -193,6 +217,8 @@ impl Painter<'_> {
             let lit = own.intersects(F::PHONG | F::PBR) || gpu_material.has(F::SURFACE);
             match self.mode {
                 _ if is_caption => own | space,
+                _ if is_tint => own | space | F::TINT | F::FLIP_BACK,
+                _ if is_glass => own | (self.features - F::OCCLUSION) | F::REFRACT,
                 ViewMode::Normals if placement == Placement::Solid => {
                     (own - SHADING) | space | F::NORMALS | F::SHOW_NORMALS
                 }
@@ -200,6 +226,8 @@ impl Painter<'_> {
                 _ => own | (self.features - LIGHTS.when(!lit)),
             }
         };
+        // A layer's depths take the place of the tint maps, as a shader may have only 16 textures.
+        let features = features - F::GLASS_SHADOWS.when(self.layer.is_some());
         let placing = match placement {
             Placement::Solid => F::empty(),
             Placement::Stroke { .. } => F::STROKE | F::NORMALS | F::UVS,
@@ -208,18 +236,26 @@ impl Painter<'_> {
         };
         let depth = match (is_caption, blends && self.output.color.is_some()) {
             (true, _) => Depth::Ignore,
-            (_, true) => Depth::Test,
+            (_, true) if !is_glass => Depth::Test,
             _ => Depth::Write,
         };
+        let blend = match blends && self.output.color.is_some() {
+            _ if is_tint => Blend::Filter,
+            true => Blend::Over,
+            false => Blend::Replace,
+        };
+        // Glass tints light as often as it tints the view, but a single sheet does so from either side.
+        let is_flat = || self.frame.batches[draw.batch].geometry.bounds.half_size().min_element() == 0.0;
+        let culls_back = !look.two_sided && !lines && if is_tint { !is_flat() } else { closed || !self.casts_shadows };
         let variant = Variant {
             depth,
-            blend: if depth == Depth::Write { Blend::Replace } else { Blend::Over },
+            blend,
             texture_slots: crate::render::pipeline::recipe::texture_slots(
                 gpu_material.texture_slots,
                 gpu_material.program.as_deref().filter(|_| !uses_program),
             ),
             maps: if features.intersects(F::MAPS) { gpu_material.maps } else { Default::default() },
-            culls_back: !look.two_sided && !lines && (closed || !self.casts_shadows),
+            culled: draw.kind.culled.or(culls_back.then_some(wgpu::Face::Back)),
             mirrored: draw.kind.mirrored,
             lines,
             ..Variant::new(Root::Mesh, features | placing | F::PEEL.when(self.layer.is_some()), self.output)

@@ -42,7 +42,7 @@ struct Look<'a> {
 impl<'a> Look<'a> {
     fn new(world: &World, drawing: &Drawing, paint: &'a Paint) -> Self {
         let color = drawing.color();
-        if is_shader(world.material_of(paint)) {
+        if needs_true_size(world.material_of(paint)) {
             Self { geometry: drawing.true_to_size(), size: Vec3::ONE, paint, color }
         } else {
             Self { geometry: drawing.geometry(), size: drawing.size(), paint, color }
@@ -89,8 +89,13 @@ pub(crate) struct Batches {
     colors: ChunkedVec<Option<Color>>,
 }
 
-fn is_shader(material: &Material) -> bool {
-    matches!(material, Material::Shader(_))
+/// Whether a material measures in its node's own units, so that a shape's size cannot be left to the matrix.
+fn needs_true_size(material: &Material) -> bool {
+    match material {
+        Material::Shader(_) => true,
+        Material::Pbr(pbr) => pbr.thickness.is_some_and(|thickness| thickness.0 > 0.0),
+        _ => false,
+    }
 }
 
 impl World {
@@ -115,7 +120,7 @@ impl Batches {
     }
 
     pub fn update(&mut self, world: &World) {
-        let shaded: Vec<_> = world.materials.iter().map(|material| is_shader(material)).collect();
+        let shaded: Vec<_> = world.materials.iter().map(|material| needs_true_size(material)).collect();
         let earlier = std::mem::replace(&mut self.contents, world.contents.clone());
         let same_groups = self.tree == world.tree.stamp
             && self.visible.is_same(&world.visible)

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use gltf::Gltf;
 use image::ImageFormat;
-use pinwheel::internals::format::Material;
+use pinwheel::internals::format::{Material, Pbr};
 use pinwheel::internals::player::{Options, Player};
 use pinwheel::internals::source::Sources;
 
@@ -40,6 +40,9 @@ pub fn varied_scene() -> Project {
             (name: "furnished", model: "furnished.glb"),
             (name: "no uvs", model: "a.stl", material: Pbr(normal_texture: (file: "a.webp", uv_set: 1), emissive: 3)),
             (name: "glass", shape: Sphere(radius: 2), material: Unlit(color: (1, 1, 1, 0.5), texture: "a.hdr")),
+            (name: "crystal", shape: Box(size: (1, 2, 3)), material: Pbr(transmission: 1, dispersion: 1, ior: 2)),
+            (name: "brushed", model: "a.stl", material: Pbr(anisotropy: 1, iridescence: 1, iridescence_thickness: 50)),
+            (name: "coated", shape: Sphere(), material: Pbr(clearcoat_normal_texture: "a.webp", specular_color: 2)),
             (name: "blinker", shape: Box(size: (1, 2, 3)), trail: ()),
             (name: "shaded", shape: Box(), material: Shader(path: "a.wgsl")),
             (name: "axes", shape: Axes()),
@@ -205,6 +208,37 @@ fn materials_lights_and_cameras_come_back() {
         .flat_map(Material::textures_mut)
         .for_each(|(_, texture)| texture.0.file.clear());
     assert_close(&serde_json::json!([old, before]), &serde_json::json!([new, after]));
+}
+
+#[test]
+fn every_field_of_pbr_and_a_lamps_falloff_come_back() {
+    let maps = Pbr::MAPS
+        .iter()
+        .zip(1..)
+        .map(|((field, _), index)| format!("{field}: (file: \"a.png\", tiling: ({index}, 1)),"));
+    let project = Project::with_scene(&format!(
+        r#"Scene(nodes: [(light: Point(falloff: InverseSquare, intensity: 7), position: (0, 9, 0)),
+        (shape: Box(size: (2, 3, 4)), material: Pbr({} alpha: Opaque, two_sided: false, emissive: "red", transmission: 0.9,
+         ior: 1.7, thickness: 0.3, attenuation_color: "teal", attenuation_distance: 2, dispersion: 0.4, clearcoat: 0.6,
+         clearcoat_roughness: 0.1, clearcoat_normal_strength: 2, sheen_color: "peru", sheen_roughness: 0.2, specular: 0.8,
+         specular_color: "gold", anisotropy: 0.7, anisotropy_rotation: 40, iridescence: 0.35, iridescence_ior: 1.6,
+         iridescence_thickness: 500, iridescence_thickness_min: 200))])"#,
+        String::from_iter(maps)
+    ));
+    project.write("a.png", samples::picture(ImageFormat::Png));
+    assert_eq!(export(&project, &[]).succeeded().stderr, "wrote out/a.glb\n");
+    let [before, after] = ["scene.ron", "out/a.glb"].map(|name| {
+        let frame = open(&project.path(name)).frame();
+        let mut material = Material::clone(&frame.batches[0].material);
+        material.textures_mut().into_iter().for_each(|(_, texture)| texture.0.file.clear());
+        serde_json::json!((material, &frame.lights[0].light))
+    });
+    assert_close(&before, &after);
+    // A white surface shows as white under pi lux.
+    assert!(
+        (exported(&project, &[]).lights().unwrap().next().unwrap().intensity() - 7.0 * std::f32::consts::PI).abs()
+            < 1e-3
+    );
 }
 
 #[track_caller]

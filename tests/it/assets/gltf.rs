@@ -98,6 +98,23 @@ fn materials_samplers_lights_and_cameras() {
 }
 
 #[test]
+fn a_materials_extension_is_kept_in_range_or_refused() {
+    let with = |name: &str, fields| {
+        let mut gltf = Gltf::furnished();
+        gltf.json["materials"][0]["extensions"] = json!({format!("KHR_materials_{name}"): fields});
+        let model = try_model(&[("a.glb", &gltf.glb())]).map_err(|problem| problem.message)?;
+        let Material::Pbr(pbr) = first_material(&model) else { panic!() };
+        Ok::<_, String>(pbr.clone())
+    };
+    assert_eq!(with("transmission", json!({"transmissionFactor": 7})).unwrap().transmission.0, 1.0);
+    assert!(with("ior", json!({"ior": 0})).unwrap().ior.0 > 1e5);
+    let endless = with("volume", json!({"thicknessFactor": -1, "attenuationColor": [1, 0, 0]})).unwrap();
+    assert_eq!((endless.thickness.unwrap().0, endless.attenuation_color.0), (0.0, [1.0; 4]));
+    assert!(with("sheen", json!({"sheenColorFactor": "red"})).unwrap_err().contains("`sheenColorFactor`"));
+    assert!(with("specular", json!({"specularTexture": {"index": 9}})).unwrap_err().contains("texture 9"));
+}
+
+#[test]
 fn unlit_with_vertex_colours() {
     let mut gltf = Gltf::furnished();
     gltf.json["materials"][0]["extensions"] = json!({"KHR_materials_unlit": {}});

@@ -12,7 +12,7 @@ mod mutation;
 mod opening;
 mod profiles;
 mod public;
-mod samples;
+pub mod samples;
 mod scenes;
 mod skins;
 mod tables;

@@ -96,3 +96,44 @@ fn the_pbr_spheres_agree_with_three_js() {
     println!("{} pixels differ by {mean:.2} levels on average, and 95% by at most {nearly_all}", differences.len() / 3);
     assert!(differences.len() > 100_000 && mean < 4.0 && nearly_all < 12);
 }
+
+/// By how many levels our picture of a shared model differs from three.js's, on average over the pixels that it covers.
+fn levels_from_three_js(name: &str) -> f64 {
+    let model = shared(format!("models/gltf/{name}/glTF-Binary/{name}.glb"));
+    let panorama = shared("models/hdr/venice_sunset_1k.hdr");
+    let bounds = Bounds::around(drawn_corners(&mut Player::open(Sources::default(), &model, &Options::default())));
+    let (look_at, away) = (bounds.center(), Vec3::new(0.66, 0.66, 3.17) * bounds.half_size().length());
+    let [position, look_at] = [look_at + away, look_at].map(<(f32, f32, f32)>::from);
+    let project = Project::with_scene(&format!(
+        "Scene(camera: (position: {position:?}, look_at: {look_at:?}, fov: 30), tone_mapping: Neutral,
+         sky: Panorama(file: {panorama:?}), nodes: [(model: {model:?})])"
+    ));
+    let view =
+        json!({"side": 320, "fov": 30, "position": position, "look_at": look_at, "shows_sky": true, "samples": 4});
+    node("draw.js", &[text(&model), text(&panorama), &view.to_string(), text(&project.path("three.png"))]);
+    let [ours, cover] = [&[][..], &["--transparent"]].map(|more| project.render(&[&["--size=320x320"], more].concat()));
+    let theirs = project.picture("three.png");
+    let covered = ours.pixels().zip(theirs.pixels()).zip(cover.pixels()).filter(|(_, cover)| cover[3] > 0);
+    let differences =
+        Vec::from_iter(covered.flat_map(|((a, b), _)| [0, 1, 2].map(|channel| a[channel].abs_diff(b[channel]))));
+    assert!(differences.len() > 20_000);
+    let mean = differences.iter().map(|&levels| f64::from(levels)).sum::<f64>() / differences.len() as f64;
+    println!("{name} differs by {mean:.1} levels");
+    mean
+}
+
+#[test]
+#[ignore = "needs npm packages, Chromium and the shared models"]
+fn opaque_materials_agree_with_three_js() {
+    for name in ["ClearCoatTest", "GlamVelvetSofa", "AnisotropyStrengthTest", "SpecularTest", "IridescenceSuzanne"] {
+        assert!(levels_from_three_js(name) < 8.0, "{name}");
+    }
+}
+
+#[test]
+#[ignore = "needs npm packages, Chromium and the shared models"]
+fn glass_agrees_with_three_js() {
+    for name in ["AttenuationTest", "TransmissionTest", "TransmissionRoughnessTest"] {
+        assert!(levels_from_three_js(name) < 16.0, "{name}");
+    }
+}

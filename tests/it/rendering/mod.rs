@@ -9,6 +9,7 @@ mod hints;
 mod layouts;
 mod light;
 mod loops;
+mod materials;
 mod node_color;
 mod numbers;
 mod refining;
