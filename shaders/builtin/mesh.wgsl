@@ -264,7 +264,12 @@ fn stored_depth(clip: vec4f) -> f32 {
     return saturate(viewpoint.depth_terms.x + viewpoint.depth_terms.y * clip.w / max(1.0 - stroke_lift(1.0), 0.5));
 #endif
 #if EXACT_DEPTH && !STROKE
-    return saturate(viewpoint.depth_terms.x + viewpoint.depth_terms.y * clip.w);
+    var nearness = clip.w;
+#if WRITE_DEPTH && BLEND || WRITE_DEPTH && REFRACT
+    // A stored depth takes no notice of the pipeline's bias, which lifts a see-through face off one that it lies on.
+    nearness += 2e-6 * nearness + fwidth(nearness) / 32.0;
+#endif
+    return saturate(viewpoint.depth_terms.x + viewpoint.depth_terms.y * nearness);
 #endif
 #if !EXACT_DEPTH
     return clip.z;

@@ -82,6 +82,19 @@ fn opengl_tells_close_surfaces_apart_at_any_distance() {
 
 #[test]
 #[ignore = "needs Mesa's OpenGL"]
+fn glass_and_its_shadows_look_the_same_on_opengl() {
+    let project = Project::with_scene(
+        r#"Scene(camera: (position: (0, 3, 6)), sky: Gradient(light: 0.5), tone_mapping: AgX, nodes: [
+        (light: Directional(shadows: true), rotation: (-50, 30, 0)), (light: Point(shadows: true), position: (-2, 3, 0)),
+        (shape: Plane(size: (9, 9)), position: (0, -0.5, 0)), (shape: Cone(), position: (0.5, 0, -1.5), material: Unlit(color: (1, 0, 0, 0.5))),
+        (shape: Sphere(), material: Pbr(transmission: 1, roughness: 0, color: "gold", dispersion: 1, iridescence: 1, clearcoat: 1)),
+        (shape: Box(), position: (0.8, 0, 1.2), material: Pbr(transmission: 1, color: "cyan", two_sided: true))])"#,
+    );
+    assert_opengl_matches(&project, Path::new("scene.ron"));
+}
+
+#[test]
+#[ignore = "needs Mesa's OpenGL"]
 fn loops_are_watched_on_opengl() {
     // The left half ends its loops, and the right half steps by 0.
     let shader = "fn shade(in: Pixel) -> vec4f {

@@ -48,6 +48,17 @@ fn dispersion_bends_blue_more_than_red() {
 }
 
 #[test]
+fn a_solid_ball_shows_what_is_behind_it_turned_over() {
+    let mut easel = Easel::new("", &[]);
+    for (thickness, is_turned) in [("", true), ("thickness: 0", false)] {
+        let ball = format!("(shape: Sphere(radius: 0.8), material: Pbr({CLEAR}, {thickness}))");
+        let picture = easel.picture_of(&in_the_dark(&format!("{EDGE}, {ball}")));
+        assert_color(&picture, (60, 60), [255 * u8::from(is_turned); 3], 1);
+        assert_color(&picture, (100, 60), [255 * u8::from(!is_turned); 3], 1);
+    }
+}
+
+#[test]
 fn glass_absorbs_by_beers_law() {
     let mut easel = Easel::new("", &[]);
     let tint = dvec3(51.0, 153.0, 230.0).map(|level| decode(level as u8));
