@@ -22,6 +22,12 @@ pub(super) fn rotation(track: &Track, time: f64) -> DQuat {
     }
 }
 
+/// Up to four numbers. Those that the track lacks are 1, which makes a colour opaque.
+pub(super) fn numbers(track: &Track, time: f64) -> DVec4 {
+    let reader = Reader::at(track, time);
+    DVec4::from([0, 1, 2, 3].map(|axis| if axis < track.width { reader.component(axis) } else { 1.0 }))
+}
+
 /// 0 for a morph target that the track does not cover.
 pub(super) fn weight(track: &Track, time: f64, target: usize) -> f32 {
     if target < track.width { Reader::at(track, time).component(target) as f32 } else { 0.0 }

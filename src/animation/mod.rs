@@ -5,18 +5,20 @@ mod clip;
 mod curve;
 mod easing;
 mod keyframes;
+mod looks;
 mod sampler;
 
-use glam::{DQuat, DVec3};
+use glam::{DQuat, DVec3, DVec4};
 use indexmap::IndexSet;
 
 pub use bend::{morphed, skinned, skinned_bounds};
 pub use curve::Curve;
 pub use easing::{Easing, smooth};
 pub use keyframes::{Expected, Keyframes, Sample, list_origin};
+pub use looks::{check_variant, materials, write_pointed};
 pub use sampler::{Span, between};
 
-use crate::asset::{BentNode, Clip, Model, Property, Rig, Track};
+use crate::asset::{BentNode, Clip, Model, Pointer, Property, Rig, Track};
 use crate::diagnostic::Diagnostic;
 use crate::format::Animation;
 
@@ -84,6 +86,19 @@ pub fn sample(model: &Model, animation: &Animation, time: f64) -> Vec<NodePose> 
         }
     };
     model.rig.moved.iter().map(pose).collect()
+}
+
+/// The fields other than poses that the playing clips set at scene time `time`, and their values.
+pub fn pointed<'a>(model: &'a Model, animation: &Animation, time: f64) -> Vec<(&'a Pointer, DVec4)> {
+    let playback = Playback::new(model, animation, time);
+    let mix = |from: Option<DVec4>, to: Option<DVec4>, share: f64| match from.zip(to) {
+        Some((from, to)) => Some(from.lerp(to, share)),
+        None if share < 0.5 => from,
+        None => to,
+    };
+    let read = |track: &Track, time| Some(clip::numbers(track, time));
+    let value = |(index, pointer)| Some((pointer, playback.mix((index, Property::Pointer), &None, read, mix)?));
+    model.rig.pointers.iter().enumerate().filter_map(value).collect()
 }
 
 /// The weight of each of a node's morph targets at scene time `time`.

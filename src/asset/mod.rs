@@ -14,7 +14,7 @@ use std::sync::Arc;
 use crate::diagnostic::Diagnostic;
 use crate::source::Sources;
 
-pub use self::image::{Image, Pixels, load_image};
+pub use self::image::{Blocks, Image, Pixels, load_image};
 pub use model::*;
 pub use subtitles::{Subtitles, load_subtitles};
 pub use table::load_table;

@@ -48,6 +48,20 @@ impl Planner<'_> {
         Some((model, roots))
     }
 
+    pub(super) fn check_variant(&mut self, blueprint: &mut Blueprint, node: &Node, site: &Site) {
+        let Some(name) = &node.variant else { return };
+        let problem = match &blueprint.content.model {
+            Some(model) => animation::check_variant(model, name).err(),
+            // The model's own problem has been reported.
+            None if blueprint.origin_of("model").is_some() => None,
+            None => Some(Diagnostic::error("`variant` needs a `model` beside it").hint("give a shape a `material`")),
+        };
+        if let Some(problem) = problem {
+            self.report(problem, || site.origin().join("variant"));
+            Arc::make_mut(&mut blueprint.content).variant = None;
+        }
+    }
+
     pub(super) fn check_animation(&mut self, blueprint: &mut Blueprint, node: &Node, site: &Site) {
         let Some(playback) = &node.animation else { return };
         let at = || site.origin().join("animation");
@@ -72,6 +86,7 @@ fn blueprints(model: &Model) -> Result<Vec<Arc<Blueprint>>, Diagnostic> {
         let mut blueprint = Blueprint {
             name: node.name.as_deref().map(Arc::from),
             pose: Pose { position: node.position, rotation: euler_degrees(node.rotation), scale: node.scale },
+            visible: node.visible,
             content: Arc::new(content(node)),
             model_node: Some(index as u32),
             children: children[index].drain(..).rev().collect(),

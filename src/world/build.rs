@@ -143,7 +143,7 @@ impl<'a> Builder<'a> {
         if let Some(model) = &blueprint.content.model {
             let mut nodes = vec![self.world.tree.id(slot); model.nodes.len()];
             self.rig.drain(rig_start..).for_each(|(index, node)| nodes[index as usize] = node);
-            if animation::is_animated(model) {
+            if animation::is_animated(model) || !model.rig.repainted.is_empty() {
                 Arc::make_mut(&mut self.world.rigs).insert(slot, nodes.into());
             }
         }

@@ -1,6 +1,7 @@
 //! Decoding pictures, whose kind is told by their content.
 
 mod inks;
+mod ktx2;
 mod mask;
 mod other_tiff;
 mod profile;
@@ -14,6 +15,7 @@ use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, Imag
 
 use crate::diagnostic::Diagnostic;
 use crate::source::{self, Sources};
+pub use ktx2::{Blocks, is_ktx2};
 use profile::Profile;
 
 /// The most pixels along either side of an image.
@@ -35,6 +37,8 @@ pub struct Image {
     pub web_file: Option<(&'static str, Arc<Vec<u8>>)>,
     /// What is wrong with the file, though it can be shown.
     pub warning: Option<Diagnostic>,
+    /// Its file, if that is KTX2.
+    ktx2_file: Option<Arc<Vec<u8>>>,
     /// The picture as its file has it, if its colour profile has changed it.
     unconverted: Option<Arc<Image>>,
 }
@@ -45,7 +49,7 @@ impl Image {
             Pixels::Rgba8(channels) => channels.chunks_exact(4).any(|pixel| pixel[3] < u8::MAX),
             Pixels::Rgba32F(channels) => channels.chunks_exact(4).any(|pixel| pixel[3] < 1.0),
         };
-        Self { id, width, height, pixels, has_alpha, web_file: None, warning: None, unconverted: None }
+        Self { id, width, height, pixels, has_alpha, web_file: None, warning: None, ktx2_file: None, unconverted: None }
     }
 
     /// For a map of normals, roughness or the like, whose numbers are not colours and ignore any profile.
@@ -71,7 +75,7 @@ impl Pixels {
     }
 }
 
-/// Reads a PNG, JPEG, WebP, TGA, BMP, TIFF, HDR or EXR file.
+/// Reads a PNG, JPEG, WebP, TGA, BMP, TIFF, KTX2, HDR or EXR file.
 pub fn load_image(sources: &mut Sources, path: &Path) -> Result<Image, Diagnostic> {
     let bytes = super::read_file(sources, path)?;
     let place = |problem: Diagnostic| problem.in_file(path, None);
@@ -82,15 +86,19 @@ pub fn load_image(sources: &mut Sources, path: &Path) -> Result<Image, Diagnosti
 /// An image file whose header has been read and found within the limits.
 pub(super) struct Encoded<'a> {
     bytes: &'a Arc<Vec<u8>>,
-    format: ImageFormat,
+    /// `None` for KTX2.
+    format: Option<ImageFormat>,
     decoder: Box<dyn ImageDecoder + 'a>,
 }
 
 impl<'a> Encoded<'a> {
     pub fn open(bytes: &'a Arc<Vec<u8>>) -> Result<Self, Diagnostic> {
+        if is_ktx2(bytes) {
+            return Self { bytes, format: None, decoder: Box::new(ktx2::Ktx2::open(bytes)?) }.within_limits();
+        }
         let told = image::guess_format(bytes).ok().filter(ImageFormat::reading_enabled);
         let format = told.or(is_tga(bytes).then_some(ImageFormat::Tga)).ok_or_else(|| {
-            let problem = Diagnostic::error("this is not a PNG, JPEG, WebP, TGA, BMP, TIFF, HDR or EXR image");
+            let problem = Diagnostic::error("this is not a PNG, JPEG, WebP, TGA, BMP, TIFF, KTX2, HDR or EXR image");
             problem.hint("save it in one of those formats")
         })?;
         if format == ImageFormat::Jpeg && !is_whole_jpeg(bytes) {
@@ -109,10 +117,13 @@ impl<'a> Encoded<'a> {
             }
             Err(error) => return Err(describe(error)),
         };
-        let encoded = Self { bytes, format, decoder };
-        match encoded.decoded_bytes() {
+        Self { bytes, format: Some(format), decoder }.within_limits()
+    }
+
+    fn within_limits(self) -> Result<Self, Diagnostic> {
+        match self.decoded_bytes() {
             0 => Err(damaged()),
-            1..=MAX_IMAGE_BYTES => Ok(encoded),
+            1..=MAX_IMAGE_BYTES => Ok(self),
             _ => Err(too_large()),
         }
     }
@@ -139,8 +150,10 @@ impl<'a> Encoded<'a> {
 
     fn decode(mut self, orientation: Orientation, uses_profile: bool) -> Result<Image, Diagnostic> {
         let (file, format) = (self.bytes, self.format);
-        let profile =
-            if uses_profile { Profile::of(file, format, self.decoder.icc_profile().ok().flatten()) } else { Ok(None) };
+        let profile = match format.filter(|_| uses_profile) {
+            Some(format) => Profile::of(file, format, self.decoder.icc_profile().ok().flatten()),
+            None => Ok(None),
+        };
         let (width, height) = self.decoder.dimensions();
         if profile.iter().flatten().any(Profile::is_hdr) && 16 * u64::from(width) * u64::from(height) > MAX_IMAGE_BYTES
         {
@@ -150,7 +163,7 @@ impl<'a> Encoded<'a> {
         let mut decoded = DynamicImage::from_decoder(self.decoder).map_err(describe)?;
         turn(&mut decoded);
         // In TGA and BMP, the alpha byte is often only padding, left at zero.
-        if matches!(format, ImageFormat::Tga | ImageFormat::Bmp)
+        if matches!(format, Some(ImageFormat::Tga | ImageFormat::Bmp))
             && decoded.as_rgba8().is_some_and(|pixels| pixels.pixels().all(|pixel| pixel[3] == 0))
         {
             decoded = decoded.into_rgb8().into();
@@ -162,10 +175,12 @@ impl<'a> Encoded<'a> {
             true => Pixels::light(decoded.into_rgba32f().into_raw()),
             false => Pixels::Rgba8(decoded.into_rgba8().into_raw()),
         };
-        let is_web_file =
-            matches!(format, ImageFormat::Png | ImageFormat::Jpeg) && orientation == Orientation::NoTransforms;
-        let web_file = is_web_file.then(|| (format.to_mime_type(), file.clone()));
-        let stored = Image { web_file, ..Image::new(id, width, height, pixels) };
+        let is_web_file = |format: &_| {
+            matches!(format, ImageFormat::Png | ImageFormat::Jpeg) && orientation == Orientation::NoTransforms
+        };
+        let web_file = format.filter(is_web_file).map(|format| (format.to_mime_type(), file.clone()));
+        let ktx2_file = format.is_none().then(|| file.clone());
+        let stored = Image { web_file, ktx2_file, ..Image::new(id, width, height, pixels) };
         Ok(match converted {
             Ok(None) => stored,
             Ok(Some(pixels)) => Image {

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 
 use super::budget::{Budget, MAX_MODEL_IMAGE_BYTES};
 use super::{Model, ModelNode, Primitive, unseen};
-use crate::asset::image::{Encoded, Image};
+use crate::asset::image::{Encoded, Image, is_ktx2};
 use crate::diagnostic::Diagnostic;
 use crate::source::Sources;
 
@@ -35,6 +35,8 @@ pub(super) struct Loader<'a> {
     /// The image files to decode, by their label.
     images: IndexMap<String, Arc<Vec<u8>>>,
     failed_images: HashSet<String>,
+    /// Unlike another picture, a KTX2 texture that cannot be decoded is an error, as all damaged compressed data is.
+    broken_ktx2: Option<Diagnostic>,
     image_bytes: u64,
     earlier: Option<&'a Model>,
 }
@@ -53,6 +55,7 @@ impl<'a> Loader<'a> {
             glosses: IndexMap::new(),
             images,
             failed_images,
+            broken_ktx2: None,
             image_bytes: 0,
             earlier,
         }
@@ -151,9 +154,18 @@ impl<'a> Loader<'a> {
     }
 
     fn admit(&mut self, label: &str, bytes: Arc<Vec<u8>>) -> Result<(), Diagnostic> {
-        self.spend_on_image(Encoded::open(&bytes)?.decoded_bytes().max(bytes.len() as u64))?;
+        let size =
+            Encoded::open(&bytes).inspect_err(|problem| self.note_broken(label, &bytes, problem))?.decoded_bytes();
+        self.spend_on_image(size.max(bytes.len() as u64))?;
         self.images.insert(label.to_owned(), bytes);
         Ok(())
+    }
+
+    fn note_broken(&mut self, label: &str, bytes: &[u8], problem: &Diagnostic) {
+        if is_ktx2(bytes) && self.broken_ktx2.is_none() {
+            let message = format!("the texture {label} cannot be unpacked: {}", problem.message);
+            self.broken_ktx2 = Some(Diagnostic { message, ..problem.clone() }.in_file(self.path, None));
+        }
     }
 
     fn spend_on_image(&mut self, bytes: u64) -> Result<(), Diagnostic> {
@@ -171,8 +183,9 @@ impl<'a> Loader<'a> {
         format!("{} {label}", self.path.display())
     }
 
-    pub fn finish(mut self) -> Model {
+    pub fn finish(mut self) -> Result<Model, Diagnostic> {
         self.decode_images();
+        self.broken_ktx2.take().map_or(Ok(()), Err)?;
         self.apply_masks();
         self.convert_glosses();
         make_names_usable(&mut self.model.nodes);
@@ -185,7 +198,7 @@ impl<'a> Loader<'a> {
             self.no_meshes.take().or(is_bare.then(|| no_faces().hint("export it again, with its meshes selected")))
         };
         self.model.warnings.splice(..0, unseen.map(|warning| warning.in_file(self.path, None)));
-        self.model
+        Ok(self.model)
     }
 
     fn decode_images(&mut self) {
@@ -193,9 +206,10 @@ impl<'a> Loader<'a> {
         let jobs: Vec<_> = images.map(|(label, bytes)| (self.earlier_image(&label), label, bytes)).collect();
         let uses_profiles = self.uses_profiles;
         let decoded = jobs.into_par_iter().map(|(earlier, label, bytes)| {
-            (label, Encoded::open(&bytes).and_then(|encoded| encoded.decode_as_stored(uses_profiles, earlier)))
+            let decoded = Encoded::open(&bytes).and_then(|encoded| encoded.decode_as_stored(uses_profiles, earlier));
+            (label, bytes, decoded)
         });
-        for (label, decoded) in decoded.collect::<Vec<_>>() {
+        for (label, bytes, decoded) in decoded.collect::<Vec<_>>() {
             match decoded {
                 Ok(image) => {
                     if let Some(warning) = image.warning.clone() {
@@ -203,7 +217,10 @@ impl<'a> Loader<'a> {
                     }
                     self.model.images.insert(self.image_key(&label), image);
                 }
-                Err(problem) => self.fall_back(&label, problem),
+                Err(problem) => {
+                    self.note_broken(&label, &bytes, &problem);
+                    self.fall_back(&label, problem);
+                }
             }
         }
     }

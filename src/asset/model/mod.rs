@@ -75,6 +75,7 @@ pub struct ModelNode {
     pub position: DVec3,
     pub rotation: DQuat,
     pub scale: DVec3,
+    pub visible: bool,
     /// A mesh of several primitives becomes one unnamed child for each.
     pub primitive: Option<Primitive>,
     pub light: Option<Light>,
@@ -84,7 +85,17 @@ pub struct ModelNode {
 impl Default for ModelNode {
     fn default() -> Self {
         let (position, rotation, scale) = (DVec3::ZERO, DQuat::IDENTITY, DVec3::ONE);
-        Self { name: None, parent: None, position, rotation, scale, primitive: None, light: None, camera: None }
+        Self {
+            name: None,
+            parent: None,
+            position,
+            rotation,
+            scale,
+            visible: true,
+            primitive: None,
+            light: None,
+            camera: None,
+        }
     }
 }
 
@@ -110,7 +121,7 @@ pub fn load_model(sources: &mut Sources, path: &Path, earlier: Option<&Model>) -
     formats::check_content(&bytes).map_err(|problem| problem.in_file(path, None))?;
     let mut loader = Loader::new(sources, path, earlier);
     read(&mut loader, &bytes).map_err(|error| error.in_file(path))?;
-    Ok(loader.finish())
+    loader.finish()
 }
 
 fn damaged(what: impl std::fmt::Display) -> Diagnostic {

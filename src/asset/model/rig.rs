@@ -1,10 +1,11 @@
-//! What moves in a model: its clips, skins and morph targets. The `animation` module plays them.
+//! What moves in a model: its clips, skins, morph targets and variants. The `animation` module plays them.
 
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use glam::{Affine3A, Vec3};
 
+use crate::format::{FieldPath, Material};
 use crate::geometry::Bounds;
 
 #[derive(Debug, Default)]
@@ -16,9 +17,26 @@ pub struct Rig {
     pub first_clips: HashMap<(usize, Property), usize>,
     pub skins: Vec<Skin>,
     pub bent: Vec<BentNode>,
+    /// The fields other than poses that clips change.
+    pub pointers: Vec<Pointer>,
+    /// The names of its sets of other materials.
+    pub variants: Vec<String>,
+    /// The nodes whose material a variant or a clip changes.
+    pub repainted: Vec<Repainted>,
+    /// By their index in the file.
+    pub materials: HashMap<usize, Arc<Material>>,
 }
 
 impl Rig {
+    /// Takes the file's materials, and drops from `repainted` the nodes whose material never changes.
+    pub(super) fn keep_changing_materials(&mut self, materials: HashMap<usize, Arc<Material>>) {
+        let animated = foldhash::HashSet::from_iter(self.pointers.iter().map(|pointer| pointer.subject));
+        let is_animated = |index| animated.contains(&Subject::Material(index));
+        self.repainted.retain(|part| !part.variants.is_empty() || part.material.is_some_and(is_animated));
+        self.repainted.shrink_to_fit();
+        self.materials = materials;
+    }
+
     /// Whether there are several clips and no two move the same thing, as when each object has its own.
     pub fn has_clips_that_play_together(&self) -> bool {
         self.clips.len() > 1 && self.clips.iter().map(|clip| clip.tracks.len()).sum::<usize>() == self.first_clips.len()
@@ -30,7 +48,7 @@ pub struct Clip {
     pub name: Option<String>,
     /// The time of its last key.
     pub seconds: f64,
-    /// By node and property.
+    /// By node and property. With `Property::Pointer`, the number is an index into `Rig::pointers`.
     pub tracks: HashMap<(usize, Property), Track>,
 }
 
@@ -40,9 +58,50 @@ pub enum Property {
     Rotation,
     Scale,
     MorphWeights,
+    Pointer,
+}
+
+/// A field that clips change.
+#[derive(Debug)]
+pub struct Pointer {
+    pub subject: Subject,
+    pub path: FieldPath,
+    pub unit: Unit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Subject {
+    /// A key of `Rig::materials`. The others hold a node.
+    Material(usize),
+    Light(usize),
+    Lens(usize),
+    Visibility(usize),
+}
+
+/// How a track's numbers become a field's value.
+#[derive(Clone, Copy, Debug)]
+pub enum Unit {
+    Number { factor: f64, offset: f64 },
+    Pair,
+    LinearColor,
+}
+
+impl Unit {
+    pub const fn times(factor: f64) -> Self {
+        Self::Number { factor, offset: 0.0 }
+    }
 }
 
 #[derive(Debug)]
+pub struct Repainted {
+    pub node: usize,
+    /// A key of `Rig::materials`.
+    pub material: Option<usize>,
+    /// Each variant that gives it another material, and that material.
+    pub variants: Arc<[(usize, usize)]>,
+}
+
+#[derive(Clone, Debug)]
 pub struct Track {
     pub interpolation: Interpolation,
     /// The keys' times. The list is never empty, and never decreases.

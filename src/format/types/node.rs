@@ -36,6 +36,8 @@ record! {
         model: Option<String> = None,
         /// Which of the model's clips plays. Left out, the first one loops.
         animation: Option<Arc<Animation>> = None,
+        /// One of the model's sets of materials, as glTF's `KHR_materials_variants` names them. `""` is its own.
+        variant: Option<Arc<String>> = None,
         /// A name from `materials`, or a material. It passes down to descendants that name none.
         material: Option<Named<Material>> = None,
         /// The light that it gives.

@@ -100,6 +100,7 @@ parts! {
     Material(material) => paint: Paint,
     Trail(trail) => trail: Arc<Trail>,
     Animation(animation) => animation: Arc<Animation>,
+    Variant(variant) => variant: Arc<String>,
 }
 
 impl Content {

@@ -85,6 +85,18 @@ impl Plain for Animation {
     }
 }
 
+/// The name of a model's variant.
+impl Plain for String {
+    fn in_effect(held: Option<&Self>, has_model: bool) -> Option<&Self> {
+        static OWN_MATERIALS: String = String::new();
+        has_model.then(|| held.unwrap_or(&OWN_MATERIALS))
+    }
+
+    fn check(&self, context: Context) -> Result<(), Diagnostic> {
+        context.model.map_or(Ok(()), |model| animation::check_variant(model, self))
+    }
+}
+
 impl<T: Plain> Held for Arc<T> {
     type Written = Self;
     type Value = T;

@@ -86,9 +86,13 @@ impl Gpu {
         let info = adapter.get_info();
         let tuning = Tuning::of(&info);
         let pacing = if tuning.paces_triangles { super::pacer::FEATURES } else { wgpu::Features::empty() };
+        let compression = wgpu::Features::TEXTURE_COMPRESSION_ASTC
+            | wgpu::Features::TEXTURE_COMPRESSION_BC
+            | wgpu::Features::TEXTURE_COMPRESSION_ETC2;
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("pinwheel"),
-            required_features: adapter.features() & (wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES | pacing),
+            required_features: adapter.features()
+                & (wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES | pacing | compression),
             required_limits: adapter.limits(),
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()

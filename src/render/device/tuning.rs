@@ -11,6 +11,8 @@ pub struct Tuning {
     pub paces_triangles: bool,
     /// The anisotropic filtering level. It is lower in software, where such samples are many times slower.
     pub anisotropy: u16,
+    /// Whether KTX2 pictures stay compressed. Software would decompress them again for each sample.
+    pub keeps_textures_compressed: bool,
     /// How long a window waits for new pipelines before it redraws the old picture. In software, that redraw would slow
     /// the builds by competing for cores.
     pub wait_for_pipelines: Duration,
@@ -23,6 +25,7 @@ impl Tuning {
         splits_by_octant: false,
         paces_triangles: false,
         anisotropy: 16,
+        keeps_textures_compressed: true,
         wait_for_pipelines: Duration::from_millis(12),
         frame_interval: Duration::ZERO,
     };
@@ -31,6 +34,7 @@ impl Tuning {
         splits_by_octant: true,
         paces_triangles: true,
         anisotropy: 1,
+        keeps_textures_compressed: false,
         wait_for_pipelines: Duration::from_millis(100),
         frame_interval: Duration::from_micros(16_667),
     };

@@ -1,5 +1,6 @@
 //! What is kept on the device from one frame to the next.
 
+mod blocks;
 pub mod cache;
 pub mod frame_uniform;
 pub mod half_floats;

@@ -7,8 +7,8 @@ use foldhash::HashMap;
 use glam::UVec2;
 use wgpu::{AddressMode, FilterMode, MipmapFilterMode, TextureFormat, TextureView};
 
-use super::half_floats;
 use super::targets::{LIGHT_FORMAT, Target};
+use super::{blocks, half_floats};
 use crate::asset::{Image, Pixels};
 use crate::format::{Filter, Sampling, Wrap};
 use crate::render::Gpu;
@@ -96,6 +96,10 @@ impl Textures {
             // The same picture may have been loaded anew.
             *owner = Arc::downgrade(image);
             return view.clone();
+        }
+        if let Some(view) = blocks::upload(gpu, image, decodes_srgb, mipmaps) {
+            self.views.insert(key, (view.clone(), Arc::downgrade(image)));
+            return view;
         }
         let (size, bytes) = texels(image, range, gpu.device.limits().max_texture_dimension_2d);
         let format = match image.pixels {

@@ -273,9 +273,10 @@ impl World {
         }
         if let Some(part) = Part::ALL.into_iter().find(|part| part.name() == name) {
             let value = self.whole(Target::Node(node, part));
-            let is_needed = part == Part::Animation || (part != Part::Trail && steps.len() > 1);
+            let is_of_model = matches!(part, Part::Animation | Part::Variant);
+            let is_needed = is_of_model || (part != Part::Trail && steps.len() > 1);
             if value.is_null() && is_needed {
-                let lacking = if part == Part::Animation { "model" } else { name };
+                let lacking = if is_of_model { "model" } else { name };
                 let problem = Diagnostic::error(format!("this node has no `{lacking}`"));
                 return Err(
                     problem.hint(format!("give it one, or move the track to the node that has the `{lacking}`"))

@@ -23,7 +23,8 @@ impl World {
 
     /// Whether the picture can change with time while the columns stay the same.
     pub fn has_clips_or_moving_trails(&self) -> bool {
-        !self.rigs.is_empty() || !self.trails.values().all(Track::is_one_place)
+        self.rigged().any(|rigged| crate::animation::is_animated(rigged.model))
+            || !self.trails.values().all(Track::is_one_place)
     }
 
     /// Whether a tick with no script running depends on the ticks before it.

@@ -1,4 +1,4 @@
-//! The models in the world that have clips, skins or morph targets.
+//! The models in the world that have clips, skins, morph targets or variants.
 
 use std::sync::LazyLock;
 
@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use crate::animation;
 use crate::asset::Model;
 use crate::format::Animation;
-use crate::plan::euler_degrees;
+use crate::plan::{Content, euler_degrees};
 use crate::world::{NodeId, TICKS_PER_SECOND, Transform, World};
 
 /// With fewer models than this, threads cost more than they save.
@@ -26,16 +26,24 @@ pub struct Rigged<'a> {
     pub nodes: &'a [NodeId],
 }
 
+impl<'a> Rigged<'a> {
+    pub(super) fn of(content: &'a Content, nodes: &'a [NodeId]) -> Option<Self> {
+        static FIRST_CLIP: LazyLock<Animation> = LazyLock::new(Animation::default);
+        Some(Self {
+            model: content.model.as_ref()?,
+            animation: content.animation.as_deref().unwrap_or(&FIRST_CLIP),
+            nodes,
+        })
+    }
+}
+
 impl World {
     pub fn rigged(&self) -> impl Iterator<Item = Rigged<'_>> {
         self.rigs.keys().filter_map(|&slot| self.rigged_at(slot))
     }
 
     fn rigged_at(&self, slot: u32) -> Option<Rigged<'_>> {
-        static FIRST_CLIP: LazyLock<Animation> = LazyLock::new(Animation::default);
-        let content = &self.contents[slot as usize];
-        let animation = content.animation.as_deref().unwrap_or(&FIRST_CLIP);
-        Some(Rigged { model: content.model.as_ref()?, animation, nodes: self.rigs.get(&slot)? })
+        Rigged::of(&self.contents[slot as usize], self.rigs.get(&slot)?)
     }
 
     pub(crate) fn play_clips(&mut self) {
@@ -46,11 +54,13 @@ impl World {
             slots.par_iter().map(|&slot| self.sample(slot)).collect()
         };
         poses.into_iter().for_each(|poses| self.take_poses(poses));
+        slots.into_iter().for_each(|slot| self.update_looks(slot));
     }
 
     /// Poses the model that a slot places, as its clips have it in this tick.
     pub(crate) fn play_clip(&mut self, slot: u32) {
         self.take_poses(self.sample(slot));
+        self.update_looks(slot);
     }
 
     /// Whether a clip of the model that `placer` places sets the position, rotation or scale of one of its parts.

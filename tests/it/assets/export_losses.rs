@@ -66,7 +66,7 @@ fn other_value(field: &Field) -> Option<String> {
 /// Each kind of each part of a node, as a scene file writes it.
 fn parts() -> Vec<(&'static str, String, &'static Record)> {
     let mut parts = Vec::new();
-    for part in Part::ALL.into_iter().filter(|&part| part != Part::Animation).map(Part::name) {
+    for part in Part::ALL.into_iter().filter(|&part| !matches!(part, Part::Animation | Part::Variant)).map(Part::name) {
         let kind = &schema::record("Node").unwrap().field(part).unwrap().kind;
         let kind = if let Kind::Named(inner) = kind { inner } else { kind };
         match kind.choice() {

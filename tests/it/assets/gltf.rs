@@ -130,8 +130,8 @@ fn an_extension_is_refused_if_required_and_named_if_not() {
     gltf.json["extensionsUsed"] = json!(["VENDOR_materials_fur", "KHR_materials_unlit"]);
     let shown = try_model(&[("a.glb", &gltf.glb())]).unwrap();
     assert!(triangle_count(&shown) == 1 && warnings(&shown).contains("without VENDOR_materials_fur,"));
-    gltf.json["extensionsRequired"] = json!(["KHR_draco_mesh_compression"]);
-    assert!(try_model(&[("a.glb", &gltf.glb())]).unwrap_err().message.contains("KHR_draco_mesh_compression"));
+    gltf.json["extensionsRequired"] = json!(["KHR_gaussian_splatting"]);
+    assert!(try_model(&[("a.glb", &gltf.glb())]).unwrap_err().message.contains("KHR_gaussian_splatting"));
 }
 
 #[test]

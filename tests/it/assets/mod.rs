@@ -1,9 +1,11 @@
 //! Images, tables and models: reading them, playing their clips, and writing glTF.
 
 mod clips;
+mod compressed;
 mod damaged;
 mod export;
 mod export_losses;
+mod extensions;
 mod far;
 mod gltf;
 mod images;

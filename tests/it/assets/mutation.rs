@@ -5,12 +5,12 @@
 use std::path::Path;
 
 use fastrand::Rng;
-use pinwheel::internals::asset::Pixels;
+use pinwheel::internals::asset::{Blocks, Pixels};
 use pinwheel::internals::player::{Options, Player};
 use serde_json::{Value, json};
 
 use super::samples::*;
-use super::{Files, drawn_corners, images, sources_of, tables};
+use super::{Files, compressed, drawn_corners, extensions, images, sources_of, tables};
 use crate::support::fuzz_seeds;
 
 /// Pieces to insert, with `|` between them.
@@ -92,8 +92,8 @@ fn meshes() {
 
 #[test]
 fn gltf() {
-    let originals = [Gltf::arm(), Gltf::furnished()];
-    fuzz_seeds(400, |rng| {
+    let originals = [Gltf::arm(), Gltf::furnished(), extensions::instanced(), extensions::changing()];
+    fuzz_seeds(800, |rng| {
         let mut gltf = rng.choice(&originals).unwrap().clone();
         gltf.primitive()["mode"] = rng.choice([0, 1, 2, 3, 4, 4, 4, 4, 4, 4, 5, 6]).into();
         (0..rng.usize(1..3)).for_each(|_| mutate_tree(&mut gltf.json, rng));
@@ -101,6 +101,34 @@ fn gltf() {
             gltf.buffer = mutated(&gltf.buffer, rng);
         }
         assert_safe_to_play(&[("a.glb", &gltf.glb())]);
+    });
+}
+
+#[test]
+fn compressed_meshes() {
+    let originals = compressed::MODELS.map(compressed::opened);
+    fuzz_seeds(1000, |rng| {
+        let mut gltf = rng.choice(&originals).unwrap().clone();
+        if rng.u8(..4) == 0 {
+            mutate_tree(&mut gltf.json, rng);
+        }
+        // The length stays, so that the damage reaches the decoders.
+        let length = gltf.buffer.len();
+        gltf.buffer = mutated(&gltf.buffer, rng);
+        gltf.buffer.resize(length, 0);
+        assert_safe_to_play(&[("a.glb", &gltf.glb())]);
+    });
+}
+
+#[test]
+fn compressed_pictures() {
+    fuzz_seeds(2000, |rng| {
+        let Ok(image) = images::load(&mutated(rng.choice(compressed::TEXTURES).unwrap(), rng)) else { return };
+        let blocks = rng.choice([Blocks::Bc7, Blocks::Astc, Blocks::Etc2]).unwrap();
+        for (level, bytes) in image.as_blocks(blocks, true).into_iter().flatten().enumerate() {
+            let [across, down] = [image.width, image.height].map(|side| (side >> level).max(1).div_ceil(4) as usize);
+            assert_eq!(bytes.len(), 16 * across * down);
+        }
     });
 }
 

@@ -34,16 +34,12 @@ fn credited_triangles(credits: &str, path: &Path) -> Option<usize> {
 #[ignore = "needs the shared models"]
 fn every_shared_model_has_its_credited_triangles() {
     let credits = std::fs::read_to_string(shared("models/CREDITS.md")).unwrap();
-    let counted = |path: PathBuf| Some((credited_triangles(&credits, &path)?, path));
-    let files = Vec::from_iter(models_under(&shared("models")).into_iter().filter_map(counted));
-    assert!(files.len() >= 34);
-    for (triangles, path) in files {
-        if path.to_string_lossy().contains("Draco") {
-            assert!(load(&path).unwrap_err().message.contains("KHR_draco_mesh_compression"));
-            continue;
-        }
+    let files = models_under(&shared("models"));
+    assert!(files.len() >= 45);
+    for path in files {
         let model = load(&path).unwrap_or_else(|problem| panic!("{problem}"));
-        assert_eq!(triangle_count(&model), triangles, "{}", path.display());
+        let (found, credited) = (triangle_count(&model), credited_triangles(&credits, &path));
+        assert!(found > 0 && credited.is_none_or(|credited| credited == found), "{}", path.display());
         assert_eq!(!model.warnings.is_empty(), path.ends_with("cube-vertexcol.obj"), "{}", warnings(&model));
     }
 }

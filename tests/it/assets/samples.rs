@@ -220,7 +220,8 @@ impl Gltf {
     /// The JSON, with its buffer at `uri`.
     pub fn naming(&self, uri: Option<&str>) -> Vec<u8> {
         let mut json = self.json.clone();
-        json["buffers"] = json!([{"byteLength": self.buffer.len(), "uri": uri}]);
+        let others = json["buffers"].as_array().and_then(|all| all.get(1..)).unwrap_or_default().to_vec();
+        json["buffers"] = [vec![json!({"byteLength": self.buffer.len(), "uri": uri})], others].concat().into();
         json.to_string().into()
     }
 

@@ -219,3 +219,23 @@ fn what_is_drawn_first_still_hides_after_a_hundred_thousand_triangles() {
         assert_color(&picture, (x, 60), color, 0);
     }
 }
+
+#[test]
+fn a_ktx2_texture_looks_the_same_compressed_on_the_device() {
+    use pinwheel::internals::render::{Offscreen, Tuning};
+    let files: [&[u8]; 2] =
+        [include_bytes!("../assets/packed/uastc.ktx2"), include_bytes!("../assets/packed/etc1s.ktx2")];
+    for tuning in [Tuning::HARDWARE, Tuning::SOFTWARE] {
+        let mut gpu = super::GPU.clone();
+        gpu.tuning = tuning;
+        for file in files {
+            let scene =
+                format!("{FLAT_CAMERA}, nodes: [({WALL}, material: Unlit(color: \"gray\", texture: \"a.ktx2\"))]");
+            let offscreen = Offscreen::new(&gpu, super::UNSMOOTHED);
+            let picture = Easel { offscreen, ..Easel::new(&scene, &[("a.ktx2", file)]) }.picture();
+            for (x, expected) in [(20, [128, 0, 0]), (140, [0, 0, 128])] {
+                assert!(picture[(x, 60)].0.iter().zip(expected).all(|(own, right)| own.abs_diff(right) < 5));
+            }
+        }
+    }
+}

@@ -1,13 +1,12 @@
 //! A glTF file's JSON and buffers, with every index and range checked on use.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use glam::DVec3;
 use gltf::json::root::Get;
-use gltf::json::validation::{Checked, USize64};
+use gltf::json::validation::Checked;
 use gltf::json::{self, Index, Root};
 use serde::Deserialize;
 use serde_json::Value;
@@ -19,7 +18,11 @@ use crate::diagnostic::Diagnostic;
 use crate::source::Sources;
 
 const SUPPORTED_EXTENSIONS: &[&str] = &[
+    "EXT_mesh_gpu_instancing",
+    "EXT_meshopt_compression",
     "EXT_texture_webp",
+    "KHR_animation_pointer",
+    "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
     "KHR_materials_anisotropy",
     "KHR_materials_clearcoat",
@@ -32,9 +35,15 @@ const SUPPORTED_EXTENSIONS: &[&str] = &[
     "KHR_materials_specular",
     "KHR_materials_transmission",
     "KHR_materials_unlit",
+    "KHR_materials_variants",
     "KHR_materials_volume",
     "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_node_visibility",
+    "KHR_texture_basisu",
     "KHR_texture_transform",
+    // Only a description of the model.
+    "KHR_xmp_json_ld",
 ];
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
@@ -48,13 +57,16 @@ pub(super) struct Document<'a> {
     pub target_names: Vec<Vec<String>>,
     /// For each node, its position with all its digits, which the JSON types would round.
     pub positions: Vec<Option<DVec3>>,
+    /// For each clip, its channels that the JSON types cannot hold.
+    pub pointers: Vec<Vec<PointerChannel>>,
     binary_chunk: &'a [u8],
     /// `None` stands for the binary chunk.
     buffers: Vec<Option<Arc<Vec<u8>>>>,
 }
 
 impl<'a> Document<'a> {
-    pub fn open(loader: &mut Loader, bytes: &'a [u8]) -> Result<Self, LineError> {
+    /// Buffers for which `is_unused` holds are taken as empty.
+    pub fn open(loader: &mut Loader, bytes: &'a [u8], is_unused: fn(&json::Buffer) -> bool) -> Result<Self, LineError> {
         let is_binary = bytes.starts_with(b"glTF");
         let (json, binary_chunk) = if is_binary { split_binary(bytes)? } else { (bytes, &[][..]) };
         let json = text::decode(json);
@@ -67,6 +79,8 @@ impl<'a> Document<'a> {
             return Err(wrong_version().into());
         }
         check_extensions(loader, &tree)?;
+        let pointers_of = |clip| items(clip, "channels").filter_map(take_pointer).collect();
+        let pointers = items(&mut tree, "animations").map(pointers_of).collect();
         fill_optional_fields(&mut tree);
         let names = |mesh: &Value| Deserialize::deserialize(&mesh["extras"]["targetNames"]).unwrap_or_default();
         let target_names = tree["meshes"].as_array().into_iter().flatten().map(names).collect();
@@ -74,12 +88,16 @@ impl<'a> Document<'a> {
         let root: Root = serde_json::from_value(tree)?;
 
         let mut buffers = Vec::new();
-        for uri in root.buffers.iter().map(|buffer| buffer.uri.as_ref()) {
-            let read = uri.map(|uri| read_uri(loader.sources, loader.path, uri, &["bin"])).transpose()?;
+        for buffer in &root.buffers {
+            let read = match &buffer.uri {
+                _ if is_unused(buffer) => Some(Arc::default()),
+                Some(uri) => Some(read_uri(loader.sources, loader.path, uri, &["bin"])?),
+                None => None,
+            };
             loader.budget.spend::<u8>(read.as_ref().map_or(0, |bytes| bytes.len()))?;
             buffers.push(read);
         }
-        Ok(Self { root, target_names, positions, binary_chunk, buffers })
+        Ok(Self { root, target_names, positions, pointers, binary_chunk, buffers })
     }
 
     pub fn get<T>(&self, index: Index<T>) -> Result<&T, Diagnostic>
@@ -95,22 +113,41 @@ impl<'a> Document<'a> {
     /// A buffer view's bytes, and the distance between its elements if it gives one.
     pub fn view(&self, index: Index<json::buffer::View>) -> Result<(&[u8], Option<usize>), Diagnostic> {
         let view = self.get(index)?;
-        self.get(view.buffer)?;
-        let buffer = self.buffers[view.buffer.value()].as_ref().map_or(self.binary_chunk, |bytes| bytes);
-        let bytes = span(view.byte_offset.unwrap_or_default(), view.byte_length).and_then(|range| buffer.get(range));
+        let bytes = self.bytes(view.buffer, view.byte_offset.unwrap_or_default().0, view.byte_length.0)?;
         let bytes =
             bytes.ok_or_else(|| damaged(format_args!("buffer view {index} reaches past the end of its buffer")))?;
         Ok((bytes, view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0)))
+    }
+
+    /// A part of a buffer, or `None` if it reaches past the end.
+    pub fn bytes(&self, index: Index<json::Buffer>, start: u64, length: u64) -> Result<Option<&[u8]>, Diagnostic> {
+        self.get(index)?;
+        let buffer = self.buffers[index.value()].as_ref().map_or(self.binary_chunk, |bytes| bytes);
+        let part = || buffer.get(start.try_into().ok()?..)?.get(..length.try_into().ok()?);
+        Ok(part())
+    }
+
+    /// Adds a buffer, and gives a view of the whole of it.
+    pub fn view_of(&mut self, bytes: Vec<u8>, byte_stride: Option<json::buffer::Stride>) -> json::buffer::View {
+        let (byte_length, extras) = (bytes.len().into(), json::Extras::default);
+        self.buffers.push(Some(Arc::new(bytes)));
+        let buffer = json::Buffer { byte_length, name: None, uri: None, extensions: None, extras: extras() };
+        json::buffer::View {
+            buffer: self.root.push(buffer),
+            byte_length,
+            byte_offset: None,
+            byte_stride,
+            name: None,
+            target: None,
+            extensions: None,
+            extras: extras(),
+        }
     }
 }
 
 fn position(node: &Value) -> Option<DVec3> {
     let (numbers, first) = if node["matrix"].is_array() { (&node["matrix"], 12) } else { (&node["translation"], 0) };
     Some(DVec3::new(numbers[first].as_f64()?, numbers[first + 1].as_f64()?, numbers[first + 2].as_f64()?))
-}
-
-fn span(start: USize64, length: USize64) -> Option<Range<usize>> {
-    Some(start.0.try_into().ok()?..start.0.checked_add(length.0)?.try_into().ok()?)
 }
 
 /// The value of a field that must be one of glTF's constants.
@@ -160,7 +197,7 @@ fn check_extensions(loader: &mut Loader, tree: &Value) -> Result<(), Diagnostic>
     };
     if let Some(names) = unsupported("extensionsRequired") {
         let problem = Diagnostic::error(format!("this model requires {names}, which pinwheel does not support"));
-        return Err(problem.hint("import it into Blender and export it again without compression"));
+        return Err(problem.hint("import it into Blender and export it again without that extension"));
     }
     if let Some(names) = unsupported("extensionsUsed") {
         loader
@@ -169,15 +206,34 @@ fn check_extensions(loader: &mut Loader, tree: &Value) -> Result<(), Diagnostic>
     Ok(())
 }
 
+fn items<'a>(object: &'a mut Value, list: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
+    object.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten()
+}
+
 /// glTF lets a scene have no nodes and a channel no node, but the JSON types do not.
 fn fill_optional_fields(tree: &mut Value) {
-    fn items<'a>(object: &'a mut Value, list: &str) -> impl Iterator<Item = &'a mut Value> + use<'a> {
-        object.get_mut(list).and_then(Value::as_array_mut).into_iter().flatten()
-    }
     for scene in items(tree, "scenes").filter_map(Value::as_object_mut) {
         scene.entry("nodes").or_insert(Value::Array(Vec::new()));
     }
     for channels in items(tree, "animations").filter_map(|clip| clip.get_mut("channels")?.as_array_mut()) {
         channels.retain(|channel| !channel["target"]["node"].is_null());
     }
+}
+
+/// A channel that animates whatever a JSON pointer names.
+pub(super) struct PointerChannel {
+    pub pointer: String,
+    pub sampler: usize,
+}
+
+/// Makes an ordinary channel of one that points at a node's transform or weights, and gives any other that has a pointer.
+fn take_pointer(channel: &mut Value) -> Option<PointerChannel> {
+    let pointer = channel["target"]["extensions"]["KHR_animation_pointer"]["pointer"].as_str()?.to_owned();
+    if let ["", "nodes", node, path @ ("translation" | "rotation" | "scale" | "weights")] =
+        Vec::from_iter(pointer.split('/'))[..]
+    {
+        channel["target"] = serde_json::json!({"node": node.parse::<u32>().ok(), "path": path});
+        return None;
+    }
+    Some(PointerChannel { pointer, sampler: channel["sampler"].as_u64()?.try_into().ok()? })
 }

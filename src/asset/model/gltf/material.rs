@@ -217,10 +217,10 @@ impl Importer<'_, '_> {
 
     /// The key of a texture's image, or `None` after a warning.
     fn image(&mut self, texture: &json::Texture) -> Result<Option<String>, Diagnostic> {
-        let webp = texture.extensions.as_ref().and_then(|extensions| extensions.others.get("EXT_texture_webp"));
-        let index = webp.and_then(|webp| Index::deserialize(&webp["source"]).ok()).unwrap_or(texture.source);
+        let other = |name: &str| Index::deserialize(&texture.extensions.as_ref()?.others.get(name)?["source"]).ok();
+        let index = other("KHR_texture_basisu").or_else(|| other("EXT_texture_webp")).unwrap_or(texture.source);
         let Ok(image) = self.document.get(index) else {
-            self.loader.warn(Diagnostic::warning("a texture that has no PNG, JPEG or WebP image is left out"));
+            self.loader.warn(Diagnostic::warning("a texture that has no PNG, JPEG, WebP or KTX2 image is left out"));
             return Ok(None);
         };
         let (path, document) = (self.loader.path, self.document);

@@ -19,6 +19,9 @@ use crate::geometry::{Bounds, Mesh};
 pub(super) struct SharedPrimitive {
     pub primitive: Primitive,
     pub bending: Arc<Bending>,
+    /// As in `Repainted`.
+    pub material: Option<usize>,
+    pub variants: Arc<[(usize, usize)]>,
 }
 
 type Source = json::mesh::Primitive;
@@ -72,7 +75,12 @@ impl Importer<'_, '_> {
         self.loader.budget.spend::<Bounds>(bending.joint_bounds.len())?;
         let geometry = surface::geometry(mesh, topology, &mut self.loader.budget)?;
         let material = source.material.map(|material| self.material(material)).transpose()?;
-        Ok(Some(SharedPrimitive { primitive: Primitive { geometry, material }, bending: Arc::new(bending) }))
+        Ok(Some(SharedPrimitive {
+            primitive: Primitive { geometry, material },
+            bending: Arc::new(bending),
+            material: source.material.map(|index| index.value()),
+            variants: self.variants(source)?.into(),
+        }))
     }
 
     fn vertices(&mut self, source: &Source) -> Result<Mesh, Diagnostic> {
@@ -93,7 +101,10 @@ impl Importer<'_, '_> {
         })
     }
 
-    fn optional<V: bytemuck::Pod>(&mut self, accessor: Option<Index<Accessor>>) -> Result<Vec<V>, Diagnostic> {
+    pub(super) fn optional<V: bytemuck::Pod>(
+        &mut self,
+        accessor: Option<Index<Accessor>>,
+    ) -> Result<Vec<V>, Diagnostic> {
         accessor.map_or(Ok(Vec::new()), |accessor| self.vectors(accessor))
     }
 

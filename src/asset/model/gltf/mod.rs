@@ -5,9 +5,14 @@
 mod accessor;
 mod clip;
 mod document;
+mod draco;
+mod instances;
 mod light;
 mod material;
 mod mesh;
+mod meshopt;
+mod pointer;
+mod variants;
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -19,7 +24,7 @@ use gltf::json::{self, Index};
 pub use light::LUX_PER_INTENSITY;
 
 use super::loader::Loader;
-use super::{BentNode, ModelNode, Skin, damaged, nothing_to_show};
+use super::{BentNode, ModelNode, Repainted, Skin, damaged, nothing_to_show};
 use crate::asset::text::LineError;
 use crate::diagnostic::Diagnostic;
 use crate::format::{MAX_MAGNITUDE, Material};
@@ -40,17 +45,27 @@ struct Importer<'a, 'loader> {
 
 pub(super) fn read(loader: &mut Loader, bytes: &[u8]) -> Result<(), LineError> {
     loader.uses_profiles = false;
-    let document = &Document::open(loader, bytes)?;
+    let mut document = Document::open(loader, bytes, meshopt::is_fallback)?;
+    meshopt::unpack(&mut document, &mut loader.budget)?;
+    draco::unpack(&mut document, &mut loader.budget)?;
+    let document = &document;
     let (nodes, meshes, materials, skins, keys) = Default::default();
     let mut importer = Importer { loader, document, nodes, meshes, materials, skins, keys };
     let placed = importer.add_hierarchy()?;
     for &(node, source) in &placed {
-        importer.add_mesh(node, source)?;
+        if let Some(mesh) = source.mesh {
+            for instance in importer.add_instances(node, source)? {
+                importer.add_mesh(mesh, instance, (node, source))?;
+            }
+        }
         importer.loader.model.nodes[node].camera = source.camera.map(|camera| importer.lens(camera)).transpose()?;
     }
     importer.add_lights(&placed)?;
     importer.loader.no_meshes = importer.explain_unplaced_meshes(&placed);
-    Ok(importer.add_clips()?)
+    importer.add_variant_names();
+    importer.add_clips(&placed)?;
+    importer.loader.model.rig.keep_changing_materials(importer.materials);
+    Ok(())
 }
 
 impl<'a> Importer<'a, '_> {
@@ -63,8 +78,10 @@ impl<'a> Importer<'a, '_> {
             let (scale, rotation, position) =
                 transform(source, self.document.positions.get(index.value()).copied().flatten())?;
             let name = source.name.clone();
-            let node =
-                self.loader.add_node(ModelNode { name, parent, position, rotation, scale, ..Default::default() })?;
+            let visibility = source.extensions.as_ref().and_then(|all| all.others.get("KHR_node_visibility"));
+            let visible = visibility.is_none_or(|given| given["visible"] != false);
+            let node = ModelNode { name, parent, position, rotation, scale, visible, ..Default::default() };
+            let node = self.loader.add_node(node)?;
             if self.nodes.insert(index.value(), node).is_some() {
                 return Err(damaged(format_args!("node {index} is inside itself, or has two parents")));
             }
@@ -103,14 +120,21 @@ impl<'a> Importer<'a, '_> {
         Some(nothing_to_show(reason).hint("export it again, from the scene that holds the meshes"))
     }
 
-    fn add_mesh(&mut self, node: usize, source: &json::Node) -> Result<(), Diagnostic> {
-        let Some(mesh) = source.mesh else { return Ok(()) };
+    /// `instance` is the node that draws the mesh, which is `node` itself unless that has instances.
+    fn add_mesh(
+        &mut self,
+        mesh: Index<json::Mesh>,
+        instance: usize,
+        (node, source): (usize, &json::Node),
+    ) -> Result<(), Diagnostic> {
         let parts = self.mesh(mesh)?;
-        let drawn = self.loader.add_primitives(node, parts.iter().map(|part| part.primitive.clone()).collect())?;
+        let drawn = self.loader.add_primitives(instance, parts.iter().map(|part| part.primitive.clone()).collect())?;
         let weights = source.weights.as_ref().or(self.document.get(mesh)?.weights.as_ref());
         let skin = source.skin.map(|skin| self.skin(skin)).transpose()?.flatten();
 
         for (part, drawn) in parts.iter().zip(drawn) {
+            let (material, variants) = (part.material, part.variants.clone());
+            self.loader.model.rig.repainted.push(Repainted { node: drawn, material, variants });
             let skin = skin.filter(|_| !part.bending.influences.is_empty());
             if skin.is_some_and(|skin| self.loader.model.rig.skins[skin].joints.len() < part.bending.joint_bounds.len())
             {

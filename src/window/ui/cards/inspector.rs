@@ -70,7 +70,10 @@ pub fn node(ui: &mut Ui, session: &mut Session, node: NodeId) {
     let mut inspector = Inspector::new(session, node, sharing);
     inspector.section(ui, "Place", true, Inspector::place);
     for part in Part::ALL {
-        inspector.part(ui, part);
+        match part {
+            Part::Variant => inspector.variant(ui),
+            _ => inspector.part(ui, part),
+        }
     }
     inspector.repeat(ui);
 }
@@ -277,6 +280,25 @@ impl<'a> Inspector<'a> {
         form.whole(ui, field, value);
         let edits = form.key_edits;
         self.session.change_keys(edits);
+    }
+
+
+    fn variant(&mut self, ui: &mut Ui) {
+        let (world, node) = (&self.session.world().clone(), self.node);
+        let content = world.content(node);
+        let Some(names) = content.model.as_ref().map(|model| &model.rig.variants).filter(|all| !all.is_empty()) else {
+            return;
+        };
+        let is_free =
+            locks::scripted_paths(self.session.playback.snapshot(), Target::Node(node, Part::Variant)).is_empty();
+        let origin = place::of_field(world, node, "variant").filter(|_| is_free);
+        let chosen = content.variant.as_deref().map_or("its own", String::as_str);
+        let choices = std::iter::once("its own").chain(names.iter().map(String::as_str));
+        let menu = |ui: &mut Ui| ui.add_enabled_ui(origin.is_some(), |ui| widgets::menu(ui, chosen, choices)).inner;
+        let picked = ui.push_id("variant", |ui| widgets::row(ui, "variant", doc_of("variant"), menu)).inner;
+        if let Some((index, origin)) = picked.zip(origin.as_ref()) {
+            self.session.editing.set(origin, &json!(index.checked_sub(1).map(|index| &names[index])));
+        }
     }
 
     fn material_name(&mut self, ui: &mut Ui, world: &World, origin: Option<&Origin>) {
