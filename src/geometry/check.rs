@@ -1,6 +1,6 @@
 //! Finding a shape's mistakes without building it, for shapes that are written more often than drawn.
 
-use super::builders::{lathe, region, round, stroke, terrain, tube, written};
+use super::builders::{extrusion, lathe, round, stroke, terrain, tube, written};
 use super::{FindFonts, ShapeError, far, text, unit_shape};
 use crate::format::Shape;
 
@@ -24,8 +24,8 @@ pub fn check_shape(shape: &Shape, earlier: Option<&Shape>, fonts: FindFonts) -> 
         Shape::Lathe(shape) => lathe::check(shape),
         Shape::Tube(shape) => tube::check(shape),
         Shape::Extrusion(shape) => match earlier {
-            Some(Shape::Extrusion(earlier)) if region::has_same_outline(shape, earlier) => Ok(()),
-            _ => region::filled(shape).map(drop),
+            Some(Shape::Extrusion(earlier)) if extrusion::has_same_outline(shape, earlier) => Ok(()),
+            _ => extrusion::filled(shape).map(drop),
         },
         Shape::HeightField(shape) => terrain::check(shape),
         Shape::Mesh(shape) => match earlier {

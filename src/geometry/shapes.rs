@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec3, dvec3};
 
-use super::builders::{cuboid, lathe, polyhedron, region, round, stroke, terrain, tube, written};
+use super::builders::{cuboid, extrusion, lathe, polyhedron, round, stroke, terrain, tube, written};
 use super::{FindFonts, Geometry, ShapeError, far, text};
 use crate::format::{
     Amount, Capsule, Cone, Cuboid, Cylinder, Disk, Hemisphere, Plane, Polyhedron, Positive, Shape, Sphere, Torus,
@@ -32,7 +32,7 @@ impl Geometry {
             Shape::Arrow(shape) => Ok(round::arrow(shape)),
             Shape::Lathe(shape) => lathe::lathe(shape),
             Shape::Tube(shape) => tube::tube(shape),
-            Shape::Extrusion(shape) => region::extrusion(shape),
+            Shape::Extrusion(shape) => extrusion::extrusion(shape),
             Shape::HeightField(shape) => terrain::height_field(shape),
             Shape::Mesh(shape) => written::written_mesh(shape, earlier),
             Shape::Line(shape) => stroke::line(shape),
@@ -56,6 +56,8 @@ pub fn unit_shape(shape: &Shape) -> Option<(Shape, Vec3)> {
     const ONE: Positive = Positive(1.0);
     let over = |length: Option<Positive>, unit: Positive| length.map(|length| Positive(length.0 / unit.0));
     let (unit, scale) = match *shape {
+        // A bevel is as round along every axis, so it cannot be stretched.
+        Shape::Box(Cuboid { bevel, .. }) | Shape::Cylinder(Cylinder { bevel, .. }) if bevel.0 > 0.0 => return None,
         Shape::Box(ref cuboid) => {
             (Shape::Box(Cuboid { size: [ONE; 3], ..cuboid.clone() }), cuboid.size.map(|length| length.0).into())
         }

@@ -1,6 +1,9 @@
 //! One builder for each family of shapes.
 
+pub mod bevel;
 pub mod cuboid;
+pub mod extrusion;
+mod inset;
 pub mod lathe;
 pub mod polyhedron;
 pub mod region;

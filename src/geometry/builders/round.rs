@@ -4,6 +4,7 @@ use std::f32::consts::{FRAC_PI_2, PI, TAU};
 
 use glam::{Quat, Vec2, Vec3, vec2};
 
+use super::bevel::quarter_circle;
 use crate::format::{Amount, Arrow, Capsule, Cone, Cylinder, Disk, Hemisphere, Positive, Shape, Sphere, Torus};
 use crate::geometry::detail::{self, DELIBERATE_SEGMENTS, Deviation};
 use crate::geometry::sweep::{Body, Ring, RingSource, Rings, Sweep};
@@ -47,9 +48,27 @@ pub(crate) fn disk(disk: &Disk) -> Result<Geometry, ShapeError> {
 }
 
 pub(crate) fn cylinder(
-    &Cylinder { radius, height, capped, segments, faceted }: &Cylinder,
+    &Cylinder { radius, height, capped, bevel, segments, faceted }: &Cylinder,
 ) -> Result<Geometry, ShapeError> {
-    cone(&Cone { radius: Amount(radius.0), top_radius: Amount(radius.0), height, capped, segments, faceted })
+    if bevel.0 == 0.0 || !capped {
+        return cone(&Cone {
+            radius: Amount(radius.0),
+            top_radius: Amount(radius.0),
+            height,
+            capped,
+            segments,
+            faceted,
+        });
+    }
+    let corner = vec2(radius.f32(), height.f32() / 2.0);
+    let bevel = bevel.f32().min(corner.min_element());
+    let ring = |normal: Vec2, side: Vec2| {
+        let point = (corner - bevel + normal * bevel) * side;
+        Ring::upright(point, normal * side, 0.5 - point.y / height.f32())
+    };
+    let bottom = quarter_circle().rev().map(|normal| ring(normal, vec2(1.0, -1.0)));
+    let rings = Rings::new(bottom.chain(quarter_circle().map(|normal| ring(normal, Vec2::ONE))).collect(), true);
+    Ok(Sweep::new(RingSource::Fixed(rings), segments, faceted).geometry(Body::Convex))
 }
 
 fn check_cone(cone: &Cone) -> Result<(), ShapeError> {

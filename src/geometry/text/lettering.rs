@@ -11,6 +11,7 @@ use super::fonts::Fonts;
 use super::glyph::TOLERANCES;
 use super::layout::Layout;
 use crate::format::{Caption, Color};
+use crate::geometry::builders::bevel;
 use crate::geometry::builders::region::Region;
 use crate::geometry::{Bounds, Formula, Geometry, Mesh, Placement};
 use crate::source::hash;
@@ -30,6 +31,7 @@ pub struct Lettering {
     pub(super) placement: Placement,
     pub(super) size: f32,
     pub(super) depth: f32,
+    pub(super) bevel: f32,
     /// The linear colour of the panel, with its alpha as a multiple of the letters'.
     pub(super) panel: Option<Vec4>,
     /// Set if its lines depend on the shape of the picture.
@@ -96,7 +98,7 @@ impl Lettering {
             let mut region = glyph.levels[level].clone();
             region.points.iter_mut().for_each(|point| *point += *place);
             if self.depth > 0.0 {
-                region.add_solid(&mut mesh, self.depth, frame);
+                bevel::add_solid(&region, &mut mesh, self.depth, self.bevel, frame);
             } else {
                 region.add_face(&mut mesh, 0.0, 1.0, frame);
             }
@@ -137,6 +139,9 @@ impl Formula for Arc<Lettering> {
     }
 
     fn triangle_count(&self) -> usize {
+        if self.bevel > 0.0 {
+            return self.mesh(0).triangles().len();
+        }
         let panel = self.panel.map_or(0, |_| 4 * PANEL_CORNER_STEPS as usize + 2);
         panel + self.layout.glyphs.iter().map(|(glyph, _)| glyph.triangle_count(self.depth > 0.0)).sum::<usize>()
     }
@@ -156,8 +161,8 @@ impl Formula for Arc<Lettering> {
 impl Piece<'_> {
     /// A key that is equal for pieces with the same `geometry`. It hashes an address, so keep that geometry alive.
     pub fn key(&self) -> u64 {
-        let Lettering { layout, placement, depth, panel, .. } = self.lettering;
-        let form = (*placement == Placement::Label, *depth > 0.0);
+        let Lettering { layout, placement, bevel, panel, .. } = self.lettering;
+        let form = (*placement == Placement::Label, self.built_depth().to_bits(), bevel.to_bits());
         match self.glyph {
             Some(index) => hash((form, Arc::as_ptr(&layout.glyphs[index].0))),
             None => {
@@ -167,7 +172,7 @@ impl Piece<'_> {
         }
     }
 
-    /// The piece alone, one em in size and in depth.
+    /// The piece alone, one em in size.
     pub fn geometry(&self) -> Geometry {
         let whole = self.lettering;
         let glyphs = self.glyph.iter().map(|&index| (whole.layout.glyphs[index].0.clone(), Vec2::ZERO)).collect();
@@ -175,12 +180,18 @@ impl Piece<'_> {
             layout: Layout { glyphs, boxed: String::new(), ..whole.layout },
             fonts: whole.fonts.clone(),
             size: 1.0,
-            depth: if whole.depth > 0.0 { 1.0 } else { 0.0 },
+            depth: self.built_depth(),
             panel: whole.panel.filter(|_| self.glyph.is_none()),
             wrapped_caption: None,
             ..*whole
         };
         alone.into_geometry()
+    }
+
+    /// Texts of any depth share a piece that is one em deep, unless stretching it would spoil a bevel.
+    fn built_depth(&self) -> f32 {
+        let Lettering { depth, bevel, .. } = *self.lettering;
+        if depth > 0.0 && bevel == 0.0 { 1.0 } else { depth }
     }
 
     /// Where `geometry` stands in the text's own space.
@@ -191,6 +202,6 @@ impl Piece<'_> {
     /// What `geometry` is scaled by there.
     pub fn size(&self) -> Vec3 {
         let Lettering { size, depth, .. } = *self.lettering;
-        Vec3::ONE.with_z(if depth > 0.0 { depth } else { 1.0 }) * size
+        Vec3::ONE.with_z(if depth > 0.0 { depth / self.built_depth() } else { 1.0 }) * size
     }
 }

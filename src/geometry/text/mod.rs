@@ -37,13 +37,23 @@ macro_rules! lettering {
         let width = $shape.width.map(|width| width.f32() * $unit / size);
         let style = Style::new($shape.align, $shape.vertical_align, $shape.line_spacing.f32(), width);
         let layout = Layout::new(&$shape.text, &fonts, style);
-        Lettering { layout, fonts, placement: Placement::Solid, size, depth: 0.0, panel: None, wrapped_caption: None }
+        Lettering {
+            layout,
+            fonts,
+            placement: Placement::Solid,
+            size,
+            depth: 0.0,
+            bevel: 0.0,
+            panel: None,
+            wrapped_caption: None,
+        }
     }};
 }
 
 pub(super) fn solid(text: &SolidText, find: FindFonts) -> Result<Geometry, ShapeError> {
     let depth = text.depth.map_or(0.2, |Amount(depth)| (depth / text.size.0) as f32);
-    Ok(geometry(Lettering { depth, ..lettering!(text, check(&text.text, text.font.as_deref(), find)?, 1.0) }))
+    let bevel = if depth > 0.0 { (text.bevel.0 / text.size.0) as f32 } else { 0.0 };
+    Ok(geometry(Lettering { depth, bevel, ..lettering!(text, check(&text.text, text.font.as_deref(), find)?, 1.0) }))
 }
 
 pub(super) fn label(label: &Label, find: FindFonts) -> Result<Geometry, ShapeError> {

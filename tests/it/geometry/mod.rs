@@ -1,6 +1,7 @@
 //! Shapes, held to the formulas of school geometry and to what every mesh must be.
 
 mod bad_input;
+mod bevels;
 mod detail;
 mod land;
 mod layout;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::List;
-use crate::format::{Color, Count, Pair, Positive, Real, Triple, choice, record};
+use crate::format::{Amount, Color, Count, Pair, Positive, Real, Triple, choice, record};
 
 pub type Subdivisions = Count<1, 2048>;
 
@@ -12,6 +12,8 @@ record! {
     Cuboid {
         /// Its lengths along X, Y and Z.
         size: [Positive; 3] = [Positive(1.0); 3],
+        /// The radius that its edges are rounded to, inside its size.
+        bevel: Amount = Amount(0.0),
         /// A colour for each face, which the material's colour multiplies.
         colors: Option<Arc<FaceColors>> = None,
     }
@@ -81,6 +83,8 @@ record! {
         height: Positive = Positive(1.0),
         /// Whether smooth curves join the points. A point written twice stays a corner.
         curved: bool = false,
+        /// The radius that its top and bottom edges are rounded to, inside its outline. A thin outline gets less.
+        bevel: Amount = Amount(0.0),
     }
 }
 

@@ -58,6 +58,8 @@ round! {
         height: Positive = Positive(1.0),
         /// Whether its ends are closed.
         capped: bool = true,
+        /// The radius that the edges of its closed ends are rounded to, inside its size.
+        bevel: Amount = Amount(0.0),
     }
 }
 

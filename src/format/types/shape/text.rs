@@ -38,6 +38,8 @@ text! {
         size: Positive = Positive(1.0),
         /// The thickness of the letters. 0 makes them flat. Left out, a fifth of `size`.
         depth: Option<Amount> = None,
+        /// The radius that the front and back edges are rounded to. A letter with thin strokes gets less.
+        bevel: Amount = Amount(0.0),
         /// Lines longer than this wrap.
         width: Option<Positive> = None,
     }

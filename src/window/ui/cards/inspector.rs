@@ -282,7 +282,6 @@ impl<'a> Inspector<'a> {
         self.session.change_keys(edits);
     }
 
-
     fn variant(&mut self, ui: &mut Ui) {
         let (world, node) = (&self.session.world().clone(), self.node);
         let content = world.content(node);
