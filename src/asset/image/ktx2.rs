@@ -4,7 +4,7 @@ use basisu::{DecodeFlags, TargetFormat, Transcoder};
 use image::error::{DecodingError, ImageFormatHint};
 use image::{ColorType, ImageDecoder, ImageError, ImageResult};
 
-use super::{Image, MAX_IMAGE_SIDE, damaged, too_large};
+use super::{Image, MAX_IMAGE_BYTES, MAX_IMAGE_SIDE, damaged, too_large};
 use crate::diagnostic::Diagnostic;
 
 pub fn is_ktx2(bytes: &[u8]) -> bool {
@@ -46,13 +46,39 @@ impl<'a> Ktx2<'a> {
         if width.max(height) > MAX_IMAGE_SIDE {
             return Err(too_large());
         }
+        if !has_plausible_levels(bytes, width, height) {
+            return Err(damaged());
+        }
         match Transcoder::new(bytes) {
-            Ok(file) if file.supports(TargetFormat::Rgba32) && !file.is_video() => Ok(Self(file)),
+            Ok(file)
+                if file.supports(TargetFormat::Rgba32)
+                    && !file.is_video()
+                    && file.layer_count().max(file.face_count()) <= 1 =>
+            {
+                Ok(Self(file))
+            }
             Err(_) if device_format == 0 => Err(damaged()),
             _ => Err(Diagnostic::error("this KTX2 file is not an ordinary picture in a Basis Universal format")
                 .hint("encode it as ETC1S or UASTC, or save it as PNG")),
         }
     }
+}
+
+/// The transcoder allocates whatever size the index of levels claims, so that is checked first.
+fn has_plausible_levels(bytes: &[u8], width: u32, height: u32) -> bool {
+    const LEVEL_COUNT: usize = 40;
+    const INDEX: usize = 80;
+    // Enough for six faces of four floats, which are refused later with a better message.
+    let most = 96 * u64::from(width.next_multiple_of(12)) * u64::from(height.next_multiple_of(12));
+    let fits = |level: &[u8; 24]| {
+        let [start, length, unpacked] = [0, 1, 2].map(|field| u64::from_le_bytes(level.as_chunks().0[field]));
+        start.saturating_add(length) <= bytes.len() as u64 && unpacked <= most.min(MAX_IMAGE_BYTES)
+    };
+    let levels = || {
+        let count = u32::from_le_bytes(*bytes.get(LEVEL_COUNT..)?.first_chunk()?).max(1);
+        bytes.get(INDEX..)?.as_chunks().0.get(..count as usize).filter(|_| count <= MAX_IMAGE_SIDE.ilog2() + 1)
+    };
+    levels().is_some_and(|levels| levels.iter().all(fits))
 }
 
 impl ImageDecoder for Ktx2<'_> {
@@ -70,6 +96,6 @@ impl ImageDecoder for Ktx2<'_> {
     }
 
     fn read_image_boxed(self: Box<Self>, pixels: &mut [u8]) -> ImageResult<()> {
-        self.read_image(pixels)
+        (*self).read_image(pixels)
     }
 }
