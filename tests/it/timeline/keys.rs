@@ -227,3 +227,16 @@ fn thousands_of_keys_are_moved_eased_and_deleted_in_a_few_changes() {
     (0..2).for_each(|_| desk.editing.undo());
     desk.assert_undoes();
 }
+
+#[test]
+fn a_part_of_a_model_is_keyed_in_an_override() {
+    let model = "o lid\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\no base\nv 0 0 1\nf 1 2 4\n";
+    let project = Project::new(&[("scene.ron", r#"Scene(nodes: [(name: "a", model: "a.obj")])"#), ("a.obj", model)]);
+    let mut desk = Desk::open(project, Some("a/lid"));
+    desk.edit(Edit::KeyNow("rotation.x".into()));
+    desk.assert_has("overrides");
+    desk.playhead = 2.0;
+    desk.edit(Edit::KeyNow("rotation.x".into()));
+    desk.drag(&[3.0]);
+    assert_eq!(desk.played_times("a/lid", "rotation.x"), [0.0, 3.0]);
+}

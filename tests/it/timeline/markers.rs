@@ -12,6 +12,7 @@ const SCENE: &str = r#"Scene(
     audio: [(file: "a.wav", at: "landing", until: 8, keys: {"volume": [(at: 1, value: 0), (at: "landing", value: 1)]})],
     nodes: [
         (name: "landing", shape: Text(text: "landing"), keys: {"position.x": [(at: 0, value: 0), (at: 1, value: 1)]}),
+        (shape: Caption(file: "a.srt", start: "landing")),
         (name: "a", prefab: "hopper"),
         (name: "b", prefab: "timed", args: {"when": "landing", "label": "landing"}),
     ],
@@ -28,7 +29,11 @@ const PARTS: &str = r#"Scene(prefabs: {
 })"#;
 
 fn desk() -> Desk {
-    let project = Project::new(&[("scene.ron", SCENE), ("parts.ron", PARTS)]);
+    let project = Project::new(&[
+        ("scene.ron", SCENE),
+        ("parts.ron", PARTS),
+        ("a.srt", "1\n00:00:00,000 --> 00:00:01,000\nHello\n"),
+    ]);
     project.tool("ffmpeg", &["-f", "lavfi", "-i", "sine=d=0.1", "a.wav"]);
     let mut desk = Desk::open(project, Some("landing"));
     desk.timeline.chosen = Chosen::marker("landing");
@@ -74,8 +79,8 @@ fn a_marker_never_lands_where_it_would_break_a_track_or_a_clip() {
 #[test]
 fn renaming_or_deleting_a_marker_changes_the_moments_that_name_it_and_no_other_text() {
     let replaced = |text: &str, ron: &str| {
-        let in_fields = text.replace("at: \"landing\"", &format!("at: {ron}"));
-        in_fields.replace("\"when\": \"landing\"", &format!("\"when\": {ron}"))
+        let in_field = |text: String, field| text.replace(&format!("{field}: \"landing\""), &format!("{field}: {ron}"));
+        ["at", "start", "\"when\""].into_iter().fold(text.to_owned(), in_field)
     };
     let mut desk = desk();
     for name in ["end", " ", "2.5"] {

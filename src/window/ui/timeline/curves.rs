@@ -14,7 +14,7 @@ use crate::window::ui::theme;
 const PADDING: f32 = 10.0;
 /// Keys are crowded if there is one in this many points.
 const CROWDED: f32 = 8.0;
-const GRID_SPACING: f64 = 22.0;
+const GRID_SPACING: f64 = 16.0;
 
 /// Which channels are hidden, in the order of `Track::numbers`.
 pub type Hidden = [bool; 4];

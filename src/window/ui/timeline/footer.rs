@@ -34,8 +34,10 @@ pub fn show(ui: &mut Ui, session: &mut Session, row: Row) {
         }
     }
     left.add_space(8.0);
-    icon_button(&mut left, session, Icon::PreviousKey, Action::GoToKey { is_next: false }, false);
-    icon_button(&mut left, session, Icon::NextKey, Action::GoToKey { is_next: true }, false);
+    if left.available_width() > 3.0 * ROW_HEIGHT {
+        icon_button(&mut left, session, Icon::PreviousKey, Action::GoToKey { is_next: false }, false);
+        icon_button(&mut left, session, Icon::NextKey, Action::GoToKey { is_next: true }, false);
+    }
 
     let whole = row.lane.union(row.tools);
     // In a narrow window, the fields of what is chosen come first.

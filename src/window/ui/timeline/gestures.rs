@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use egui::containers::menu::{MenuConfig, SubMenuButton};
 use egui::{Button, CursorIcon, Painter, Popup, PopupCloseBehavior, Pos2, Rect, Response, Stroke, Ui, pos2};
 
 use super::lanes::{Hit, Lanes};
@@ -107,6 +108,8 @@ impl Gestures {
     }
 
     fn press(&mut self, session: &mut Session, lanes: &Lanes, at: Pos2, is_adding: bool) {
+        // This press may have ended some typing, which is a step of its own.
+        session.editing.finish_step();
         let kind = match lanes.hit(&session.timeline, at) {
             Some(hit) => {
                 let (on_click, files) =
@@ -156,7 +159,9 @@ impl Gestures {
                 ui.close();
             }
         }
-        ui.add_enabled_ui(has_keys, |ui| ui.menu_button("Ease", |ui| easing::menu(ui, session)));
+        let stays_open = MenuConfig::new().close_behavior(PopupCloseBehavior::CloseOnClickOutside);
+        let eases = SubMenuButton::new("Ease").config(stays_open);
+        ui.add_enabled_ui(has_keys, |ui| eases.ui(ui, |ui| easing::menu(ui, session)));
     }
 
     /// Paints the box, or a line at the time that a drag has snapped to.

@@ -29,7 +29,7 @@ const FULL_WIDTH: f32 = 480.0;
 const NAMES_WIDTH: f32 = 192.0;
 const LEAST_OPEN_HEIGHT: f32 = ruler::HEIGHT + 2.0 * ROW_HEIGHT + footer::HEIGHT;
 const FLAG_HEIGHT: f32 = 14.0;
-const NO_TRACKS: &str = "Nothing is keyed here yet. Click + to key a value at the playhead.";
+const NO_TRACKS: &str = "No keys yet. Click + to set the first.";
 
 #[derive(Default)]
 pub struct Timeline {

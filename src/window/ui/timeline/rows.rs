@@ -8,7 +8,7 @@ use egui::{
 
 use super::columns::{self, Columns, ROW_HEIGHT, Row};
 use super::curves::{self, Hidden};
-use super::key_shapes::{self, KEY};
+use super::key_shapes;
 use super::transport::SPEED_WIDTH;
 use crate::format::schema::Kind;
 use crate::window::changes::keys::Track;
@@ -149,7 +149,7 @@ impl Rows {
 /// A diamond that is filled while the playhead is on a key. It adds that key, or deletes it.
 fn key_button(ui: &mut Ui, session: &mut Session, track: &Track, rect: Rect) {
     let (button, under) = (ui.allocate_rect(rect, Sense::CLICK), track.key_under(session.playback.shown_time));
-    let color = if button.hovered() { Color32::WHITE } else { KEY };
+    let color = if button.hovered() { Color32::WHITE } else { theme::KEY };
     let fill = if under.is_some() { color } else { Color32::TRANSPARENT };
     ui.painter().add(key_shapes::diamond(rect.center(), 4.5, fill, Stroke::new(1.0, color)));
     let (edit, doc) = match under {
