@@ -52,6 +52,8 @@ struct Report {
     frame_ms: f64,
     /// One tick and every world matrix.
     update_ms: f64,
+    /// All but the wait for the device: what limits the frame rate on a fast graphics card.
+    cpu_ms: f64,
     /// Loading the files and running up to the first tick, once.
     load_ms: f64,
     stages_ms: IndexMap<&'static str, f64>,
@@ -175,6 +177,7 @@ fn summarise(samples: &[Sample], load_time: Duration, player: &Player, canvas: O
     Report {
         frame_ms: of_stages(0..STAGES.len()),
         update_ms: of_stages(0..2),
+        cpu_ms: of_stages(0..STAGES.len() - 1),
         load_ms: median_ms([load_time].into_iter()),
         stages_ms: measured.iter().enumerate().map(|(stage, &name)| (name, of_stages(stage..stage + 1))).collect(),
         scripts_ms: scripts.into_iter().map(|(path, times)| (path, median_ms(times.into_iter()))).collect(),

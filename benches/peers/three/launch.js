@@ -1,6 +1,6 @@
 // Starts Vite and a Chromium window on it.
 //
-// node launch.js empty|one|farm|swarm|shaded [FLAG]...
+// node launch.js WORKLOAD [FLAG]...
 //   --backend NAME   a key of BACKENDS
 //   --vsync          keep Chromium's 60 Hz frame limit
 //   --gpu-compositing  Chromium's default compositor; use it on a real GPU
@@ -8,6 +8,8 @@
 //   --custom-tower   the tower uses src/tower.frag
 //   --still          hold t = 0
 //   --update-only    draw nothing; print the cost of animation and propagation
+//   --models         the workload is one of src/models.js
+//   --cpu-only       with --models, print the time that a frame's commands take to make
 //   --serve          Vite only; print its port
 //   --attach PORT    Chromium only, on a Vite that is already running
 import { spawn } from "node:child_process";
@@ -24,7 +26,14 @@ const BACKENDS = {
   vulkan: ["--use-angle=vulkan"],
   swiftshader: ["--use-angle=swiftshader", "--enable-unsafe-swiftshader"],
 };
-const PAGE_FLAGS = /** @type {const} */ (["instanced", "custom-tower", "still", "update-only"]);
+const PAGE_FLAGS = /** @type {const} */ ([
+  "instanced",
+  "custom-tower",
+  "still",
+  "update-only",
+  "cpu-only",
+]);
+const ADDONS = ["loaders/GLTFLoader", "loaders/HDRLoader", "loaders/KTX2Loader", "objects/Reflector"];
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
@@ -38,6 +47,8 @@ const { values: flags, positionals } = parseArgs({
     "custom-tower": { type: "boolean" },
     still: { type: "boolean" },
     "update-only": { type: "boolean" },
+    models: { type: "boolean" },
+    "cpu-only": { type: "boolean" },
   },
 });
 
@@ -58,7 +69,10 @@ async function serve(port) {
     root: import.meta.dirname,
     configFile: false,
     logLevel: "warn",
-    optimizeDeps: { include: ["three"], noDiscovery: true },
+    optimizeDeps: {
+      include: ["three", ...ADDONS.map((name) => `three/addons/${name}.js`)],
+      noDiscovery: true,
+    },
     server: {
       host: "127.0.0.1",
       port,
@@ -77,7 +91,7 @@ async function serve(port) {
 /** @param {number} port */
 function browse(port) {
   const query = [`workload=${positionals[0] ?? "one"}`, ...PAGE_FLAGS.filter((f) => flags[f])];
-  const url = `http://127.0.0.1:${port}/?${query.join("&")}`;
+  const url = `http://127.0.0.1:${port}/${flags.models ? "models.html" : ""}?${query.join("&")}`;
   const profile = mkdtempSync(join(tmpdir(), "three-peer-"));
   const args = [
     ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
@@ -117,6 +131,6 @@ if (flags.attach) {
   const browser = flags.serve ? null : browse(port);
   server.ws.on("peer:report", (data) => {
     console.log(JSON.stringify(data));
-    if ("update_ms" in data) browser?.kill();
+    if ("update_ms" in data || "cpu_ms" in data) browser?.kill();
   });
 }

@@ -42,7 +42,8 @@ const SUPPORTED_EXTENSIONS: &[&str] = &[
     "KHR_node_visibility",
     "KHR_texture_basisu",
     "KHR_texture_transform",
-    // Only a description of the model.
+    // These only describe the model.
+    "KHR_xmp",
     "KHR_xmp_json_ld",
 ];
 

@@ -1,0 +1,3 @@
+fn tick(t, dt) {
+    node.rotation.y = 10 * sin(t);
+}
