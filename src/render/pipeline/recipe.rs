@@ -157,6 +157,9 @@ impl Recipe {
         let program = self.program.as_deref();
         let features = self.variant.features | F::COUNT_TURNS.when(program.is_some_and(Program::has_loops));
         let features = features | F::HALF_FLOAT.when(self.variant.output.color == Some(LIGHT_FORMAT));
+        // A saved shader is first tried with the switches of its last version, which may have been glass.
+        let is_glass = (features | program.map_or(F::empty(), |program| program.features)).intersects(F::TRANSMISSION);
+        let features = features - (F::REFRACT | F::TINT).when(!is_glass);
         let mut assembly = Assembly::new(&self.builtins, self.variant.root, features, program)?;
         assembly.add_maps(features, self.variant.maps);
         let filters = [wgpu::ErrorFilter::OutOfMemory, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::Validation];

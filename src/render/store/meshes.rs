@@ -36,6 +36,8 @@ pub struct GpuMesh {
     geometry: Weak<Geometry>,
     /// Positions, normals, UVs, second UVs, colours and tangents.
     pub streams: [Option<wgpu::Buffer>; 6],
+    /// Tangents worked out from the UVs, once a material has needed them.
+    smooth_tangents: Option<wgpu::Buffer>,
     /// For each kind of `Primitives`.
     indices: [Option<Indices>; 3],
 }
@@ -45,6 +47,14 @@ impl GpuMesh {
     pub fn lacking(&self) -> F {
         let switches = crate::render::pipeline::recipe::VERTEX_BUFFERS.iter().map(|(switch, ..)| *switch);
         switches.zip(&self.streams).fold(F::empty(), |all, (switch, stream)| all | switch.when(stream.is_none()))
+    }
+
+    /// Tangents for a mesh that has UVs but none of its own. Those that a shader finds change at each triangle's edge,
+    /// which shows in a stretched highlight.
+    pub fn smooth_tangents(&mut self, gpu: &Gpu, mesh: &Mesh) -> Option<wgpu::Buffer> {
+        let send = || gpu.filled_buffer("tangents", wgpu::BufferUsages::VERTEX, cast_slice(&mesh.unit_tangents()));
+        (mesh.tangents.is_empty() && !mesh.uvs.is_empty())
+            .then(|| self.smooth_tangents.get_or_insert_with(send).clone())
     }
 
     /// The buffers that a later mesh can share.
@@ -123,7 +133,7 @@ impl Meshes {
                     *stream = Some(gpu.filled_buffer("vertices", wgpu::BufferUsages::VERTEX, bytes));
                 }
             }
-            GpuMesh { geometry: Arc::downgrade(geometry), streams, indices }
+            GpuMesh { geometry: Arc::downgrade(geometry), streams, smooth_tangents: None, indices }
         })
     }
 

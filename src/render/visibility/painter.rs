@@ -133,7 +133,12 @@ impl Painter<'_> {
             let influences = skin.map(|skin| resources.meshes.influences(&resources.gpu, &skin.bending));
             let mesh = resources.meshes.get(&resources.gpu, geometry, level);
             let (mut variant, uses_program) = self.variant(look, draw, geometry.closed);
-            variant.features = (variant.features - mesh.lacking()) | F::SKIN.when(skin.is_some());
+            // Without a normal map, it is anisotropy that asks for tangents.
+            let wants_smooth =
+                variant.features & (F::TANGENTS | F::NORMAL_MAP | F::CLEARCOAT_NORMAL_MAP) == F::TANGENTS;
+            let smooth = wants_smooth.then(|| mesh.smooth_tangents(&resources.gpu, geometry.mesh(level))).flatten();
+            let added = F::SKIN.when(skin.is_some()) | F::TANGENTS.when(smooth.is_some());
+            variant.features = (variant.features - mesh.lacking()) | added;
             variant.features -= F::TANGENTS.when(variant.features.contains(ALL_OTHER_BUFFERS));
             let Some(pipeline) =
                 resources.pipelines.get(variant, look.gpu_material.program.as_ref().filter(|_| uses_program))
@@ -149,7 +154,9 @@ impl Painter<'_> {
                 }
             }
 
-            let streams = mesh.streams.iter().map(|stream| stream.as_ref().map(|stream| stream.slice(..)));
+            let [others @ .., tangents] = mesh.streams.each_ref().map(Option::as_ref);
+            let streams =
+                others.into_iter().chain([tangents.or(smooth.as_ref())]).map(|stream| Some(stream?.slice(..)));
             let sources = streams.chain([Some(draw.matrices), draw.colors].map(|start| Some(buffer.slice(start?..))));
             let sources = sources.chain([influences.as_ref().map(|buffer| buffer.slice(..))]);
             let used = sources.zip(VERTEX_BUFFERS).filter(|(_, (switch, ..))| variant.features.contains(*switch));

@@ -1,6 +1,8 @@
 //! Glass: Snell's and Beer's laws, what it shows, and its shadow.
 
 use glam::dvec3;
+use pinwheel::internals::render::{Overlays, Patience, Renderer};
+use wgpu::TextureUsages;
 
 use super::*;
 use crate::support::greatest_difference;
@@ -240,6 +242,49 @@ fn glass_is_the_same_in_tiles_and_whatever_was_drawn_before() {
     easel.offscreen.max_texture_side = 128;
     let apart = share_apart(&easel.picture(), &later, 2);
     assert!(apart < 0.003, "{apart}");
+}
+
+#[test]
+fn glass_is_the_same_in_a_texture_that_shaders_cannot_read() {
+    let size = wgpu::Extent3d { width: 128, height: 96, depth_or_array_layers: 1 };
+    let target = GPU.device.create_texture(&wgpu::TextureDescriptor {
+        label: None,
+        size,
+        mip_level_count: 1,
+        sample_count: 1,
+        dimension: wgpu::TextureDimension::D2,
+        format: wgpu::TextureFormat::Rgba8UnormSrgb,
+        usage: TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC,
+        view_formats: &[],
+    });
+    for quality in [UNSMOOTHED, Quality::default()] {
+        let mut easel = Easel { size: UVec2::new(128, 96), ..Easel::new(STILL_LIFE, &[ROLL]).with_quality(quality) };
+        let frame = easel.player.frame();
+        Renderer::new(&GPU, quality)
+            .draw(&frame, &frame.view, &target, &Overlays::default(), Patience::Endless)
+            .unwrap();
+        let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
+        let buffer = GPU.device.create_buffer(&wgpu::BufferDescriptor {
+            label: None,
+            size: 512 * 96,
+            usage,
+            mapped_at_creation: false,
+        });
+        let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(512), ..Default::default() };
+        let mut encoder = GPU.device.create_command_encoder(&Default::default());
+        encoder.copy_texture_to_buffer(
+            target.as_image_copy(),
+            wgpu::TexelCopyBufferInfo { buffer: &buffer, layout },
+            size,
+        );
+        GPU.queue.submit([encoder.finish()]);
+        let (sender, mapped) = std::sync::mpsc::channel();
+        buffer.map_async(wgpu::MapMode::Read, .., move |result| sender.send(result).unwrap());
+        GPU.device.poll(wgpu::PollType::wait_indefinitely()).unwrap();
+        mapped.recv().unwrap().unwrap();
+        let drawn = RgbaImage::from_raw(128, 96, buffer.get_mapped_range(..).unwrap().to_vec()).unwrap();
+        assert!(greatest_difference(&drawn, &easel.picture()) <= 1);
+    }
 }
 
 #[test]

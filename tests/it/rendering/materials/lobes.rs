@@ -84,6 +84,18 @@ fn anisotropy_stretches_the_highlight_along_its_direction() {
 }
 
 #[test]
+fn anisotropy_is_as_smooth_on_a_coarse_ball_as_on_a_fine_one() {
+    let mut easel = Easel::new("", &[]);
+    let [coarse, fine] = [32, 256].map(|segments| {
+        let material = "Pbr(metallic: 1, roughness: 0.2, anisotropy: 0.7)";
+        let ball = format!("(shape: Sphere(radius: 0.9, segments: {segments}), material: {material})");
+        easel.picture_of(&in_the_dark(&format!("{}, {ball}", light_from(dvec3(1.0, 3.0, 1.0)))))
+    });
+    let apart = share_apart(&coarse, &fine, 30);
+    assert!(apart < 0.004, "{apart}");
+}
+
+#[test]
 fn a_film_cancels_or_doubles_green_by_its_thickness() {
     let mut easel = Easel::new("", &[]);
     let mut reflectance = |thickness: f64| {
@@ -159,6 +171,19 @@ fn a_shader_sets_the_same_fields_as_pbr() {
             [format!("Pbr({fields})"), "Shader(path: \"a.wgsl\")".to_owned()].map(|it| easel.picture_of(&ball_of(&it)));
         assert!(share_apart(&written, &shaded, 2) < 0.002, "{fields}");
     }
+}
+
+#[test]
+fn a_save_turns_a_shader_into_glass_and_back() {
+    let glass = "fn surface(in: Fragment, base: Surface) -> Surface { var s = base; s.transmission = 1; return s; }";
+    let flat = "fn shade(in: Fragment) -> vec4f { return vec4f(1, 0, 0, 1); }";
+    let scene = ball_of("Shader(path: \"a.wgsl\")");
+    let mut easel = Easel::new(&scene, &[("a.wgsl", flat.as_bytes())]);
+    let first = easel.picture();
+    easel.save("a.wgsl", glass);
+    assert!(share_apart(&easel.picture(), &draw(&ball_of("Pbr(transmission: 1)")), 2) < 0.002);
+    easel.save("a.wgsl", flat);
+    assert_eq!(greatest_difference(&easel.picture(), &first), 0);
 }
 
 #[test]

@@ -63,6 +63,37 @@ fn every_map_at_once_looks_the_same_from_one_picture_as_from_many() {
 }
 
 #[test]
+fn eight_pictures_fit_in_sixteen_textures_and_more_are_named() {
+    let mut gpu = GPU.clone();
+    (gpu.device, gpu.queue) = pollster::block_on(gpu.adapter.request_device(&Default::default())).unwrap();
+    assert_eq!(gpu.device.limits().max_sampled_textures_per_shader_stage, 16);
+    let mut easel = Easel {
+        offscreen: Offscreen::new(&gpu, UNSMOOTHED),
+        ..Easel::new("", &[("a.png", &png(1, 1, |_, _| [200; 4]))])
+    };
+    let scene = |count: usize| {
+        let maps = Pbr::MAPS
+            .iter()
+            .zip(0..count)
+            .map(|((field, _), index)| format!("{field}: (file: \"a.png\", offset: ({index}, 0)),"));
+        let fields = String::from_iter(maps) + "clearcoat: 1, sheen_color: \"red\", anisotropy: 1, specular: 0.5";
+        format!(
+            "sky: Gradient(light: 1), fog: (end: 99), ambient_occlusion: (), nodes: [(light: Directional(shadows: true)),
+             (light: Point(shadows: true), position: (0, 3, 0)), (shape: Box(), material: Pbr({fields}, transmission: 0.5)),
+             (shape: Torus(), position: (0, 0, -1), material: Pbr({fields}, texture: (file: \"a.png\", tiling: (2, 2))))]"
+        )
+    };
+    easel.picture_of(&scene(8));
+    easel.save_scene(&scene(9));
+    easel.picture_despite_problems();
+    assert!(
+        easel.problems().contains("allows a material 8 pictures, so one is drawn without `anisotropy_texture`"),
+        "{}",
+        easel.problems()
+    );
+}
+
+#[test]
 fn a_models_tangents_turn_its_normal_map() {
     // The map leans by 0.6 along the tangent and by 0.48 along the bitangent.
     let bump = png(1, 1, |_, _| [204, 189, 209, 255]);
