@@ -1,4 +1,4 @@
-// node draw.js MODEL.glb PANORAMA.hdr VIEW OUT.png: draws a model with three.js in a headless Chromium.
+// node draw.js MODEL PANORAMA.hdr VIEW OUT.png: draws a model with three.js in a headless Chromium.
 // VIEW is the JSON that page.js describes.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -6,7 +6,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { buffer } from "node:stream/consumers";
 
 const [model, panorama, view, output] = process.argv.slice(2);
@@ -20,6 +20,10 @@ const server = createServer(async (request, response) => {
   if (request.method === "POST") {
     writeFileSync(output, await buffer(request));
     browser.kill();
+  } else if (path.endsWith(".wasm")) {
+    response.end(await readFile(join(import.meta.dirname, path)));
+  } else if (/\.(bin|ktx2)$/.test(path)) {
+    response.end(await readFile(join(dirname(model), path)));
   } else if (path.endsWith(".js")) {
     response.setHeader("Content-Type", "text/javascript").end(await readFile(join(import.meta.dirname, path)));
   } else {

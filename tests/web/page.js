@@ -2,12 +2,15 @@
 import { EquirectangularReflectionMapping, NeutralToneMapping, PerspectiveCamera, Scene, WebGLRenderer } from "three";
 import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
 import { HDRLoader } from "three/addons/loaders/HDRLoader.js";
+import { KTX2Loader } from "three/addons/loaders/KTX2Loader.js";
 
 /** @typedef {[number, number, number]} Point */
 /** @type {{ side: number, fov: number, position: Point, look_at: Point, shows_sky?: boolean, samples?: number }} */
 const view = await (await fetch("/view")).json();
 
-const scene = new Scene().add((await new GLTFLoader().loadAsync("/model")).scene);
+const renderer = new WebGLRenderer({ alpha: true, antialias: (view.samples ?? 1) > 1 });
+const ktx2 = new KTX2Loader().setTranscoderPath("/node_modules/three/examples/jsm/libs/basis/").detectSupport(renderer);
+const scene = new Scene().add((await new GLTFLoader().setKTX2Loader(ktx2).loadAsync("/model")).scene);
 scene.environment = await new HDRLoader().loadAsync("/panorama");
 scene.environment.mapping = EquirectangularReflectionMapping;
 scene.background = view.shows_sky ? scene.environment : null;
@@ -17,7 +20,6 @@ const camera = new PerspectiveCamera(view.fov, 1, distance / 10, distance * 10);
 camera.position.set(...view.position);
 camera.lookAt(...view.look_at);
 
-const renderer = new WebGLRenderer({ alpha: true, antialias: (view.samples ?? 1) > 1 });
 renderer.setSize(view.side, view.side);
 renderer.toneMapping = NeutralToneMapping;
 renderer.render(scene, camera);

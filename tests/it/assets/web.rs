@@ -99,7 +99,8 @@ fn the_pbr_spheres_agree_with_three_js() {
 
 /// By how many levels our picture of a shared model differs from three.js's, on average over the pixels that it covers.
 fn levels_from_three_js(name: &str) -> f64 {
-    let model = shared(format!("models/gltf/{name}/glTF-Binary/{name}.glb"));
+    let (form, ending) = if name == "AnisotropyBarnLamp" { ("KTX2-Basisu", "gltf") } else { ("Binary", "glb") };
+    let model = shared(format!("models/gltf/{name}/glTF-{form}/{name}.{ending}"));
     let panorama = shared("models/hdr/venice_sunset_1k.hdr");
     let bounds = Bounds::around(drawn_corners(&mut Player::open(Sources::default(), &model, &Options::default())));
     let (look_at, away) = (bounds.center(), Vec3::new(0.66, 0.66, 3.17) * bounds.half_size().length());
@@ -125,7 +126,8 @@ fn levels_from_three_js(name: &str) -> f64 {
 #[test]
 #[ignore = "needs npm packages, Chromium and the shared models"]
 fn opaque_materials_agree_with_three_js() {
-    for name in ["ClearCoatTest", "GlamVelvetSofa", "AnisotropyStrengthTest", "SpecularTest", "IridescenceSuzanne"] {
+    let layered = ["ClearCoatTest", "GlamVelvetSofa", "AnisotropyStrengthTest", "SpecularTest", "IridescenceSuzanne"];
+    for name in layered.into_iter().chain(["AnisotropyBarnLamp", "SimpleInstancing"]) {
         assert!(levels_from_three_js(name) < 8.0, "{name}");
     }
 }
