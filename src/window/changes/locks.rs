@@ -116,6 +116,9 @@ pub fn shape_of(world: &World, node: NodeId) -> Option<&Shape> {
 
 /// Whether a transform changes anything visible. A caption ignores its node's, and a label ignores the rotation.
 pub fn has_effect(world: &World, node: NodeId, transform: Transform) -> bool {
+    if node == world.own_camera() {
+        return transform != Transform::Scale;
+    }
     let content = world.content(node);
     let holds_more = content.light.is_some() || content.lens.is_some() || world.children(Some(node)).next().is_some();
     holds_more

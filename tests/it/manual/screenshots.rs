@@ -50,6 +50,25 @@ impl Window {
         eventually(|| stale_picture(&kept, &self.display.screenshot()).map_or(Ok(()), Err));
     }
 
+    /// Saves, and waits for the change that a section shows.
+    #[track_caller]
+    fn expect_change(&self, heading: &str) {
+        let (file, [old, new]) = self.page.section(heading).1.iter().find_map(|block| block.change()).unwrap();
+        let expected = self.project.read(&file).replace(&old, &new);
+        self.does("key ctrl+s");
+        eventually(|| match self.project.read(&file) {
+            text if text == expected => Ok(()),
+            text => Err(format!("the change to be written, but the file is\n{text}")),
+        });
+    }
+
+    /// Runs commands, and waits for the diamond beside `position` to show whether a key is at the playhead.
+    #[track_caller]
+    fn does_until_key_is(&self, commands: &str, is_here: bool) {
+        self.does(commands);
+        self.display.wait_for_color(828, 111, if is_here { [0xff, 0x9f, 0x43] } else { [0x1a, 0x1d, 0x23] });
+    }
+
     fn change(&self, heading: &str) -> (String, [String; 2]) {
         self.page.section(heading).1[0].change().unwrap()
     }
@@ -101,18 +120,38 @@ fn the_timeline_offers_the_values_that_can_be_keyed() {
 #[test]
 fn a_key_is_tied_to_a_marker_and_eased() {
     let window = Window::of("docs/animating.md", "bounce.ron", "1");
-    let expect_change = |heading: &str| {
-        let (file, [old, new]) = window.page.section(heading).1.iter().find_map(|block| block.change()).unwrap();
-        let expected = window.project.read(&file).replace(&old, &new);
-        window.does("key ctrl+s");
-        wait_until("the key to be written", || window.project.read(&file) == expected);
-    };
     window.does("mousemove 346 155 click 1 key a mousemove 555 458 mousedown 1 mousemove 724 458 mouseup 1");
     window.wait_for("timeline-keys");
-    expect_change("Change the timing");
+    window.expect_change("Change the timing");
     window.does("key j mousemove 535 554 click 1");
     window.wait_for("timeline-eases");
     window.does("mousemove 826 486 click 1 key g");
     window.wait_for("timeline-curves");
-    expect_change("Pick an ease");
+    window.expect_change("Pick an ease");
+}
+
+#[test]
+fn a_node_is_posed_at_three_moments() {
+    let window = Window::of("docs/animating.md", "scene.ron", "0");
+    window.does_until_key_is("mousemove 346 345 click 1 key s", true);
+    window.does_until_key_is("mousemove 384 556 click 1", false);
+    window
+        .does_until_key_is("mousemove 346 270 mousedown 1 keydown shift mousemove 346 115 mouseup 1 keyup shift", true);
+    window.does_until_key_is("key Return", false);
+    window.display.wait_for_color(726, 556, [255; 3]);
+    window
+        .does_until_key_is("mousemove 406 170 mousedown 1 keydown shift mousemove 646 170 mouseup 1 keyup shift", true);
+    window.wait_for("pose-path");
+    window.expect_change("Pose a node");
+}
+
+#[test]
+fn the_camera_is_keyed_twice_and_seen_from_outside() {
+    let window = Window::of("docs/animating.md", "scene.ron", "0");
+    window.does_until_key_is("key s", true);
+    window.does_until_key_is("mousemove 555 556 click 1", false);
+    window.does_until_key_is("mousemove 300 100 mousedown 1 mousemove 200 100 mouseup 1 key k", true);
+    window.does("mousemove 760 87 click 1");
+    window.wait_for("pose-camera");
+    window.expect_change("Fly the camera");
 }

@@ -163,7 +163,7 @@ impl<'a> Inspector<'a> {
                     self.triple(ui, place::field_name(transform), in_file, written, locked.unwrap_or_default());
                 }
                 if is_running {
-                    running_row(ui, running, is_set_by_clip);
+                    running_row(ui, running, is_set_by_clip, aims);
                 }
             });
         }
@@ -317,9 +317,10 @@ impl<'a> Inspector<'a> {
 }
 
 /// The numbers that scripts or a clip have set, under the file's.
-fn running_row(ui: &mut Ui, running: [Option<f64>; 3], is_set_by_clip: bool) {
+fn running_row(ui: &mut Ui, running: [Option<f64>; 3], is_set_by_clip: bool, is_under_look_at: bool) {
     let (name, doc) = match is_set_by_clip {
         true => ("    by clip", "What the model's clip sets, in place of the file's value."),
+        false if is_under_look_at => ("    turn by script", "The rotation that scripts have given it."),
         false => ("    by script", "What scripts have made of the file's value."),
     };
     let name = RichText::new(name).color(theme::DRIVEN);
