@@ -121,7 +121,8 @@ impl World {
     pub fn check_keys(&self, owner: Option<NodeId>, name: &str, keys: Vec<Key>) -> Result<(), Diagnostic> {
         let (own, (owner, steps)) = (self.own_track(owner, name), self.owner_and_steps(owner, name));
         let playing = owner.map_or(&*self.keys.scene, |node| self.keys.of_node(node));
-        let is_other = |step: &&Step| own.as_ref().is_none_or(|own| !Arc::ptr_eq(&own.track, &step.track));
+        let is_other =
+            |step: &&Step| own.as_ref().is_none_or(|own| !Arc::ptr_eq(&own.track.keyframes, &step.track.keyframes));
         let others = playing.iter().filter(|step| step.samples()).filter(is_other).map(|step| &*step.track);
         Binder::default().try_track(self, owner, others, (name, steps), keys)
     }
