@@ -1,4 +1,4 @@
-// Runs the lesson: turns the gears, moves the camera and shows each chapter's words, labels and arrows.
+// Runs the lesson: turns the gears and shows each chapter's words, labels and arrows.
 import "outline.rhai" as outline;
 
 const TEETH = #{ driver: 12, wheel: 36, pinion: 12, load: 48 };
@@ -11,41 +11,39 @@ const CHAPTERS = [
     #{
         marker: "Title", heading: "How a gear train works", turns: 0.5,
         sentence: "Four gears on three shafts trade speed for strength.",
-        eye: vec3(-5.5, 6.4, 11.2), target: vec3(-0.3, 0.1, 0), notes: [],
+        notes: [],
     },
     #{
         marker: "Driver", heading: "1  The driver", turns: 1.25,
         sentence: "The crank turns a small gear, the driver.",
-        eye: vec3(-5.4, 5.4, 5.2), target: vec3(-3.1, 0.9, -0.2), notes: ["driver_tag", "driver_turn"],
+        notes: ["driver_tag", "driver_turn"],
     },
     #{
         marker: "Mesh", heading: "2  Teeth push teeth", turns: 0.25,
         sentence: "Each tooth pushes one of the next gear, which turns the other way.",
-        eye: vec3(-2.6, 7.6, 3), target: vec3(-2.6, 0.6, 0.7), notes: ["push", "driver_turn", "wheel_turn"],
+        notes: ["push", "driver_turn", "wheel_turn"],
     },
     #{
         marker: "Ratio", heading: "3  The ratio", turns: FIRST_RATIO,
         sentence: "36 teeth against 12: three turns of the driver make one turn of the wheel.",
-        eye: vec3(-1.9, 9.6, 4.2), target: vec3(-1.9, 0.6, -0.15), notes: ["driver_tag", "wheel_tag"],
+        notes: ["driver_tag", "wheel_tag"],
     },
     #{
         marker: "Compound", heading: "4  A second stage", turns: 7,
         sentence: "A small gear on the wheel's shaft drives a larger one: four times slower again.",
-        eye: vec3(-0.8, 6.6, 7.6), target: vec3(0.4, 0.8, 0), notes: ["pinion_tag", "load_tag", "load_turn"],
+        notes: ["pinion_tag", "load_tag", "load_turn"],
     },
     #{
         marker: "Torque", heading: "5  Speed becomes torque", turns: RATIO,
         sentence: "Twelve turns go in and one comes out, with twelve times the turning force.",
-        eye: vec3(0, 9.6, 7.6), target: vec3(0, 0.6, -0.1),
         notes: ["driver_tag", "load_tag", "driver_turn", "wheel_turn", "load_turn"],
     },
     #{
         marker: "Summary", heading: "3 × 4 = 12", turns: 3,
         sentence: "Ratios multiply. A clock's hour hand follows its minute hand by the same 12 : 1.",
-        eye: vec3(4, 7, 11.6), target: vec3(0.2, 0.1, 0), notes: [],
+        notes: [],
     },
 ];
-const MOVE_SECONDS = 2.5;
 const FADE_SECONDS = 0.4;
 
 // The time at which a chapter hands over to the next.
@@ -58,15 +56,11 @@ for name in TEETH.keys() {
 scene["wheel"].rotation.y = 180.0 / TEETH.wheel;
 scene["load"].rotation.y = 180.0 / TEETH.load;
 
-let eye = sequence(vec3(-10, 5, 12));
-let target = sequence(CHAPTERS[0].target);
 let crank = sequence(0);
 let start = 0.0;
 let total = 0.0;
 for chapter in CHAPTERS {
     total += chapter.turns;
-    eye = eye.to(chapter.eye, MOVE_SECONDS).wait_until(end_of(chapter));
-    target = target.to(chapter.target, MOVE_SECONDS).wait_until(end_of(chapter));
     crank = crank.to(total, scene.markers[chapter.marker] - start).wait(1);
     start = end_of(chapter);
 }
@@ -77,8 +71,6 @@ fn tick(t, dt) {
     scene["middle"].rotation.y = -360 * turns / FIRST_RATIO;
     scene["output"].rotation.y = 360 * turns / RATIO;
 
-    scene.camera.position = eye.at(t);
-    scene.camera.look_at(target.at(t));
     let lift = tween(t, end_of(CHAPTERS[0]), 2, 0, 1) - tween(t, end_of(CHAPTERS[-2]) + 1, 3, 0, 1);
     scene["housing"].position = vec3(0, 7 * lift, -9 * lift * lift);
     scene["housing"].visible = lift < 1;

@@ -2,7 +2,7 @@
 
 use glam::{DMat4, DVec3};
 
-use crate::support::{Project, repository};
+use crate::support::{Project, files_under, repository};
 
 /// The angle of each shaft in degrees, anticlockwise seen from above.
 fn shaft_angles(project: &Project, time: f64) -> [f64; 3] {
@@ -18,15 +18,12 @@ fn shaft_angles(project: &Project, time: f64) -> [f64; 3] {
 #[test]
 fn three_turns_of_the_driver_end_at_the_marker_wherever_it_is() {
     let project = Project::new(&[]);
-    for name in ["gears.ron", "lesson.rhai", "outline.rhai"] {
-        project.write(name, std::fs::read(repository("scenes/gears").join(name)).unwrap());
+    let folder = repository("scenes/gears");
+    for path in files_under(&folder) {
+        project.write(path.strip_prefix(&folder).unwrap().to_str().unwrap(), std::fs::read(&path).unwrap());
     }
-    project.edit(
-        "gears.ron",
-        r#""Title": 3, "Driver": 10, "Mesh": 19, "Ratio": 30"#,
-        r#""Title": 2, "Driver": 5, "Mesh": 8, "Ratio": 11"#,
-    );
-    let (before, after) = (shaft_angles(&project, 8.0), shaft_angles(&project, 11.0));
+    project.edit("gears.ron", r#""Mesh": 19, "Ratio": 30"#, r#""Mesh": 16, "Ratio": 25"#);
+    let (before, after) = (shaft_angles(&project, 16.0), shaft_angles(&project, 25.0));
     for (shaft, turns) in [3.0, -1.0, 0.25].into_iter().enumerate() {
         let error = (after[shaft] - before[shaft] - 360.0 * turns + 180.0).rem_euclid(360.0) - 180.0;
         assert!(error.abs() < 0.01, "shaft {shaft} is {error} degrees off");
