@@ -48,6 +48,33 @@ fn blurred(axis: vec3f, roughness: f32, samples: u32) -> vec3f {
     return sum.rgb / sum.a;
 }
 
+#if PANORAMA
+// The same from every texel of a small mipmap. Scattered samples would hit a small sun from some directions and miss it
+// from others, which dimples a rough surface.
+fn summed(axis: vec3f, roughness: f32) -> vec3f {
+    let level = u32(max(log2(f32(textureDimensions(source_texture).x) / 31.9), 0.0));
+    let size = max(textureDimensions(source_texture) >> vec2u(level), vec2u(32u, 16u));
+    let step = vec2f(cos(2.0 * PI / f32(size.x)), sin(2.0 * PI / f32(size.x)));
+    let alpha_squared = pow(roughness, 4.0);
+    var sum = vec4f();
+    for (var row = 0u; row < size.y; row++) {
+        let v = (f32(row) + 0.5) / f32(size.y);
+        let area = sin(PI * v);
+        let from_height = axis.y * cos(PI * v);
+        var around = -area * vec2f(cos(PI / f32(size.x)), sin(PI / f32(size.x)));
+        for (var column = 0u; column < size.x; column++) {
+            let cosine = from_height + dot(axis.xz, around);
+            // GGX for the half vector, which is even at a roughness of 1.
+            let spread = (0.5 + 0.5 * cosine) * (alpha_squared - 1.0) + 1.0;
+            let light = textureSampleLevel(source_texture, source_sampler, vec2f((f32(column) + 0.5) / f32(size.x), v), f32(level));
+            sum += vec4f(to_scene_space(light.rgb * frame.panorama_range), 1.0) * (area * max(cosine, 0.0) / (spread * spread));
+            around = vec2f(around.x * step.x - around.y * step.y, around.x * step.y + around.y * step.x);
+        }
+    }
+    return sum.rgb / sum.a;
+}
+#endif
+
 @fragment
 fn environment_fragment(spot: Spot) -> @location(0) vec4f {
     let way = cube_direction(spot.instance % 6u, spot.uv);
@@ -59,7 +86,17 @@ fn environment_fragment(spot: Spot) -> @location(0) vec4f {
     let level = spot.instance / 6u;
     let step = f32(level) / (frame.sky_levels - 1.0);
     // The sharper levels are the larger ones, and need fewer samples.
-    var light = blurred(way, step * step, select(min(4u << (2u * level), SAMPLES), SAMPLES, level == 0u));
+    let samples = select(min(4u << (2u * level), SAMPLES), SAMPLES, level == 0u);
+#if PANORAMA
+    var light: vec3f;
+    if level == 0u || step > 0.7 {
+        light = summed(way, select(step * step, 1.0, level == 0u));
+    } else {
+        light = blurred(way, step * step, samples);
+    }
+#else
+    var light = blurred(way, step * step, samples);
+#endif
 #endif
 #if DAYLIGHT && IRRADIANCE
     // Desaturate the sky's blue, as eyes do, and scale it so that a sun of 0.7 shows colours as typed.

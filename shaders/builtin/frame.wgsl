@@ -122,6 +122,15 @@ fn tile_in_blur_grid() -> vec2f {
     return round(frame.tile_origin - side * floor((frame.tile_origin + 0.5) / side));
 }
 
+// A texel of ambient occlusion holds the openness, and then the first three bytes of its surface's distance ahead.
+fn occlusion_texel(openness: f32, ahead: f32) -> vec4f {
+    return vec4f(openness, vec3f((vec3u(bitcast<u32>(ahead)) >> vec3u(24u, 16u, 8u)) & vec3u(255u)) / 255.0);
+}
+
+fn ahead_in_occlusion(texel: vec4f) -> f32 {
+    return bitcast<f32>(u32(dot(round(texel.gba * 255.0), vec3f(65536.0, 256.0, 1.0))) << 8u);
+}
+
 // Light too bright for half floats is dimmed to fit, and so keeps its hue.
 const BRIGHTEST_STORED = 6e4;
 

@@ -170,9 +170,19 @@ fn light_along(way: vec3f, roughness: f32) -> vec3f {
 #endif
 
 // The share of ambient and sky light that nearby surfaces let through.
-fn openness_at(pixel: vec2f) -> f32 {
+fn openness_at(at: Receiver) -> f32 {
 #if OCCLUSION
-    return textureLoad(screen_occlusion, vec2u(pixel), 0).r;
+    // On an antialiased edge, the pixel's own texel can be that of the other surface, and a neighbour's is then better.
+    let ahead = dot(at.offset, frame.camera_forward);
+    let enough = pixel_size_at(ahead) + 1e-4 * abs(ahead);
+    var best = vec2f(1.0, 3e38);
+    for (var index = 4u; index < 13u && best.y > enough; index++) {
+        let near = at.pixel + vec2f(vec2u(index, index / 3u) % 3u) - 1.0;
+        let texel = textureLoad(screen_occlusion, vec2u(clamp(near, vec2f(), frame.tile_size - 1.0)), 0);
+        let gap = abs(ahead_in_occlusion(texel) - ahead);
+        best = select(best, vec2f(texel.r, gap), gap < best.y);
+    }
+    return best.x;
 #else
     return 1.0;
 #endif

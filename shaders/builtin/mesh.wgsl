@@ -115,7 +115,11 @@ fn describe_fragment(in: Varyings, front: bool, offset: vec3f, uvs: vec4f) -> Fr
     point.color = paint.color;
 #endif
 #if TEXTURE
-    point.color *= textureSample(base_map, base_map_sampler, mapped_uv(0, uvs));
+    var texel = textureSample(base_map, base_map_sampler, mapped_uv(0, uvs));
+#if PREMULTIPLIED
+    texel = vec4f(texel.rgb / max(texel.a, 1e-5), texel.a);
+#endif
+    point.color *= texel;
 #endif
 #if LOCAL_POSITION
     point.local_position = in.local_position;
@@ -240,9 +244,41 @@ fn tint_texel(shaded: Shaded, depth: f32) -> vec4f {
 }
 #endif
 
+#if SAMPLE_MASK
+// A bit for each of four samples, which is repeated if a pixel has more.
+var<private> covered_samples = 15u;
+#endif
+
+#if CRISP_CUTOUT
+// Where a pixel spans many texels, the texture's alpha is the share of them that are solid. Cutting that off would lose
+// a distant fence, so that share of the samples is drawn.
+fn is_cut_out(in: Varyings, uvs: vec4f, alpha: f32, is_texture_alpha: bool) -> bool {
+#if VERTEX_COLORS || INSTANCE_COLORS || DISPLACE
+    let own_alpha = in.color.a;
+#else
+    let own_alpha = paint.color.a;
+#endif
+    let texel = mapped_uv(0, uvs) * vec2f(textureDimensions(base_map));
+    let shrunk = saturate(log2(max(max(length(dpdx(texel)), length(dpdy(texel))), 1.0)) - 0.25);
+    let solid = select(0.0, saturate(alpha / max(own_alpha, 1e-5)), own_alpha >= paint.cutoff);
+    let cover = mix(step(paint.cutoff, alpha), solid, shrunk * f32(is_texture_alpha));
+    // Bayer's pattern of 4 by 4 pixels.
+    let cell = vec2u(in.clip.xy);
+    let crossed = cell.x ^ cell.y;
+    let rank = f32(8u * (crossed & 1u) + 4u * (cell.y & 1u) + (crossed & 2u) + ((cell.y >> 1u) & 1u));
+#if SAMPLE_MASK
+    let thresholds = fract(rank / 64.0 + in.dither_shift + vec4f(0.0, 0.5, 0.25, 0.75));
+    covered_samples &= u32(dot(step(max(thresholds, vec4f(0.004)), vec4f(cover)), vec4f(1.0, 2.0, 4.0, 8.0)));
+    return covered_samples == 0u;
+#else
+    return cover < max(fract(rank / 16.0 + in.dither_shift), 0.004);
+#endif
+}
+#endif
+
 fn is_left_out(in: Varyings, alpha: f32) -> bool {
     var left_out = false;
-#if CUTOUT
+#if CUTOUT && !CRISP_CUTOUT
     left_out |= alpha < paint.cutoff;
 #endif
 #if BLEND && DEPTH_ONLY && !PEEL
@@ -253,8 +289,11 @@ fn is_left_out(in: Varyings, alpha: f32) -> bool {
 #if PEEL
     left_out |= (alpha < 0.002) | is_in_other_layer(in.clip);
 #endif
-#if STROKE && !BLEND
+#if STROKE
     left_out |= is_outside_round_end(in);
+#endif
+#if STROKE && BLEND
+    left_out |= belongs_to_neighbor(in);
 #endif
     return left_out;
 }
@@ -297,8 +336,14 @@ fn fragment_light(given: Varyings, front: bool) -> vec4f {
 #else
     let offset = offset_at(in.clip.xy, distance_ahead(in.clip.z));
 #endif
-    let shaded = material_color(in, describe_fragment(in, front, offset, uvs), offset, uvs);
+    let point = describe_fragment(in, front, offset, uvs);
+    let shaded = material_color(in, point, offset, uvs);
     let color = shaded.color;
+#if CRISP_CUTOUT
+    if is_cut_out(in, uvs, color.a, color.a == point.color.a) {
+        discard;
+    }
+#endif
 #if CUTOUT || PEEL || STROKE || DEPTH_ONLY
     if is_left_out(in, color.a) {
         discard;
@@ -371,7 +416,20 @@ fn mesh_fragment(in: Varyings, @builtin(front_facing) front: bool) {
 }
 #endif
 
-#if !WRITE_DEPTH && !DEPTH_ONLY
+#if SAMPLE_MASK
+struct Masked {
+    @builtin(sample_mask) samples: u32,
+    @location(0) light: vec4f,
+}
+
+@fragment
+fn mesh_fragment(in: Varyings, @builtin(front_facing) front: bool) -> Masked {
+    let light = fragment_light(in, front);
+    return Masked(covered_samples * 0x1111u, light);
+}
+#endif
+
+#if !WRITE_DEPTH && !DEPTH_ONLY && !SAMPLE_MASK
 @fragment
 fn mesh_fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) vec4f {
     return fragment_light(in, front);

@@ -8,15 +8,20 @@ fn surface_at(pixel: vec2f) -> vec3f {
 }
 
 #if BLUR
-// The mean over the 4x4 block of sample patterns, within one surface.
-fn openness(pixel: vec2f) -> f32 {
-    let ahead = distance_ahead(stored_depth_at(pixel));
+fn texel_at(pixel: vec2f) -> vec4f {
+    return textureLoad(source_texture, vec2u(clamp(pixel, vec2f(), frame.tile_size - 1.0)), 0);
+}
+
+// The mean of 4 by 4 pixels of one surface. The first pass joins the sample patterns, and the second, which takes every
+// other pixel, smooths what is left.
+fn openness(pixel: vec2f, pass_number: u32) -> f32 {
+    let ahead = ahead_in_occlusion(texel_at(pixel));
+    let stride = f32(pass_number);
+    let reach = 12.0 * pixel_size_at(ahead) + 1e-4 * abs(ahead);
     var sum = vec2f();
     for (var index = 0u; index < 16u; index++) {
-        let near = pixel + vec2f(vec2u(index % 4u, index / 4u)) - 1.0;
-        let gap = abs(distance_ahead(stored_depth_at(near)) - ahead) / pixel_size_at(ahead);
-        let texel = vec2u(clamp(near, vec2f(), frame.tile_size - 1.0));
-        sum += vec2f(textureLoad(source_texture, texel, 0).r, 1.0) * saturate(2.0 - gap / 12.0);
+        let near = texel_at(pixel + (vec2f(vec2u(index % 4u, index / 4u)) - stride) * stride);
+        sum += vec2f(near.r, 1.0) * saturate(2.0 - abs(ahead_in_occlusion(near) - ahead) / reach);
     }
     return sum.x / sum.y;
 }
@@ -32,7 +37,7 @@ fn surface_step(pixel: vec2f, center: vec3f, way: vec2f) -> vec3f {
     return select(before, after, use_after);
 }
 
-fn openness(pixel: vec2f) -> f32 {
+fn openness(pixel: vec2f, pass_number: u32) -> f32 {
     let center = surface_at(pixel);
     let normal = normalize(cross(surface_step(pixel, center, vec2f(0, 1)), surface_step(pixel, center, vec2f(1, 0))));
     let pixel_size = pixel_size_at(dot(center, frame.camera_forward));
@@ -56,8 +61,9 @@ fn openness(pixel: vec2f) -> f32 {
 
 @fragment
 fn occlusion_fragment(spot: Spot) -> @location(0) vec4f {
-    if stored_depth_at(spot.clip.xy) == 0.0 {
-        return vec4f(1.0);
+    let stored = stored_depth_at(spot.clip.xy);
+    if stored == 0.0 {
+        return occlusion_texel(1.0, 1e30);
     }
-    return vec4f(openness(spot.clip.xy));
+    return occlusion_texel(openness(spot.clip.xy, spot.instance), distance_ahead(stored));
 }

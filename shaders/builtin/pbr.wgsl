@@ -202,7 +202,7 @@ fn lit_surface(look: Surface, at: Receiver, grain: vec3f) -> Lit {
     let scattered = (entered - passed + later) * finish.uncovered;
 
     let direct = direct_light(finish, at);
-    let openness = look.occlusion * openness_at(at.pixel);
+    let openness = look.occlusion * openness_at(at);
     let reflected = direct.specular + (mirrored * mirrored_light(mirror_normal, at.view, roughness) + from_layers) * openness;
     let light = scattered * (direct.diffuse + around * openness) + reflected + emitted;
     return Lit(light, vec4f(reflected, 1.0 - (1.0 - turned_back.g) * finish.uncovered) * (1.0 - metallic), passed * finish.uncovered);

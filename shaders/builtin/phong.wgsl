@@ -14,7 +14,7 @@ fn reflect_beam(finish: Finish, at: Receiver, beam: Beam) -> Reflection {
 
 fn phong_color(base: vec3f, at: Receiver) -> vec3f {
     let direct = direct_light(Finish(reflect(-at.view, at.normal)), at);
-    let scattered = paint.ambient * light_around(at.normal) * openness_at(at.pixel) + paint.diffuse * direct.diffuse;
+    let scattered = paint.ambient * light_around(at.normal) * openness_at(at) + paint.diffuse * direct.diffuse;
 #if TINTED_HIGHLIGHT
     return base * (scattered + paint.specular * direct.specular) + paint.emissive;
 #else

@@ -33,6 +33,11 @@ fn sky_color(spot: Spot) -> vec3f {
 #if DAYLIGHT && !FOG_BACKDROP
     light += sun_disc(way);
 #endif
+#if STUDIO
+    // A pool of light on a backdrop, a little above the middle of the picture.
+    let aside = in.uv - vec2f(0.5, 0.42);
+    light = frame.sky_top * to_scene_space(vec3f(0.3 + 0.7 * exp(-4.0 * dot(aside, aside))));
+#endif
 #if PANORAMA
     let turned = turned_with_sky(way);
     if frame.sky_blur > 0.0 {

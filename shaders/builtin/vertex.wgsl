@@ -25,6 +25,9 @@ struct Vertex {
 }
 
 struct Attributes {
+#if CRISP_CUTOUT || STROKE && BLEND
+    @builtin(vertex_index) index: u32,
+#endif
     @location(0) position: vec3f,
 #if NORMALS
     @location(1) normal: vec3f,
@@ -51,6 +54,11 @@ struct Attributes {
 #endif
 #if TANGENTS
     @location(11) tangent: vec4f,
+#endif
+#if STROKE && BLEND
+    // The far ends of the segments before and after this one. `w` is 0 where there is none.
+    @location(12) before: vec4f,
+    @location(13) after: vec4f,
 #endif
 }
 
@@ -113,6 +121,14 @@ struct Varyings {
     // Both ends of the segment, in pixels.
     @location(7) @interpolate(flat, either) ends: vec4f,
 #endif
+#if STROKE && BLEND
+    // As `before` and `after`, in pixels, or `NO_NEIGHBOR`.
+    @location(8) @interpolate(flat, either) neighbors: vec4f,
+#endif
+#if CRISP_CUTOUT
+    // Shifts the dithering, so that cut-outs behind each other do not all cover the same samples.
+    @location(9) @interpolate(flat, either) dither_shift: f32,
+#endif
 }
 
 fn clip_at(offset: vec3f) -> vec4f {
@@ -159,11 +175,8 @@ fn widen_stroke(out: ptr<function, Varyings>, other_end: vec4f, side: f32) {
     let other = visible_end(other_end, (*out).clip);
     let span = pixel_at(other) - pixel_at(own);
     let along = span / max(length(span), 1e-6);
-    var spread = vec2f(along.y, -along.x) * side;
-#if !BLEND
-    // Extend the segment for a round end, which closes the joint. See-through ends would overlap, so get none.
-    spread -= along;
-#endif
+    // The segment is extended for a round end, which closes the joint.
+    let spread = vec2f(along.y, -along.x) * side - along;
     let shift = spread * stroke_radius() * vec2f(2.0, -2.0) / frame.tile_size * own.w;
     let lift = clip_at(-frame.camera_forward * stroke_lift(own.w)) - clip_at(vec3f());
     let depth = (own.z + lift.z) / (own.w + lift.w);
@@ -176,6 +189,29 @@ fn is_outside_round_end(in: Varyings) -> bool {
     let share = dot(in.clip.xy - in.ends.xy, span) / max(dot(span, span), 1e-6);
     let end = select(in.ends.xy, in.ends.zw, share > 0.5);
     return (share < 0.0 || share > 1.0) && distance(in.clip.xy, end) > stroke_radius() + 0.25;
+}
+#endif
+
+#if STROKE && BLEND
+const NO_NEIGHBOR = 1e9;
+
+fn neighbor_pixel(far_end: vec4f, joint: vec4f, is_there: bool) -> vec2f {
+    return select(vec2f(NO_NEIGHBOR), pixel_at(visible_end(far_end, joint)), is_there && joint.w > 0.0);
+}
+
+fn pixels_from_segment(pixel: vec2f, start: vec2f, end: vec2f) -> f32 {
+    let span = end - start;
+    return length(pixel - start - span * saturate(dot(pixel - start, span) / max(dot(span, span), 1e-12)));
+}
+
+// Segments overlap at a joint, and a see-through line must be blended once. So each pixel is left to the nearest, and of
+// two that are as near, to the earlier.
+fn belongs_to_neighbor(in: Varyings) -> bool {
+    const TIE = 2e-3;
+    let own = pixels_from_segment(in.clip.xy, in.ends.xy, in.ends.zw);
+    let before = pixels_from_segment(in.clip.xy, in.neighbors.xy, in.ends.xy);
+    let after = pixels_from_segment(in.clip.xy, in.ends.zw, in.neighbors.zw);
+    return (in.neighbors.x != NO_NEIGHBOR && before <= own + TIE) || (in.neighbors.z != NO_NEIGHBOR && after + TIE < own);
 }
 #endif
 
@@ -234,6 +270,20 @@ fn mesh_vertex(in: Attributes) -> Varyings {
 #endif
 #if STROKE
     widen_stroke(&out, clip_at(origin - viewpoint.eye + in.normal * rows), in.uv.x);
+#endif
+#if STROKE && BLEND
+    // The first two vertices of each four are at the segment's start.
+    let is_start = (in.index & 2u) == 0u;
+    let start = clip_at(origin - viewpoint.eye + select(in.normal, in.position, is_start) * rows);
+    let end = clip_at(origin - viewpoint.eye + select(in.position, in.normal, is_start) * rows);
+    out.ends = select(out.ends.zwxy, out.ends, is_start);
+    out.neighbors = vec4f(
+        neighbor_pixel(clip_at(origin - viewpoint.eye + in.before.xyz * rows), start, in.before.w > 0.0),
+        neighbor_pixel(clip_at(origin - viewpoint.eye + in.after.xyz * rows), end, in.after.w > 0.0),
+    );
+#endif
+#if CRISP_CUTOUT
+    out.dither_shift = fract(f32(in.index % 4096u) * 0.618034 + dot(given.node_position, vec3f(3.7549, 5.5698, 7.3247)));
 #endif
 
 #if NORMALS && !STROKE

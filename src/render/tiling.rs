@@ -82,7 +82,7 @@ impl TilingLimits {
         // As in occlusion.wgsl, with a few pixels for its blur.
         let occlusion_reach = settings.ambient_occlusion.clone().or(stand_in).map_or(0, |occlusion| {
             let share = if occlusion.radius.is_some() { 0.25 } else { 0.06 };
-            (share * size.y as f32) as u32 + 8
+            (share * size.y as f32) as u32 + 12
         });
         let (side, is_cut_off) = (longest_side.min(max_texture_side / 2), pass_reads_around && !can_join);
         let lens_reach = if frame.view.lens.aperture > 0.0 { (WIDEST_BLUR * size.y as f32) as u32 + 1 } else { 0 };

@@ -52,6 +52,8 @@ features! {
     /// The back of a surface has the opposite normal.
     FLIP_BACK,
     TEXTURE,
+    /// The texture's colours are multiplied by its alpha.
+    PREMULTIPLIED,
     /// A `Pbr` material has maps, which `read_maps` gives.
     MAPS,
     NORMAL_MAP,
@@ -74,6 +76,10 @@ features! {
     /// Reflections do not fade with the colour's alpha.
     KEEPS_GLOSS,
     CUTOUT,
+    /// The cut-out's texture has hard edges, so a mean of its alpha is the share of it that is solid.
+    CRISP_CUTOUT,
+    /// The shader chooses which of a pixel's samples it covers.
+    SAMPLE_MASK,
     BLEND,
     /// Light is added to what lies behind.
     ADD,
@@ -114,6 +120,7 @@ features! {
 
     GRADIENT,
     DAYLIGHT,
+    STUDIO,
     PANORAMA,
     /// The sky as a mirror sees it.
     SHARP,

@@ -1,5 +1,6 @@
 //! Decoding pictures, whose kind is told by their content.
 
+mod crispness;
 mod inks;
 mod ktx2;
 mod mask;
@@ -8,7 +9,7 @@ mod profile;
 
 use std::io::Cursor;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use image::metadata::Orientation;
 use image::{ColorType, DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
@@ -41,6 +42,7 @@ pub struct Image {
     ktx2_file: Option<Arc<Vec<u8>>>,
     /// The picture as its file has it, if its colour profile has changed it.
     unconverted: Option<Arc<Image>>,
+    has_crisp_alpha: OnceLock<bool>,
 }
 
 impl Image {
@@ -49,7 +51,28 @@ impl Image {
             Pixels::Rgba8(channels) => channels.chunks_exact(4).any(|pixel| pixel[3] < u8::MAX),
             Pixels::Rgba32F(channels) => channels.chunks_exact(4).any(|pixel| pixel[3] < 1.0),
         };
-        Self { id, width, height, pixels, has_alpha, web_file: None, warning: None, ktx2_file: None, unconverted: None }
+        Self {
+            id,
+            width,
+            height,
+            pixels,
+            has_alpha,
+            web_file: None,
+            warning: None,
+            ktx2_file: None,
+            unconverted: None,
+            has_crisp_alpha: OnceLock::new(),
+        }
+    }
+
+    /// Whether its alpha changes mostly in steps, as a fence's does, and not in slow fades.
+    pub fn has_crisp_alpha(&self) -> bool {
+        let (width, height) = (self.width as usize, self.height as usize);
+        let alpha = |x: usize, y: usize| match &self.pixels {
+            Pixels::Rgba8(bytes) => f32::from(bytes[4 * (y * width + x) + 3]) / 255.0,
+            Pixels::Rgba32F(floats) => floats[4 * (y * width + x) + 3].min(1.0),
+        };
+        self.has_alpha && *self.has_crisp_alpha.get_or_init(|| crispness::is_crisp(width, height, alpha))
     }
 
     /// For a map of normals, roughness or the like, whose numbers are not colours and ignore any profile.

@@ -7,6 +7,7 @@ choice! {
     Sky {
         Gradient(Gradient),
         Daylight(Daylight),
+        Studio(Studio),
         Panorama(Panorama),
         Shader(ScreenShader),
     }
@@ -18,6 +19,7 @@ impl Sky {
         match self {
             Self::Gradient(gradient) => gradient.light.f32(),
             Self::Daylight(daylight) => daylight.light.f32(),
+            Self::Studio(studio) => studio.light.f32(),
             Self::Panorama(panorama) => panorama.light.f32(),
             Self::Shader(_) => 0.0,
         }
@@ -27,6 +29,7 @@ impl Sky {
         match self {
             Self::Gradient(Gradient { shadows, .. })
             | Self::Daylight(Daylight { shadows, .. })
+            | Self::Studio(Studio { shadows, .. })
             | Self::Panorama(Panorama { shadows, .. }) => *shadows && self.light() > 0.0,
             Self::Shader(_) => false,
         }
@@ -56,6 +59,22 @@ record! {
         haze: Fraction = Fraction(0.2),
         /// The colour of the land below the horizon.
         ground: Color = Color::hex(0x6b6b5e),
+        /// How strongly it lights the scene.
+        light: Amount = Amount(1.0),
+        /// Whether its light casts soft shadows.
+        shadows: bool = false,
+    }
+}
+
+record! {
+    /// A photographer's soft boxes, which light the scene and show in its reflections, and a plain backdrop.
+    Studio {
+        /// The backdrop's colour in the middle of the picture. It darkens towards the corners.
+        color: Color = Color::hex(0xb4b9c2),
+        /// The soft boxes' turn about Y, in degrees. At 0 they suit a camera on +Z.
+        rotation: Real = Real(0.0),
+        /// Whether the backdrop is seen, in place of `background`.
+        visible: bool = true,
         /// How strongly it lights the scene.
         light: Amount = Amount(1.0),
         /// Whether its light casts soft shadows.

@@ -6,4 +6,5 @@ pub mod lighting;
 pub mod lights;
 pub mod shadows;
 pub mod sky;
+pub mod studio;
 mod tints;

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use wgpu::TextureView;
 
+use super::studio::panorama_of;
 use crate::format::{ColorSpace, Sky};
 use crate::render::passes::screen::Inputs;
 use crate::render::pipeline::recipe::{Depth, Output, Variant};
@@ -13,6 +14,7 @@ use crate::render::store::half_floats::PanoramaRange;
 use crate::render::store::materials::GpuMaterial;
 use crate::render::store::resources::Resources;
 use crate::render::store::targets::{Attachments, LIGHT_FORMAT, Target, slice};
+use crate::render::store::textures::Preparation;
 use crate::shader::{Features as F, Role, Root};
 use crate::source::hash;
 use crate::world::Frame;
@@ -63,12 +65,14 @@ impl Backdrop {
                 self.kind = F::DAYLIGHT;
                 hash((daylight.haze, daylight.ground, sun.to_array().map(f32::to_bits)))
             }
+            Sky::Studio(studio) => {
+                (self.kind, self.is_visible) = (F::STUDIO, studio.visible);
+                self.send_panorama(resources, frame).unwrap_or_default()
+            }
             Sky::Panorama(panorama) => {
-                let Some(image) = frame.library.images.get(&panorama.file) else { return self.is_visible = false };
+                let Some(id) = self.send_panorama(resources, frame) else { return self.is_visible = false };
                 (self.kind, self.is_visible, is_blurred) = (F::PANORAMA, panorama.visible, panorama.blur.0 > 0.0);
-                self.panorama = Some(resources.textures.get(&resources.gpu, image, true, true, self.range.of(frame)));
-                resources.draw_new_mipmaps();
-                image.id
+                id
             }
             Sky::Shader(shader) => {
                 self.gpu_material = resources.screen_material(frame, shader, Role::Sky);
@@ -76,7 +80,8 @@ impl Backdrop {
             }
         };
         if sky.light() > 0.0 || is_blurred {
-            let features = self.kind | F::DISPLAY.when(frame.settings.color_space == ColorSpace::Display);
+            let kind = if self.panorama.is_some() { F::PANORAMA } else { self.kind };
+            let features = kind | F::DISPLAY.when(frame.settings.color_space == ColorSpace::Display);
             let source = hash((content, features, resources.pipelines.builtins_id()));
             let levels = reflection_levels(sky);
             let cubes = [
@@ -90,6 +95,15 @@ impl Backdrop {
             }
             self.environment = Some(environment);
         }
+    }
+
+    /// Gives its image's id.
+    fn send_panorama(&mut self, resources: &mut Resources, frame: &Frame) -> Option<u64> {
+        let (image, _) = panorama_of(frame)?;
+        let preparation = Preparation::Panorama { range: self.range.of(frame) };
+        self.panorama = Some(resources.textures.get(&resources.gpu, image, true, true, preparation));
+        resources.draw_new_mipmaps();
+        Some(image.id)
     }
 
     fn blur(

@@ -17,7 +17,7 @@ const GLOW_HALVINGS: i32 = 5;
 /// The share that each wider level of the glow has in the next narrower one.
 const GLOW_SPREAD: f64 = 0.65;
 
-/// How much ambient light reaches each pixel.
+/// How much ambient light reaches each pixel, and how far ahead the surface that this is for lies.
 pub fn occlusion(
     resources: &mut Resources,
     encoder: &mut CommandEncoder,
@@ -25,14 +25,15 @@ pub fn occlusion(
     features: F,
     depth: &TextureView,
 ) -> TextureView {
-    let target = Target::new("occlusion", size_of_texture(depth.texture()), TextureFormat::R8Unorm);
-    let [noisy, smooth] = [0, 1].map(|number| resources.targets.get(Target { number, ..target }));
-    for (source, into, step) in [(None, &noisy, F::empty()), (Some(&noisy), &smooth, F::BLUR)] {
+    let target = Target::new("occlusion", size_of_texture(depth.texture()), TextureFormat::Rgba8Unorm);
+    let [first, second] = [0, 1].map(|number| resources.targets.get(Target { number, ..target }));
+    let steps = [(None, &first, F::empty()), (Some(&first), &second, F::BLUR), (Some(&second), &first, F::BLUR)];
+    for (instance, (source, into, step)) in (0..).zip(steps) {
         let variant = Variant::new(Root::Occlusion, features | step, Output::color(target.format));
-        let inputs = Inputs { source, depth: Some(depth), ..Inputs::default() };
+        let inputs = Inputs { source, depth: Some(depth), instance, ..Inputs::default() };
         resources.cover(&mut Attachments::color(into).begin(encoder, "occlusion"), Some(view), variant, inputs);
     }
-    smooth
+    first
 }
 
 /// The glow around the bright parts of `light`.

@@ -20,6 +20,9 @@ pub const USES_LIGHTING: F =
 /// The switches that need the bind group of `Layouts::seen`.
 pub const USES_SEEN: F = F::REFRACT.union(F::GLASS_SHADOWS);
 
+/// With both of these, each segment of a line needs to know its neighbours.
+pub const JOINED_STROKE: F = F::STROKE.union(F::BLEND);
+
 /// The attachments of a pass.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Output {
@@ -132,7 +135,7 @@ const fn attribute(shader_location: u32, format: VertexFormat, offset: u64) -> w
 
 /// The vertex buffers in the order that they are bound, each with the switch that asks for it.
 /// The first six are a mesh's streams.
-pub const VERTEX_BUFFERS: [(F, VertexStepMode, &[wgpu::VertexAttribute]); 9] = {
+pub const VERTEX_BUFFERS: [(F, VertexStepMode, &[wgpu::VertexAttribute]); 10] = {
     use VertexFormat::{Float32x2, Float32x3, Float32x4, Uint16x4};
     use VertexStepMode::{Instance, Vertex};
     [
@@ -145,6 +148,7 @@ pub const VERTEX_BUFFERS: [(F, VertexStepMode, &[wgpu::VertexAttribute]); 9] = {
         (F::empty(), Instance, &[attribute(5, Float32x4, 0), attribute(6, Float32x4, 16), attribute(7, Float32x4, 32)]),
         (F::INSTANCE_COLORS, Instance, &[attribute(8, Float32x4, 0)]),
         (F::SKIN, Vertex, &[attribute(9, Uint16x4, 0), attribute(10, Float32x4, 8)]),
+        (JOINED_STROKE, Vertex, &[attribute(12, Float32x4, 0), attribute(13, Float32x4, 16)]),
     ]
 };
 
@@ -160,11 +164,14 @@ impl Recipe {
         // A saved shader is first tried with the switches of its last version, which may have been glass.
         let is_glass = (features | program.map_or(F::empty(), |program| program.features)).intersects(F::TRANSMISSION);
         let features = features - (F::REFRACT | F::TINT).when(!is_glass);
+        let is_opengl = device.adapter_info().backend == wgpu::Backend::Gl;
+        // OpenGL ES 3.0 has no sample masks.
+        let has_masks = self.variant.output.samples > 1 && !is_opengl;
+        let features = features | F::SAMPLE_MASK.when(has_masks && features.intersects(F::CRISP_CUTOUT));
         let mut assembly = Assembly::new(&self.builtins, self.variant.root, features, program)?;
         assembly.add_maps(features, self.variant.maps);
         let filters = [wgpu::ErrorFilter::OutOfMemory, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::Validation];
         let scopes = filters.map(|filter| device.push_error_scope(filter));
-        let is_opengl = device.adapter_info().backend == wgpu::Backend::Gl;
         let patched = program.filter(|_| is_opengl).and_then(|program| assembly.with_stand_ins(program));
         let pipeline = self.create(device, layouts, patched.as_ref().unwrap_or(&assembly.text));
         let errors: Vec<_> = scopes.into_iter().rev().filter_map(known_error).collect();

@@ -10,6 +10,7 @@ use glam::{Vec2, Vec3, Vec4, vec2, vec3};
 use super::pass::{Aspect, GOLDEN_ANGLE, Pass};
 use crate::asset::{Image, Pixels};
 use crate::format::{Color, Sky};
+use crate::render::light::studio::panorama_of;
 use crate::world::Frame;
 
 pub const SKY_DIRECTIONS: usize = 7;
@@ -32,13 +33,14 @@ impl SkyDirections {
             return Vec::new();
         };
         let even = spread(pass);
-        let Sky::Panorama(panorama) = sky else { return even.map(|way| (way, brightness(sky, way))).collect() };
-        let Some(image) = frame.library.images.get(&panorama.file) else { return Vec::new() };
+        let Some((image, turn)) = panorama_of(frame) else {
+            return even.map(|way| (way, brightness(sky, way))).collect();
+        };
         self.known.take_if(|(id, _)| *id != image.id);
         let (_, cells) = self.known.get_or_insert_with(|| (image.id, Brightness::of(image)));
         // As `turned_with_sky` in frame.wgsl.
         let turned = |way: Vec3, sign: f32| {
-            let level = Vec2::from_angle(sign * panorama.rotation.f32().to_radians()).rotate(vec2(way.x, way.z));
+            let level = Vec2::from_angle(sign * turn).rotate(vec2(way.x, way.z));
             vec3(level.x, way.y, level.y)
         };
         let brightest = cells.brightest(pass.share(Aspect::Sky)).map(|(way, weight)| (turned(way, -1.0), weight));

@@ -115,6 +115,10 @@ impl FrameUniform {
             Sky::Daylight(daylight) => {
                 (uniform.haze, uniform.sky_bottom) = (daylight.haze.f32(), daylight.ground.linear().truncate())
             }
+            Sky::Studio(studio) => {
+                uniform.sky_turn = Vec2::from_angle(studio.rotation.f32().to_radians());
+                uniform.sky_top = light(studio.color);
+            }
             Sky::Panorama(panorama) => {
                 (uniform.sky_blur, uniform.sky_turn) =
                     (panorama.blur.f32(), Vec2::from_angle(panorama.rotation.f32().to_radians()));
@@ -127,5 +131,5 @@ impl FrameUniform {
 
 /// How many levels of roughness are kept. A computed sky has little detail to keep.
 pub fn reflection_levels(sky: &Sky) -> u32 {
-    if matches!(sky, Sky::Panorama(_)) { 6 } else { 4 }
+    if matches!(sky, Sky::Panorama(_) | Sky::Studio(_)) { 6 } else { 4 }
 }

@@ -7,7 +7,7 @@ use glam::{Vec2, Vec3, Vec4, vec4};
 use wgpu::{BindGroup, BindingResource, TextureView};
 
 use super::cache::Cache;
-use super::textures::{Sampler, Textures};
+use super::textures::{Preparation, Sampler, Textures};
 use crate::asset::Image;
 use crate::diagnostic::Diagnostic;
 use crate::format::{Alpha, Channels, Color, ColorSpace, Material, Pbr, Sampling, Texture, Uniform};
@@ -101,12 +101,13 @@ impl GpuMaterial {
 struct Slot<'a> {
     picture: Option<(&'a Arc<Image>, &'a Sampling)>,
     is_color: bool,
+    preparation: Preparation,
 }
 
 impl<'a> Slot<'a> {
     fn of(texture: Option<&'a Texture>, is_color: bool, library: &'a Library) -> Self {
         let picture = texture.and_then(|texture| Some((library.images.get(&texture.0.file)?, &*texture.0)));
-        Self { picture, is_color }
+        Self { picture, is_color, preparation: Preparation::Plain }
     }
 
     /// Whether both lay the same picture on a surface in the same way.
@@ -166,9 +167,15 @@ impl Builder<'_> {
         let (mut paint, mut features) = paint(material, space);
         paint.placement = key.placement.map(f32::from_bits).into();
         paint.solid = key.solid.map(f32::from_bits).into();
-        let base = Slot::of(material.texture(), true, library);
+        let mut base = Slot::of(material.texture(), true, library);
         let has_clear_texels = base.picture.is_some_and(|(image, _)| image.has_alpha);
-        features |= F::TEXTURE.when(base.picture.is_some());
+        let is_cut_out = features.contains(F::CUTOUT) && paint.cutoff > 0.0;
+        if has_clear_texels && (is_cut_out || !matches!(material.alpha(), Alpha::Opaque | Alpha::Cutout)) {
+            base.preparation = Preparation::Premultiplied;
+        }
+        let is_crisp =
+            base.picture.is_some_and(|(image, sampling)| is_cut_out && sampling.mipmaps && image.has_crisp_alpha());
+        features |= F::TEXTURE.when(base.picture.is_some()) | F::CRISP_CUTOUT.when(is_crisp);
         let mut slots = Vec::from_iter(base.picture.is_some().then_some(base));
         let mut maps = PlacedMaps::default();
         if let Material::Pbr(pbr) = material {
@@ -196,10 +203,14 @@ impl Builder<'_> {
             *mapping = uv_mapping(sampling);
             features |= (F::UVS | F::SECOND_UVS.when(sampling.uv_set.0 == 1)).when(slot.picture.is_some());
             let view = match slot.picture {
-                Some((image, _)) if slot.is_color => self.textures.get(gpu, image, is_linear, sampling.mipmaps, 1.0),
-                Some((image, _)) => self.textures.get(gpu, image.as_data(), false, sampling.mipmaps, 1.0),
+                Some((image, _)) if slot.is_color => {
+                    self.textures.get(gpu, image, is_linear, sampling.mipmaps, slot.preparation)
+                }
+                Some((image, _)) => self.textures.get(gpu, image.as_data(), false, sampling.mipmaps, slot.preparation),
                 None => self.textures.white(gpu),
             };
+            let is_compressed = view.texture().format().is_compressed();
+            features |= F::PREMULTIPLIED.when(slot.preparation == Preparation::Premultiplied && !is_compressed);
             textures.push((view, self.textures.sampler(gpu, Sampler::of(sampling))));
         }
         let is_faint = |uniform: &Uniform| matches!(uniform, Uniform::Color(color) if color.linear().w < 1.0);
@@ -318,7 +329,8 @@ impl PlacedMaps {
                 continue;
             }
             let serves = |slot: &Slot| {
-                (channels == Channels::Alpha || slot.is_color == wanted.is_color) && slot.has_picture_of(&wanted)
+                let has_colors = (slot.is_color, slot.preparation) == (wanted.is_color, wanted.preparation);
+                (channels == Channels::Alpha || has_colors) && slot.has_picture_of(&wanted)
             };
             let slot = slots.iter().position(serves).unwrap_or(slots.len());
             if slot == room {

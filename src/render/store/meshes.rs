@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::{Arc, Weak};
 
 use bytemuck::cast_slice;
-use glam::Vec3;
+use glam::{Vec3, Vec4};
 
 use super::cache::Cache;
 use crate::asset::Bending;
@@ -38,6 +38,8 @@ pub struct GpuMesh {
     pub streams: [Option<wgpu::Buffer>; 6],
     /// Tangents worked out from the UVs, once a material has needed them.
     smooth_tangents: Option<wgpu::Buffer>,
+    /// A stroke's `neighbors`, once it has been drawn see-through.
+    neighbors: Option<wgpu::Buffer>,
     /// For each kind of `Primitives`.
     indices: [Option<Indices>; 3],
 }
@@ -63,6 +65,11 @@ impl GpuMesh {
         let streams = std::array::from_fn(|stream| self.streams[stream].clone().filter(|_| heir.streams[stream]));
         // Which way a triangle faces depends on the positions too.
         (streams, [triangles, facing.filter(|_| heir.streams[0]), edges])
+    }
+
+    pub fn neighbors(&mut self, gpu: &Gpu, stroke: &Mesh) -> wgpu::Buffer {
+        let send = || gpu.filled_buffer("neighbors", wgpu::BufferUsages::VERTEX, cast_slice(&neighbors(stroke)));
+        self.neighbors.get_or_insert_with(send).clone()
     }
 
     pub fn indices(&mut self, gpu: &Gpu, mesh: &Mesh, part: Primitives) -> (&wgpu::Buffer, Range<u32>) {
@@ -103,6 +110,22 @@ fn facing(mesh: &Mesh, octant: u8) -> Vec<u32> {
     mesh.triangles().iter().filter(can_face).flatten().copied().collect()
 }
 
+/// For each vertex of a stroke, the far ends of the segments that join its own, as vertex.wgsl takes them.
+fn neighbors(stroke: &Mesh) -> Vec<[Vec4; 2]> {
+    let segments = Vec::from_iter(stroke.positions.as_chunks().0.iter().map(|&[start, _, end, _]| [start, end]));
+    let mut all = Vec::with_capacity(stroke.positions.len());
+    for line in segments.chunk_by(|one, next| one[1] == next[0]) {
+        for (index, &[start, end]) in line.iter().enumerate() {
+            // The ends of a line join only if it is closed.
+            let [before, after] = [line.len() - 1, 1].map(|step| line[(index + step) % line.len()]);
+            all.extend(
+                [[before[0].extend(f32::from(before[1] == start)), after[1].extend(f32::from(after[0] == end))]; 4],
+            );
+        }
+    }
+    all
+}
+
 fn edges(mesh: &Mesh) -> Vec<u32> {
     let sides = mesh.triangles().iter().flat_map(|&[a, b, c]| [(a, b), (b, c), (c, a)]);
     let mut edges: Vec<_> = sides.map(|(from, to)| [from.min(to), from.max(to)]).collect();
@@ -133,7 +156,7 @@ impl Meshes {
                     *stream = Some(gpu.filled_buffer("vertices", wgpu::BufferUsages::VERTEX, bytes));
                 }
             }
-            GpuMesh { geometry: Arc::downgrade(geometry), streams, smooth_tangents: None, indices }
+            GpuMesh { geometry: Arc::downgrade(geometry), streams, smooth_tangents: None, neighbors: None, indices }
         })
     }
 

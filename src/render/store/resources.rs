@@ -30,7 +30,7 @@ pub struct Resources {
     pub meshes: Meshes,
     pub joints: Joints,
     pub textures: Textures,
-    lacking_mipmaps: Vec<TextureView>,
+    lacking_mipmaps: Vec<(TextureView, Features)>,
     materials: Materials,
     pub targets: Targets,
     pub pacer: Pacer,
@@ -133,19 +133,20 @@ impl Resources {
     }
 
     /// Draws a texture's mipmaps, or leaves them to the next frame if their pipeline is not built yet.
-    fn draw_mipmaps(&mut self, whole: TextureView) {
+    fn draw_mipmaps(&mut self, (whole, halving): (TextureView, Features)) {
         let misses = self.pipelines.misses;
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        let variant = Variant::new(Root::Mipmap, Features::empty(), Output::color(whole.texture().format()));
+        let variant = Variant::new(Root::Mipmap, halving, Output::color(whole.texture().format()));
         for level in 1..whole.texture().mip_level_count() {
             let (larger, smaller) = (slice(&whole, 0, level - 1), slice(&whole, 0, level));
             let mut pass = Attachments::color(&smaller).begin(&mut encoder, "mipmap");
-            self.cover(&mut pass, None, variant, Inputs::of(&larger));
+            let inputs = Inputs { wraps_around: halving == Features::PANORAMA, ..Inputs::of(&larger) };
+            self.cover(&mut pass, None, variant, inputs);
         }
         if self.pipelines.misses == misses {
             self.gpu.queue.submit([encoder.finish()]);
         } else {
-            self.lacking_mipmaps.push(whole);
+            self.lacking_mipmaps.push((whole, halving));
         }
     }
 }

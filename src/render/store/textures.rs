@@ -10,8 +10,9 @@ use wgpu::{AddressMode, FilterMode, MipmapFilterMode, TextureFormat, TextureView
 use super::targets::{LIGHT_FORMAT, Target};
 use super::{blocks, half_floats};
 use crate::asset::{Image, Pixels};
-use crate::format::{Filter, Sampling, Wrap};
+use crate::format::{Color, Filter, Sampling, Wrap};
 use crate::render::Gpu;
+use crate::shader::Features as F;
 
 /// Stands in for a picture that a material does not have.
 static WHITE: LazyLock<Arc<Image>> = LazyLock::new(|| Arc::new(Image::new(0, 1, 1, Pixels::Rgba8(vec![255; 4]))));
@@ -22,6 +23,19 @@ struct TextureKey {
     decodes_srgb: bool,
     mipmaps: bool,
     is_divided: bool,
+    halving: F,
+}
+
+/// What is done to a picture so that it filters rightly for its use.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Preparation {
+    Plain,
+    /// Colours are multiplied by alpha, so that those of clear texels add nothing. Compressed pictures are left plain.
+    Premultiplied,
+    /// Light is divided by `range`, and the mipmaps keep its amount and direction.
+    Panorama {
+        range: f32,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -75,8 +89,8 @@ pub struct Textures {
     /// Each texture is kept for as long as its `Image` is alive.
     views: HashMap<TextureKey, (TextureView, Weak<Image>)>,
     samplers: HashMap<Sampler, wgpu::Sampler>,
-    /// New textures, whose mipmaps the owner of this store must draw.
-    pub uploaded: Vec<TextureView>,
+    /// New textures, whose mipmaps the owner of this store must draw with these switches.
+    pub uploaded: Vec<(TextureView, F)>,
 }
 
 impl Textures {
@@ -86,12 +100,23 @@ impl Textures {
     }
 
     pub fn white(&mut self, gpu: &Gpu) -> TextureView {
-        self.get(gpu, &WHITE, false, false, 1.0)
+        self.get(gpu, &WHITE, false, false, Preparation::Plain)
     }
 
-    /// The light in a picture of floats is divided by `range`.
-    pub fn get(&mut self, gpu: &Gpu, image: &Arc<Image>, decodes_srgb: bool, mipmaps: bool, range: f32) -> TextureView {
-        let key = TextureKey { image: image.id, decodes_srgb, mipmaps, is_divided: range != 1.0 };
+    pub fn get(
+        &mut self,
+        gpu: &Gpu,
+        image: &Arc<Image>,
+        decodes_srgb: bool,
+        mipmaps: bool,
+        preparation: Preparation,
+    ) -> TextureView {
+        let (range, halving) = match preparation {
+            Preparation::Plain => (1.0, F::empty()),
+            Preparation::Premultiplied => (1.0, F::PREMULTIPLIED),
+            Preparation::Panorama { range } => (range, F::PANORAMA),
+        };
+        let key = TextureKey { image: image.id, decodes_srgb, mipmaps, is_divided: range != 1.0, halving };
         if let Some((view, owner)) = self.views.get_mut(&key) {
             // The same picture may have been loaded anew.
             *owner = Arc::downgrade(image);
@@ -101,7 +126,9 @@ impl Textures {
             self.views.insert(key, (view.clone(), Arc::downgrade(image)));
             return view;
         }
-        let (size, bytes) = texels(image, range, gpu.device.limits().max_texture_dimension_2d);
+        let multiplied = (preparation == Preparation::Premultiplied).then(|| premultiplied(image, decodes_srgb));
+        let max_side = gpu.device.limits().max_texture_dimension_2d;
+        let (size, bytes) = texels(multiplied.as_ref().unwrap_or(image), range, max_side);
         let format = match image.pixels {
             Pixels::Rgba32F(_) => LIGHT_FORMAT,
             Pixels::Rgba8(_) if decodes_srgb => TextureFormat::Rgba8UnormSrgb,
@@ -112,7 +139,7 @@ impl Textures {
         let bytes_per_row = Some((bytes.len() / size.y as usize) as u32);
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row, ..Default::default() };
         gpu.queue.write_texture(view.texture().as_image_copy(), &bytes, layout, view.texture().size());
-        self.uploaded.push(view.clone());
+        self.uploaded.push((view.clone(), halving));
         self.views.insert(key, (view.clone(), Arc::downgrade(image)));
         view
     }
@@ -124,6 +151,32 @@ impl Textures {
     pub fn len(&self) -> usize {
         self.views.len()
     }
+}
+
+/// With `is_srgb`, it is the light that bytes stand for which is multiplied.
+fn premultiplied(image: &Image, is_srgb: bool) -> Image {
+    let mut products: [Option<Box<[u8; 256]>>; 256] = [const { None }; 256];
+    let product = |level: usize, alpha: u8| {
+        let (color, alpha) = (Color([level as f32 / 255.0; 4]), f32::from(alpha) / 255.0);
+        let product = if is_srgb { Color::from_linear(color.linear() * alpha).0[0] } else { color.0[0] * alpha };
+        (255.0 * product).round() as u8
+    };
+    let pixels = match &image.pixels {
+        Pixels::Rgba8(bytes) => {
+            let mut bytes = bytes.clone();
+            for [color @ .., alpha] in bytes.as_chunks_mut::<4>().0.iter_mut().filter(|texel| texel[3] < u8::MAX) {
+                let table = products[usize::from(*alpha)]
+                    .get_or_insert_with(|| Box::new(std::array::from_fn(|level| product(level, *alpha))));
+                *color = color.map(|level| table[usize::from(level)]);
+            }
+            Pixels::Rgba8(bytes)
+        }
+        Pixels::Rgba32F(floats) => {
+            let texel = |&[red, green, blue, alpha]: &[f32; 4]| [red, green, blue, 1.0].map(|it| it * alpha.min(1.0));
+            Pixels::Rgba32F(floats.as_chunks().0.iter().flat_map(texel).collect())
+        }
+    };
+    Image::new(image.id, image.width, image.height, pixels)
 }
 
 /// A picture as the device takes it, shrunk if it is longer than `max_side`.

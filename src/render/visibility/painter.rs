@@ -7,7 +7,9 @@ use wgpu::BindingResource::{Sampler as BoundSampler, TextureView as BoundView};
 
 use super::inventory::{Inventory, Look};
 use crate::geometry::Placement;
-use crate::render::pipeline::recipe::{Blend, Depth, Output, USES_LIGHTING, USES_SEEN, VERTEX_BUFFERS, Variant};
+use crate::render::pipeline::recipe::{
+    Blend, Depth, JOINED_STROKE, Output, USES_LIGHTING, USES_SEEN, VERTEX_BUFFERS, Variant,
+};
 use crate::render::store::meshes::Primitives;
 use crate::render::store::resources::Resources;
 use crate::render::store::targets::{LIGHT_FORMAT, Target};
@@ -140,6 +142,8 @@ impl Painter<'_> {
             let added = F::SKIN.when(skin.is_some()) | F::TANGENTS.when(smooth.is_some());
             variant.features = (variant.features - mesh.lacking()) | added;
             variant.features -= F::TANGENTS.when(variant.features.contains(ALL_OTHER_BUFFERS));
+            let is_joined = variant.features.contains(JOINED_STROKE);
+            let neighbors = is_joined.then(|| mesh.neighbors(&resources.gpu, geometry.mesh(level)));
             let Some(pipeline) =
                 resources.pipelines.get(variant, look.gpu_material.program.as_ref().filter(|_| uses_program))
             else {
@@ -158,7 +162,7 @@ impl Painter<'_> {
             let streams =
                 others.into_iter().chain([tangents.or(smooth.as_ref())]).map(|stream| Some(stream?.slice(..)));
             let sources = streams.chain([Some(draw.matrices), draw.colors].map(|start| Some(buffer.slice(start?..))));
-            let sources = sources.chain([influences.as_ref().map(|buffer| buffer.slice(..))]);
+            let sources = sources.chain([&influences, &neighbors].map(|buffer| Some(buffer.as_ref()?.slice(..))));
             let used = sources.zip(VERTEX_BUFFERS).filter(|(_, (switch, ..))| variant.features.contains(*switch));
             for (slot, source) in (0..).zip(used.filter_map(|(source, _)| source)) {
                 pass.set_vertex_buffer(slot, source);

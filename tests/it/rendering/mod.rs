@@ -1,6 +1,7 @@
 //! The renderer through the library, held to formulas and geometry.
 
 mod caches;
+mod clean;
 mod device;
 #[cfg(target_os = "linux")]
 mod drivers;
