@@ -276,6 +276,22 @@ fn is_cut_out(in: Varyings, uvs: vec4f, alpha: f32, is_texture_alpha: bool) -> b
 }
 #endif
 
+#if POINTS
+fn is_outside_sprite(in: Varyings) -> bool {
+    let aside = in.clip.xy - in.sprite.xy;
+#if SAMPLE_MASK
+    // Where every device puts four samples.
+    let across = aside.x + vec4f(-0.125, 0.375, -0.375, 0.125);
+    let down = aside.y + vec4f(-0.375, -0.125, 0.125, 0.375);
+    let inside = step(across * across + down * down, vec4f(in.sprite.z * in.sprite.z));
+    covered_samples &= u32(dot(inside, vec4f(1.0, 2.0, 4.0, 8.0)));
+    return covered_samples == 0u;
+#else
+    return length(aside) > in.sprite.z;
+#endif
+}
+#endif
+
 fn is_left_out(in: Varyings, alpha: f32) -> bool {
     var left_out = false;
 #if CUTOUT && !CRISP_CUTOUT
@@ -288,6 +304,9 @@ fn is_left_out(in: Varyings, alpha: f32) -> bool {
 #endif
 #if PEEL
     left_out |= (alpha < 0.002) | is_in_other_layer(in.clip);
+#endif
+#if POINTS
+    left_out |= is_outside_sprite(in);
 #endif
 #if STROKE
     left_out |= is_outside_round_end(in);
@@ -344,7 +363,7 @@ fn fragment_light(given: Varyings, front: bool) -> vec4f {
         discard;
     }
 #endif
-#if CUTOUT || PEEL || STROKE || DEPTH_ONLY
+#if CUTOUT || PEEL || STROKE || POINTS || DEPTH_ONLY
     if is_left_out(in, color.a) {
         discard;
     }
@@ -370,7 +389,7 @@ fn finished_light(in: Varyings, shaded: Shaded, offset: vec3f) -> vec4f {
 #if DEVELOP
     light = developed(light);
 #endif
-#if PHONG || PBR || CUSTOM || FOG || VERTEX_COLORS
+#if PHONG || PBR || CUSTOM || FOG || VERTEX_COLORS && !POINTS
 #if !ADD && !DEPTH_ONLY
     light = dithered(light, in.clip.xy, dither_for(light));
 #endif

@@ -25,20 +25,22 @@ struct Vertex {
 }
 
 struct Attributes {
-#if CRISP_CUTOUT || STROKE && BLEND
+#if POINTS || CRISP_CUTOUT || STROKE && BLEND
     @builtin(vertex_index) index: u32,
 #endif
+#if !POINTS
     @location(0) position: vec3f,
+#endif
 #if NORMALS
     @location(1) normal: vec3f,
 #endif
-#if UVS
+#if UVS && !POINTS
     @location(2) uv: vec2f,
 #endif
 #if SECOND_UVS
     @location(3) second_uv: vec2f,
 #endif
-#if VERTEX_COLORS
+#if VERTEX_COLORS && !POINTS
     @location(4) color: vec4f,
 #endif
     // The instance's matrix, by rows.
@@ -121,6 +123,10 @@ struct Varyings {
     // Both ends of the segment, in pixels.
     @location(7) @interpolate(flat, either) ends: vec4f,
 #endif
+#if POINTS
+    // The sprite's centre and radius, in pixels.
+    @location(7) @interpolate(flat, either) sprite: vec3f,
+#endif
 #if STROKE && BLEND
     // As `before` and `after`, in pixels, or `NO_NEIGHBOR`.
     @location(8) @interpolate(flat, either) neighbors: vec4f,
@@ -133,6 +139,10 @@ struct Varyings {
 
 fn clip_at(offset: vec3f) -> vec4f {
     return viewpoint.clip_from_offset * vec4f(offset, 1.0);
+}
+
+fn pixel_at(clip: vec4f) -> vec2f {
+    return (clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * frame.tile_size;
 }
 
 // A normal through the inverse transpose of the matrix with these rows.
@@ -164,10 +174,6 @@ fn visible_end(end: vec4f, other: vec4f) -> vec4f {
     let other_room = 16.0 * other.w + vec4f(other.xy, -other.xy);
     let shares = select(vec4f(), room / (room - other_room), min(-room, other_room) > vec4f());
     return mix(ahead, other, min(max(max(shares.x, shares.y), max(shares.z, shares.w)), 0.02));
-}
-
-fn pixel_at(clip: vec4f) -> vec2f {
-    return (clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * frame.tile_size;
 }
 
 fn widen_stroke(out: ptr<function, Varyings>, other_end: vec4f, side: f32) {
@@ -215,15 +221,62 @@ fn belongs_to_neighbor(in: Varyings) -> bool {
 }
 #endif
 
+#if POINTS
+// A position and a colour in each texel. Mirrors `Point` in src/geometry/cloud.rs.
+@group(0) @binding(2) var cloud_points: texture_2d<f32>;
+
+fn cloud_point(index: u32) -> vec4f {
+    // The width is a power of two.
+    let width = textureDimensions(cloud_points).x;
+    return textureLoad(cloud_points, vec2u(index & (width - 1u), index >> u32(round(log2(f32(width))))), 0);
+}
+
+fn point_color(packed: f32) -> vec4f {
+    let bits = bitcast<u32>(packed);
+    let levels = vec3u(((bits >> 31u) << 7u) | ((bits >> 16u) & 127u), (bits >> 8u) & 255u, bits & 255u);
+    let alpha = f32(((bits >> 23u) & 255u) - 1u) / 253.0;
+#if DISPLAY
+    return vec4f(vec3f(levels) / 255.0, alpha);
+#else
+    return vec4f(to_linear(vec3f(levels) / 255.0), alpha);
+#endif
+}
+
+// Puts a corner of a triangle around the sprite at `offset`, and gives its UV.
+fn spread_sprite(out: ptr<function, Varyings>, offset: vec3f, rows: mat3x3f, corner: u32) -> vec2f {
+    let columns = transpose(rows);
+    let size = paint.placement.y * max(length(columns[0]), max(length(columns[1]), length(columns[2])));
+    let pixel_size = pixel_size_at(max((*out).clip.w, 1e-20));
+    // A circle of radius 0.71 always holds the centre of a pixel.
+    let radius = clamp(max(size / pixel_size, paint.placement.x * frame.resolution.y / 720.0) / 2.0, 0.71, 1e5);
+    // It is lifted by its radius, so that a point on a surface shows whole.
+#if ORTHOGRAPHIC
+    let lifted = clip_at(offset - frame.camera_forward * radius * pixel_size);
+#else
+    let lifted = clip_at(offset * max(1.0 - radius * frame.pixel_size, 0.5));
+#endif
+    let center = select((*out).clip, lifted, lifted.z <= lifted.w);
+    let way = select(vec2f(1.7321 * (2.0 * f32(corner) - 1.0), 1.0), vec2f(0.0, -2.0), corner == 2u);
+    (*out).clip = center + vec4f(way * radius * vec2f(2.0, -2.0) / frame.tile_size * center.w, 0.0, 0.0);
+    (*out).sprite = vec3f(pixel_at(center), radius);
+    return 0.5 + 0.5 * way;
+}
+#endif
+
 fn read_vertex(in: Attributes, rows: mat3x3f, origin: vec3f) -> Vertex {
     var point: Vertex;
+#if POINTS
+    let stored = cloud_point(in.index / 3u);
+    point.position = stored.xyz;
+#else
     point.position = in.position;
+#endif
     point.node_position = vec3f(in.row_x.w, in.row_y.w, in.row_z.w) + frame.origin;
-    point.world_position = in.position * rows + origin + frame.origin;
+    point.world_position = point.position * rows + origin + frame.origin;
 #if NORMALS
     point.normal = in.normal;
 #endif
-#if UVS
+#if UVS && !POINTS
     point.uv = in.uv;
 #endif
 #if INSTANCE_COLORS
@@ -231,7 +284,10 @@ fn read_vertex(in: Attributes, rows: mat3x3f, origin: vec3f) -> Vertex {
 #else
     point.color = paint.color;
 #endif
-#if VERTEX_COLORS
+#if POINTS
+    point.color *= point_color(stored.w);
+#endif
+#if VERTEX_COLORS && !POINTS
 #if LABEL || CAPTION
     // A panel lies behind the letters. It keeps its own colour, and fades in step with them.
     if in.position.z < 0.0 {
@@ -300,8 +356,13 @@ fn mesh_vertex(in: Attributes) -> Varyings {
     // A mirrored node has the opposite handedness.
     out.tangent = vec4f(in.tangent.xyz * rows, in.tangent.w * sign(dot(rows[0], cross(rows[1], rows[2]))));
 #endif
+#if POINTS
+    let uv = spread_sprite(&out, origin - viewpoint.eye + point.position * rows, rows, in.index % 3u);
+#else
+    let uv = point.uv;
+#endif
 #if UVS || DISPLACE
-    out.uv = point.uv;
+    out.uv = uv;
 #endif
 #if SECOND_UVS
     out.second_uv = in.second_uv;

@@ -42,10 +42,14 @@ pub fn run(args: InspectArgs) -> Outcome {
 
     let frame = player.frame();
     let triangles: usize = frame.batches.iter().map(|batch| batch.geometry.triangle_count() * batch.slots.len()).sum();
+    let points: usize = frame.batches.iter().map(|batch| batch.geometry.point_count() * batch.slots.len()).sum();
     let params: serde_json::Map<_, _> =
         player.params().iter().map(|(name, value)| (name.clone(), param_json(value))).collect();
-    let summary =
-        format!(r#""time": {}, "params": {}, "triangles": {triangles}"#, to_json(&args.time), to_json(&params));
+    let summary = format!(
+        r#""time": {}, "params": {}, "triangles": {triangles}, "points": {points}"#,
+        to_json(&args.time),
+        to_json(&params)
+    );
     print_nodes(format!(r#"{{{summary}, "nodes": ["#), player.world())
 }
 

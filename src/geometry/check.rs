@@ -32,6 +32,7 @@ pub fn check_shape(shape: &Shape, earlier: Option<&Shape>, fonts: FindFonts) -> 
             Some(Shape::Mesh(earlier)) => written::check(shape, Some(earlier)),
             _ => written::check(shape, None),
         },
+        Shape::Points(shape) => ShapeError::check_point_count(shape.positions.len()),
         Shape::Line(shape) => stroke::check_line(shape),
         Shape::Grid(shape) => stroke::lines_aside(shape).map(drop),
         Shape::Text(shape) => text::check(&shape.text, shape.font.as_deref(), fonts).map(drop),

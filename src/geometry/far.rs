@@ -13,6 +13,7 @@ const SMALL_SHARE: f64 = 1.0 / 16.0;
 pub(super) fn brought_near(shape: &Shape) -> Option<(Shape, DVec3)> {
     let origin = match shape {
         Shape::Line(line) => far_origin(line.points.iter().map(|point| point.dvec3())),
+        Shape::Points(dots) => far_origin(dots.positions.iter().map(|point| point.dvec3())),
         Shape::Tube(tube) => far_origin(tube.points.iter().map(|point| point.dvec3())),
         Shape::Mesh(mesh) => far_origin(mesh.positions.iter().map(|point| point.dvec3())),
         Shape::Extrusion(solid) => far_origin(solid.points.iter().map(on_ground)),
@@ -26,6 +27,7 @@ pub(super) fn brought_near(shape: &Shape) -> Option<(Shape, DVec3)> {
     let mut near = shape.clone();
     match &mut near {
         Shape::Line(line) => moved(&mut line.points),
+        Shape::Points(dots) => moved(&mut dots.positions),
         Shape::Tube(tube) => moved(&mut tube.points),
         Shape::Mesh(mesh) => moved(&mut mesh.positions),
         Shape::Extrusion(solid) => {

@@ -2,6 +2,7 @@
 
 mod builders;
 mod check;
+mod cloud;
 mod curve;
 mod detail;
 mod far;
@@ -22,6 +23,7 @@ use glam::{DVec3, Vec2, Vec3};
 
 pub use builders::terrain::Terrain;
 pub use check::check_shape;
+pub use cloud::{Cloud, Point};
 pub use hit::{BoxTree, Ray};
 pub use inheritance::Inheritance;
 pub use mesh::{Bounds, Mesh};
@@ -29,7 +31,7 @@ pub use shapes::{is_solid, unit_shape};
 pub use text::{FindFonts, Font, Fonts, Lettering, Piece, missing_characters};
 
 use crate::diagnostic::Diagnostic;
-use crate::format::Step;
+use crate::format::{Positive, Step};
 
 /// The most vertices that one shape may have.
 pub const MAX_VERTICES: usize = 5_000_000;
@@ -46,6 +48,9 @@ pub enum Placement {
     /// position is its own end, its normal holds the position of the other end, and its UV is
     /// (-1 or 1 for right or left of the way from its own end to the other, 0 to 1 along the line).
     Stroke { width: f32 },
+    /// Unlit sprites at the points of the geometry's `cloud`. Each is as wide as the greater of `size` in the mesh's
+    /// units and `pixels` in a picture 720 high.
+    Points { size: f32, pixels: f32 },
     /// Unlit and flat in XY, at the node's world position and scale, always facing the camera.
     Label,
     /// Unlit and flat in XY, over the finished picture, in units of its height with Y up. The
@@ -73,6 +78,8 @@ pub struct Geometry {
     pub inheritance: Option<Inheritance>,
     /// Set if it is a text.
     pub lettering: Option<Arc<Lettering>>,
+    /// Set if it is points. Its mesh is then empty.
+    pub cloud: Option<Arc<Cloud>>,
     workings: Option<Box<builders::written::ReusableWork>>,
     source: Source,
     hit_index: OnceLock<hit::Index>,
@@ -142,6 +149,10 @@ impl ShapeError {
         Err(Self::new(field, message, format!("give one for each of `{partner}`, or leave `{field}` out")))
     }
 
+    fn check_point_count(count: usize) -> Result<(), Self> {
+        Self::check_size("positions", count, "split it, or use a `model` file")
+    }
+
     fn check_size(field: &str, vertices: usize, hint: &str) -> Result<(), Self> {
         if vertices <= MAX_VERTICES {
             return Ok(());
@@ -163,6 +174,7 @@ impl Geometry {
             warning: None,
             inheritance: None,
             lettering: None,
+            cloud: None,
             workings: None,
             source,
             hit_index: OnceLock::new(),
@@ -176,9 +188,35 @@ impl Geometry {
         Self::new(Source::Built(Arc::new(mesh)), bounds)
     }
 
+    pub fn from_cloud(cloud: Arc<Cloud>, size: Option<Positive>, pixels: Option<Positive>) -> Self {
+        let pixels = pixels.map_or(if size.is_some() { 0.0 } else { cloud.usual_pixels() }, Positive::f32);
+        Self::sprites(cloud, size.map_or(0.0, Positive::f32), pixels)
+    }
+
+    fn sprites(cloud: Arc<Cloud>, size: f32, pixels: f32) -> Self {
+        let bounds = Bounds { min: cloud.bounds.min - size / 2.0, max: cloud.bounds.max + size / 2.0 };
+        let placement = Placement::Points { size, pixels };
+        Self { placement, cloud: Some(cloud), ..Self::new(Source::Built(Arc::default()), bounds) }
+    }
+
+    pub fn point_count(&self) -> usize {
+        self.cloud.as_ref().map_or(0, |cloud| cloud.points.len())
+    }
+
+    /// Its triangles or its points, as a measure of the memory that it takes.
+    pub fn element_count(&self) -> usize {
+        self.triangle_count() + self.point_count()
+    }
+
     /// This with its vertices `fraction` of the way to those of `next`, if the two can be paired.
     pub fn blend(&self, next: &Self, fraction: f32) -> Option<Self> {
         let are_alike = (self.placement, self.origin) == (next.placement, next.origin) && self.lettering.is_none();
+        if let (Placement::Points { size, pixels }, Some(own), Some(theirs)) =
+            (self.placement, &self.cloud, &next.cloud)
+        {
+            let cloud = (are_alike && !Arc::ptr_eq(own, theirs)).then(|| own.blend(theirs, fraction))??;
+            return Some(Self { origin: self.origin, ..Self::sprites(Arc::new(cloud), size, pixels) });
+        }
         let mesh = are_alike.then(|| self.mesh(0).blend(next.mesh(0), fraction))??;
         Some(Self { placement: self.placement, origin: self.origin, closed: self.closed, ..Self::from_mesh(mesh) })
     }

@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3, dvec3};
 
 use super::builders::{cuboid, extrusion, lathe, polyhedron, round, stroke, terrain, tube, written};
-use super::{FindFonts, Geometry, ShapeError, far, text};
+use super::{Cloud, FindFonts, Geometry, ShapeError, far, text};
 use crate::format::{
     Amount, Capsule, Cone, Cuboid, Cylinder, Disk, Hemisphere, Plane, Polyhedron, Positive, Shape, Sphere, Torus,
 };
@@ -35,6 +35,11 @@ impl Geometry {
             Shape::Extrusion(shape) => extrusion::extrusion(shape),
             Shape::HeightField(shape) => terrain::height_field(shape),
             Shape::Mesh(shape) => written::written_mesh(shape, earlier),
+            Shape::Points(points) => {
+                ShapeError::check_point_count(points.positions.len())?;
+                let cloud = Cloud::of_shape(points, earlier.and_then(|earlier| earlier.cloud.as_ref()));
+                Ok(Self::from_cloud(cloud, points.size, points.pixels))
+            }
             Shape::Line(shape) => stroke::line(shape),
             Shape::Grid(shape) => stroke::grid(shape),
             Shape::Axes(shape) => Ok(stroke::axes(shape)),
@@ -47,7 +52,10 @@ impl Geometry {
 
 /// Whether a shape's geometry is placed as `Placement::Solid`.
 pub fn is_solid(shape: &Shape) -> bool {
-    !matches!(shape, Shape::Line(_) | Shape::Grid(_) | Shape::Axes(_) | Shape::Label(_) | Shape::Caption(_))
+    !matches!(
+        shape,
+        Shape::Points(_) | Shape::Line(_) | Shape::Grid(_) | Shape::Axes(_) | Shape::Label(_) | Shape::Caption(_)
+    )
 }
 
 /// A shape of unit size and the scale that makes `shape` of it, so that shapes which differ only

@@ -83,7 +83,7 @@ impl BuildCache {
     }
 
     fn keep(&mut self, shape: &Shape, geometry: Arc<Geometry>) {
-        self.triangles += geometry.triangle_count();
+        self.triangles += geometry.element_count();
         self.geometries.insert(shape.clone(), geometry);
     }
 
@@ -114,7 +114,7 @@ impl BuildCache {
         self.prefabs.retain(|(_, args), _| args.is_none());
         self.drawings.retain(|_, drawing| Arc::strong_count(drawing) > 1);
         self.geometries.retain(|_, geometry| Arc::strong_count(geometry) > 1);
-        self.triangles = self.geometries.values().map(|geometry| geometry.triangle_count()).sum();
+        self.triangles = self.geometries.values().map(|geometry| geometry.element_count()).sum();
         self.scripted.retain(|_, (shape, geometry)| shape.strong_count() > 0 && geometry.strong_count() > 0);
     }
 }

@@ -62,6 +62,13 @@ impl Planner<'_> {
         }
     }
 
+    pub(super) fn check_model_points(&mut self, blueprint: &Blueprint, node: &Node, site: &Site) {
+        if node.model_points.is_some() && blueprint.origin_of("model").is_none() {
+            let problem = Diagnostic::error("`model_points` needs a `model` beside it");
+            self.report(problem.hint("a `Points` shape has its own `size`"), || site.origin().join("model_points"));
+        }
+    }
+
     pub(super) fn check_animation(&mut self, blueprint: &mut Blueprint, node: &Node, site: &Site) {
         let Some(playback) = &node.animation else { return };
         let at = || site.origin().join("animation");

@@ -189,6 +189,7 @@ impl<'a> Planner<'a> {
             self.place_model(&mut blueprint, model, site);
         }
         self.check_animation(&mut blueprint, node, site);
+        self.check_model_points(&blueprint, node, site);
         self.check_variant(&mut blueprint, node, site);
         if let Some(overrides) = &node.overrides {
             self.apply_overrides(&mut blueprint, overrides, site);

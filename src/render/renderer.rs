@@ -306,7 +306,7 @@ impl Renderer {
         let (shadows, maps) = passes.draw_maps(&shot, &lights, at_rest);
         shot.depth = passes.draw_depth(&mut encoder, &shot);
         shot.outlined = passes.draw_outlined(&mut encoder, &shot, &overlays.outlined);
-        let screen = (painter.view, schedule.space);
+        let screen = (&**painter.view, schedule.space);
         let light = match (stage, refining) {
             (Stage::Effects(light), _) => light.clone(),
             (_, Refining::Show(last)) => {

@@ -93,6 +93,8 @@ features! {
     /// Joints place the vertices.
     SKIN,
     STROKE,
+    /// The vertices are the corners of sprites, three to a point.
+    POINTS,
     LABEL,
     CAPTION,
 

@@ -57,6 +57,10 @@ impl Model {
         matrices
     }
 
+    pub fn has_points(&self) -> bool {
+        self.nodes.iter().flat_map(|node| &node.primitive).any(|primitive| primitive.geometry.cloud.is_some())
+    }
+
     /// A point near its meshes if they are far from zero for their size, and otherwise zero.
     pub fn far_origin(&self) -> DVec3 {
         let placed = self.nodes.iter().zip(self.rest_matrices());

@@ -12,7 +12,7 @@ const FAR: f64 = 1e5;
 /// How many vertices are sampled to judge a mesh.
 const SAMPLES: usize = 1024;
 
-fn sample<T>(all: impl ExactSizeIterator<Item = T>) -> impl Iterator<Item = T> {
+pub(super) fn sample<T>(all: impl ExactSizeIterator<Item = T>) -> impl Iterator<Item = T> {
     let step = all.len().div_ceil(SAMPLES).max(1);
     all.step_by(step)
 }

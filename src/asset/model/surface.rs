@@ -7,8 +7,8 @@ use glam::{Vec2, Vec3, Vec4};
 use super::budget::Budget;
 use super::damaged;
 use crate::diagnostic::Diagnostic;
-use crate::format::{Fraction, MAX_MAGNITUDE};
-use crate::geometry::{Bounds, Geometry, Mesh};
+use crate::format::{Color, Fraction, MAX_MAGNITUDE};
+use crate::geometry::{Cloud, Geometry, Mesh, Point};
 
 /// In pixels of a picture 720 high.
 const LINE_WIDTH: f32 = 1.5;
@@ -27,7 +27,7 @@ pub(super) fn geometry(mesh: Mesh, topology: Topology, budget: &mut Budget) -> R
     match topology {
         Topology::Triangles => solid(mesh, budget),
         Topology::Lines => lines(&mesh, budget),
-        Topology::Points => solid(dots(&mesh, budget)?, budget),
+        Topology::Points => points(&mesh, budget),
     }
 }
 
@@ -69,7 +69,11 @@ pub(super) fn check(mesh: &Mesh, corners: usize) -> Result<(), Diagnostic> {
     if let Some(index) = mesh.indices.iter().max().filter(|&&index| index as usize >= count) {
         return Err(damaged(format_args!("a mesh of {count} vertices uses the index {index}")));
     }
-    if !mesh.positions.iter().all(|position| position.abs().cmple(Vec3::splat(MAX_MAGNITUDE as f32)).all()) {
+    check_positions(mesh.positions.iter().copied())
+}
+
+fn check_positions(mut positions: impl Iterator<Item = Vec3>) -> Result<(), Diagnostic> {
+    if !positions.all(|position| position.abs().cmple(Vec3::splat(MAX_MAGNITUDE as f32)).all()) {
         return Err(damaged("a position is not a finite number"));
     }
     Ok(())
@@ -113,28 +117,30 @@ fn lines(mesh: &Mesh, budget: &mut Budget) -> Result<Arc<Geometry>, Diagnostic> 
     Ok(Arc::new(Geometry::segments(&ends.collect::<Vec<_>>(), LINE_WIDTH)))
 }
 
-/// A small tetrahedron for each point, of a size that nearly closes the surface of a scan.
-fn dots(cloud: &Mesh, budget: &mut Budget) -> Result<Mesh, Diagnostic> {
-    const CORNERS: [[f32; 3]; 4] = [[1.0, 1.0, 1.0], [1.0, -1.0, -1.0], [-1.0, 1.0, -1.0], [-1.0, -1.0, 1.0]];
-    const FACES: [u32; 12] = [0, 1, 2, 0, 3, 1, 0, 2, 3, 1, 3, 2];
-    check(cloud, 1)?;
-    budget.spend::<[Vec4; 13]>(cloud.indices.len())?;
-    let points = pick(&cloud.positions, &cloud.indices);
-    let span = Bounds::around(points.iter().copied()).half_size().length();
-    let radius = if span > 0.0 { span } else { 1.0 } * (0.5 / (points.len() as f32).sqrt()).min(0.01);
+fn points(mesh: &Mesh, budget: &mut Budget) -> Result<Arc<Geometry>, Diagnostic> {
+    check(mesh, 1)?;
+    let point = |index: usize| {
+        let color = mesh.colors.get(index).map(|color| Color::from_linear(unit_color(*color)));
+        Point::new(mesh.positions[index], color.unwrap_or_else(|| shade_of(mesh.normals.get(index).copied())))
+    };
+    cloud(mesh.indices.iter().map(|&index| point(index as usize)), budget)
+}
 
-    let point_of_vertex: Vec<_> = cloud.indices.iter().flat_map(|&index| [index; 4]).collect();
-    let mut normals = pick(&cloud.normals, &point_of_vertex);
-    normals.resize(point_of_vertex.len(), Vec3::ZERO);
-    Ok(Mesh {
-        positions: points.iter().flat_map(|&point| CORNERS.map(|corner| point + Vec3::from(corner) * radius)).collect(),
-        normals,
-        uvs: pick(&cloud.uvs, &point_of_vertex),
-        second_uvs: pick(&cloud.second_uvs, &point_of_vertex),
-        colors: pick(&cloud.colors, &point_of_vertex),
-        tangents: Vec::new(),
-        indices: (0..points.len() as u32).flat_map(|point| FACES.map(|corner| 4 * point + corner)).collect(),
-    })
+pub(super) fn cloud(
+    points: impl ExactSizeIterator<Item = Point>,
+    budget: &mut Budget,
+) -> Result<Arc<Geometry>, Diagnostic> {
+    budget.spend::<Point>(points.len())?;
+    let cloud = Cloud::new(points.collect());
+    check_positions(cloud.points.iter().map(|point| point.position))?;
+    Ok(Arc::new(Geometry::from_cloud(Arc::new(cloud), None, None)))
+}
+
+/// The colour of a point that has none. Points are unlit, so it is lit here from above, or a scan would be a flat shape.
+pub(super) fn shade_of(normal: Option<Vec3>) -> Color {
+    const TOWARDS_LIGHT: Vec3 = Vec3::new(-0.36, 0.8, 0.48);
+    let grey = normal.and_then(Vec3::try_normalize).map_or(1.0, |normal| 0.65 + 0.35 * normal.dot(TOWARDS_LIGHT));
+    Color([grey, grey, grey, 1.0])
 }
 
 /// Our UVs start at a picture's top left corner.

@@ -66,19 +66,21 @@ pub fn nothing_to_show(reason: &str) -> Diagnostic {
 
 fn has_extent(primitive: &Primitive, matrix: DMat3) -> bool {
     let mesh = primitive.geometry.mesh(0);
-    mesh.triangles().iter().any(|&triangle| {
-        let [a, b, c] = mesh.corners(triangle).map(|corner| matrix * corner.as_dvec3());
-        match primitive.geometry.placement {
-            Placement::Solid => (b - a).cross(c - a).length() > 1e-7 * (b - a).length() * (c - a).length(),
-            _ => a != b || a != c,
-        }
-    })
+    primitive.geometry.point_count() > 0
+        || mesh.triangles().iter().any(|&triangle| {
+            let [a, b, c] = mesh.corners(triangle).map(|corner| matrix * corner.as_dvec3());
+            match primitive.geometry.placement {
+                Placement::Solid => (b - a).cross(c - a).length() > 1e-7 * (b - a).length() * (c - a).length(),
+                _ => a != b || a != c,
+            }
+        })
 }
 
 fn is_transparent(primitive: &Primitive, model: &Model) -> bool {
     let material = primitive.material.as_deref();
     let colors = &primitive.geometry.mesh(0).colors;
     let most = material.map_or(1.0, |material| material.color().alpha())
+        * primitive.geometry.cloud.as_ref().map_or(1.0, |cloud| cloud.alphas[1])
         * if colors.is_empty() { 1.0 } else { colors.iter().copied().fold(Vec4::ZERO, Vec4::max).w };
     let least_seen = match material.map(|material| (material.alpha(), material.cutoff())) {
         Some((Alpha::Opaque, _)) => return false,

@@ -88,7 +88,7 @@ impl Looks {
         let look = Look { drawing: drawing.clone(), material: material.clone(), material_name, color };
         if self.overflow.is_none() {
             let is_known_shape = || self.all.iter().any(|known| known.has_shape_of(drawing));
-            let triangles = || if is_known_shape() { 0 } else { drawing.geometry().triangle_count() };
+            let triangles = || if is_known_shape() { 0 } else { drawing.geometry().element_count() };
             let bytes = if self.all.is_empty() { 0 } else { BYTES_PER_LOOK + BYTES_PER_TRIANGLE * triangles() };
             if self.all.len() < MAX_LOOKS && bytes <= *spare_bytes {
                 (self.bytes, *spare_bytes) = (self.bytes + bytes, *spare_bytes - bytes);

@@ -139,6 +139,7 @@ impl<'a> Materials<'a> {
         let is_see_through = || {
             pbr.color.alpha() < 1.0
                 || image.is_some_and(|image| image.has_alpha)
+                || geometry.cloud.as_ref().is_some_and(|cloud| cloud.alphas[0] < 1.0)
                 || geometry.mesh(0).colors.iter().any(|color| color.w < 1.0)
         };
         match pbr.alpha {

@@ -8,8 +8,9 @@ use super::document::{Document, List, Usage};
 use super::material::Written;
 use super::recording::Bend;
 use crate::asset::Bending;
-use crate::geometry::{Geometry, Mesh, Placement};
+use crate::geometry::{Cloud, Geometry, Mesh, Placement};
 
+const POINTS: u32 = 0;
 const LINES: u32 = 1;
 
 #[derive(Default)]
@@ -31,14 +32,16 @@ impl Meshes {
         let key = (geometry.id, bend.is_some_and(|bend| !bend.joints.is_empty()));
         *self.meshes.entry((key, material.index)).or_insert_with(|| {
             let mesh = geometry.mesh(0);
-            let shared = self.primitives.entry(key).or_insert_with(|| match geometry.placement {
-                Placement::Stroke { .. } => lines(document, mesh),
+            let shared = self.primitives.entry(key).or_insert_with(|| match (&geometry.cloud, geometry.placement) {
+                (Some(cloud), _) => points(document, cloud),
+                (_, Placement::Stroke { .. }) => lines(document, mesh),
                 _ => triangles(document, mesh, bend.map(|bend| &*bend.bending), key.1),
             });
             // A texture needs its set of UVs, even on a mesh that has none.
             let attributes = &mut shared["attributes"];
             if material.uv_sets > 0 && attributes["TEXCOORD_0"].is_null() {
-                attributes["TEXCOORD_0"] = json!(vectors(document, &vec![Vec2::ZERO; mesh.positions.len()]));
+                attributes["TEXCOORD_0"] =
+                    json!(vectors(document, &vec![Vec2::ZERO; mesh.positions.len() + geometry.point_count()]));
             }
             if material.uv_sets > 1 && attributes["TEXCOORD_1"].is_null() {
                 attributes["TEXCOORD_1"] = attributes["TEXCOORD_0"].clone();
@@ -69,6 +72,12 @@ fn indices(document: &mut Document, indices: &[u32]) -> usize {
         Some(short) => document.accessor(&short, 1, Some(Usage::Indices)),
         None => document.accessor(indices, 1, Some(Usage::Indices)),
     }
+}
+
+fn points(document: &mut Document, cloud: &Cloud) -> Value {
+    let positions = document.positions(&Vec::from_iter(cloud.points.iter().map(|point| point.position)));
+    let colors = vectors(document, &Vec::from_iter(cloud.points.iter().map(|point| point.color().linear())));
+    json!({"mode": POINTS, "attributes": {"POSITION": positions, "COLOR_0": colors}})
 }
 
 /// Each four vertices of a stroke are two at one end of a segment and two at the other.

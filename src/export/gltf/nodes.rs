@@ -174,6 +174,7 @@ impl Builder<'_> {
         match look.drawing.geometry().placement {
             Placement::Solid => {}
             Placement::Stroke { .. } => self.losses.note("the width of lines", index),
+            Placement::Points { .. } => self.losses.note("the size of points, in the world or in pixels", index),
             Placement::Label => self.losses.note("labels turning to face the camera", index),
             Placement::Caption { .. } => {
                 self.losses.note("captions", index);
@@ -183,7 +184,7 @@ impl Builder<'_> {
         let colored = self.with_color_in_vertices(look);
         let look = colored.as_ref().unwrap_or(look);
         let (geometry, size) = self.geometry(look);
-        if geometry.triangle_count() == 0 {
+        if geometry.element_count() == 0 {
             return Ok(None);
         }
         let material = self.materials.add(&mut self.document, look, size)?;

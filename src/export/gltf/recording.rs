@@ -173,7 +173,7 @@ impl Recording {
                     losses.note_all(&changed_fields(part.name(), &node.lens, &content.lens), index);
                 }
                 // A material is part of a look, and what clips do is baked.
-                Part::Lens | Part::Material | Part::Variant | Part::Animation => {}
+                Part::Lens | Part::Material | Part::Variant | Part::Animation | Part::ModelPoints => {}
                 _ if content.part(part).is_some() => losses.note(&format!("`{}`", part.name()), index),
                 _ => {}
             }

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::format::{
-    Amount, Color, Count, Fraction, Keys, Lens, Light, Material, Pair, Positive, Real, Scale, Shape, Table, Triple,
-    choice, record,
+    Amount, Color, Count, Fraction, Keys, Lens, Light, Material, ModelPoints, Pair, Positive, Real, Scale, Shape,
+    Table, Triple, choice, record,
 };
 
 /// The most nodes in a scene.
@@ -38,6 +38,8 @@ record! {
         animation: Option<Arc<Animation>> = None,
         /// One of the model's sets of materials, as glTF's `KHR_materials_variants` names them. `""` is its own.
         variant: Option<Arc<String>> = None,
+        /// The size of the model's points, if it is a point cloud.
+        model_points: Option<Arc<ModelPoints>> = None,
         /// A name from `materials`, or a material. It passes down to descendants that name none.
         material: Option<Named<Material>> = None,
         /// The light that it gives.

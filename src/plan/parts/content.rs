@@ -7,7 +7,7 @@ use serde_json::Value as Json;
 use super::held::{Context, Held};
 use crate::asset::Model;
 use crate::diagnostic::Diagnostic;
-use crate::format::{Access, Animation, FieldPath, FieldValue, Lens, Light, Node, Trail};
+use crate::format::{Access, Animation, FieldPath, FieldValue, Lens, Light, ModelPoints, Node, Trail};
 use crate::plan::{Catalog, Drawing, Paint};
 
 /// Each line gives a variant of `Part`, the field of `Node` that it is written in, and its field of `Content`.
@@ -100,6 +100,7 @@ parts! {
     Material(material) => paint: Paint,
     Trail(trail) => trail: Arc<Trail>,
     Animation(animation) => animation: Arc<Animation>,
+    ModelPoints(model_points) => model_points: Arc<ModelPoints>,
     Variant(variant) => variant: Arc<String>,
 }
 
@@ -114,7 +115,7 @@ impl Content {
 
     /// Lines, labels and captions have colours of their own, which a material from above would spoil.
     pub fn takes_paint_from_above(&self) -> bool {
-        self.drawing.as_ref().is_none_or(|drawing| drawing.is_solid())
+        self.drawing.as_ref().is_none_or(|drawing| drawing.is_solid() || drawing.model_cloud().is_some())
     }
 
     /// Whether a script's colour for an ancestor applies here: it does to solids and a model's lines, not to lights.

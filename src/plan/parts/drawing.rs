@@ -6,7 +6,7 @@ use glam::Vec3;
 
 use crate::diagnostic::Diagnostic;
 use crate::format::{Color, Shape};
-use crate::geometry::{self, Fonts, Geometry, Placement, unit_shape};
+use crate::geometry::{self, Cloud, Fonts, Geometry, Placement, unit_shape};
 use crate::plan::{Catalog, Paint};
 
 #[derive(Debug)]
@@ -99,6 +99,14 @@ impl Drawing {
     /// Whether its placement is `Solid`. Asking builds nothing.
     pub fn is_solid(&self) -> bool {
         self.shape.as_deref().map_or_else(|| self.geometry().placement == Placement::Solid, geometry::is_solid)
+    }
+
+    /// Set if it is the points of a model.
+    pub fn model_cloud(&self) -> Option<&Arc<Cloud>> {
+        match &self.meshes {
+            Meshes::Planned { geometry, .. } if self.shape.is_none() => geometry.cloud.as_ref(),
+            _ => None,
+        }
     }
 
     /// The colour of a line or a text, which multiplies its material's. Asking builds nothing.

@@ -9,7 +9,9 @@ use serde_json::Value as Json;
 use crate::animation;
 use crate::asset::Model;
 use crate::diagnostic::Diagnostic;
-use crate::format::{Access, Animation, FieldPath, FieldValue, Lens, Light, Material, Named, Shape, Trail};
+use crate::format::{
+    Access, Animation, FieldPath, FieldValue, Lens, Light, Material, ModelPoints, Named, Shape, Trail,
+};
 use crate::plan::{Catalog, Content, Drawing, Paint, check_lens};
 
 /// What a part is checked against.
@@ -94,6 +96,12 @@ impl Plain for String {
 
     fn check(&self, context: Context) -> Result<(), Diagnostic> {
         context.model.map_or(Ok(()), |model| animation::check_variant(model, self))
+    }
+}
+
+impl Plain for ModelPoints {
+    fn in_effect(held: Option<&Self>, has_model: bool) -> Option<&Self> {
+        has_model.then(|| held.unwrap_or(&Self { size: None, pixels: None }))
     }
 }
 

@@ -69,6 +69,33 @@ impl Layouts {
     }
 }
 
+/// Group 0, for one viewpoint.
+pub struct ViewGroup {
+    group: wgpu::BindGroup,
+    buffers: [wgpu::Buffer; 2],
+}
+
+impl ViewGroup {
+    /// `buffers` hold the frame and the viewpoint. `texture` is what vertices are fetched from: joints, or points.
+    pub fn new(gpu: &Gpu, layouts: &Layouts, buffers: [wgpu::Buffer; 2], texture: &wgpu::TextureView) -> Self {
+        let [frame, viewpoint] = buffers.each_ref().map(wgpu::Buffer::as_entire_binding);
+        let group = gpu.bind_group(&layouts.view, [frame, viewpoint, BindingResource::TextureView(texture)]);
+        Self { group, buffers }
+    }
+
+    pub fn with_texture(&self, gpu: &Gpu, layouts: &Layouts, texture: &wgpu::TextureView) -> Self {
+        Self::new(gpu, layouts, self.buffers.clone(), texture)
+    }
+}
+
+impl std::ops::Deref for ViewGroup {
+    type Target = wgpu::BindGroup;
+
+    fn deref(&self) -> &Self::Target {
+        &self.group
+    }
+}
+
 impl Gpu {
     /// Binds `resources` in order, from binding 0.
     pub(crate) fn bind_group<'a>(
@@ -102,7 +129,7 @@ impl Gpu {
 
 /// A uniform buffer that is written only when its bytes change.
 pub struct UniformBuffer {
-    buffer: wgpu::Buffer,
+    pub buffer: wgpu::Buffer,
     written: Vec<u8>,
 }
 

@@ -167,7 +167,7 @@ impl Recipe {
         let is_opengl = device.adapter_info().backend == wgpu::Backend::Gl;
         // OpenGL ES 3.0 has no sample masks.
         let has_masks = self.variant.output.samples > 1 && !is_opengl;
-        let features = features | F::SAMPLE_MASK.when(has_masks && features.intersects(F::CRISP_CUTOUT));
+        let features = features | F::SAMPLE_MASK.when(has_masks && features.intersects(F::CRISP_CUTOUT | F::POINTS));
         let mut assembly = Assembly::new(&self.builtins, self.variant.root, features, program)?;
         assembly.add_maps(features, self.variant.maps);
         let filters = [wgpu::ErrorFilter::OutOfMemory, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::Validation];
@@ -197,6 +197,8 @@ impl Recipe {
             source: wgpu::ShaderSource::Wgsl(text.into()),
         });
         let buffers = VERTEX_BUFFERS.iter().filter(|(switch, ..)| root == Root::Mesh && features.contains(*switch));
+        let buffers =
+            buffers.filter(|(_, step, _)| *step == VertexStepMode::Instance || !features.intersects(F::POINTS));
         let buffers = buffers.map(|&(_, step_mode, attributes)| {
             let array_stride = attributes.iter().map(|attribute| attribute.format.size()).sum();
             Some(wgpu::VertexBufferLayout { array_stride, step_mode, attributes })
@@ -204,7 +206,7 @@ impl Recipe {
         let targets = Vec::from_iter(output.color.map(|format| {
             Some(wgpu::ColorTargetState { format, blend: self.blend_state(), write_mask: wgpu::ColorWrites::ALL })
         }));
-        let leaves_holes = features.intersects(F::CUTOUT | F::BLEND | F::STROKE)
+        let leaves_holes = features.intersects(F::CUTOUT | F::BLEND | F::STROKE | F::POINTS)
             || self.program.iter().any(|program| program.discards());
         device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label,

@@ -144,6 +144,7 @@ impl Materials {
     ) -> Arc<GpuMaterial> {
         let placement = match placement {
             Placement::Stroke { width } => [width, 0.0],
+            Placement::Points { size, pixels } => [pixels, size],
             Placement::Caption { anchor } => anchor.to_array(),
             Placement::Solid | Placement::Label => [0.0; 2],
         };

@@ -7,6 +7,7 @@ use bytemuck::cast_slice;
 use glam::{Vec3, Vec4};
 
 use super::cache::Cache;
+use super::clouds::Clouds;
 use crate::asset::Bending;
 use crate::geometry::{Geometry, Inheritance, Mesh};
 use crate::render::Gpu;
@@ -141,6 +142,7 @@ pub struct Meshes {
     /// By the address of a skin's weights.
     influences: Cache<usize, (wgpu::Buffer, Weak<Bending>)>,
     see_through: Cache<u64, bool>,
+    pub clouds: Clouds,
 }
 
 impl Meshes {
@@ -169,6 +171,9 @@ impl Meshes {
         if let Some(text) = &geometry.lettering {
             return text.has_see_through_panel();
         }
+        if let Some(cloud) = &geometry.cloud {
+            return cloud.alphas[0] < 1.0;
+        }
         *self.see_through.get_or_make(geometry.id, |_| {
             geometry.mesh(geometry.level_errors().len() - 1).colors.iter().any(|color| color.w < 1.0)
         })
@@ -178,6 +183,7 @@ impl Meshes {
         self.cache.sweep(|_, mesh, idle| idle < MAX_IDLE_FRAMES && mesh.geometry.strong_count() > 0);
         self.influences.sweep(|_, (_, bending), idle| idle < MAX_IDLE_FRAMES && bending.strong_count() > 0);
         self.see_through.drop_idle();
+        self.clouds.sweep(MAX_IDLE_FRAMES);
     }
 
     pub fn len(&self) -> usize {

@@ -9,7 +9,7 @@ use super::inventory::{Inventory, Item, Run, for_each_pair};
 use super::painter::{Draw, Instances, Kind};
 use super::viewpoint::{Viewpoint, ViewpointUniform};
 use crate::geometry::Placement;
-use crate::render::pipeline::bindings::UniformBuffer;
+use crate::render::pipeline::bindings::{UniformBuffer, ViewGroup};
 use crate::render::store::resources::Resources;
 use crate::world::{Frame, Matrix, affine};
 
@@ -124,7 +124,7 @@ impl VisibleInstances {
 
 /// A viewpoint with its bind group and its draws.
 pub struct VisibleSet {
-    pub group: wgpu::BindGroup,
+    pub group: ViewGroup,
     pub instances: Instances,
     uniform: UniformBuffer,
     /// The joint texture that is bound in `group`.
@@ -138,8 +138,8 @@ impl VisibleSet {
     pub fn new(resources: &Resources) -> Self {
         let uniform = UniformBuffer::new(&resources.gpu, "viewpoint", size_of::<ViewpointUniform>());
         let joints = resources.joints.view.clone();
-        let bindings = [resources.frame.binding(), uniform.binding(), wgpu::BindingResource::TextureView(&joints)];
-        let group = resources.gpu.bind_group(&resources.layouts.view, bindings);
+        let buffers = [&resources.frame, &uniform].map(|uniform| uniform.buffer.clone());
+        let group = ViewGroup::new(&resources.gpu, &resources.layouts, buffers, &joints);
         Self { group, instances: Instances::default(), uniform, joints, seen: Vec::new(), sorted_for: None }
     }
 

@@ -149,7 +149,7 @@ fn peels_needed(frame: &Frame, inventory: &Inventory, entries: &[Entry]) -> usiz
     let crossings = |entry: &&Entry| {
         let (geometry, traits) = (&frame.batches[entry.run.batch].geometry, entry.run.traits);
         match traits.placement {
-            Placement::Label | Placement::Stroke { .. } => 1,
+            Placement::Label | Placement::Stroke { .. } | Placement::Points { .. } => 1,
             _ if !traits.bounded || frame.batches[entry.run.batch].skin.is_some() => MAX_PEELS + 1,
             _ if geometry.bounds.half_size().min_element() == 0.0 => 1,
             _ if geometry.convex => 1 + usize::from(inventory.looks[entry.run.batch].two_sided),
@@ -165,7 +165,9 @@ fn peels_needed(frame: &Frame, inventory: &Inventory, entries: &[Entry]) -> usiz
             .iter()
             .enumerate()
             .all(|(at, one)| crossings(one) == 1 && !entries[..at].iter().any(|other| touch(one, other)));
-    // Lines are too thin for their order to show, and peeling them would slow every scene that has trails.
-    let are_lines = entries.iter().all(|entry| matches!(entry.run.traits.placement, Placement::Stroke { .. }));
+    // Lines and points are too thin for their order to show, and peeling them would slow every scene that has trails.
+    let are_lines = entries
+        .iter()
+        .all(|entry| matches!(entry.run.traits.placement, Placement::Stroke { .. } | Placement::Points { .. }));
     if are_apart || are_lines { 0 } else { (entries.iter().map(crossings).sum::<usize>() - 1).min(MAX_PEELS) }
 }

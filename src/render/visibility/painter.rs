@@ -1,12 +1,14 @@
 //! Turns a list of draws into commands, each with the simplest pipeline that can draw it.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use glam::{UVec2, Vec4};
 use wgpu::BindingResource::{Sampler as BoundSampler, TextureView as BoundView};
 
 use super::inventory::{Inventory, Look};
-use crate::geometry::Placement;
+use crate::geometry::{Cloud, Placement};
+use crate::render::pipeline::bindings::ViewGroup;
 use crate::render::pipeline::recipe::{
     Blend, Depth, JOINED_STROKE, Output, USES_LIGHTING, USES_SEEN, VERTEX_BUFFERS, Variant,
 };
@@ -104,7 +106,7 @@ pub struct Painter<'a> {
     pub casts_shadows: bool,
     /// Whether these draws add to the instance and triangle counts in `Stats`.
     pub counts: bool,
-    pub view: &'a wgpu::BindGroup,
+    pub view: &'a ViewGroup,
     pub lighting: Option<&'a wgpu::BindGroup>,
     /// Set if only one layer of see-through surfaces is drawn.
     pub layer: Option<&'a wgpu::BindGroup>,
@@ -128,6 +130,9 @@ impl Painter<'_> {
             let (look, geometry) = (&self.inventory.looks[draw.batch], &self.frame.batches[draw.batch].geometry);
             let level = usize::from(draw.kind.level);
             let hides_nothing = self.output.color.is_none() && draw.kind.see_through && look.gpu_material.has(F::ADD);
+            if let Some(cloud) = geometry.cloud.as_ref().filter(|_| !hides_nothing) {
+                self.paint_points(resources, pass, (draw, buffer), cloud);
+            }
             if hides_nothing || geometry.mesh(level).indices.is_empty() {
                 continue;
             }
@@ -152,7 +157,7 @@ impl Painter<'_> {
             pass.set_pipeline(pipeline);
             let lighting = self.lighting.filter(|_| variant.features.intersects(USES_LIGHTING));
             let last = self.layer.or(seen.as_ref().filter(|_| variant.features.intersects(USES_SEEN)));
-            for (index, group) in (0..).zip([Some(self.view), Some(&look.gpu_material.group), lighting, last]) {
+            for (index, group) in (0..).zip([Some(&**self.view), Some(&look.gpu_material.group), lighting, last]) {
                 if group.is_some() {
                     pass.set_bind_group(index, group, &[]);
                 }
@@ -185,6 +190,45 @@ impl Painter<'_> {
             }
             pass.draw_indexed(range, 0, 0..draw.count);
             resources.pacer.after_drawing(pass, triangles);
+        }
+    }
+
+    fn paint_points(
+        &self,
+        resources: &mut Resources,
+        pass: &mut wgpu::RenderPass,
+        (draw, instances): (&Draw, &wgpu::Buffer),
+        cloud: &Arc<Cloud>,
+    ) {
+        /// A large cloud is drawn in parts, so that the pacer can act between them.
+        const POINTS_PER_DRAW: u32 = 1 << 16;
+        let look = &self.inventory.looks[draw.batch];
+        let (mut variant, uses_program) = self.variant(look, draw, false);
+        variant.features = (variant.features | F::VERTEX_COLORS) - (F::NORMALS | F::SECOND_UVS | USES_SEEN);
+        let (texture, count) = resources.meshes.clouds.get(&resources.gpu, cloud);
+        let program = look.gpu_material.program.as_ref().filter(|_| uses_program);
+        let Some(pipeline) = resources.pipelines.get(variant, program) else { return };
+        pass.set_pipeline(pipeline);
+        let view = self.view.with_texture(&resources.gpu, &resources.layouts, &texture);
+        let lighting = self.lighting.filter(|_| variant.features.intersects(USES_LIGHTING));
+        for (index, group) in (0..).zip([Some(&*view), Some(&look.gpu_material.group), lighting, self.layer]) {
+            if group.is_some() {
+                pass.set_bind_group(index, group, &[]);
+            }
+        }
+        let colors = draw.colors.filter(|_| variant.features.intersects(F::INSTANCE_COLORS));
+        for (slot, start) in (0..).zip([draw.matrices].into_iter().chain(colors)) {
+            pass.set_vertex_buffer(slot, instances.slice(start..));
+        }
+        for first in (0..count).step_by(POINTS_PER_DRAW as usize) {
+            let end = count.min(first + POINTS_PER_DRAW);
+            pass.draw(3 * first..3 * end, 0..draw.count);
+            resources.stats.draw_calls += 1;
+            resources.pacer.after_drawing(pass, draw.count as usize * (end - first) as usize);
+        }
+        if self.counts {
+            resources.stats.instances += draw.count as usize;
+            resources.stats.triangles += draw.count as usize * count as usize;
         }
     }
 
@@ -242,6 +286,7 @@ impl Painter<'_> {
         let placing = match placement {
             Placement::Solid => F::empty(),
             Placement::Stroke { .. } => F::STROKE | F::NORMALS | F::UVS,
+            Placement::Points { .. } => F::POINTS,
             Placement::Label => F::LABEL,
             Placement::Caption { .. } => F::CAPTION,
         };

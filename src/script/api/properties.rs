@@ -54,6 +54,7 @@ const PROPERTIES: &[Property] = &[
     ("trail", ["Trail"; 2], "Its `trail`, or `()`.", Access::Part(Part::Trail, &[])),
     ("animation", ["Animation"; 2], "How its model's clips play, or `()`.", Access::Part(Part::Animation, &[])),
     ("variant", STRING, "Which of its model's sets of materials it shows. `\"\"` is the model's own.", Access::Part(Part::Variant, &[])),
+    ("model_points", ["ModelPoints"; 2], "The size of its model's points, or `()`.", Access::Part(Part::ModelPoints, &[])),
     ("text", STRING, "What its `Text`, `Label` or `Caption` says.", Access::Part(Part::Shape, &["text"])),
     ("fov", NUMBER, "A camera's vertical field of view, in degrees.", Access::Part(Part::Lens, &["fov"])),
     ("world_position", VECTOR, "Where it is in the world, after this tick's writes so far.", Access::ReadOnly(|nodes| nodes.vectors(World::world_position))),

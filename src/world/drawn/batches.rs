@@ -40,9 +40,15 @@ struct Look<'a> {
 }
 
 impl<'a> Look<'a> {
-    fn new(world: &World, drawing: &Drawing, paint: &'a Paint) -> Self {
+    fn new(world: &World, slot: u32, drawing: &Drawing, paint: &'a Paint) -> Self {
         let color = drawing.color();
-        if needs_true_size(world.material_of(paint)) {
+        if let Some(cloud) = drawing.model_cloud()
+            && let Some(sized) =
+                world.tree.lineage(slot).find_map(|it| world.contents[it as usize].model_points.as_ref())
+        {
+            let geometry = Arc::new(Geometry::from_cloud(cloud.clone(), sized.size, sized.pixels));
+            Self { geometry, size: Vec3::ONE, paint, color }
+        } else if needs_true_size(world.material_of(paint)) {
             Self { geometry: drawing.true_to_size(), size: Vec3::ONE, paint, color }
         } else {
             Self { geometry: drawing.geometry(), size: drawing.size(), paint, color }
@@ -100,7 +106,7 @@ fn needs_true_size(material: &Material) -> bool {
 
 impl World {
     fn look(&self, node: NodeId) -> Option<Look<'_>> {
-        Some(Look::new(self, self.content(node).drawing.as_deref()?, self.paint(node)))
+        Some(Look::new(self, node.slot(), self.content(node).drawing.as_deref()?, self.paint(node)))
     }
 
     /// A node's geometry, and the size that it is drawn at.
@@ -178,12 +184,13 @@ impl Batches {
         let (new, is_repainted) = (&*world.contents[slot], old.paint != world.contents[slot].paint);
         if old.light.is_some() != new.light.is_some()
             || old.drawing.is_some() != new.drawing.is_some()
+            || old.model_points != new.model_points
             || (is_repainted && world.tree.children(slot as u32).next().is_some())
         {
             return false;
         }
         let Some(drawing) = new.drawing.as_deref().filter(|_| self.group_of[slot] != NONE) else { return true };
-        let look = Look::new(world, drawing, world.paint(world.tree.id(slot as u32)));
+        let look = Look::new(world, slot as u32, drawing, world.paint(world.tree.id(slot as u32)));
         let index = self.group_of[slot] as usize;
         let Some((&key, members)) = self.groups.get_index_mut(index) else { return false };
         if members.slots.len() == 1 {
@@ -228,12 +235,14 @@ impl Batches {
             let paint = paint.unwrap_or_else(|| default_paint(Some(drawing)));
             let (index, variation) = match last {
                 Some((same_drawing, same_paint, found))
-                    if ptr::eq(drawing, same_drawing) && ptr::eq(paint, same_paint) =>
+                    if ptr::eq(drawing, same_drawing)
+                        && ptr::eq(paint, same_paint)
+                        && drawing.model_cloud().is_none() =>
                 {
                     found
                 }
                 _ => {
-                    let look = Look::new(world, drawing, paint);
+                    let look = Look::new(world, slot, drawing, paint);
                     let entry = groups.entry(look.key());
                     let index = entry.index() as u32;
                     let members = entry.or_insert_with(|| Members {
@@ -267,5 +276,6 @@ fn draws_alike(old: &Arc<Content>, new: &Arc<Content>) -> bool {
     Arc::ptr_eq(old, new)
         || (old.drawing.as_ref().map(Arc::as_ptr) == new.drawing.as_ref().map(Arc::as_ptr)
             && old.paint == new.paint
+            && old.model_points == new.model_points
             && old.light.is_some() == new.light.is_some())
 }

@@ -273,7 +273,7 @@ impl World {
         }
         if let Some(part) = Part::ALL.into_iter().find(|part| part.name() == name) {
             let value = self.whole(Target::Node(node, part));
-            let is_of_model = matches!(part, Part::Animation | Part::Variant);
+            let is_of_model = matches!(part, Part::Animation | Part::Variant | Part::ModelPoints);
             let is_needed = is_of_model || (part != Part::Trail && steps.len() > 1);
             if value.is_null() && is_needed {
                 let lacking = if is_of_model { "model" } else { name };

@@ -112,6 +112,7 @@ impl World {
             Shape::Line(line) if !line.curved && bytes < 1 << 23 => 0,
             Shape::Tube(tube) if !tube.curved && bytes < 1 << 20 => bytes / 256,
             Shape::Mesh(_) if is_of_item && !matches!(field, "indices" | "normals") => 0,
+            Shape::Points(_) => 0,
             Shape::HeightField(land) => 8 * land.heights.len(),
             _ => bytes / 16,
         };

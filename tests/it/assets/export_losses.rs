@@ -66,7 +66,11 @@ fn other_value(field: &Field) -> Option<String> {
 /// Each kind of each part of a node, as a scene file writes it.
 fn parts() -> Vec<(&'static str, String, &'static Record)> {
     let mut parts = Vec::new();
-    for part in Part::ALL.into_iter().filter(|&part| !matches!(part, Part::Animation | Part::Variant)).map(Part::name) {
+    for part in Part::ALL
+        .into_iter()
+        .filter(|&part| !matches!(part, Part::Animation | Part::Variant | Part::ModelPoints))
+        .map(Part::name)
+    {
         let kind = &schema::record("Node").unwrap().field(part).unwrap().kind;
         let kind = if let Kind::Named(inner) = kind { inner } else { kind };
         match kind.choice() {
@@ -91,6 +95,7 @@ fn every_field_that_a_script_writes_changes_the_file_or_is_named() {
             }
             "Shader" => r#"alpha: Cutout, path: "a.wgsl""#,
             "Text" | "Label" => r#"text: "a\nline that is long enough to wrap""#,
+            "Points" => "count: 3",
             "Line" | "Tube" => "points: [(0, 0, 0), (1, 0, 0), (1, 1, 0)]",
             _ if part == "material" => "alpha: Cutout",
             _ => "",

@@ -107,7 +107,7 @@ fn lines_stay_apart_and_points_are_seen() {
     assert_eq!(geometry.triangle_count(), 2 * 2);
 
     let cloud = model(&[("a.obj", b"v 0 0 0\nv 1 0 0\nv 0 5 0\n")]);
-    assert!(first_mesh(&cloud).is_watertight() && triangle_count(&cloud) == 3 * 4);
+    assert_eq!(cloud.nodes[0].primitive.as_ref().unwrap().geometry.point_count(), 3);
 }
 
 #[test]

@@ -14,6 +14,7 @@ enum Encoding {
     BinaryBigEndian,
 }
 
+#[derive(Clone, Copy)]
 pub(super) enum ScalarType {
     Char,
     UChar,
@@ -39,38 +40,67 @@ impl ScalarType {
             _ => return None,
         })
     }
+
+    fn bytes(self) -> usize {
+        match self {
+            Self::Char | Self::UChar => 1,
+            Self::Short | Self::UShort => 2,
+            Self::Int | Self::UInt | Self::Float => 4,
+            Self::Double => 8,
+        }
+    }
 }
 
-pub(super) struct File {
+pub(super) struct File<'a> {
     pub comments: Vec<String>,
-    pub elements: Vec<Element>,
+    pub elements: Vec<Element<'a>>,
 }
 
-pub(super) struct Element {
+pub(super) struct Element<'a> {
     pub name: String,
     pub count: usize,
-    pub columns: Vec<PropertyValues>,
+    pub columns: Vec<PropertyValues<'a>>,
 }
 
 /// One property of every row.
-pub(super) struct PropertyValues {
+pub(super) struct PropertyValues<'a> {
     pub name: String,
     pub kind: ScalarType,
     /// The type of a list's length, or `None` for one number to a row.
     length_kind: Option<ScalarType>,
-    pub values: Vec<f64>,
+    values: Vec<f64>,
+    /// Set in place of `values` where binary rows have one length, so that a large cloud's numbers are not copied.
+    in_place: Option<InPlace<'a>>,
     /// Where each row's list ends in `values`.
     list_ends: Vec<usize>,
 }
 
-impl Element {
+struct InPlace<'a> {
+    /// From the first row's value to the end of the last row.
+    bytes: &'a [u8],
+    row_bytes: usize,
+    is_big_endian: bool,
+}
+
+impl<'a> Element<'a> {
+    /// Takes its rows from the start of `body`, and gives the rest. It has no lists. `None` if there are too few.
+    fn leave_in_place(&mut self, body: &'a [u8], is_big_endian: bool) -> Option<&'a [u8]> {
+        let row_bytes: usize = self.columns.iter().map(|column| column.kind.bytes()).sum();
+        let (mut bytes, rest) = body.split_at_checked(row_bytes.checked_mul(self.count)?)?;
+        for column in &mut self.columns {
+            column.in_place = Some(InPlace { bytes, row_bytes, is_big_endian });
+            bytes = bytes.get(column.kind.bytes()..).unwrap_or_default();
+        }
+        Some(rest)
+    }
+
     /// The first of `names` that is one number to a row.
-    pub fn scalar(&self, names: &[&str]) -> Option<&PropertyValues> {
+    pub fn scalar(&self, names: &[&str]) -> Option<&PropertyValues<'a>> {
         self.columns.iter().find(|column| column.length_kind.is_none() && names.contains(&&*column.name))
     }
 
     /// Each row's list in the first of `names` that holds lists.
-    pub fn lists(&self, names: &[&str]) -> Option<impl Iterator<Item = &[f64]> + use<'_>> {
+    pub fn lists(&self, names: &[&str]) -> Option<impl Iterator<Item = &[f64]> + use<'_, 'a>> {
         let column =
             self.columns.iter().find(|column| column.length_kind.is_some() && names.contains(&&*column.name))?;
         let starts = [0].into_iter().chain(column.list_ends.iter().copied());
@@ -78,11 +108,11 @@ impl Element {
     }
 }
 
-impl File {
-    pub fn read(bytes: &[u8], budget: &mut Budget) -> Result<Self, LineError> {
+impl<'a> File<'a> {
+    pub fn read(whole: &'a [u8], budget: &mut Budget) -> Result<Self, LineError> {
         // Only a text file can have been saved with a byte-order mark.
-        let marked = encoding_rs::Encoding::for_bom(bytes).map(|_| text::decode(bytes));
-        let bytes = marked.as_ref().map_or(bytes, |text| text.as_bytes());
+        let marked = encoding_rs::Encoding::for_bom(whole).map(|_| text::decode(whole));
+        let bytes = marked.as_ref().map_or(whole, |text| text.as_bytes());
         let mut file = Self { comments: Vec::new(), elements: Vec::new() };
         let (encoding, body, header_lines) = file.read_header(bytes)?;
         let text = text::decode(if encoding == Encoding::Ascii { body } else { &[] });
@@ -94,6 +124,15 @@ impl File {
         let cut_short = || damaged("it holds less than its header says");
 
         for element in file.elements.iter_mut().filter(|element| !element.columns.is_empty()) {
+            if let Numbers::Binary { rest, is_big_endian } = &mut numbers
+                && encoding != Encoding::Ascii
+                && marked.is_none()
+                && element.columns.iter().all(|column| column.length_kind.is_none())
+            {
+                let body = &whole[whole.len() - rest.len()..];
+                *rest = element.leave_in_place(body, *is_big_endian).ok_or_else(cut_short)?;
+                continue;
+            }
             for _ in 0..element.count {
                 let mut line = None;
                 if encoding == Encoding::Ascii {
@@ -115,7 +154,7 @@ impl File {
     }
 
     /// Gives the body's encoding, the body, and the number of lines before it.
-    fn read_header<'a>(&mut self, bytes: &'a [u8]) -> Result<(Encoding, &'a [u8], usize), LineError> {
+    fn read_header<'b>(&mut self, bytes: &'b [u8]) -> Result<(Encoding, &'b [u8], usize), LineError> {
         let mut encoding = None;
         let mut body = bytes;
         for (line, number) in bytes.split_inclusive(|&byte| byte == newline(bytes)).zip(1..) {
@@ -152,7 +191,13 @@ fn newline(file: &[u8]) -> u8 {
     if matches!(file.get(3..5), Some(&[b'\r', next]) if next != b'\n' && next != b'\r') { b'\r' } else { b'\n' }
 }
 
-impl PropertyValues {
+impl PropertyValues<'_> {
+    /// For a property of one number to a row.
+    pub fn value(&self, row: usize) -> f64 {
+        let Some(InPlace { bytes, row_bytes, is_big_endian }) = self.in_place else { return self.values[row] };
+        Numbers::Binary { rest: &bytes[row * row_bytes..], is_big_endian }.next(&self.kind).unwrap_or_default()
+    }
+
     fn new(name: &str, kinds: &[&str]) -> Option<Self> {
         let (length_kind, kind) = match *kinds {
             [kind] => (None, kind),
@@ -160,7 +205,7 @@ impl PropertyValues {
             _ => return None,
         };
         let (name, kind) = (name.to_owned(), ScalarType::named(kind)?);
-        Some(Self { name, kind, length_kind, values: Vec::new(), list_ends: Vec::new() })
+        Some(Self { name, kind, length_kind, values: Vec::new(), in_place: None, list_ends: Vec::new() })
     }
 
     fn read_length(&self, numbers: &mut Numbers) -> Option<usize> {

@@ -4,7 +4,7 @@ mod elements;
 
 use std::sync::Arc;
 
-use glam::{DVec2, DVec3, Vec2, Vec4};
+use glam::{DVec2, DVec3, Vec2, Vec3, Vec4};
 
 use super::loader::Loader;
 use super::surface::{self, Topology};
@@ -12,33 +12,48 @@ use super::{Primitive, damaged, links, origin, polygon};
 use crate::asset::text::LineError;
 use crate::diagnostic::Diagnostic;
 use crate::format::{Color, Material, Phong, Texture};
-use crate::geometry::Mesh;
+use crate::geometry::{Mesh, Point};
 use elements::{Element, File, ScalarType};
 
 const INDEX_LISTS: &[&str] = &["vertex_indices", "vertex_index"];
 
 pub(super) fn read(loader: &mut Loader, bytes: &[u8]) -> Result<(), LineError> {
     let file = File::read(bytes, &mut loader.budget)?;
-    let vertices = file
-        .elements
-        .iter()
-        .find(|element| element.name == "vertex")
-        .and_then(|element| read_vertices(element, loader));
-    let (vertices, origin) = vertices.ok_or_else(|| damaged("it has no vertices with `x`, `y` and `z`"))?;
-    surface::check(&vertices, 1)?;
+    let no_vertices = || damaged("it has no vertices with `x`, `y` and `z`");
+    let listed = file.elements.iter().find(|element| element.name == "vertex").ok_or_else(no_vertices)?;
+    let position = row_reader(listed, [&["x"], &["y"], &["z"]], DVec3::from_array).ok_or_else(no_vertices)?;
+    let origin = origin::near(Vec::from_iter(origin::sample(0..listed.count).map(&position)).into_iter());
 
-    let mut meshes = Vec::new();
+    let mut joining = Vec::new();
     for element in file.elements.iter().filter(|element| element.count > 0 && element.name != "vertex") {
-        loader.budget.spend::<[Vec4; 3]>(vertices.positions.len())?;
         match &*element.name {
-            "face" => meshes.push((faces(loader, element, &vertices)?, Topology::Triangles)),
-            "tristrips" => meshes.push((strips(element, &vertices), Topology::Triangles)),
-            "edge" => meshes.push((edges(element, &vertices), Topology::Lines)),
+            "face" | "tristrips" | "edge" => joining.push(element),
             _ => loader.warn(Diagnostic::warning("elements other than vertices, faces and edges are left out")),
         }
     }
-    if meshes.is_empty() {
-        meshes.push((Mesh { indices: (0..vertices.positions.len() as u32).collect(), ..vertices }, Topology::Points));
+    if joining.is_empty() {
+        let (color, normal) = (color_reader(listed), normal_reader(listed));
+        let shade = |row| surface::shade_of(normal.as_ref().map(|normal| normal(row)));
+        let point = |row| {
+            Point::new((position(row) - origin).as_vec3(), color.as_ref().map_or_else(|| shade(row), |it| it(row)))
+        };
+        let geometry = surface::cloud((0..listed.count).map(point), &mut loader.budget)?;
+        let primitive = (listed.count > 0).then_some(Primitive { geometry, material: None });
+        return Ok(loader.add_object(None, origin, Vec::from_iter(primitive))?);
+    }
+
+    loader.budget.spend::<DVec3>(listed.count)?;
+    let vertices = read_vertices(listed, &Vec::from_iter((0..listed.count).map(position)), origin, loader);
+    surface::check(&vertices, 1)?;
+
+    let mut meshes = Vec::new();
+    for element in joining {
+        loader.budget.spend::<[Vec4; 3]>(vertices.positions.len())?;
+        meshes.push(match &*element.name {
+            "face" => (faces(loader, element, &vertices)?, Topology::Triangles),
+            "tristrips" => (strips(element, &vertices), Topology::Triangles),
+            _ => (edges(element, &vertices, loader)?, Topology::Lines),
+        });
     }
 
     let material = textured_material(loader, &file.comments);
@@ -50,43 +65,49 @@ pub(super) fn read(loader: &mut Loader, bytes: &[u8]) -> Result<(), LineError> {
     Ok(loader.add_object(None, origin, primitives)?)
 }
 
-/// The vertices, and the origin that they are measured from.
-fn read_vertices(element: &Element, loader: &mut Loader) -> Option<(Mesh, DVec3)> {
+fn read_vertices(element: &Element, points: &[DVec3], origin: DVec3, loader: &mut Loader) -> Mesh {
     const UVS: [&[&str]; 2] = [&["s", "u", "texture_u", "texture_s"], &["t", "v", "texture_v", "texture_t"]];
-    let points = rows(element, [&["x"], &["y"], &["z"]], DVec3::from_array)?;
-    let origin = origin::near(points.iter().copied());
-    let mesh = Mesh {
-        positions: origin::offsets(&points, origin, loader),
-        normals: rows(element, [&["nx"], &["ny"], &["nz"]], |normal| DVec3::from(normal).as_vec3()).unwrap_or_default(),
-        uvs: rows(element, UVS, |uv| surface::from_bottom_left(DVec2::from(uv).as_vec2())).unwrap_or_default(),
+    let uv = row_reader(element, UVS, |uv| surface::from_bottom_left(DVec2::from(uv).as_vec2()));
+    Mesh {
+        positions: origin::offsets(points, origin, loader),
+        normals: normal_reader(element).map(|normal| (0..element.count).map(normal).collect()).unwrap_or_default(),
+        uvs: uv.map(|uv| (0..element.count).map(uv).collect()).unwrap_or_default(),
         colors: colors(element).unwrap_or_default(),
         ..Mesh::default()
-    };
-    Some((mesh, origin))
+    }
 }
 
-/// A value for each row from `N` columns, each of which may go by several names.
-fn rows<const N: usize, T>(element: &Element, names: [&[&str]; N], make: impl Fn([f64; N]) -> T) -> Option<Vec<T>> {
+/// Gives a row's value from `N` columns, each of which may go by several names.
+fn row_reader<const N: usize, T>(
+    element: &Element,
+    names: [&'static [&'static str]; N],
+    make: impl Fn([f64; N]) -> T,
+) -> Option<impl Fn(usize) -> T> {
     let columns: Vec<_> = names.iter().map(|names| element.scalar(names)).collect::<Option<_>>()?;
-    Some((0..element.count).map(|row| make(std::array::from_fn(|axis| columns[axis].values[row]))).collect())
+    Some(move |row| make(std::array::from_fn(|axis| columns[axis].value(row))))
 }
 
-fn colors(element: &Element) -> Option<Vec<Vec4>> {
+fn normal_reader(element: &Element) -> Option<impl Fn(usize) -> Vec3> {
+    row_reader(element, [&["nx"], &["ny"], &["nz"]], |normal| DVec3::from(normal).as_vec3())
+}
+
+fn color_reader(element: &Element) -> Option<impl Fn(usize) -> Color> {
     const RGB: [&[&str]; 3] =
         [&["red", "r", "diffuse_red"], &["green", "g", "diffuse_green"], &["blue", "b", "diffuse_blue"]];
-    let full = |kind: &ScalarType| match kind {
-        ScalarType::Float | ScalarType::Double => 1.0,
+    let full = |kind: ScalarType| match kind {
+        ScalarType::Float | ScalarType::Double => 1.0_f32,
         ScalarType::UShort => 65_535.0,
         _ => 255.0,
     };
-    let brightest = full(&element.scalar(RGB[0])?.kind);
-    let mut colors =
-        rows(element, RGB, |rgb| Color((DVec3::from(rgb).as_vec3() / brightest).extend(1.0).into()).linear())?;
+    let brightest = full(element.scalar(RGB[0])?.kind);
+    let rgb = row_reader(element, RGB, move |rgb| DVec3::from(rgb).as_vec3() / brightest)?;
     // Scanners that know no alpha write 0 for it.
-    if let Some(alpha) = element.scalar(&["alpha"]).filter(|alpha| alpha.values.iter().any(|&value| value > 0.0)) {
-        colors.iter_mut().zip(&alpha.values).for_each(|(color, &value)| color.w = value as f32 / full(&alpha.kind));
-    }
-    Some(colors)
+    let alpha = element.scalar(&["alpha"]).filter(|alpha| (0..element.count).any(|row| alpha.value(row) > 0.0));
+    Some(move |row| Color(rgb(row).extend(alpha.map_or(1.0, |it| it.value(row) as f32 / full(it.kind))).into()))
+}
+
+fn colors(element: &Element) -> Option<Vec<Vec4>> {
+    color_reader(element).map(|color| (0..element.count).map(|row| color(row).linear()).collect())
 }
 
 /// Converts an index. A negative one becomes `u32::MAX`, so that the range check rejects it.
@@ -135,10 +156,11 @@ fn strips(element: &Element, vertices: &Mesh) -> Mesh {
     Mesh { indices, ..vertices.clone() }
 }
 
-fn edges(element: &Element, vertices: &Mesh) -> Mesh {
-    let ends = element.scalar(&["vertex1"]).zip(element.scalar(&["vertex2"]));
-    let pairs = ends.into_iter().flat_map(|(starts, ends)| starts.values.iter().zip(&ends.values));
-    Mesh { indices: pairs.flat_map(|(&start, &end)| [start, end].map(index)).collect(), ..vertices.clone() }
+fn edges(element: &Element, vertices: &Mesh, loader: &mut Loader) -> Result<Mesh, Diagnostic> {
+    loader.budget.spend::<[u32; 2]>(element.count)?;
+    let ends = row_reader(element, [&["vertex1"], &["vertex2"]], |ends| ends.map(index));
+    let indices = ends.map(|ends| (0..element.count).flat_map(ends).collect()).unwrap_or_default();
+    Ok(Mesh { indices, ..vertices.clone() })
 }
 
 /// MeshLab and scanners name a texture in a comment.

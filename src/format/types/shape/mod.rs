@@ -2,11 +2,13 @@
 
 mod faceted;
 mod line;
+mod points;
 mod round;
 mod text;
 
 pub use faceted::*;
 pub use line::*;
+pub use points::*;
 pub use round::*;
 pub use text::*;
 
@@ -31,6 +33,7 @@ choice! {
         Extrusion(Extrusion),
         HeightField(HeightField),
         Mesh(WrittenMesh),
+        Points(Points),
         Line(Polyline),
         Grid(GridLines),
         Axes(Axes),
@@ -45,6 +48,7 @@ impl Shape {
     pub fn color(&self) -> Color {
         match self {
             Self::Line(line) if line.colors.is_empty() => line.color,
+            Self::Points(points) if points.colors.is_empty() => points.color,
             Self::Grid(grid) => grid.color,
             Self::Text(text) => text.color,
             Self::Label(label) => label.letter_color(),

@@ -228,7 +228,11 @@ impl<'a> Inspector<'a> {
     fn part(&mut self, ui: &mut Ui, part: Part) {
         let (world, node) = (&self.session.world().clone(), self.node);
         let content = world.content(node);
-        let is_there = part != Part::Material || content.drawing.is_some() || content.paint.is_some();
+        let is_there = match part {
+            Part::Material => content.drawing.is_some() || content.paint.is_some(),
+            Part::ModelPoints => content.model.as_ref().is_some_and(|model| model.has_points()),
+            _ => true,
+        };
         let mut value = world.property(Target::Node(node, part), &[]).unwrap_or_default();
         if !is_there || value.is_null() {
             return;
@@ -272,7 +276,7 @@ impl<'a> Inspector<'a> {
             self.material_name(ui, world, name_origin.as_ref());
             world.material_origin(node).or(origin.filter(|_| **world.material(node) == Material::default()))
         } else {
-            origin.filter(|_| is_written || part == Part::Animation)
+            origin.filter(|_| is_written || matches!(part, Part::Animation | Part::ModelPoints))
         };
         self.remark_on(ui, origin.as_ref());
         let (keyed, root) = (self.is_keyable.then_some(&self.keyed), [part.name()]);
