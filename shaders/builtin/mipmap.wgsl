@@ -3,14 +3,24 @@
 #include "screen.wgsl"
 
 #if PANORAMA
-// Two of the four rows of a tent filter: the texel's own row on one side, and the next beyond it. Rows are weighted by
-// their area on the sphere. Neighbours trade equal areas, so a small sun keeps both its light and its direction.
-fn rows_at(uv: vec2f, quarter: vec2f) -> vec4f {
-    let area = sin(PI * (uv.y + quarter.y));
-    let traded = 0.25 * max(sin(PI * (uv.y + 2.0 * quarter.y)), 0.0);
-    let v = uv.y + quarter.y * (1.0 + 2.0 * traded / area);
-    let pair = source_at(vec2f(uv.x - 1.5 * quarter.x, v)).rgb + source_at(vec2f(uv.x + 1.5 * quarter.x, v)).rgb;
-    return vec4f(pair, 2.0) * area;
+// A tent filter over 4 by 4 texels, which keeps both the light and the direction of a small sun. Each read mixes four.
+fn tent_at(uv: vec2f, texel: vec2f) -> vec3f {
+    let size = vec2f(textureDimensions(source_texture));
+    // With an odd size, the middle is not on a corner.
+    let corner = round(uv * size);
+    let places = vec4f(-1.5, -0.5, 0.5, 1.5);
+    let across = saturate(1.0 - abs((corner.x + places) / size.x - uv.x) / texel.x);
+    let down = saturate(1.0 - abs((corner.y + places) / size.y - uv.y) / texel.y);
+    // Rows are weighted by their area on the sphere. Neighbours trade equal areas, so that none is lost at a pole.
+    let areas = max(sin(PI * (corner.y + vec4f(-1.0, -0.5, 0.5, 1.0)) / size.y), vec4f());
+    let outer = down.xw * areas.xw;
+    let rows = (down.xw + down.yz) * areas.yz;
+    let columns = across.xw + across.yz;
+    let u = (corner.x + vec2f(-1.0, 1.0) * (0.5 + across.xw / columns)) / size.x;
+    let v = (corner.y + vec2f(-1.0, 1.0) * (0.5 + outer / max(rows, vec2f(1e-9)))) / size.y;
+    let upper = mat2x3f(source_at(vec2f(u.x, v.x)).rgb, source_at(vec2f(u.y, v.x)).rgb) * columns;
+    let lower = mat2x3f(source_at(vec2f(u.x, v.y)).rgb, source_at(vec2f(u.y, v.y)).rgb) * columns;
+    return mat2x3f(upper, lower) * rows / ((columns.x + columns.y) * (rows.x + rows.y));
 }
 #endif
 
@@ -27,11 +37,10 @@ fn weighted_at(uv: vec2f) -> vec4f {
 @fragment
 fn mipmap_fragment(spot: Spot) -> @location(0) vec4f {
     let quarter = vec2f(dpdx(spot.uv.x), dpdy(spot.uv.y)) / 4.0;
-    let flipped = vec2f(quarter.x, -quarter.y);
 #if PANORAMA
-    let sum = rows_at(spot.uv, quarter) + rows_at(spot.uv, flipped);
-    return sum / sum.a;
+    return vec4f(tent_at(spot.uv, 4.0 * abs(quarter)), 1.0);
 #else
+    let flipped = vec2f(quarter.x, -quarter.y);
     let sum = weighted_at(spot.uv + quarter) + weighted_at(spot.uv - quarter) + weighted_at(spot.uv + flipped) + weighted_at(spot.uv - flipped);
 #if PREMULTIPLIED
     return sum / 4.0;

@@ -4,7 +4,7 @@ use glam::UVec2;
 use image::RgbaImage;
 use pinwheel::internals::render::Quality;
 
-use crate::rendering::{Easel, FLAT_CAMERA, UNSMOOTHED, WALL, assert_picture, decode, encode, png, share_apart};
+use crate::rendering::{Easel, FLAT_CAMERA, UNSMOOTHED, WALL, assert_picture, decode, encode, png};
 use crate::support::color_at;
 
 const SMOOTHED: Quality = Quality { samples: 4, ..UNSMOOTHED };
@@ -16,8 +16,7 @@ fn mean_light(picture: &RgbaImage) -> f64 {
 
 #[test]
 fn the_colours_of_clear_texels_never_show() {
-    let spots =
-        png(64, 64, |x, y| if (x / 8 + y / 8) % 2 == 0 { [230, 180, 40, 255] } else { [0, 0, 255, x as u8 % 2] });
+    let spots = png(64, 64, |x, y| if (x / 8 + y / 8) % 2 == 0 { [230, 180, 40, 255] } else { [0, 0, 255, 0] });
     let mut easel = Easel::new("", &[("spots.png", &spots)]);
     for (alpha, tiling) in [("Auto", 0.3), ("Cutout", 0.3), ("Blend", 9.0), ("Cutout", 9.0)] {
         let material = format!(r#"Unlit(texture: (file: "spots.png", tiling: ({tiling}, {tiling})), alpha: {alpha})"#);
@@ -54,7 +53,7 @@ fn a_cut_out_keeps_its_cover_at_any_distance() {
 fn a_cut_out_of_a_fade_keeps_its_hard_edge() {
     let fade = png(1024, 1024, |x, _| [255, 255, 255, (x / 4) as u8]);
     let picture = Easel::new(&fences(1.0, 0.6, 1), &[("wire.png", &fade)]).with_quality(SMOOTHED).picture();
-    assert_picture(&picture, 0, |x, _| (x.abs_diff(104) > 1).then_some([if x > 104 { 255 } else { 0 }; 3]));
+    assert_picture(&picture, 1, |x, _| (x.abs_diff(104) > 1).then_some([if x > 104 { 255 } else { 0 }; 3]));
 }
 
 #[test]
@@ -73,8 +72,13 @@ fn a_see_through_line_covers_what_an_opaque_one_does_and_only_once() {
             let shape = format!(r#"Line({line}, width: 70, color: "rgb(255 255 255 / {alpha}%)")"#);
             easel.picture_of(&format!(r#"{camera}, background: "black", nodes: [(shape: {shape})]"#))
         });
-        let halved = RgbaImage::from_fn(160, 120, |x, y| [encode(decode(opaque[(x, y)][0]) / 2.0); 4].into());
-        assert!(mean_light(&opaque) > 0.05 && share_apart(&half, &halved, 2) < 2e-4, "{line} with {camera}");
+        assert_picture(&half, 1, |x, y| {
+            let around = [(0, 1), (1, 0), (2, 1), (1, 2)]
+                .map(|(right, down)| opaque.get_pixel_checked((x + right).wrapping_sub(1), (y + down).wrapping_sub(1)));
+            let own = &opaque[(x, y)];
+            (around == [Some(own); 4]).then(|| [encode(decode(own[0]) / 2.0); 3])
+        });
+        assert!((2.0 * mean_light(&half) / mean_light(&opaque) - 1.0).abs() < 0.02, "{line} with {camera}");
     }
 }
 

@@ -58,7 +58,7 @@ fn a_count_fills_a_ball_and_a_script_moves_points_at_any_moment() {
     assert!((width(&ball) - 60.0).abs() < 2.0, "{}", width(&ball));
 
     let script =
-        br#"fn update(t) { node.shape.positions = [vec3(t, 0, 0)]; node.shape.size = 0.2; node.color = "red"; }"#;
+        br#"fn tick(t, dt) { node.shape.positions = [vec3(t, 0, 0)]; node.shape.size = 0.2; node.color = "red"; }"#;
     let scene = on_black(FLAT_CAMERA, r#"(shape: Points(count: 50), script: "a.rhai")"#);
     let mut easel = Easel::new(&scene, &[("a.rhai", script)]);
     for (time, x) in [(1.0, 140), (0.5, 110)] {
@@ -122,7 +122,7 @@ fn each_placing_of_a_model_sizes_its_points_and_a_save_or_a_script_changes_that(
             r#"(model: "a.ply", position: (1, 0, 0), model_points: (pixels: 30), material: Unlit(color: "blue"))"#;
         on_black(FLAT_CAMERA, &format!(r#"{other}, (model: "a.ply", {fields})"#))
     };
-    let script = b"fn update(t) { node.model_points.size = 0.1 + t; }";
+    let script = b"fn tick(t, dt) { node.model_points.size = 0.1 + t; }";
     let mut easel = Easel::new(
         &scene("model_points: (size: 0.5)"),
         &[("a.ply", &binary_ply(&[0.0], "little")), ("a.rhai", script)],

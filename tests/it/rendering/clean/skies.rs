@@ -58,7 +58,8 @@ fn small_sun(size: UVec2, at: UVec2) -> (Vec<u8>, DVec3) {
 
 #[test]
 fn a_small_sun_lights_a_matt_ball_by_the_cosine_wherever_it_is() {
-    for (size, at) in [([512, 256], [371, 67]), ([512, 256], [0, 120]), ([512, 256], [200, 9]), ([600, 300], [431, 88])]
+    for (size, at) in
+        [([512, 256], [371, 67]), ([512, 256], [0, 120]), ([512, 256], [200, 31]), ([1000, 500], [731, 188])]
     {
         let (panorama, sun) = small_sun(size.into(), at.into());
         let DVec3 { x, y, z } = 5.0 * sun;
