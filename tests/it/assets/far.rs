@@ -61,8 +61,9 @@ fn lines_points_and_objects_far_apart_keep_their_shape() {
     let corners = TRIANGLE.map(|corner| SITE + corner);
     let line = vertices(&model(&[("a.obj", (rows("v ", &corners) + "l 1 2\n").as_bytes())]));
     assert_same(&[line[0], line[2]], &corners[..2]);
-    let dots = vertices(&model(&[("a.obj", rows("v ", &corners).as_bytes())]));
-    assert_same(&Vec::from_iter(dots.chunks(4).map(|dot| dot.iter().sum::<DVec3>() / 4.0)), &corners);
+    let dots = &model(&[("a.obj", rows("v ", &corners).as_bytes())]).nodes[0];
+    let points = dots.primitive.as_ref().unwrap().geometry.cloud.as_ref().unwrap().points.iter();
+    assert_same(&Vec::from_iter(points.map(|point| dots.position + point.position.as_dvec3())), &corners);
 
     let both = [TRIANGLE, corners].concat();
     assert_same(
