@@ -110,7 +110,7 @@ impl Window {
         let width = screen.width() as usize;
         let pixels = screen.as_chunks::<4>().0.iter().enumerate().filter(|(_, pixel)| pixel[..3] == color);
         let places = pixels.map(|(index, _)| ivec2((index % width) as i32, (index / width) as i32));
-        let has_side = color_at(&screen, SIZE.x as u32 - 9, 100) == CARD;
+        let has_side = color_at(&screen, SIDE_LEFT as u32 + 4, 100) == CARD;
         let places = places.filter(|at| !has_side || at.x < SIDE_LEFT);
         places.map(|at| (at, at + 1)).reduce(|(min, max), (start, end)| (min.min(start), max.max(end)))
     }
