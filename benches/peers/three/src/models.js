@@ -53,6 +53,8 @@ document.body.append(renderer.domElement);
 const textures = new KTX2Loader()
   .setTranscoderPath("/node_modules/three/examples/jsm/libs/basis/")
   .detectSupport(renderer);
+// The lamp names its KTX2 files as plain images, without the extension that GLTFLoader looks for.
+THREE.DefaultLoadingManager.addHandler(/\.ktx2$/, textures);
 const [{ scene: model }, panorama] = await Promise.all([
   new GLTFLoader().setKTX2Loader(textures).loadAsync(`/${file}`),
   new HDRLoader().loadAsync("/models/hdr/venice_sunset_1k.hdr"),
