@@ -85,7 +85,7 @@ impl World {
     }
 
     /// The node of this name that is nearest to a camera in the hierarchy, so that each copy of a prefab finds its own.
-    fn find_focus(&self, camera: NodeId, name: &str) -> Option<NodeId> {
+    pub fn find_focus(&self, camera: NodeId, name: &str) -> Option<NodeId> {
         let above = self.lineage(camera).filter(|&node| node != self.own_camera());
         above.map(Some).chain([None]).find_map(|top| self.find_first(name, top))
     }

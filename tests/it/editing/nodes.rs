@@ -150,6 +150,10 @@ fn references_follow_a_renamed_node_and_the_selection_follows_undo() {
     assert_eq!(bench.selected().unwrap(), "rig/eye");
     assert_eq!(bench.does("rig", |session, node| session.rename_node(node, "arm")), fields.replace("rig", "arm"));
 
+    let fields = "camera: (focus: 'ball'), nodes: [(name: 'ball'), (name: 'eye', camera: (focus: 'ball'))]";
+    let text = Bench::new(fields, "").does("ball", |session, node| session.rename_node(node, "orb"));
+    assert_eq!(text, fields.replace("ball", "orb"));
+
     let fields = "prefabs: {'car': (children: [(name: 'axle', children: [(name: 'wheel', repeat: Ring(count: 2))])])},\n\
                   nodes: [(name: 'a', prefab: 'car', overrides: {'axle/wheel[1]': (scale: 2)}),\n\
                   (name: 'b', prefab: 'car', overrides: {'wheel': (scale: 3)}), (name: 'c', prefab: 'car')]";

@@ -1,4 +1,4 @@
-//! What names a node by its path: the scene's `camera` and that track's keys, overrides, and scripts.
+//! What names a node by its path: the scene's `camera` and that track's keys, a `focus`, overrides, and scripts.
 
 use std::sync::Arc;
 
@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use crate::diagnostic::Diagnostic;
 use crate::format::syntax::quote;
-use crate::format::{Origin, Step, from_ron};
+use crate::format::{Focus, Origin, Step, from_ron};
 use crate::plan::{Label, Pattern};
 use crate::player::Snapshot;
 use crate::source::{self, Sources, file_name};
@@ -31,6 +31,8 @@ struct Reference {
     pattern: String,
     /// The node whose `overrides` have it.
     holder: Option<NodeId>,
+    /// The camera whose `focus` it is.
+    focusing: Option<NodeId>,
 }
 
 /// The nodes that are made from the same item as `node`: it, its copies, and its like in other uses of a prefab.
@@ -55,9 +57,17 @@ fn references(world: &World, nodes: impl Iterator<Item = NodeId>) -> Vec<Referen
     });
     let cameras = keys.chain([root.join("camera")]).filter_map(|origin| {
         let pattern = from_ron::<String>(origin.written()?).ok()?;
-        Some(Reference { origin, pattern, holder: None })
+        Some(Reference { origin, pattern, holder: None, focusing: None })
     });
     let mut found = Vec::from_iter(cameras);
+    for camera in world.camera_nodes().chain([world.own_camera()]) {
+        let focus = world.content(camera).lens.as_ref().and_then(|lens| lens.focus.clone());
+        if let Some(Focus::Node(pattern)) = focus {
+            let holder = world.blueprint(camera).origin_of("camera").unwrap_or_else(|| root.clone());
+            let origin = holder.join("camera").join("focus");
+            found.push(Reference { origin, pattern, holder: None, focusing: Some(camera) });
+        }
+    }
     let mut seen = HashSet::default();
     for holder in nodes.flat_map(|node| world.lineage(node)) {
         if !seen.insert(Arc::as_ptr(world.blueprint(holder))) {
@@ -67,7 +77,7 @@ fn references(world: &World, nodes: impl Iterator<Item = NodeId>) -> Vec<Referen
             for pattern in table.entry_names() {
                 let origin = table.join(pattern.as_str());
                 if found.iter().all(|known| known.origin != origin) {
-                    found.push(Reference { origin, pattern, holder: Some(holder) });
+                    found.push(Reference { origin, pattern, holder: Some(holder), focusing: None });
                 }
             }
         }
@@ -78,6 +88,9 @@ fn references(world: &World, nodes: impl Iterator<Item = NodeId>) -> Vec<Referen
 impl Reference {
     /// For each node that it finds, the nodes that its segments stand for, and then those above, all from the last.
     fn finds(&self, world: &World) -> Vec<Vec<NodeId>> {
+        if let Some(camera) = self.focusing {
+            return Vec::from_iter(world.find_focus(camera, &self.pattern).map(|node| world.lineage(node).collect()));
+        }
         let found = world.find(&self.pattern, self.holder);
         let meant = found.nodes().iter().filter(|&&node| self.holder.is_some() || world.content(node).lens.is_some());
         meant.map(|&node| world.lineage(node).take_while(|&above| Some(above) != self.holder).collect()).collect()
@@ -119,6 +132,8 @@ pub(super) fn follow(editing: &mut Editing, world: &World, node: NodeId, fate: &
             {
                 parts[own] = Label { name: Some(name), ordinal: 0, copy: segments[own].copy }.to_string();
             }
+            // A focus takes the nearest node of its name, so it needs no path.
+            (Fate::Moved(_), Some(own)) if reference.focusing.is_some() && !anchored => drop(parts.drain(..own)),
             (Fate::Moved(parent), Some(own)) if own > 0 || anchored => {
                 // The holder may be another use of the prefab than the one in which the node was moved.
                 let levels = world.lineage(node).count().saturating_sub(line.len() - depth);
@@ -127,7 +142,7 @@ pub(super) fn follow(editing: &mut Editing, world: &World, node: NodeId, fate: &
                 parts.splice(..own, above);
             }
             // A camera's name must go on finding just one.
-            (Fate::Duplicated, None) if reference.holder.is_none() => {
+            (Fate::Duplicated, None) if reference.holder.or(reference.focusing).is_none() => {
                 parts = Vec::from_iter(line[..=depth].iter().rev().map(|&above| world.label(above).to_string()));
             }
             (Fate::Deleted, _) if reference.holder.is_some() && !has_others => {
