@@ -2,8 +2,8 @@
 // VIEW is the JSON that page.js describes.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
-import { readFile } from "node:fs/promises";
+import { mkdtempSync, writeFileSync } from "node:fs";
+import { readFile, rm } from "node:fs/promises";
 import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
@@ -50,5 +50,6 @@ const flags = [
 // The debugging pipes keep it open for as long as this program runs, and no longer.
 const browser = spawn("chromium", [...flags, `http://127.0.0.1:${port}/`], { stdio: ["ignore", 2, 2, "pipe", "pipe"] });
 await once(browser, "exit");
-rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
+// Its helper processes may still be writing there. Unlike `rmSync`, this lists the files again on each try.
+await rm(profile, { recursive: true, force: true, maxRetries: 10 });
 process.exit();

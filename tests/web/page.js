@@ -10,7 +10,10 @@ const view = await (await fetch("/view")).json();
 
 const renderer = new WebGLRenderer({ alpha: true, antialias: (view.samples ?? 1) > 1 });
 const ktx2 = new KTX2Loader().setTranscoderPath("/node_modules/three/examples/jsm/libs/basis/").detectSupport(renderer);
-const scene = new Scene().add((await new GLTFLoader().setKTX2Loader(ktx2).loadAsync("/model")).scene);
+const loader = new GLTFLoader().setKTX2Loader(ktx2);
+// Some samples name their KTX2 files as ordinary images.
+loader.manager.addHandler(/\.ktx2$/, ktx2);
+const scene = new Scene().add((await loader.loadAsync("/model")).scene);
 scene.environment = await new HDRLoader().loadAsync("/panorama");
 scene.environment.mapping = EquirectangularReflectionMapping;
 scene.background = view.shows_sky ? scene.environment : null;

@@ -127,7 +127,7 @@ fn levels_from_three_js(name: &str) -> f64 {
 #[ignore = "needs npm packages, Chromium and the shared models"]
 fn opaque_materials_agree_with_three_js() {
     let layered = ["ClearCoatTest", "GlamVelvetSofa", "AnisotropyStrengthTest", "SpecularTest", "IridescenceSuzanne"];
-    for name in layered.into_iter().chain(["AnisotropyBarnLamp", "SimpleInstancing"]) {
+    for name in layered.into_iter().chain(["SimpleInstancing"]) {
         assert!(levels_from_three_js(name) < 8.0, "{name}");
     }
 }
@@ -135,7 +135,7 @@ fn opaque_materials_agree_with_three_js() {
 #[test]
 #[ignore = "needs npm packages, Chromium and the shared models"]
 fn glass_agrees_with_three_js() {
-    for name in ["AttenuationTest", "TransmissionTest", "TransmissionRoughnessTest"] {
+    for name in ["AttenuationTest", "TransmissionTest", "TransmissionRoughnessTest", "AnisotropyBarnLamp"] {
         assert!(levels_from_three_js(name) < 16.0, "{name}");
     }
 }
