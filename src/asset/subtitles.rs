@@ -33,10 +33,13 @@ pub fn load_subtitles(sources: &mut Sources, path: &Path) -> Result<Subtitles, D
 }
 
 fn parse(text: &str) -> Result<Vec<Subtitle>, LineError> {
-    // Files that were joined have byte-order marks in the middle, and old DOS programs end a file with Ctrl+Z.
-    let is_blank = |character: char| character.is_whitespace() || matches!(character, '\u{feff}' | '\u{1a}');
+    // Files that were joined have byte-order marks in the middle, and some programs pad with NULs or end with Ctrl+Z.
+    let is_blank = |character: char| character.is_whitespace() || matches!(character, '\u{feff}' | '\u{1a}' | '\0');
     let numbered = (1..).zip(text.lines().map(|line| line.trim_matches(is_blank)));
     let lines: Vec<(usize, &str)> = numbered.filter(|(_, line)| !line.is_empty()).collect();
+    if lines.is_empty() {
+        return Err(Diagnostic::error("this subtitle file is empty").hint("save or export it again").into());
+    }
     let is_webvtt = lines.first().is_some_and(|(_, line)| line.starts_with("WEBVTT"));
     let (mut subtitles, mut is_in_remark, mut is_after_label) = (Vec::<Subtitle>::new(), false, false);
     for (index, &(number, line)) in lines.iter().enumerate() {

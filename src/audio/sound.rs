@@ -58,6 +58,11 @@ impl Sound {
         self.file_frames() as f64 / f64::from(self.rate())
     }
 
+    /// Whether its length is known, so that asking for it takes no time.
+    pub fn is_measured(&self) -> bool {
+        self.0.file.is_measured()
+    }
+
     /// The length in samples of the mix.
     pub fn samples(&self) -> i64 {
         (self.file_frames() as u64 * u64::from(SAMPLE_RATE)).div_ceil(self.rate().into()) as i64

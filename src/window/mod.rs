@@ -23,7 +23,7 @@ pub use {changes::nodes, input::keys, session::Session};
 #[cfg(feature = "internals")]
 pub mod animating {
     pub use super::changes::{editing::Editing, keys::set_key};
-    pub use super::timeline::{axis::*, chosen::*, commands::*, drag::*, snap::*, state::*};
+    pub use super::timeline::{axis::*, chosen::*, clips::*, commands::*, drag::*, snap::*, state::*};
 }
 
 use crate::diagnostic::Diagnostic;

@@ -111,6 +111,10 @@ impl SoundFile {
         self.frames.get_or_init(count).clone()
     }
 
+    pub fn is_measured(&self) -> bool {
+        self.frames.get().is_some()
+    }
+
     fn with_reader<T>(&self, work: impl FnOnce(&mut dyn Packets) -> Outcome<T>) -> Outcome<T> {
         let readers = || self.readers.lock().unwrap_or_else(PoisonError::into_inner);
         let idle = readers().pop();

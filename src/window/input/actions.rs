@@ -30,6 +30,9 @@ pub enum Answer {
 
 impl Session {
     pub fn perform(&mut self, action: Action) {
+        if self.perform_on_clip(action) {
+            return;
+        }
         let clock = self.playback.clock();
         match action {
             Action::PlayOrPause => self.playback.set_paused(!clock.paused),
@@ -144,13 +147,18 @@ impl Session {
 
     /// For a file that was dropped on the window.
     pub fn ask_to_open(&mut self, path: &Path) {
+        if self.take_dropped_file(path) {
+            return;
+        }
         let extension = source::extension(path);
         if extension == "ron" || MODEL_EXTENSIONS.contains(&extension.as_str()) {
             return self.ask_to_leave(Leaving::Open(path.to_owned()));
         }
         let problem = crate::asset::needs_converting(Path::new(&*file_name(path))).unwrap_or_else(|| {
-            Diagnostic::error(format!("`{}` is not a scene or a model", file_name(path)))
-                .hint(format!("drop a file that ends in .ron, .{}", MODEL_EXTENSIONS.join(", .")))
+            Diagnostic::error(format!("`{}` is not a scene or a model", file_name(path))).hint(format!(
+                "drop sound or subtitles, or a file that ends in .ron, .{}",
+                MODEL_EXTENSIONS.join(", .")
+            ))
         });
         self.messages.refuse(&problem);
     }

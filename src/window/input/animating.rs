@@ -8,6 +8,7 @@ impl Session {
     /// Brings the timeline up to date with the selection and the changes.
     pub fn follow_timeline(&mut self) {
         self.timeline.follow(&mut self.editing, self.playback.snapshot(), self.selection.node());
+        self.clips.follow(&mut self.editing, &self.playback.snapshot().scene);
     }
 
     /// Makes an edit, or says why it cannot be made.

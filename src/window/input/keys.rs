@@ -131,7 +131,7 @@ pub const BINDINGS: [(&str, &[Binding]); 5] = [
             bind(&["k"], Action::KeepView, "Give this view to the camera"),
             bind(&["s"], Action::KeyPose, "Key the selection, or the view"),
             bind(&["insert", "control+n"], Action::AddNode, "Add a node"),
-            bind(&["control+d"], Action::Duplicate, "Duplicate the node"),
+            bind(&["control+d"], Action::Duplicate, "Duplicate what is selected"),
             bind(&["f2"], Action::Rename, "Rename the node"),
             bind(&["e"], Action::OpenSource, "Open the source in your editor"),
             bind(&["control+z"], Action::Undo, "Undo"),

@@ -10,4 +10,5 @@ pub mod orbit;
 pub mod path;
 pub mod posing;
 pub mod rounding;
+mod sound;
 pub mod viewport;

@@ -22,6 +22,7 @@ use super::input::keys::{self, Element};
 use super::input::viewport::Viewport;
 use super::selection::Selection;
 use super::timeline::Timeline;
+use super::timeline::clips::Clips;
 use super::{News, PictureKey, Settings};
 use crate::diagnostic::Diagnostic;
 use crate::format::Shape;
@@ -38,6 +39,7 @@ pub struct Session {
     pub trial: Option<Trial>,
     pub selection: Selection,
     pub timeline: Timeline,
+    pub clips: Clips,
     pub view: WindowView,
     pub mouse: Mouse,
     pub posed: Vec<Posed>,
@@ -92,6 +94,7 @@ impl Session {
             trial: None,
             selection: Selection::default(),
             timeline: Timeline::default(),
+            clips: Clips::default(),
             view: WindowView::default(),
             mouse: Mouse::default(),
             posed: Vec::new(),
@@ -153,6 +156,7 @@ impl Session {
 
     pub fn select(&mut self, node: Option<NodeId>) {
         self.selection = Selection::new(self.world(), node);
+        self.clips.selected = None;
         self.playback.send(Command::Select(node));
     }
 

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use crate::audio::Clip;
 use crate::player::{Command, Live, Snapshot};
 use crate::world::TICKS_PER_SECOND;
 
@@ -194,7 +195,11 @@ impl Playback {
     pub fn timeline_length(&self) -> f64 {
         let length = self.snapshot.scene.duration.unwrap_or(USUAL_LENGTH);
         let loop_end = self.clock.loop_range.map(|(_, end)| end);
-        let needed = self.stops().chain(loop_end).fold(self.farthest_time, f64::max) - SAME_MOMENT;
+        // Music that runs on past the scene's end does not lengthen it. Nor is a file gone through here to measure it.
+        let scene = &self.snapshot.scene;
+        let end = |clip: &Clip| (scene.duration.is_none() && clip.sound.is_measured()).then(|| clip.end()).flatten();
+        let clips = scene.soundtrack.clips.iter().map(|clip| end(clip).unwrap_or(clip.start));
+        let needed = self.stops().chain(loop_end).chain(clips).fold(self.farthest_time, f64::max) - SAME_MOMENT;
         length * (needed / length).max(1.0).log2().ceil().exp2()
     }
 

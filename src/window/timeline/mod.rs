@@ -3,6 +3,7 @@
 pub mod axis;
 mod channels;
 pub mod chosen;
+pub mod clips;
 pub mod commands;
 pub mod drag;
 pub mod snap;

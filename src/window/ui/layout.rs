@@ -2,7 +2,7 @@
 
 use egui::{Context, Ui, Vec2};
 
-use super::cards::{dialogs, help, inspector, params, problems, readouts, toolbar, tree};
+use super::cards::{clip, dialogs, help, inspector, params, problems, readouts, toolbar, tree};
 use super::dock::Dock;
 use super::overlay;
 use super::theme::{self, GAP};
@@ -119,6 +119,7 @@ impl Panels {
             section(ui, "Parameters", true, |ui| params::show(ui, session));
         }
         match selected {
+            _ if let Some(index) = session.selected_clip() => clip::show(ui, session, index),
             Some(node) => inspector::node(ui, session, node),
             None => {
                 section(ui, "Camera", true, |ui| inspector::camera(ui, session));

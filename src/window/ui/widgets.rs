@@ -125,6 +125,15 @@ pub struct Range {
 
 /// A number to drag or type. Returns it if it was changed.
 pub fn number(ui: &mut Ui, width: f32, value: f64, range: Range) -> Option<f64> {
+    number_field(ui, width, value, range, true)
+}
+
+/// As `number`, but what is typed counts only once it is entered, for values of which the first digits would be wrong.
+pub fn entered_number(ui: &mut Ui, width: f32, value: f64, range: Range) -> Option<f64> {
+    number_field(ui, width, value, range, false)
+}
+
+fn number_field(ui: &mut Ui, width: f32, value: f64, range: Range, follows_typing: bool) -> Option<f64> {
     let span = range.min.zip(range.max).map(|(min, max)| max - min).filter(|span| (1e-9..=1000.0).contains(span));
     let speed = match (range.speed, span) {
         (Some(speed), _) => speed,
@@ -137,6 +146,7 @@ pub fn number(ui: &mut Ui, width: f32, value: f64, range: Range) -> Option<f64> 
         .speed(speed)
         .range(range.min.unwrap_or(-MAX_MAGNITUDE)..=range.max.unwrap_or(MAX_MAGNITUDE))
         .clamp_existing_to_range(false)
+        .update_while_editing(follows_typing)
         .custom_formatter(|number, _| spell(number))
         .custom_parser(|text| text.trim().replace(',', ".").parse().ok().filter(|number: &f64| number.is_finite()))
         .clip_text(true);

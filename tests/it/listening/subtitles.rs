@@ -32,7 +32,7 @@ fn files_as_programs_and_people_save_them_read_alike() {
         SRT.replace('\n', "\r\n"),
         SRT.replace('\n', "\r\r\n"),
         SRT.replace('\n', "\r"),
-        SRT.replace('\n', " \t\n"),
+        SRT.replace('\n', " \t\0\n"),
         SRT.replace("\n\n", "\n"),
         SRT.replace("\n\n2", "\n\n\u{feff}1"),
         SRT.replace("1\n0", "0").replace("\n2\n", "\n"),
@@ -90,6 +90,7 @@ fn mistakes_have_their_line_and_a_hint() {
         ("1\n00:00:01,000 --> 00:00:02,500\n", "", 1, "no times"),
         ("42", &"4 ".repeat(2000), 7, "over 2000 characters"),
     ];
+    assert!(read("\r\n").unwrap_err().message.contains("empty"));
     for (old, new, line, message) in cases {
         let problem = read(SRT.replace(old, new)).unwrap_err();
         assert!(problem.message.contains(message) && problem.hint.is_some(), "{problem}");

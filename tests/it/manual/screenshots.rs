@@ -23,7 +23,12 @@ impl Window {
     /// A scene of any page, paused at a time.
     fn of(page: &str, scene: &str, time: &str) -> Self {
         let page = Page::read(repository(page));
-        let (project, display) = (page.project(), Display::start(1024, 576));
+        let project = page.project();
+        Self::playing(page, project, scene, time)
+    }
+
+    fn playing(page: Page, project: Project, scene: &str, time: &str) -> Self {
+        let display = Display::start(1024, 576);
         let player = display.play(&project, &[scene, "--paused", "--time", time]);
         display.focus_window();
         wait_until("the first picture", || display.color_at(340, 100) != [0; 3]);
@@ -154,4 +159,17 @@ fn the_camera_is_keyed_twice_and_seen_from_outside() {
     window.does("mousemove 760 87 click 1");
     window.wait_for("pose-camera");
     window.expect_change("Fly the camera");
+}
+
+#[test]
+fn clips_show_their_waveforms_and_the_selected_one_its_fields() {
+    let clips = r#"(file: "tune.opus", looped: true, until: "end", fade_in: 1, fade_out: 2), (file: "ping.opus", at: 2, to: 1.5, looped: true)"#;
+    let project =
+        Project::with_scene(&format!(r#"Scene(markers: {{"end": 9}}, nodes: [(shape: Box())], audio: [{clips}])"#));
+    for name in ["tune.opus", "ping.opus"] {
+        project.write(name, std::fs::read(repository(format!("scenes/features/sound-{name}"))).unwrap());
+    }
+    let window = Window::playing(Page::read(repository("docs/sound.md")), project, "scene.ron", "0");
+    window.does("key a mousemove 100 518 click 1");
+    window.wait_for("timeline-clips");
 }

@@ -1,6 +1,7 @@
 //! The timeline's logic, with a live player and real files but no window.
 
 mod axis;
+mod clips;
 mod keys;
 mod markers;
 mod random;

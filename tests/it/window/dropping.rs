@@ -12,7 +12,7 @@ use crate::support::{Project, eventually};
 const XDND_VERSION: u32 = 5;
 
 impl Window {
-    fn drop_file(&self, name: &str) {
+    pub(super) fn drop_file(&self, name: &str) {
         let (x, _) = x11rb::connect(Some(&self.display.name)).unwrap();
         let atom = |name: &str| x.intern_atom(false, name.as_bytes()).unwrap().reply().unwrap().atom;
         let (source, root, player) = (x.generate_id().unwrap(), x.setup().roots[0].root, self.id.parse().unwrap());

@@ -1,5 +1,6 @@
 //! The cards around the picture.
 
+pub mod clip;
 pub mod dialogs;
 pub mod help;
 pub mod inspector;

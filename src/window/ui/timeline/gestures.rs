@@ -53,7 +53,7 @@ struct Held {
     files: (u64, u64),
 }
 
-fn state_of_files(session: &Session) -> (u64, u64) {
+pub fn state_of_files(session: &Session) -> (u64, u64) {
     (session.editing.edits().revision(), session.playback.snapshot().disk_changes)
 }
 

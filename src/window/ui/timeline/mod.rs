@@ -1,5 +1,7 @@
 //! The timeline along the bottom. Closed, it is the ruler and its buttons. Open, it has rows below them.
 
+mod clip_shapes;
+mod clips;
 mod columns;
 mod curves;
 mod easing;
@@ -35,6 +37,7 @@ const NO_TRACKS: &str = "No keys yet. Click + to set the first.";
 pub struct Timeline {
     ruler: ruler::Ruler,
     rows: rows::Rows,
+    clips: clips::ClipRows,
     gestures: gestures::Gestures,
     /// The time that holds all that there is, and the values that the curve view holds. A drag changes neither.
     length: f64,
@@ -75,14 +78,15 @@ impl Timeline {
             false => (if is_open { (whole.width() / 3.0).round() } else { BUTTON + 4.0 }, BUTTON + 4.0),
         };
         let lanes = Rangef::new(whole.left() + left, (whole.right() - right).max(whole.left() + left + 20.0));
-        if !self.gestures.is_pressed() {
+        let is_pressed = self.gestures.is_pressed() || self.clips.is_pressed();
+        if !is_pressed {
             let last_key = session.timeline.key_times.last().copied().unwrap_or_default();
             self.length = session.playback.timeline_length().max(last_key);
         }
         let zoom = &mut session.timeline.zoom;
         let axis = zoom.axis(lanes.min + MARGIN, lanes.max - MARGIN, self.length);
         navigate::follow_pointer(ui, Rect::from_x_y_ranges(lanes, whole.y_range()), axis, zoom, self.length);
-        if !self.gestures.is_pressed() {
+        if !is_pressed {
             zoom.follow(session.playback.shown_time, !session.playback.clock().paused);
         }
         let (names, tools) = (Rangef::new(whole.left(), lanes.min), Rangef::new(lanes.max, whole.right()));
@@ -178,16 +182,13 @@ impl Timeline {
             let lanes = if has_graph { Rangef::point(columns.lanes.min) } else { columns.lanes };
             let rows = self.rows.show(ui, session, Columns { lanes, ..columns });
             if !has_graph {
-                below_tracks(ui, session, columns);
+                self.clips.show(ui, session, columns, self.length);
             }
             rows
         });
         shown.inner
     }
 }
-
-/// The rows that follow the tracks. Each is added with `Columns::row`, and its drags land by `Snap`.
-fn below_tracks(_ui: &mut Ui, _session: &mut Session, _columns: Columns) {}
 
 /// Notes whether a press was in the timeline or in the rest of the window. One in a menu is neither.
 fn follow_focus(ui: &Ui, session: &mut Session, whole: Rect) {
