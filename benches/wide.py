@@ -84,7 +84,10 @@ def bench(field: str, *options: str) -> Timer:
         with tempfile.TemporaryFile("w+") as report:
             figure = run(folder, ["bench", "scene.ron", "--json", *options], report)[0]
             report.seek(0)
-            return Figure(json.load(report)[field], figure.mib)
+            value = json.load(report)
+            for key in field.split("."):
+                value = value[key]
+            return Figure(value, figure.mib)
 
     return timer
 

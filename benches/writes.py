@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times scripts that write text, lines, materials and meshes, and the replays that wait for them.
+"""Times scripts that write text, lines, materials and meshes, their replays, and keys.
 
 Prints a Markdown table. Needs Linux, a Vulkan driver, Xvfb and $PINWHEEL, the path of a release
 binary.
@@ -19,6 +19,7 @@ from wide import PLAYER, bench, command, on_screen
 HERE = Path(__file__).resolve().parent
 LESSON_SECONDS = 40
 PAUSED_SECONDS = 600
+TRACKS = 10_000
 
 # What was measured, the figure and its unit.
 Rows = Iterator[tuple[str, float, str]]
@@ -54,7 +55,32 @@ def heat() -> Rows:
             yield f"{name}, {label}", timer(HERE / "writes/heat", 0).ms, "ms"
 
 
-CASES = {case.__name__: case for case in (lesson, gears, heat)}
+def keyed_scenes() -> Iterator[tuple[str, str]]:
+    def track(name: str, values: list[str], shift: float = 0, stagger: float = 0) -> str:
+        keys = ", ".join(f"(at: {k * (1 + shift)}, value: {v})" for k, v in enumerate(values))
+        return f'keys: {{"{name}": (keys: [{keys}], looped: true, stagger: {stagger})}}'
+
+    def places(x: int) -> list[str]:
+        return [f"({x + k % 2}, {k % 3}, {k})" for k in range(4)]
+
+    repeat = f"repeat: Line(count: {TRACKS})"
+    own = (f"({track('position', places(n), shift=n / TRACKS)})" for n in range(TRACKS))
+    colours = ['"red"', '"lime"', '"blue"', '"red"']
+    yield "positions, separate nodes", ", ".join(own)
+    yield "positions, staggered repeat", f"({repeat}, {track('position', places(0), stagger=0.01)})"
+    for name in ("color", "material.color"):
+        yield f"{name}, staggered repeat", f"({repeat}, {track(name, colours, stagger=0.01)})"
+
+
+def keys() -> Rows:
+    for label, nodes in keyed_scenes():
+        with tempfile.TemporaryDirectory() as name:
+            Path(name, "scene.ron").write_text(f"Scene(nodes: [{nodes}])")
+            ms = bench("stages_ms.tick", "--update-only")(Path(name), 0).ms
+        yield f"tick, {label}", ms, "ms"
+
+
+CASES = {case.__name__: case for case in (lesson, gears, heat, keys)}
 
 
 def main() -> None:

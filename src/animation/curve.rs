@@ -19,7 +19,8 @@ pub struct Curve {
     jumps: Option<Arc<[f64]>>,
     len: u32,
     width: u32,
-    looped: bool,
+    /// 0 unless it loops.
+    laps_per_second: f64,
 }
 
 /// What a curve is made from. There is at least one key, and times rise.
@@ -92,7 +93,7 @@ impl Curve {
             jumps: (!jumps.is_empty()).then(|| jumps.into()),
             len: len as u32,
             width: width as u32,
-            looped,
+            laps_per_second: if looped { 1.0 / (points.times[last] - points.times[0]) } else { 0.0 },
         }
     }
 
@@ -110,31 +111,64 @@ impl Curve {
 
     /// How many times a loop has started again, and the time among the keys. A loop from time 0 has always been
     /// running, so that copies which lag are in motion from the first frame.
-    #[inline]
+    #[inline(always)]
     fn lap(&self, time: f64) -> (f64, f64) {
-        if !self.looped {
+        if self.laps_per_second == 0.0 {
             return (0.0, time);
         }
         let (first, last) = (self.data[0], self.data[self.len as usize - 1]);
-        let laps = libm::floor((time - first + SLACK_SECONDS) / (last - first));
+        let share = (time - first + SLACK_SECONDS) * self.laps_per_second;
+        // Without newer instructions than every processor has, `floor` is a call that costs as much as all the rest.
+        let whole = share as i64 as f64;
+        let laps = whole - f64::from(u8::from(whole > share));
         if laps < 0.0 && first > 0.0 { (0.0, time) } else { (laps, time - laps * (last - first)) }
     }
 
-    #[inline]
-    pub(super) fn span(&self, time: f64) -> Span {
-        Span::find(self.times(), |&time| time, self.lap(time).1, SLACK_SECONDS)
+    #[inline(always)]
+    pub fn span(&self, time: f64) -> Span {
+        self.span_in_lap(self.lap(time).1)
     }
 
-    /// Gives `put` each of the numbers at a time, with its index. Returns the key that has just those numbers, if the
+    #[inline(always)]
+    fn span_in_lap(&self, time: f64) -> Span {
+        Span::find(self.times(), |&time| time, time, SLACK_SECONDS)
+    }
+
+    /// Gives `spans` the `span` of each curve at its time. Each stage is done for all before the next, since a processor
+    /// overlaps short chains of work far better than long ones.
+    #[inline(always)]
+    pub fn find_spans<'a, const N: usize>(
+        curves: impl Iterator<Item = (&'a Self, f64)> + Clone,
+        spans: &mut [Span; N],
+    ) {
+        let mut times = [0.0; N];
+        times.iter_mut().zip(curves.clone()).for_each(|(own, (curve, time))| *own = curve.lap(time).1);
+        spans.iter_mut().zip(curves).zip(times).for_each(|((span, (curve, _)), time)| *span = curve.span_in_lap(time));
+    }
+
+    /// Gives `put` each of the numbers in a span, with its index. Returns the key that has just those numbers, if the
     /// curve rests on one.
     #[inline(always)]
-    pub fn sample(&self, time: f64, mut put: impl FnMut(usize, f64)) -> Option<usize> {
-        let (span, width) = (self.span(time), self.width());
+    pub fn sample(&self, span: Span, put: impl FnMut(usize, f64)) -> Option<usize> {
+        // Each of the usual widths gets code of its own, with no loops.
+        match self.width {
+            1 => self.sample_of_width(1, span, put),
+            3 => self.sample_of_width(3, span, put),
+            4 => self.sample_of_width(4, span, put),
+            _ => self.sample_of_width(self.width(), span, put),
+        }
+    }
+
+    #[inline(always)]
+    fn sample_of_width(&self, width: usize, span: Span, mut put: impl FnMut(usize, f64)) -> Option<usize> {
         let of_key = |key: usize| self.data[self.len as usize + 2 * width * key..][..2 * width].split_at(width);
         let ((from, leaving), (to, arriving)) = (of_key(span.from), of_key(span.to));
         let ease = self.eases.as_ref().and_then(|eases| eases[span.to].as_ref());
+        // These are plain loops, as the compiler does not inline `for_each` here.
         if span.progress == 0.0 || matches!(ease, Some(Easing::Step)) || from == to {
-            from.iter().enumerate().for_each(|(index, &number)| put(index, number));
+            for (index, &number) in from.iter().enumerate() {
+                put(index, number);
+            }
             return Some(span.from);
         }
         let amount = ease.map(|ease| ease.apply(span.progress));
@@ -149,14 +183,13 @@ impl Curve {
     }
 
     /// Whether the value changes at once, by a step or at the end of a loop, after `earlier` and up to `later`.
-    #[inline]
+    #[inline(always)]
     pub fn jumps_between(&self, earlier: f64, later: f64) -> bool {
-        self.jumps.as_ref().is_some_and(|jumps| {
-            let count = |time| {
-                let (laps, time) = self.lap(time);
-                laps * jumps.len() as f64 + jumps.partition_point(|&jump| jump <= time + SLACK_SECONDS) as f64
-            };
-            count(earlier) != count(later)
-        })
+        self.jumps.as_ref().is_some_and(|jumps| self.jumps_until(jumps, earlier) != self.jumps_until(jumps, later))
+    }
+
+    fn jumps_until(&self, jumps: &[f64], time: f64) -> f64 {
+        let (laps, time) = self.lap(time);
+        laps * jumps.len() as f64 + jumps.partition_point(|&jump| jump <= time + SLACK_SECONDS) as f64
     }
 }

@@ -7,6 +7,7 @@ use serde_json::Value as Json;
 
 use super::curve::{Curve, Points, SLACK_SECONDS};
 use super::easing::Easing;
+use super::sampler::Span;
 use crate::diagnostic::Diagnostic;
 use crate::format::schema::{Kind, Limits};
 use crate::format::{Amount, Color, FieldValue, Key, MAX_MAGNITUDE, Origin, Table, WrittenTrack};
@@ -87,7 +88,7 @@ impl Keyframes {
                     Err(Diagnostic::error("this key has no value").hint(format!("its `value` is {}", expected.kind)))
                 }
                 Json::Number(_) if expected.kind == Kind::Scale => Ok(vec![value; 3].into()),
-                _ if expected.kind == Kind::Tint && values.iter().any(|it| are_unlike_tints(it, &value)) => {
+                _ if expected.kind == Kind::Tint && values.first().is_some_and(|it| are_unlike_tints(it, &value)) => {
                     Err(Diagnostic::error("a number and a colour cannot blend")
                         .hint("give every key of this track a number, or every key a colour"))
                 }
@@ -127,8 +128,13 @@ impl Keyframes {
     /// The value of a track of single numbers.
     #[inline]
     pub fn number_at(&self, time: f64) -> f64 {
+        self.number_in(self.curve.span(time))
+    }
+
+    #[inline]
+    fn number_in(&self, span: Span) -> f64 {
         let mut value = 0.0;
-        self.curve.sample(time, |_, number| value = self.allowed(number));
+        self.curve.sample(span, |_, number| value = self.allowed(number));
         value
     }
 
@@ -138,28 +144,28 @@ impl Keyframes {
         if matches!(self.form, Form::Whole) { number.round() } else { number }
     }
 
-    /// Lends `take` the value at a time. Only a list that blends allocates.
+    /// Lends `take` the value in a span of its curve. Only a list that blends allocates.
     #[inline]
-    pub fn sample<T>(&self, time: f64, take: impl FnOnce(Sample) -> T) -> T {
+    pub fn sample<T>(&self, span: Span, take: impl FnOnce(Sample) -> T) -> T {
         let mut few = [0.0; 4];
         take(match &self.form {
-            Form::Number => Sample::Field(FieldValue::Number(self.number_at(time))),
-            Form::Whole => Sample::Field(FieldValue::Integer(self.number_at(time) as i64)),
+            Form::Number => Sample::Field(FieldValue::Number(self.number_in(span))),
+            Form::Whole => Sample::Field(FieldValue::Integer(self.number_in(span) as i64)),
             Form::Tuple => {
-                self.curve.sample(time, |index, number| few[index] = self.allowed(number));
+                self.curve.sample(span, |index, number| few[index] = self.allowed(number));
                 Sample::Field(FieldValue::Numbers(&few[..self.curve.width()]))
             }
             Form::Color(colors) => {
-                let key = self.curve.sample(time, |index, number| few[index] = number);
+                let key = self.curve.sample(span, |index, number| few[index] = number);
                 let blended = || Color::from_oklab(few.map(|number| number as f32));
                 Sample::Field(FieldValue::Color(key.map_or_else(blended, |key| colors[key])))
             }
             Form::Nested(layout) => {
                 let mut numbers = Vec::with_capacity(self.curve.width());
-                self.curve.sample(time, |_, number| numbers.push(self.allowed(number)));
+                self.curve.sample(span, |_, number| numbers.push(self.allowed(number)));
                 Sample::Json(Cow::Owned(refilled(layout, &mut numbers.into_iter())))
             }
-            Form::Steps(values) => match &values[self.curve.span(time).from] {
+            Form::Steps(values) => match &values[span.from] {
                 Json::Null => Sample::Field(FieldValue::Nothing),
                 Json::Bool(flag) => Sample::Field(FieldValue::Bool(*flag)),
                 Json::String(text) => Sample::Field(FieldValue::Text(text)),
@@ -168,14 +174,17 @@ impl Keyframes {
         })
     }
 
-    /// The time of the last key that has been reached, or of the first.
-    pub fn key_time_before(&self, time: f64) -> f64 {
-        self.curve.times()[self.curve.span(time).from]
+    /// Whether the value changes at once after `earlier` and up to `later`.
+    pub fn jumps_between(&self, earlier: f64, later: f64) -> bool {
+        match &self.form {
+            Form::Steps(values) => values[self.curve.span(earlier).from] != values[self.curve.span(later).from],
+            _ => self.curve.jumps_between(earlier, later),
+        }
     }
 
     /// The value at a time, as `Kind::to_ron` takes it.
     pub fn value_at(&self, time: f64) -> Json {
-        self.sample(time, |sample| match sample {
+        self.sample(self.curve.span(time), |sample| match sample {
             Sample::Field(value) => value.to_json(false).unwrap_or_default(),
             Sample::Json(json) => json.into_owned(),
         })
@@ -216,7 +225,7 @@ fn limits_of(kind: &Kind) -> Option<Limits> {
     match kind {
         Kind::Number(limits) => Some(*limits),
         Kind::Tint => Some(Limits { whole: false, min: Bound::Included(0.0), max: Bound::Unbounded }),
-        Kind::List(item) => limits_of(item),
+        Kind::List(item) | Kind::Named(item) => limits_of(item),
         Kind::Tuple(items) => limits_of(items.first()?),
         _ => None,
     }

@@ -3,7 +3,7 @@
 use super::easing::smooth;
 
 /// The keys on either side of a moment. Outside the keys, both are the nearest one.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Span {
     pub from: usize,
     pub to: usize,
@@ -16,7 +16,7 @@ pub struct Span {
 impl Span {
     /// `keys` is not empty, and in order. A key up to `slack` seconds after `time` counts as reached, since rounding
     /// can put there one that was meant for this very moment.
-    #[inline]
+    #[inline(always)]
     pub fn find<T>(keys: &[T], time_of: impl Fn(&T) -> f64, time: f64, slack: f64) -> Self {
         let reached = keys.partition_point(|key| time_of(key) <= time + slack);
         let (from, to) = (reached.saturating_sub(1), reached.min(keys.len() - 1));
@@ -27,10 +27,12 @@ impl Span {
     }
 
     /// The cubic Hermite curve between two values. The slopes are changes per second.
-    #[inline]
+    #[inline(always)]
     pub fn cubic(&self, [start, end]: [f64; 2], [leaving, arriving]: [f64; 2]) -> f64 {
-        let (t, leaving, arriving) = (self.progress, leaving * self.seconds, arriving * self.seconds);
-        start + (end - start) * smooth(t) + t * (1.0 - t) * (leaving * (1.0 - t) - arriving * t)
+        // The weights depend on the span alone, so they are worked out once for all the numbers of a value.
+        let (t, rest) = (self.progress, 1.0 - self.progress);
+        let bulge = self.seconds * t * rest;
+        start + (end - start) * smooth(t) + (leaving * (bulge * rest) - arriving * (bulge * t))
     }
 }
 

@@ -8,7 +8,7 @@ use glam::UVec2;
 
 use super::{examples, patterns, terminal};
 use crate::diagnostic::Diagnostic;
-use crate::player::{Options, Player};
+use crate::player::{Options, Player, SceneInfo};
 use crate::render::Quality;
 use crate::source::{Sources, extension};
 
@@ -18,6 +18,11 @@ pub const MAIN_SCENE: &str = "scene.ron";
 pub const DEFAULT_SIZE: UVec2 = UVec2::new(1280, 720);
 /// How many seconds are rendered or exported of a scene that has no `duration`.
 pub const DEFAULT_SECONDS: f64 = 5.0;
+
+/// How long a scene with no `duration` is taken to be: long enough to reach its last key.
+pub fn default_seconds(scene: &SceneInfo) -> f64 {
+    scene.last_key.map_or(DEFAULT_SECONDS, |last| last.clamp(DEFAULT_SECONDS, MAX_SECONDS))
+}
 
 pub const MAX_PASSES: i64 = 1024;
 

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use clap::{Args, ValueHint};
 
-use super::args::{self, DEFAULT_SECONDS, SceneArgs};
+use super::args::{self, SceneArgs};
 use super::progress::Progress;
 use super::{Outcome, terminal};
 use crate::diagnostic::Diagnostic;
@@ -21,7 +21,7 @@ pub struct ExportArgs {
     /// The file to write: .glb, or .gltf for JSON with everything inside it
     #[arg(short, long, value_name = "OUT", value_parser = output_path(), value_hint = ValueHint::FilePath)]
     output: PathBuf,
-    /// The length of the baked clip, in seconds [default: the scene's duration, or 5]
+    /// The length of the baked clip, in seconds [default: the scene's duration, or to its last key, or 5]
     #[arg(long, value_name = "S", value_parser = args::duration, allow_negative_numbers = true)]
     duration: Option<f64>,
     /// Keys a second. The default keeps every tick
@@ -41,12 +41,13 @@ pub fn run(args: ExportArgs) -> Outcome {
     let first_problems = player.problems();
     terminal::stop_on_errors(first_problems.clone())?;
     let seconds = args.duration.or(player.scene().duration);
-    let timeline = Timeline::new(seconds.unwrap_or(DEFAULT_SECONDS), args.fps)?;
+    let default_seconds = args::default_seconds(player.scene());
+    let timeline = Timeline::new(seconds.unwrap_or(default_seconds), args.fps)?;
     let exported = gltf::export(&mut player, timeline, &args.output, &Progress::new(timeline.last_frame() + 1))?;
 
     let mut warnings: Vec<_> = player.problems().into_iter().filter(|late| !first_problems.contains(late)).collect();
     if exported.has_clip && seconds.is_none() {
-        let warning = format!("the scene has no `duration`, so {DEFAULT_SECONDS} seconds are baked");
+        let warning = format!("the scene has no `duration`, so {default_seconds} seconds are baked");
         warnings.push(Diagnostic::warning(warning).hint("give the scene a `duration`, or pass --duration"));
     }
     warnings.extend(exported.warning);

@@ -92,8 +92,11 @@ impl Exporter {
         self.player.seek(time);
         let first = if job.clock.shutter.is_some() { self.player.frame_in_motion()() } else { self.player.frame() };
         let mut moments = Moments::from(first);
-        for time in job.clock.later_times(time, self.offscreen.quality().moving_passes(&moments.first)) {
-            self.player.seek(time);
+        for later in job.clock.later_times(time, self.offscreen.quality().moving_passes(&moments.first)) {
+            // A frame that a cut falls in shows only the shot before it.
+            if !self.player.world().cuts_between(time, later) {
+                self.player.seek(later);
+            }
             moments.later.push(Rc::new(self.player.frame_in_motion()));
         }
         self.stop_on(self.player.problems())?;

@@ -58,6 +58,8 @@ pub struct SceneInfo {
     /// The text of each file that it includes, and last its own.
     pub texts: Vec<SourceText>,
     pub duration: Option<f64>,
+    /// When the last key of the files' nodes and of the scene is reached.
+    pub last_key: Option<f64>,
     /// In order of time.
     pub markers: Vec<(String, f64)>,
     pub params: Table<Param>,
@@ -73,6 +75,7 @@ impl SceneInfo {
         markers.sort_by(|a, b| a.1.total_cmp(&b.1));
         Arc::new(Self {
             duration: file.scene.duration.map(|seconds| seconds.0),
+            last_key: project.stage.world.last_key_time(),
             markers,
             texts: project.scene_texts(),
             params: file.scene.params.clone(),

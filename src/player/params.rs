@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use crate::diagnostic::Diagnostic;
 use crate::format::{Param, ParamValue};
@@ -25,15 +25,15 @@ pub(super) struct ParamState {
 
 /// The names of the parameters that follow their keys, as they have some and are not set by hand.
 #[derive(Clone, Default, PartialEq)]
-pub(super) struct KeyedParams(Arc<[String]>);
+pub(super) struct KeyedParams(Arc<HashSet<String>>);
 
 impl KeyedParams {
     /// `values`, with these parameters as their keys in `world` have them at a time.
     pub fn at(&self, time: f64, values: &Arc<Params>, world: &World) -> Arc<Params> {
         let mut values = values.clone();
-        for name in self.0.iter() {
-            if let Some(value) = world.keyed_param(name, time).filter(|value| values.get(name) != Some(value)) {
-                Arc::make_mut(&mut values).insert(name.clone(), value);
+        for (name, value) in world.keyed_params(time).filter(|(name, _)| self.0.contains(*name)) {
+            if values.get(name) != Some(&value) {
+                Arc::make_mut(&mut values).insert(name.to_owned(), value);
             }
         }
         values
@@ -88,8 +88,9 @@ impl ParamState {
 
     pub fn keyed_for(&self, project: &Project) -> KeyedParams {
         let params = &project.stage.plan.file.scene.params;
-        let names = project.stage.world.keyed_params().filter(|name| self.set_by_hand(name, &params[*name]).is_none());
-        KeyedParams(names.map(str::to_owned).collect())
+        let names = project.stage.world.keyed_params(0.0).map(|(name, _)| name);
+        let names = names.filter(|name| self.set_by_hand(name, &params[*name]).is_none());
+        KeyedParams(Arc::new(names.map(str::to_owned).collect()))
     }
 
     /// Drops each hand-set value whose parameter has since been given a new value in the file. It is kept if the

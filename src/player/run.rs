@@ -27,6 +27,8 @@ pub(super) struct Moment {
     pub runtime: Runtime,
     /// Whether the next tick was interrupted when it was tried, which suggests an endless loop.
     pub is_stuck: bool,
+    /// Before this tick, trails lack the points of ticks that a seek has skipped.
+    pub whole_from: u64,
     keyed_params: KeyedParams,
     past: Option<Box<Past>>,
 }
@@ -40,7 +42,7 @@ struct Past {
 
 impl Moment {
     pub fn new(world: World, runtime: Runtime, keyed_params: KeyedParams) -> Self {
-        Self { tick: 0, world, earlier: None, runtime, is_stuck: false, keyed_params, past: None }
+        Self { tick: 0, world, earlier: None, runtime, is_stuck: false, whole_from: 0, keyed_params, past: None }
     }
 
     /// Runs tick number `tick`. Gives `false`, with nothing changed, if a newer save interrupts it.
@@ -90,6 +92,13 @@ impl Moment {
         Ok(())
     }
 
+    /// Prepares for a skip to a tick from which trails have grown to their whole length again by the tick `whole_from`.
+    pub fn skip_trails_until(&mut self, whole_from: u64) {
+        self.world.clear_trails();
+        self.whole_from = whole_from;
+        self.forget_past();
+    }
+
     /// Call this after changing the state outside a tick, because an undo replays ticks and would lose the change.
     pub fn forget_past(&mut self) {
         (self.past, self.earlier) = (None, None);
@@ -103,7 +112,11 @@ impl Moment {
 
     /// An independent copy, without the past that is kept for undoing.
     pub fn fork(&self) -> Self {
-        Self { tick: self.tick, ..Self::new(self.world.clone(), self.runtime.fork(), self.keyed_params.clone()) }
+        Self {
+            tick: self.tick,
+            whole_from: self.whole_from,
+            ..Self::new(self.world.clone(), self.runtime.fork(), self.keyed_params.clone())
+        }
     }
 
     /// Whether no later tick can change the world.

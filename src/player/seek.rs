@@ -37,8 +37,10 @@ impl Player {
     pub fn seek_while(&mut self, time: f64, go_on: impl FnMut() -> bool) -> bool {
         let (tick, fraction) = tick_of(time);
         let first_needed = tick - u64::from(fraction.is_some());
-        let is_here = self.moment.tick == tick && (fraction.is_none() || self.moment.earlier.is_some());
-        let is_behind = self.moment.tick <= first_needed;
+        let has_whole_trails = first_needed >= self.moment.whole_from;
+        let is_here =
+            self.moment.tick == tick && (fraction.is_none() || self.moment.earlier.is_some()) && has_whole_trails;
+        let is_behind = self.moment.tick <= first_needed && has_whole_trails;
         match self.history.checkpoint(first_needed) {
             _ if self.may_differ || self.outdated => self.restart(),
             _ if is_here => {}
@@ -64,9 +66,17 @@ impl Player {
     fn run_while(&mut self, time: f64, is_heard: bool, mut go_on: impl FnMut() -> bool) -> bool {
         let (tick, fraction) = tick_of(time);
         self.blended = None;
+        // With no script running, only the last ticks matter: the one to blend from, and those that trails reach back to.
+        let mut remembered = None;
         while self.moment.tick < tick {
-            let can_skip = self.moment.runtime.is_idle() && !self.moment.world.needs_every_tick();
-            let next = if can_skip { (tick - 1).max(self.moment.tick + 1) } else { self.moment.tick + 1 };
+            let mut next = self.moment.tick + 1;
+            if next + 1 < tick && self.moment.runtime.is_idle() {
+                let remembered = *remembered.get_or_insert_with(|| self.moment.world.remembered_ticks());
+                next = next.max((tick - 1).saturating_sub(remembered));
+                if remembered > 0 && next > self.moment.tick + 1 {
+                    self.moment.skip_trails_until(tick - 1);
+                }
+            }
             let has_run = self.run_tick(next, next == tick && fraction.is_some());
             if is_heard {
                 self.cues.hear(&self.moment);
@@ -116,7 +126,7 @@ impl Player {
         let run = if is_blended { Moment::run_to_blend } else { Moment::run };
         let has_run = run(&mut self.moment, tick, &self.setup.version.params, self.history.input_at(tick));
         self.collect_prints();
-        if has_run && !self.may_differ {
+        if has_run && !self.may_differ && tick >= self.moment.whole_from {
             self.history.offer(&self.moment);
         }
         has_run

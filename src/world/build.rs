@@ -81,7 +81,7 @@ impl World {
         let mut binder = Binder::default();
         self.bind_keys(&keyed, &mut binder);
         self.play_keys_of(&keyed);
-        (node, binder.problems.into_iter().next())
+        (node, binder.problems.into_iter().find(Diagnostic::is_error))
     }
 
     /// Makes one copy of a blueprint in a world that is only for checking. Gives the slots of the nodes with keys.

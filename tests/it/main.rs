@@ -6,6 +6,7 @@ mod authoring;
 mod editing;
 mod exporting;
 mod geometry;
+mod keys;
 mod language;
 mod language_server;
 mod listening;

@@ -41,7 +41,7 @@ pub struct RenderArgs {
     /// The scene time of a still, or of a film's frame 0, in seconds
     #[arg(long, value_name = "T", default_value_t = 0.0, value_parser = args::time, allow_negative_numbers = true)]
     time: f64,
-    /// A film's length in seconds; it makes a .png animated [default: the scene's duration, or its sound's, or 5]
+    /// A film's length in seconds; it makes a .png animated [default: the scene's duration, or to the end of its sound and keys, or 5]
     #[arg(long, value_name = "S", value_parser = args::duration, allow_negative_numbers = true)]
     duration: Option<f64>,
     /// Frames a second, such as 60 or 30000/1001
@@ -204,7 +204,13 @@ impl RenderArgs {
     /// The film's length. With no duration, it has enough whole frames for the rest of the scene's `audio`.
     fn seconds(&self, scene: &SceneInfo, clock: Clock, warnings: &mut Vec<Diagnostic>) -> f64 {
         self.duration.or(scene.duration).unwrap_or_else(|| {
-            let (seconds, outcome) = match scene.soundtrack.end().filter(|&end| end > self.time) {
+            let sound_end = scene.soundtrack.end().filter(|&end| end > self.time);
+            let usual_end = sound_end.unwrap_or(self.time + DEFAULT_SECONDS);
+            let (seconds, outcome) = match sound_end {
+                _ if let Some(end) = scene.last_key.filter(|&end| end > usual_end && !self.is_sound_alone()) => (
+                    (end - self.time).min(args::default_seconds(scene)),
+                    format!("it ends at its last key, at {end:.2} s"),
+                ),
                 Some(end) if self.is_sound_alone() && self.frames.is_none() => return end - self.time,
                 Some(end) => {
                     let frames = ((end - self.time) * clock.frames_per_second - 1e-6).ceil();

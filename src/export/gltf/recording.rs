@@ -29,6 +29,8 @@ pub(super) struct Recording {
     /// Those of `nodes` that the last frame showed, and that frame's world.
     shown: Vec<usize>,
     world: Option<World>,
+    /// The times of the frame before, and of the frame at hand.
+    times: [f64; 2],
     bytes: usize,
     spare_look_bytes: usize,
 }
@@ -99,11 +101,12 @@ impl Keys {
 
 impl Recording {
     pub fn new() -> Self {
-        let (nodes, camera, losses, latest, shown, world, bytes) = Default::default();
-        Self { nodes, camera, losses, latest, shown, world, bytes, spare_look_bytes: SPARE_BYTES }
+        let (nodes, camera, losses, latest, shown, world, times, bytes) = Default::default();
+        Self { nodes, camera, losses, latest, shown, world, times, bytes, spare_look_bytes: SPARE_BYTES }
     }
 
     pub fn add_frame(&mut self, world: &World, frame: u32, time: f64) -> Result<(), Diagnostic> {
+        self.times = [self.times[1], time];
         let earlier = self.world.replace(world.clone());
         match earlier.as_ref().and_then(|earlier| world.moved_since(earlier)) {
             Some(moved) => self.add_poses(world, frame, moved),
@@ -118,7 +121,7 @@ impl Recording {
 
     fn add_poses(&mut self, world: &World, frame: u32, nodes: impl Iterator<Item = NodeId>) {
         for index in nodes.filter_map(|node| self.latest.get(&node.slot())) {
-            self.bytes += self.nodes[*index].add_pose(world, frame, &mut self.losses, *index);
+            self.bytes += self.nodes[*index].add_pose(world, frame, self.times, &mut self.losses, *index);
         }
     }
 
@@ -135,7 +138,7 @@ impl Recording {
             let (index, is_shown) =
                 (self.record_of(world, node, above[depth].0), above[depth].1 && world.is_visible(node));
             above.push((Some(index), is_shown));
-            self.bytes += self.nodes[index].add_pose(world, frame, &mut self.losses, index);
+            self.bytes += self.nodes[index].add_pose(world, frame, self.times, &mut self.losses, index);
             self.add_parts(world, frame, index, is_shown);
             self.shown.extend(is_shown.then_some(index));
             if self.bytes > MAX_GLTF_BYTES {
@@ -219,7 +222,14 @@ impl Recording {
 
 impl Recorded {
     /// Gives the number of bytes that it added.
-    fn add_pose(&mut self, world: &World, frame: u32, losses: &mut Losses, index: usize) -> usize {
+    fn add_pose(
+        &mut self,
+        world: &World,
+        frame: u32,
+        [since, time]: [f64; 2],
+        losses: &mut Losses,
+        index: usize,
+    ) -> usize {
         let pose = world.pose(self.id);
         if self.pose.replace(pose) == Some(pose) {
             return 0;
@@ -230,7 +240,8 @@ impl Recorded {
         // Of a rotation's two quaternions, use the one nearer the last key, so that players turn the short way.
         let turned = (turn * quaternion(pose.rotation)).as_quat();
         let nearness: f32 = rotation.last().iter().zip(turned.to_array()).map(|(last, new)| last * new).sum();
-        let (position, jumps) = (turn * pose.position, world.has_jumped(self.id));
+        let (position, jumps) =
+            (turn * pose.position, world.has_jumped(self.id) || world.jumps_by_keys(self.id, since, time));
         let error = position.distance(position.as_vec3().as_dvec3());
         let size = || {
             let drawing = world.content(self.id).drawing.as_ref();

@@ -96,12 +96,11 @@ impl Color {
     #[inline]
     pub fn from_oklab([lightness, a, b, alpha]: [f32; 4]) -> Self {
         let cones = times_rows(ROOTS_FROM_OKLAB, [lightness, a, b]).map(|root| root * root * root);
-        let [red, green, blue] = times_rows(LINEAR_FROM_CONES, cones).map(|x| {
-            // The power 1 / 2.4 is a third and a twelfth, and roots are much quicker than a power.
-            let root = libm::cbrtf(x.max(0.0));
-            if x <= 0.003_130_8 { 12.92 * x } else { 1.055 * root * root.sqrt().sqrt() - 0.055 }
-        });
-        Self([red, green, blue, alpha].map(|channel| channel.clamp(0.0, 1.0)))
+        let linear = Vec3::from(times_rows(LINEAR_FROM_CONES, cones)).extend(0.0).clamp(Vec4::ZERO, Vec4::ONE);
+        let root = linear.map(|x| x.sqrt().sqrt());
+        let curved = SRGB_OF_ROOT.into_iter().fold(Vec4::ZERO, |sum, coefficient| sum * root + coefficient);
+        let encoded = Vec4::select(linear.cmple(Vec4::splat(0.003_130_8)), 12.92 * linear, curved);
+        Self(encoded.with_w(alpha).clamp(Vec4::ZERO, Vec4::ONE).into())
     }
 
     /// 1 is opaque.
@@ -151,6 +150,11 @@ const ROOTS_FROM_OKLAB: Rows =
     [[1.0, 0.39633778, 0.21580376], [1.0, -0.105561346, -0.06385417], [1.0, -0.08948418, -1.2914855]];
 const LINEAR_FROM_CONES: Rows =
     [[4.0767417, -3.3077116, 0.23096994], [-1.268438, 2.6097574, -0.34131938], [-0.0041960864, -0.7034186, 1.7076147]];
+
+/// sRGB's `1.055 x^(1 / 2.4) - 0.055` as a polynomial in the fourth root of x, which is far quicker than a power. It is
+/// the Chebyshev interpolant over x from 0.0031308 to 1, highest power first, and is right to within a millionth.
+const SRGB_OF_ROOT: [f32; 8] =
+    [-0.06799226, 0.35894638, -0.83378655, 1.146515, -1.1208493, 1.450242, 0.12550609, -0.05858168];
 
 #[inline]
 fn times_rows(rows: Rows, [x, y, z]: [f32; 3]) -> [f32; 3] {

@@ -10,7 +10,8 @@ use serde::{Deserialize, Deserializer, Serialize};
 
 use super::number::Loose;
 use crate::diagnostic::Diagnostic;
-use crate::format::{Access, Amount, Raw, Real, Table, record};
+use crate::format::access::written_whole;
+use crate::format::{Access, Amount, FieldValue, Raw, Reading, Real, Table, record};
 
 /// A moment on the timeline: seconds, or the name of one of the scene's `markers`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
@@ -97,7 +98,21 @@ pub struct WrittenTrack {
 /// Tracks by the path that a script would write.
 pub type Keys = Table<WrittenTrack>;
 
-impl Access for At {}
+impl Access for At {
+    written_whole!();
+
+    fn read(&self) -> Reading<'_> {
+        match self {
+            Self::Marker(name) => Reading::Text(name),
+            Self::Seconds(seconds) => seconds.read(),
+        }
+    }
+
+    fn from_value(value: FieldValue) -> Option<Self> {
+        Amount::from_value(value).map(Self::Seconds).or_else(|| String::from_value(value).map(Self::Marker))
+    }
+}
+
 impl Access for WrittenTrack {}
 
 impl Deref for WrittenTrack {

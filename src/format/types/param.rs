@@ -109,6 +109,11 @@ impl Param {
         })
     }
 
+    /// The strings that a `Choice` offers.
+    pub fn options(&self) -> &[String] {
+        if let Self::Choice(choice) = self { &choice.options } else { &[] }
+    }
+
     /// The value in the file.
     pub fn value(&self) -> ParamValue {
         match self {

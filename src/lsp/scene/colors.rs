@@ -24,7 +24,7 @@ fn collect(document: &Document, typed: Typed, swatches: &mut Vec<ColorInformatio
     let may_be_color = match typed.kind {
         Kind::Color | Kind::Tint => true,
         Kind::Uniform => matches!(typed.value.form, Form::Text),
-        _ => typed.field_name() == "args" && matches!(typed.value.form, Form::Text),
+        _ => matches!(typed.field_name(), "args" | "value") && matches!(typed.value.form, Form::Text),
     };
     if !may_be_color {
         (0..typed.value.items().len()).for_each(|index| collect(document, typed.child(text, index), swatches));

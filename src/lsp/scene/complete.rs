@@ -1,10 +1,12 @@
-//! Completion in scene files: fields, variants, names, colours and paths.
+//! Completion in scene files: fields, variants, names, tracks, colours and paths.
 
 use foldhash::HashSet;
 use gen_lsp_types::{CompletionItem, CompletionItemKind as Icon, InsertTextFormat, TextEdit};
 
 use super::cursor::{Cursor, Spot};
 use super::names;
+use super::tracks::{self, Owner};
+use crate::animation::Easing;
 use crate::format::schema::{Kind, Record};
 use crate::format::syntax::{Lexer, Span, TokenKind, Tree, quote};
 use crate::lsp::completion::push_in_order;
@@ -26,6 +28,11 @@ pub fn complete(workspace: &Workspace, document: &Document, offset: usize) -> Op
     let cursor = Cursor::at(text, &tree, offset)?;
     let mut menu = Menu { workspace, document, cursor: &cursor, items: Vec::new() };
     match cursor.spot {
+        Spot::Key { .. } if tracks::is_at_name(&cursor) => menu.track_names(),
+        Spot::Value { has_brackets, .. } if let Some(track) = tracks::name_at_value(&cursor) => {
+            menu.key_values(&track, has_brackets);
+        }
+        Spot::Value { field: Some(field), .. } if field.name == "ease" => menu.eases(),
         Spot::Key { has_colon } => {
             if let Some(record) = cursor.group()?.content(text).record() {
                 menu.fields(record, has_colon);
@@ -111,6 +118,43 @@ impl Menu<'_> {
             }
             Kind::Color | Kind::Tint => self.color_names(),
             _ => {}
+        }
+    }
+
+    fn track_names(&mut self) {
+        let Some(Owner { world, node }) = Owner::at(self.workspace, self.document, self.cursor) else { return };
+        let taken = self.taken_keys();
+        for (name, kind) in world.track_names(node).into_iter().filter(|(name, _)| !taken.contains(name)) {
+            let doc = world.track_address(node, &name).map_or("", |address| address.doc);
+            let item = self.offer_string(Icon::Property, &name, 0);
+            (item.detail, item.documentation) = (Some(kind.to_string()), Some(markdown(doc.to_owned()).into()));
+        }
+    }
+
+    fn key_values(&mut self, track: &str, has_brackets: bool) {
+        let Some(owner) = Owner::at(self.workspace, self.document, self.cursor) else { return };
+        let Ok(address) = owner.world.track_address(owner.node, track) else { return };
+        let (kind, names) = (&address.expected.kind, owner.named_values(&address));
+        let is_offered_otherwise = !names.is_empty() || *kind == Kind::Bool || kind.choice().is_some();
+        if self.cursor.is_in_string() {
+            if matches!(kind, Kind::Color | Kind::Tint) {
+                self.color_names();
+            }
+        } else {
+            if let Ok(value) = owner.world.value_to_key(owner.node, track)
+                && !(has_brackets || is_offered_otherwise || value.json.is_null())
+            {
+                let spelling = value.to_ron();
+                self.offer_word(Icon::Value, &spelling, spelling.clone(), "Its value without keys.");
+            }
+            self.values(kind, has_brackets);
+        }
+        names.iter().for_each(|name| _ = self.offer_string(Icon::Reference, name, 0));
+    }
+
+    fn eases(&mut self) {
+        for name in Easing::names().chain(["cubic-bezier(0.25, 0.1, 0.25, 1)"]) {
+            self.offer_string(Icon::EnumMember, name, 0);
         }
     }
 

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::format::schema::{Field, Kind};
-use crate::format::syntax::{Group, Item, Span, Tree, Value, unquote};
+use crate::format::syntax::{Bracket, Group, Item, Span, Tree, Value, unquote};
 
 /// A written value, and what it should be.
 #[derive(Clone, Copy)]
@@ -22,6 +22,9 @@ impl<'t> Typed<'t> {
     /// What belongs between its brackets.
     pub fn content(&self, text: &str) -> &'static Kind {
         let name = self.value.name(text);
+        if *self.kind == Kind::Track && self.value.group().is_some_and(|group| group.bracket == Bracket::Square) {
+            return self.kind.item(Some("keys"), 0).unwrap_or(&Kind::Any);
+        }
         self.kind.content(name).filter(|_| name != Some("Arg")).unwrap_or(&Kind::Any)
     }
 

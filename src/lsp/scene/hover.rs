@@ -4,6 +4,7 @@ use gen_lsp_types::Hover;
 
 use super::cursor::{Cursor, Spot};
 use super::names;
+use super::tracks::{self, Owner};
 use crate::format::schema::{Field, Record};
 use crate::format::syntax::Tree;
 use crate::lsp::document::Document;
@@ -13,8 +14,17 @@ use crate::lsp::workspace::Workspace;
 pub fn hover(workspace: &Workspace, document: &Document, offset: usize) -> Option<Hover> {
     let tree = Tree::shared(&document.source.text);
     let cursor = Cursor::at(document.text(), &tree, offset).filter(|cursor| !cursor.word.is_empty())?;
-    let docs = about_name(workspace, document, &cursor).or_else(|| about_word(&cursor))?;
+    let docs = about_track(workspace, document, &cursor).or_else(|| about_name(workspace, document, &cursor));
+    let docs = docs.or_else(|| about_word(&cursor))?;
     Some(Hover { contents: markdown(docs).into(), range: Some(document.range(cursor.word)) })
+}
+
+/// For a track's name, and for the value of one of its keys.
+fn about_track(workspace: &Workspace, document: &Document, cursor: &Cursor) -> Option<String> {
+    let name = if tracks::is_at_name(cursor) { cursor.string()?.into_owned() } else { tracks::name_at_value(cursor)? };
+    let Owner { world, node } = Owner::at(workspace, document, cursor)?;
+    let address = world.track_address(node, &name).ok()?;
+    Some(format!("**{name}**: {}\n\n{}", address.expected.kind, address.doc))
 }
 
 fn about_name(workspace: &Workspace, document: &Document, cursor: &Cursor) -> Option<String> {

@@ -6,6 +6,7 @@ mod cursor;
 mod hover;
 pub mod names;
 mod outline;
+mod tracks;
 
 use gen_lsp_types::{Location, TextEdit};
 

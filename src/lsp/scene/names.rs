@@ -1,4 +1,4 @@
-//! What the strings of a scene refer to: materials, prefabs, textures, fonts, nodes, arguments and files.
+//! What the strings of a scene refer to: materials, prefabs, textures, fonts, markers, nodes, arguments and files.
 
 use indexmap::IndexMap;
 
@@ -70,6 +70,11 @@ pub fn defined(workspace: &Workspace, document: &Document, cursor: &Cursor) -> V
     }
     match cursor.spot {
         Spot::Value { kind, .. } if is_texture(kind) => in_scenes("textures"),
+        Spot::Value { kind: Kind::Named(time), field: Some(field), .. }
+            if matches!(**time, Kind::Number(_)) && field.name != "focus" =>
+        {
+            entries(source, cursor.around[0].value.field(text, "markers"))
+        }
         Spot::Value { field: Some(field), .. } => match field.name.as_str() {
             "material" => in_scenes("materials"),
             "font" => in_scenes("fonts"),

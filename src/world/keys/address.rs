@@ -41,6 +41,8 @@ pub struct Address {
     /// Which of red, green, blue and alpha it is, if it is one channel of the colour at `path`.
     pub channel: Option<usize>,
     pub expected: Expected,
+    /// What the value means.
+    pub doc: &'static str,
 }
 
 impl Address {
@@ -92,143 +94,151 @@ fn scene_names() -> impl Iterator<Item = &'static str> {
 }
 
 /// A value on the way down a track's name.
-#[derive(Clone)]
 struct Place<'a> {
     kind: Kind,
     /// As it is now. This shows which variant an enum is, and what a table or a list holds.
     value: &'a Json,
+    /// The field that it is, or is inside.
+    field: Option<&'static schema::Field>,
     is_optional: bool,
 }
 
 impl<'a> Place<'a> {
-    /// A shader is built for the types of its uniforms, so each takes only the kind that it has.
-    fn new(kind: &Kind, value: &'a Json, is_optional: bool) -> Self {
+    /// An item or an entry of this value. A shader is built for the types of its uniforms, so each keeps its kind.
+    fn item(&self, kind: &Kind, value: &'a Json) -> Self {
         let kind = match (kind, value) {
             (Kind::Uniform, Json::Array(items)) => Kind::Tuple(vec![Kind::REAL; items.len()]),
             (Kind::Uniform, Json::String(_)) => Kind::Color,
             (Kind::Uniform, _) => Kind::REAL,
             _ => kind.clone(),
         };
-        Self { kind, value, is_optional }
+        Self { kind, value, field: self.field, is_optional: false }
     }
 
-    /// What is one step further in, by the name of each step. A struct that is left out has its defaults.
+    /// The name and the fields of an enum's variant.
+    fn variant(&self) -> Option<(&'a String, &'a Json)> {
+        self.kind.choice().and(self.value.as_object()?.iter().next())
+    }
+
+    /// What is one step further in, by the name of each step. A struct that is left out has its defaults, except for a
+    /// texture, which means nothing without its file.
     fn inside(&self) -> Vec<(String, Self)> {
-        let variant =
-            self.value.as_object().and_then(|tagged| tagged.iter().next()).filter(|_| self.kind.choice().is_some());
-        let (name, value) = variant.map_or((None, self.value), |(name, value)| (Some(name.as_str()), value));
+        let (name, value) = self.variant().map_or((None, self.value), |(name, value)| (Some(name.as_str()), value));
         let Some(kind) = self.kind.content(name) else { return Vec::new() };
+        let named = |name: &str, kind: &Kind, value: &'a Json| (name.to_owned(), self.item(kind, value));
         match (kind, value) {
-            (Kind::Color | Kind::Tint, Json::Array(_) | Json::String(_)) => CHANNELS
-                .iter()
-                .zip(0..)
-                .map(|(&name, index)| (name.into(), Self::new(&FRACTION, &value[index], false)))
-                .collect(),
+            (_, Json::Null) if matches!(self.kind, Kind::Named(_)) => Vec::new(),
+            (Kind::Color | Kind::Tint, Json::Array(_) | Json::String(_)) => {
+                CHANNELS.iter().map(|name| named(name, &FRACTION, value)).collect()
+            }
             (Kind::Tuple(_) | Kind::Scale, Json::Array(items)) => {
-                let kinds = (0..items.len()).filter_map(|index| kind.item(None, index));
-                AXES.iter()
-                    .zip(kinds)
-                    .zip(items)
-                    .map(|((&name, kind), item)| (name.into(), Self::new(kind, item, false)))
-                    .collect()
+                let axes = AXES.iter().zip(items).enumerate();
+                axes.filter_map(|(axis, (name, item))| Some(named(name, kind.item(None, axis)?, item))).collect()
             }
             (Kind::Table(entry), Json::Object(entries)) => {
-                entries.iter().map(|(name, value)| (name.clone(), Self::new(entry, value, false))).collect()
+                entries.iter().map(|(name, value)| named(name, entry, value)).collect()
             }
-            (Kind::List(item), Json::Array(items)) if item.record().is_some() => items
-                .iter()
-                .enumerate()
-                .map(|(index, value)| (index.to_string(), Self::new(item, value, false)))
-                .collect(),
+            (Kind::List(item), Json::Array(items)) if item.record().is_some() => {
+                items.iter().enumerate().map(|(index, value)| named(&index.to_string(), item, value)).collect()
+            }
             _ => {
-                let fields = kind.record().into_iter().flat_map(|record| &record.fields);
                 let place = |field: &'static schema::Field| {
-                    Self::new(&field.kind, value.get(&field.name).unwrap_or(&field.default), field.is_optional())
+                    let (kind, value) = (field.kind.clone(), value.get(&field.name).unwrap_or(&field.default));
+                    (field.name.clone(), Self { kind, value, field: Some(field), is_optional: field.is_optional() })
                 };
-                fields.map(|field| (field.name.clone(), place(field))).collect()
+                kind.record().into_iter().flat_map(|record| &record.fields).map(place).collect()
             }
         }
     }
 
-    /// Follows `steps` from the index `start` on.
-    fn follow(mut self, holder: Holder, steps: &[String], start: usize) -> Result<Address, Diagnostic> {
-        let (mut path, mut channel) = (Vec::new(), None);
+    /// Follows `steps` from the index `start` on. Also gives the value there, which for a channel is its whole colour.
+    fn follow(mut self, holder: Holder, steps: &[String], start: usize) -> Result<(Address, &'a Json), Diagnostic> {
+        let (mut path, mut channel) = (Vec::from_iter((holder == Holder::Settings).then(|| steps[0].clone())), None);
         for (depth, step) in steps.iter().enumerate().skip(start) {
-            let is_color = matches!(self.kind, Kind::Color | Kind::Tint);
-            let index = step.parse::<usize>().ok().filter(|_| !is_color);
-            let mut inside = self.inside();
+            let (mut inside, index) = (self.inside(), step.parse::<usize>().ok());
             let is_tuple = matches!(self.kind, Kind::Tuple(_) | Kind::Scale);
             let found = inside.iter().position(|(name, _)| name == step);
             let found = found.or(index.filter(|&index| is_tuple && index < inside.len()));
             match found {
-                _ if is_color => channel = found,
+                _ if matches!(self.kind, Kind::Color | Kind::Tint) => channel = found,
                 Some(axis) if is_tuple => path.push(axis.to_string()),
                 _ => path.push(step.clone()),
             }
             self = match (found, &self.kind) {
                 (Some(found), _) => inside.swap_remove(found).1,
                 (None, Kind::List(item)) if let Some(value) = index.and_then(|index| self.value.get(index)) => {
-                    Self::new(item, value, false)
+                    self.item(item, value)
                 }
                 // A scene need not list a morph target for keys to move it.
-                (None, Kind::Table(entry)) if steps[depth - 1] == "morphs" => Self::new(entry, &Json::Null, false),
-                _ => return Err(self.lacks(&steps[..depth], step, &inside)),
+                (None, Kind::Table(entry)) if steps[depth - 1] == "morphs" => self.item(entry, &Json::Null),
+                _ => return Err(self.lacks(&track_name(&steps[..depth]), step, &inside)),
             };
         }
+        let doc = match &holder {
+            Holder::Color => "The colour that it shows, in place of its material's.",
+            Holder::Param(_) => "The parameter's value, unless it is set by hand or by `--set`.",
+            Holder::Camera => "The camera node that the scene is seen through.",
+            _ => self.field.map_or("", |field| &field.doc),
+        };
         let are_degrees = holder == Holder::Transform(Transform::Rotation);
         let expected = Expected { kind: self.kind, is_optional: self.is_optional, are_degrees };
         let path = FieldPath::new(&Vec::from_iter(path.iter().map(String::as_str)));
-        Ok(Address { holder, path, channel, expected })
+        Ok((Address { holder, path, channel, expected, doc }, self.value))
     }
 
-    fn lacks(&self, before: &[String], step: &str, inside: &[(String, Self)]) -> Diagnostic {
-        let outer = track_name(before);
-        let variant =
-            self.value.as_object().and_then(|tagged| tagged.keys().next()).filter(|_| self.kind.choice().is_some());
-        let owner =
-            variant.map_or_else(|| format!("`{outer}`"), |variant| format!("`{outer}` is a `{variant}`, which"));
+    fn lacks(&self, name: &str, step: &str, inside: &[(String, Self)]) -> Diagnostic {
+        let which = self.variant().map(|(variant, _)| format!(" is a `{variant}`, which")).unwrap_or_default();
         let hint = match (self.value, &self.kind) {
-            (Json::Null, _) => format!("`{outer}` is not set: give it a value in the scene"),
             (Json::Array(items), Kind::List(_)) => format!("it has {} items, counted from 0", items.len()),
-            (_, Kind::Table(_)) => format!("give it a value in `{outer}` first"),
-            _ => format!("key `{outer}` itself"),
+            (_, Kind::Table(_)) => format!("give it a value in `{name}` first"),
+            (Json::Null, Kind::Choice(_) | Kind::Named(_) | Kind::Color | Kind::Tint) => {
+                format!("`{name}` is not set: give it a value in the scene")
+            }
+            _ => format!("key `{name}` itself"),
         };
-        Diagnostic::error(format!("{owner} has no `{step}`"))
-            .hint(hint)
-            .suggest(step, inside.iter().map(|(name, _)| name))
+        let problem = Diagnostic::error(format!("`{name}`{which} has no `{step}`"));
+        problem.hint(hint).suggest(step, inside.iter().map(|(name, _)| name))
     }
 
     fn list(&self, steps: &mut Vec<String>, names: &mut Vec<(String, Kind)>) {
         names.push((track_name(steps), self.kind.clone()));
-        // The fields of a texture that is left out mean nothing without its file.
-        if !(self.value.is_null() && matches!(self.kind, Kind::Named(_))) {
-            for (step, inner) in self.inside() {
-                steps.push(step);
-                inner.list(steps, names);
-                steps.pop();
-            }
+        for (step, inner) in self.inside() {
+            steps.push(step);
+            inner.list(steps, names);
+            steps.pop();
         }
     }
 }
 
 /// Where a track's name starts: what holds the value, how many steps that takes, and the holder as it is now.
 pub(super) struct Start {
-    holder: Holder,
+    pub holder: Holder,
     steps: usize,
     kind: Kind,
     pub value: Json,
+    field: Option<&'static schema::Field>,
     is_optional: bool,
 }
 
 impl Start {
-    fn place(&self) -> Place<'_> {
-        Place::new(&self.kind, &self.value, self.is_optional)
+    /// A field of a node or of the scene, with the kind that the file gives it.
+    fn of_field(holder: Holder, record: &str, name: &str, value: Json) -> Self {
+        let field = schema::record(record).and_then(|record| record.field(name));
+        let kind = field.map_or(Kind::Any, |field| field.kind.clone());
+        Self { holder, steps: 1, kind, value, field, is_optional: field.is_some_and(schema::Field::is_optional) }
     }
-}
 
-fn field_kind(record: &str, field: &str) -> Option<(Kind, bool)> {
-    let field = schema::record(record)?.field(field)?;
-    Some((field.kind.clone(), field.is_optional()))
+    fn plain(holder: Holder, steps: usize, kind: Kind, value: Json) -> Self {
+        Self { holder, steps, kind, value, field: None, is_optional: false }
+    }
+
+    pub fn follow(&self, steps: &[String]) -> Result<(Address, &Json), Diagnostic> {
+        self.place().follow(self.holder.clone(), steps, self.steps)
+    }
+
+    fn place(&self) -> Place<'_> {
+        Place { kind: self.kind.clone(), value: &self.value, field: self.field, is_optional: self.is_optional }
+    }
 }
 
 fn param_kind(param: &Param) -> Kind {
@@ -249,12 +259,7 @@ fn param_kind(param: &Param) -> Kind {
 impl World {
     /// The value that `steps` lead to from a node, or from the scene. An error has no source location.
     pub(super) fn address(&self, owner: Option<NodeId>, steps: &[String]) -> Result<Address, Diagnostic> {
-        let start = self.start_of(owner, steps)?;
-        let mut address = start.place().follow(start.holder.clone(), steps, start.steps)?;
-        if address.holder == Holder::Settings {
-            address.path = FieldPath::new(&Vec::from_iter([steps[0].as_str()].into_iter().chain(address.path.steps())));
-        }
-        Ok(address)
+        self.start_of(owner, steps)?.follow(steps).map(|(address, _)| address)
     }
 
     pub(super) fn start_of(&self, owner: Option<NodeId>, steps: &[String]) -> Result<Start, Diagnostic> {
@@ -265,58 +270,49 @@ impl World {
     }
 
     fn start_in_node(&self, node: NodeId, steps: &[String]) -> Result<Start, Diagnostic> {
-        let (name, triple) = (steps[0].as_str(), || Kind::Tuple(vec![Kind::REAL; 3]));
-        let plain = |holder, kind, value| Start { holder, steps: 1, kind, value, is_optional: false };
+        let name = steps[0].as_str();
+        let own = |holder, value| Start { is_optional: false, ..Start::of_field(holder, "Node", name, value) };
         if let Some((&transform, _)) = Transform::ALL.iter().zip(OWN_NAMES).find(|(_, own)| *own == name) {
-            let kind = if transform == Transform::Scale { Kind::Scale } else { triple() };
-            return Ok(plain(Holder::Transform(transform), kind, self.vector(node, transform).to_array().into()));
+            return Ok(own(Holder::Transform(transform), self.vector(node, transform).to_array().into()));
         }
         if let Some(part) = Part::ALL.into_iter().find(|part| part.name() == name) {
             let value = self.whole(Target::Node(node, part));
             let is_of_model = matches!(part, Part::Animation | Part::Variant | Part::ModelPoints);
-            let is_needed = is_of_model || (part != Part::Trail && steps.len() > 1);
-            if value.is_null() && is_needed {
+            // A track can give a node a whole part, and one field of a trail gives it the rest.
+            if value.is_null() && (is_of_model || (part != Part::Trail && steps.len() > 1)) {
                 let lacking = if is_of_model { "model" } else { name };
-                let problem = Diagnostic::error(format!("this node has no `{lacking}`"));
-                return Err(
-                    problem.hint(format!("give it one, or move the track to the node that has the `{lacking}`"))
-                );
+                let hint = format!("give it one, or move the track to the node that has the `{lacking}`");
+                return Err(Diagnostic::error(format!("this node has no `{lacking}`")).hint(hint));
             }
-            let (kind, is_optional) = field_kind("Node", name).unwrap_or((Kind::Any, true));
-            return Ok(Start { holder: Holder::Part(part), steps: 1, kind, value, is_optional });
+            return Ok(Start::of_field(Holder::Part(part), "Node", name, value));
         }
         match name {
-            "look_at" => Ok(plain(Holder::LookAt, triple(), self.point_looked_at(node).to_array().into())),
-            "visible" => Ok(plain(Holder::Visible, Kind::Bool, self.is_visible(node).into())),
-            "color" => Ok(Start { is_optional: true, ..plain(Holder::Color, Kind::Color, self.color(node).0.into()) }),
+            "look_at" => Ok(own(Holder::LookAt, self.point_looked_at(node).to_array().into())),
+            "visible" => Ok(own(Holder::Visible, self.is_visible(node).into())),
+            "color" => Ok(Start {
+                is_optional: true,
+                ..Start::plain(Holder::Color, 1, Kind::Color, self.color(node).0.into())
+            }),
             _ => Err(self.unknown_start(Some(node), steps)),
         }
     }
 
     fn start_in_scene(&self, steps: &[String]) -> Result<Start, Diagnostic> {
         let (name, entry) = (steps[0].as_str(), steps.get(1).map_or("", String::as_str));
-        let plain = |holder, steps, kind, value| Start { holder, steps, kind, value, is_optional: false };
         match name {
-            "camera" => Ok(plain(Holder::Camera, 1, Kind::Text, self.path(self.camera()).into())),
+            "camera" => Ok(Start::plain(Holder::Camera, 1, Kind::Text, self.path(self.camera()).into())),
             "params" => {
                 let param = Param::find(&self.catalog.scene().scene.params, entry)?;
                 let value = serde_json::to_value(param.value()).unwrap_or_default();
-                Ok(plain(Holder::Param(entry.to_owned()), 2, param_kind(param), value))
+                Ok(Start::plain(Holder::Param(entry.to_owned()), 2, param_kind(param), value))
             }
             "materials" => {
                 let index = self.catalog.material_index(entry)?;
-                Ok(plain(
-                    Holder::Material(index),
-                    2,
-                    Kind::Choice("Material".into()),
-                    self.whole(Target::Material(index)),
-                ))
+                let value = self.whole(Target::Material(index));
+                Ok(Start::plain(Holder::Material(index), 2, Kind::Choice("Material".into()), value))
             }
-            _ if Settings::FIELD_NAMES.contains(&name)
-                && let Some((kind, is_optional)) = field_kind("Scene", name) =>
-            {
-                let value = self.property(Target::Settings, &[name])?;
-                Ok(Start { holder: Holder::Settings, steps: 1, kind, value, is_optional })
+            _ if Settings::FIELD_NAMES.contains(&name) => {
+                Ok(Start::of_field(Holder::Settings, "Scene", name, self.property(Target::Settings, &[name])?))
             }
             _ => Err(self.unknown_start(None, steps)),
         }

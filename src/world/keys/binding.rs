@@ -6,20 +6,23 @@ use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 use glam::DVec3;
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 
 use super::address::{Address, Holder, camera_steps, node_steps};
 use super::store::{Action, Step, Track};
-use crate::animation::Keyframes;
+use crate::animation::{Keyframes, Span};
 use crate::diagnostic::Diagnostic;
 use crate::format::syntax::MAX_MISTAKES;
 use crate::format::{Key, Keys, Material, Origin, Table, WrittenTrack, track_steps};
+use crate::geometry::missing_characters;
 use crate::plan::Blueprint;
 use crate::world::storage::effort;
 use crate::world::{NodeId, Part, Transform, World};
 
 /// What reading one key costs a script that adds its node.
 const STEPS_PER_KEY: usize = 1000;
+/// Fewer than `MAX_MISTAKES`, so that warnings cannot crowd out errors.
+const MAX_MISSING: usize = 20;
 
 /// A track that has not been checked yet.
 struct Entry {
@@ -50,6 +53,8 @@ pub(crate) struct Binder {
     /// A copy of the world, in which keys are tried.
     scratch: Option<World>,
     pub problems: IndexSet<Diagnostic>,
+    /// The characters of keyed texts that no font has, each of which is warned of once.
+    missing: HashSet<char>,
     /// The prefabs whose tracks have been checked.
     prefabs: HashSet<String>,
     /// Set while checking a prefab that only scripts add, whose parent may give it a material.
@@ -106,18 +111,27 @@ impl Binder {
         }
         let scratch = self.scratch.get_or_insert_with(|| world.clone());
         let others = all.iter().filter(|other| other.address.holder == track.address.holder);
-        let mistake = track.times().iter().enumerate().find_map(|(key, &time)| {
+        for (key, &time) in track.times().iter().enumerate() {
+            let at = || track.keys_origin().join(key).join("value");
+            let span = Span { from: key, to: key, ..Span::default() };
             // A value may be wrong only beside the old value of another, as `near` is beyond an earlier `far`.
-            let problem = scratch.write_track(node, track, time).or_else(|_| {
-                others.clone().for_each(|other| _ = scratch.write_track(node, other, time));
-                scratch.write_track(node, track, time)
+            let written = scratch.write_track(node, track, span).or_else(|_| {
+                others.clone().for_each(|it| _ = scratch.write_track(node, it, it.keyframes.curve().span(time)));
+                scratch.write_track(node, track, span)
             });
-            let Diagnostic { message, hint, .. } = problem.err()?;
-            let hint = hint.unwrap_or_else(|| "a key takes what the same field takes in a scene file".to_owned());
-            let [message, hint] = [message, hint].map(|text| text.replace("a script cannot", "a key cannot"));
-            Some(track.keys_origin().join(key).join("value").point(Diagnostic::error(message).hint(hint)))
-        });
-        mistake.map(|problem| self.problems.insert(problem)).is_none()
+            if let Err(Diagnostic { message, hint, .. }) = written {
+                let hint = hint.unwrap_or_else(|| "a key takes what the same field takes in a scene file".to_owned());
+                let [message, hint] = [message, hint].map(|text| text.replace("a script cannot", "a key cannot"));
+                self.problems.insert(at().point(Diagnostic::error(message).hint(hint)));
+                return false;
+            }
+            if track.address.holder == Holder::Part(Part::Shape) && !track.keyframes.blends() {
+                let mut missing = characters_missing_from(scratch, node);
+                missing.retain(|&character| self.missing.len() < MAX_MISSING && self.missing.insert(character));
+                self.problems.extend((!missing.is_empty()).then(|| at().point(missing_characters(&missing))));
+            }
+        }
+        true
     }
 
     /// The first mistake of a track that is not written yet, beside the `others` of its owner.
@@ -141,7 +155,7 @@ impl Binder {
         let new = Entry { table, index: 0, origin: Origin::root(&world.catalog.scene().source), steps, layer: 0 };
         self.tracks(world, owner, others.chain([new]).collect());
         effort::take();
-        self.problems.into_iter().next().map_or(Ok(()), Err)
+        self.problems.into_iter().find(Diagnostic::is_error).map_or(Ok(()), Err)
     }
 
     fn of_node(&mut self, world: &World, node: NodeId, from_scene: Vec<Entry>) -> Vec<Arc<Track>> {
@@ -165,6 +179,15 @@ fn subtitles(world: &World, node: NodeId) -> Option<Arc<Track>> {
     let (origin, steps) = (blueprint.origin_of("shape")?.join("shape").join("file"), node_steps(&["text"]));
     let address = world.address(Some(node), &steps).ok()?;
     Some(Arc::new(Track { table: Arc::default(), index: 0, origin, steps, address, keyframes: keyframes.into() }))
+}
+
+/// The characters of a node's text that no font has.
+fn characters_missing_from(world: &World, node: NodeId) -> Vec<char> {
+    let text = world.content(node).drawing.as_ref().and_then(|drawing| drawing.shape.as_ref()?.text_and_font());
+    match text.and_then(|(text, font)| Some((text, world.catalog.fonts(font).ok()?))) {
+        Some((text, fonts)) if text.chars().any(|character| fonts.lack(character)) => fonts.missing_from(text),
+        _ => Vec::new(),
+    }
 }
 
 /// Whether a track takes the place of one that the node has from its prefab.
@@ -209,7 +232,16 @@ impl World {
             let own = entries(table, &origin, 0, |name| {
                 camera_steps(name).is_none().then(|| track_steps(name).into_iter().map(str::to_owned).collect())
             });
-            let tracks = binder.tracks(self, None, own);
+            // Tracks are compared in pairs, and those of different parameters or materials need not be.
+            let mut groups = IndexMap::<_, Vec<_>>::new();
+            for entry in own {
+                let is_named = matches!(&*entry.steps[0], "params" | "materials");
+                groups
+                    .entry(is_named.then(|| Vec::from_iter(entry.steps.iter().take(2).cloned())))
+                    .or_default()
+                    .push(entry);
+            }
+            let tracks = Vec::from_iter(groups.into_values().flat_map(|group| binder.tracks(self, None, group)));
             self.keys.scene = tracks.iter().map(|track| step(Action::Write, NodeId::GONE, track)).collect();
             let of_camera = entries(table, &origin, usize::MAX, camera_steps);
             if !of_camera.is_empty() {

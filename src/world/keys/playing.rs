@@ -7,13 +7,17 @@ use glam::DVec3;
 
 use super::address::Holder;
 use super::store::{Action, Step, Track};
-use crate::animation::Sample;
+use crate::animation::{Curve, Sample, Span};
 use crate::diagnostic::Diagnostic;
 use crate::format::{Access, Color, FieldPath, FieldValue, Param, ParamValue, Reading};
 use crate::plan::facing;
+use crate::world::storage::chunked_vec::ChunkWriter;
 use crate::world::storage::effort;
 use crate::world::writes::Written;
 use crate::world::{Field, NodeId, Part, TICKS_PER_SECOND, Target, Transform, World};
+
+/// How many steps are sampled side by side.
+const BATCH: usize = 32;
 
 /// What scripts wrote in the ticks on either side of a moment, and keys must therefore leave alone.
 #[derive(Default)]
@@ -43,8 +47,12 @@ impl Scripted {
     }
 
     #[inline]
+    fn fields_of(&self, node: NodeId) -> u16 {
+        self.fields.get(node.index()).copied().unwrap_or(0)
+    }
+
     fn has(&self, node: NodeId, field: Field) -> bool {
-        self.fields.get(node.index()).is_some_and(|bits| bits & field.bit() != 0)
+        self.fields_of(node) & field.bit() != 0
     }
 
     fn has_placed(&self, node: NodeId) -> bool {
@@ -73,6 +81,20 @@ impl World {
     /// Whether any track is playing.
     pub fn has_keys(&self) -> bool {
         !self.keys.is_empty()
+    }
+
+    /// Whether keys decide how long some trail is, or whether it is there at all.
+    pub(crate) fn has_keys_for_length_of_trail(&self) -> bool {
+        let mut addresses =
+            self.keys.lists().flatten().filter(|step| step.action == Action::Write).map(|it| &it.track.address);
+        addresses.any(|it| {
+            it.holder == Holder::Part(Part::Trail) && matches!(it.path.steps().next(), None | Some("seconds"))
+        })
+    }
+
+    /// Whether keys write the node's shape, which is then already exact between ticks.
+    pub(crate) fn has_keyed_shape(&self, node: NodeId) -> bool {
+        self.keys.of_node(node).iter().any(|step| step.track.address.holder == Holder::Part(Part::Shape))
     }
 
     /// Writes every keyed value as it is at a time.
@@ -104,52 +126,67 @@ impl World {
         effort::add(earlier_effort);
     }
 
+    /// The nodes of `steps` are all in one chunk of the columns.
     fn play(&mut self, steps: &[Step], time: f64, scripted: Option<&Scripted>) {
-        let (mut target, mut refused) = ([None; 3], Vec::new());
-        for step in steps {
-            let (node, time) = (step.node, time - step.lag);
-            match step.action {
-                Action::Move(transform, first) => {
-                    _ = step.curve.sample(time, |index, number| {
-                        let axis = usize::from(first) + index;
-                        let (channel, layout) = (transform.channels()[axis], step.layout[axis]);
-                        if !scripted.is_some_and(|it| it.has(node, Field::Channel(channel))) {
-                            let number = if transform == Transform::Scale { number * layout } else { number + layout };
-                            self.channels[channel.index()].set(node.index(), number);
-                        }
-                    })
-                }
-                Action::LookAt(first) => {
-                    step.curve.sample(time, |index, number| target[usize::from(first) + index] = Some(number));
-                }
-                Action::Write => {
-                    let is_free = !scripted.is_some_and(|it| it.has_value_of(step));
-                    if is_free && self.write_track(node, &step.track, time).is_err() {
-                        refused.push(step);
+        let (mut target, mut refused, mut spans) = ([None; 3], Vec::new(), [Span::default(); BATCH]);
+        let is_move = |step: &Step| matches!(step.action, Action::Move(..));
+        for batch in steps.chunks(BATCH) {
+            Curve::find_spans(batch.iter().map(|step| (&step.curve, time - step.lag)), &mut spans);
+            let mut done = 0;
+            for run in batch.chunk_by(|one, next| is_move(one) && is_move(next)) {
+                let (step, node, span) = (&run[0], run[0].node, spans[done]);
+                match step.action {
+                    Action::Move(..) => self.play_moves(run, &spans[done..], scripted),
+                    Action::LookAt(first) => {
+                        step.curve.sample(span, |index, number| target[usize::from(first) + index] = Some(number));
                     }
-                    continue;
+                    Action::Write if scripted.is_some_and(|it| it.has_value_of(step)) => {}
+                    Action::Write => refused.extend(self.write_track(node, &step.track, span).is_err().then_some(step)),
+                    Action::Stand { .. } | Action::Aim if scripted.is_some_and(|it| it.has_placed(node)) => {
+                        target = [None; 3];
+                    }
+                    Action::Stand { keyed } => self.stand_on_land(node, keyed, step.layout),
+                    Action::Aim => {
+                        let target = [0, 1, 2].map(|axis| target[axis].take().unwrap_or(step.layout[axis]));
+                        let rotation = facing(DVec3::from(target) - self.vector(node, Transform::Position));
+                        self.put_vector(node, Transform::Rotation, rotation);
+                    }
                 }
-                Action::Stand { .. } | Action::Aim if scripted.is_some_and(|it| it.has_placed(node)) => {
-                    target = [None; 3]
-                }
-                Action::Stand { keyed } => self.stand_on_land(node, keyed, step.layout),
-                Action::Aim => {
-                    let target = DVec3::from([0, 1, 2].map(|axis| target[axis].take().unwrap_or(step.layout[axis])));
-                    let rotation = facing(target - self.vector(node, Transform::Position));
-                    self.put_vector(node, Transform::Rotation, rotation);
-                }
+                done += run.len();
             }
-            let has_jumped = step.curve.jumps_between(time - 1.0 / TICKS_PER_SECOND, time);
-            if has_jumped && step.samples() && scripted.is_none() {
-                Arc::make_mut(&mut self.teleported).insert(node.slot());
+            for step in
+                batch.iter().filter(|it| it.jumps_between(time - 1.0 / TICKS_PER_SECOND, time) && scripted.is_none())
+            {
+                Arc::make_mut(&mut self.teleported).insert(step.node.slot());
             }
         }
         // A value may have been refused only beside the old value of another. If it is wrong in itself, as an outline
         // that crosses itself on the way is, the last key's value stands in, whichever ticks have run before.
-        for Step { node, lag, track, .. } in refused {
-            if self.write_track(*node, track, time - lag).is_err() {
-                self.write_track(*node, track, track.keyframes.key_time_before(time - lag)).ok();
+        for Step { node, lag, curve, track, .. } in refused {
+            let span = curve.span(time - lag);
+            if self.write_track(*node, track, span).is_err() {
+                self.write_track(*node, track, Span { progress: 0.0, ..span }).ok();
             }
+        }
+    }
+
+    fn play_moves(&mut self, steps: &[Step], spans: &[Span], scripted: Option<&Scripted>) {
+        let mut columns = self.channels.each_mut().map(ChunkWriter::new);
+        for (step, &span) in steps.iter().zip(spans) {
+            let Action::Move(transform, first) = step.action else { continue };
+            let (left_alone, layout) = (scripted.map_or(0, |it| it.fields_of(step.node)), step.layout.to_array());
+            step.curve.sample(
+                span,
+                #[inline(always)]
+                |index, number| {
+                    let axis = usize::from(first) + index;
+                    let (channel, layout) = (transform.channels()[axis], layout[axis]);
+                    if left_alone == 0 || left_alone & Field::Channel(channel).bit() == 0 {
+                        let number = if transform == Transform::Scale { number * layout } else { number + layout };
+                        columns[channel.index()].set(step.node.index(), number);
+                    }
+                },
+            );
         }
     }
 
@@ -166,9 +203,9 @@ impl World {
     }
 
     /// Writes a track's value, unless it is a transform or a `look_at`. An error leaves all as it was.
-    pub(super) fn write_track(&mut self, node: NodeId, track: &Track, time: f64) -> Result<(), Diagnostic> {
+    pub(super) fn write_track(&mut self, node: NodeId, track: &Track, span: Span) -> Result<(), Diagnostic> {
         let address = &track.address;
-        track.keyframes.sample(time, |sample| match (&address.holder, address.target(node), sample) {
+        track.keyframes.sample(span, |sample| match (&address.holder, address.target(node), sample) {
             (_, Some(target), Sample::Json(json)) => {
                 self.store_at(target, &Vec::from_iter(address.path.steps()), json.into_owned())
             }
@@ -203,7 +240,13 @@ impl World {
                 self.catalog.scene().scene.params[name].allows(&ParamValue::Choice(option.to_owned()))
             }
             _ => Ok(()),
-        })
+        })?;
+        if matches!(address.holder, Holder::Part(Part::Animation))
+            && matches!(address.path.steps().next(), None | Some("clip"))
+        {
+            self.rest_unless_clip_plays(node.slot());
+        }
+        Ok(())
     }
 
     /// The colour of which a track sets one channel: that from the node's earlier tracks, or else its material's now.
@@ -213,30 +256,23 @@ impl World {
         if is_first { self.color_but_for_own(node) } else { self.color(node) }
     }
 
-    /// The names of the parameters that have keys.
-    pub fn keyed_params(&self) -> impl Iterator<Item = &str> {
-        self.keys.scene.iter().filter_map(|step| match &step.track.address.holder {
-            Holder::Param(name) => Some(name.as_str()),
-            _ => None,
-        })
-    }
-
-    /// A parameter's value at a time, by the file and its keys.
-    pub fn keyed_param(&self, name: &str, time: f64) -> Option<ParamValue> {
-        let mut param: Param = self.catalog.scene().scene.params.get(name)?.clone();
-        for Step { track, .. } in self.keys.scene.iter() {
-            let address = &track.address;
-            if matches!(&address.holder, Holder::Param(own) if own == name) {
-                let mut steps = ["value"].into_iter().chain(address.path.steps());
-                let field = steps.try_fold(&mut param as &mut dyn Access, |outer, step| outer.field_mut(step))?;
-                track.keyframes.sample(time, |sample| {
+    /// Each parameter that has keys, with its value at a time.
+    pub fn keyed_params(&self, time: f64) -> impl Iterator<Item = (&str, ParamValue)> {
+        let groups = self.keys.scene.chunk_by(|one, next| one.track.address.holder == next.track.address.holder);
+        groups.filter_map(move |steps| {
+            let Holder::Param(name) = &steps[0].track.address.holder else { return None };
+            let mut param: Param = self.catalog.scene().scene.params.get(name)?.clone();
+            for Step { track, curve, .. } in steps {
+                let mut path = ["value"].into_iter().chain(track.address.path.steps());
+                let field = path.try_fold(&mut param as &mut dyn Access, |outer, step| outer.field_mut(step))?;
+                track.keyframes.sample(curve.span(time), |sample| {
                     if let Sample::Field(value) = sample {
-                        field.write(with_channel(field.read(), address.channel, value));
+                        field.write(with_channel(field.read(), track.address.channel, value));
                     }
                 });
             }
-        }
-        Some(param.value())
+            Some((name.as_str(), param.value()))
+        })
     }
 
     /// Every value that keys write.

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use glam::DVec3;
-use serde_json::Value as Json;
+use serde_json::{Value as Json, json};
 
 use super::address::{Address, Holder, camera_steps, node_steps};
 use super::binding::Binder;
@@ -12,8 +12,7 @@ use crate::diagnostic::Diagnostic;
 use crate::format::schema::Kind;
 use crate::format::{Color, Key, Origin, track_steps};
 use crate::plan::quaternion;
-use crate::world::property::descend;
-use crate::world::{NodeId, Transform, World};
+use crate::world::{NodeId, Part, Transform, World};
 
 /// A track as one node plays it.
 #[derive(Clone, Debug)]
@@ -127,6 +126,28 @@ impl World {
         Binder::default().try_track(self, owner, others, (name, steps), keys)
     }
 
+    /// The value that a track of this name would lead to. An error has no source location.
+    pub fn track_address(&self, owner: Option<NodeId>, name: &str) -> Result<Address, Diagnostic> {
+        let (owner, steps) = self.owner_and_steps(owner, name);
+        self.address(owner, &steps)
+    }
+
+    /// Whether keys make a node's pose jump after `earlier` and up to `later`.
+    pub fn jumps_by_keys(&self, node: NodeId, earlier: f64, later: f64) -> bool {
+        self.keys.of_node(node).iter().any(|step| step.jumps_between(earlier, later))
+    }
+
+    /// Whether keys cut to another view after `earlier` and up to `later`.
+    pub fn cuts_between(&self, earlier: f64, later: f64) -> bool {
+        let camera = self.camera();
+        let mut views = self.keys.scene.iter().chain(self.keys.of_node(camera));
+        self.lineage(camera).any(|node| self.jumps_by_keys(node, earlier, later))
+            || views.any(|Step { track, lag, .. }| {
+                matches!(track.address.holder, Holder::Camera | Holder::Part(Part::Lens))
+                    && track.keyframes.jumps_between(earlier - lag, later - lag)
+            })
+    }
+
     /// Where a new track of this name is to be written: an entry, which may not exist yet, of a `keys` that may not
     /// either. `None` for a node that is in no file, such as a part of a model that has no override.
     pub fn new_track_origin(&self, owner: Option<NodeId>, name: &str) -> Option<Origin> {
@@ -145,25 +166,26 @@ impl World {
     /// The value that a track of this name would need in order to give what is shown now. An error has no location.
     pub fn value_to_key(&self, owner: Option<NodeId>, name: &str) -> Result<KeyValue, Diagnostic> {
         let (owner, steps) = self.owner_and_steps(owner, name);
-        let Address { holder, path, channel, expected } = self.address(owner, &steps)?;
-        let mut whole = match (&holder, owner) {
+        let mut start = self.start_of(owner, &steps)?;
+        match (&start.holder, owner) {
             (&Holder::Transform(transform), Some(node)) => {
-                self.vector_to_key(node, transform, self.vector(node, transform)).to_array().into()
+                start.value = self.vector_to_key(node, transform, self.vector(node, transform)).to_array().into();
             }
-            (Holder::Param(name), _) => {
-                serde_json::to_value(self.keyed_param(name, self.keys.time)).unwrap_or_default()
+            (Holder::Param(name), _)
+                if let Some((_, value)) = self.keyed_params(self.keys.time).find(|(own, _)| own == name) =>
+            {
+                start.value = json!(value);
             }
-            (Holder::Settings, _) => {
-                let mut settings = serde_json::to_value(&self.settings).unwrap_or_default();
-                settings["ambient"] = serde_json::to_value(self.settings.ambient_light()).unwrap_or_default();
-                settings
-            }
-            _ => self.start_of(owner, &steps)?.value,
-        };
-        let mut json = descend(&mut whole, &Vec::from_iter(path.steps()), false)?.take();
-        if let Some(channel) = channel {
-            json = serde_json::from_value::<Color>(json).map_or(1.0, |color| color.0[channel]).into();
+            (Holder::Settings, _) if steps[0] == "ambient" => start.value = json!(self.settings.ambient_light()),
+            _ => {}
         }
+        let (Address { channel, expected, .. }, value) = start.follow(&steps)?;
+        let json = match channel {
+            Some(channel) => serde_json::from_value(value.clone()).map_or(1.0, |color: Color| color.0[channel]).into(),
+            // A morph target that the scene does not list.
+            None if value.is_null() && !expected.is_optional => 0.into(),
+            None => value.clone(),
+        };
         Ok(KeyValue { json, kind: expected.kind })
     }
 
@@ -184,8 +206,9 @@ impl World {
         for step in self.keys.of_node(node) {
             if let Action::LookAt(first) = step.action {
                 let target = target.get_or_insert_default();
-                step.curve
-                    .sample(self.keys.time - step.lag, |index, number| target[usize::from(first) + index] = number);
+                step.curve.sample(step.curve.span(self.keys.time - step.lag), |index, number| {
+                    target[usize::from(first) + index] = number
+                });
             }
         }
         target
@@ -201,7 +224,12 @@ impl World {
 
     /// When the last key is reached, by the copy that lags most.
     pub fn last_key_time(&self) -> Option<f64> {
-        let ends = self.keys.lists().flatten().filter_map(|step| Some(step.curve.times().last()? + step.lag));
+        let ends = self
+            .keys
+            .lists()
+            .flatten()
+            .filter(|step| step.samples())
+            .filter_map(|step| Some(step.curve.times().last()? + step.lag));
         ends.reduce(f64::max)
     }
 

@@ -8,10 +8,11 @@ use glam::DVec3;
 use super::address::{Address, Holder};
 use crate::animation::{Curve, Keyframes, list_origin};
 use crate::format::{Keys, Origin, WrittenTrack};
-use crate::world::{NodeId, Part, Transform};
+use crate::world::{CHUNK, NodeId, Part, Transform};
 
 /// How many slots share a list, which is copied when a script adds or removes one of their nodes.
 const SLOTS_PER_BLOCK: u32 = 64;
+const _: () = assert!(CHUNK.is_multiple_of(SLOTS_PER_BLOCK as usize));
 
 /// A written track, and the value that it leads to. All copies of a node share it.
 #[derive(Clone, Debug)]
@@ -87,13 +88,20 @@ impl Step {
     pub fn samples(&self) -> bool {
         !matches!(self.action, Action::Stand { .. } | Action::Aim) && self.track.is_written()
     }
+
+    /// Whether it makes the node's pose jump after `earlier` and up to `later`.
+    #[inline]
+    pub fn jumps_between(&self, earlier: f64, later: f64) -> bool {
+        self.curve.jumps_between(earlier - self.lag, later - self.lag)
+            && matches!(self.action, Action::Move(..) | Action::LookAt(_))
+    }
 }
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Playing {
     /// The time that the values were last written for.
     pub(super) time: f64,
-    /// The scene's tracks, without those that lead to its camera's node.
+    /// The scene's tracks, without those that lead to its camera's node. Those of one parameter are side by side.
     pub(super) scene: Arc<[Step]>,
     /// By block, in order of slot. Parents usually come before their children.
     pub(super) nodes: Arc<BTreeMap<u32, Arc<Vec<Step>>>>,

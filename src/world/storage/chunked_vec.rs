@@ -265,6 +265,37 @@ impl<T: Copy + PartialEq, const N: usize> ChunkedVec<T, N> {
     }
 }
 
+/// Makes many writes to one chunk as `ChunkedVec::set` would, but asks only once whether the chunk is shared.
+pub struct ChunkWriter<'a, T> {
+    /// The column until a write changes a value, and from then on its chunk.
+    column: Option<&'a mut ChunkedVec<T>>,
+    chunk: &'a mut [T],
+}
+
+impl<'a, T: Copy + PartialEq> ChunkWriter<'a, T> {
+    pub fn new(column: &'a mut ChunkedVec<T>) -> Self {
+        Self { column: Some(column), chunk: &mut [] }
+    }
+
+    /// All the slots that one writer is given must be in the same chunk.
+    #[inline(always)]
+    pub fn set(&mut self, slot: usize, value: T) {
+        match self.chunk.get_mut(slot % CHUNK) {
+            Some(old) if *old == value => {}
+            Some(old) => *old = value,
+            None => self.set_first(slot, value),
+        }
+    }
+
+    #[inline(never)]
+    fn set_first(&mut self, slot: usize, value: T) {
+        if let Some(column) = self.column.take_if(|column| column[slot] != value) {
+            self.chunk = column.chunk_mut(slot / CHUNK);
+            self.chunk[slot % CHUNK] = value;
+        }
+    }
+}
+
 /// Places in a column.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Slots {

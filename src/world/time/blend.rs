@@ -53,7 +53,7 @@ impl World {
             self.contents.slots_apart_from(&next.contents).filter(|&slot| slot < self.contents.len()).collect();
         for slot in changed {
             let node = self.tree.id(slot as u32);
-            if !next.contains(node) || next.has_jumped(node) {
+            if !next.contains(node) || next.has_jumped(node) || self.has_keyed_shape(node) {
                 continue;
             }
             let drawings = self.content(node).drawing.as_ref().zip(next.content(node).drawing.as_ref());

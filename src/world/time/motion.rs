@@ -27,9 +27,20 @@ impl World {
             || !self.trails.values().all(Track::is_one_place)
     }
 
-    /// Whether a tick with no script running depends on the ticks before it.
-    pub fn needs_every_tick(&self) -> bool {
-        !self.trails.is_empty() && self.moves_by_itself()
+    /// On how many of the ticks before it a tick depends when no script is running: as many as trails reach back.
+    pub fn remembered_ticks(&self) -> u64 {
+        if self.has_keys_for_length_of_trail() {
+            MAX_TRAIL_TICKS as u64
+        } else if self.moves_by_itself() {
+            self.trails.keys().map(|&slot| self.trail_ticks(slot) as u64).max().unwrap_or(0)
+        } else {
+            0
+        }
+    }
+
+    /// For a skip in time, across which no line should be drawn.
+    pub fn clear_trails(&mut self) {
+        Arc::make_mut(&mut self.trails).values_mut().for_each(|track| *track = Track::default());
     }
 
     pub(crate) fn follow_with_trail(&mut self, slot: u32, follow: bool) {

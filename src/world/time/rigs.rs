@@ -63,6 +63,17 @@ impl World {
         self.update_looks(slot);
     }
 
+    /// Puts a model's parts back as the files have them if no clip plays. Keys that stop a clip would otherwise leave the
+    /// pose of whichever tick ran last, which differs after a seek.
+    pub(crate) fn rest_unless_clip_plays(&mut self, slot: u32) {
+        let Some(rigged) = self.rigged_at(slot).filter(|it| it.animation.clip.as_deref() == Some("")) else { return };
+        let moved = rigged.model.rig.moved.iter().map(|&(node, _)| rigged.nodes[node]);
+        for node in Vec::from_iter(moved.filter(|&node| self.contains(node))) {
+            self.put_pose(node.index(), self.identities[node.index()].first_pose());
+        }
+        self.play_clip(slot);
+    }
+
     /// Whether a clip of the model that `placer` places sets the position, rotation or scale of one of its parts.
     pub fn is_set_by_clip(&self, placer: NodeId, part: NodeId, transform: Transform) -> bool {
         let mut poses = self.sample(placer.slot()).into_iter().filter(|(node, _)| *node == part);

@@ -114,6 +114,33 @@ fn scripted_motion_plays_back_on_and_between_ticks() {
 }
 
 #[test]
+fn keys_play_back_to_the_last_one_and_what_is_lost_is_named() {
+    let project = Project::with_scene(
+        r#"Scene(nodes: [
+            (name: "a", shape: Box(), look_at: (0, 0, 9), repeat: Line(count: 2), keys: {
+                "position": (keys: [(at: 0, value: (0, 0, 0)), (at: 1, value: (1, 2, 0)), (at: 7, value: (5, 0, 0))], stagger: 0.5),
+                "scale": [(at: 0, value: 1), (at: 2, value: 3, ease: "step")],
+                "visible": [(at: 0, value: true), (at: 3, value: false), (at: 4, value: true)],
+                "material.color": [(at: 0, value: "red"), (at: 1, value: "blue")],
+            }),
+        ])"#,
+    );
+    assert_plays_alike(&project, "a.glb", &[0.0, 0.75, 1.95, 2.0, 3.5, 6.0, 7.25]);
+    let warnings = export(&project, &[]).succeeded().stderr;
+    assert!(warnings.contains("7.5 seconds") && warnings.contains("changes of `material.color`: `a[0]`"), "{warnings}");
+}
+
+#[test]
+fn a_step_between_two_baked_frames_stays_a_jump() {
+    let keys = r#"{"position.x": [(at: 0, value: 0), (at: 0.55, value: 8, ease: "step")]}"#;
+    let project = Project::with_scene(&format!("Scene(nodes: [(shape: Box(), keys: {keys})])"));
+    export(&project, &["--fps", "4"]).succeeded();
+    let mut copy = open(&project.path("out/a.glb"));
+    let [before, after] = [0.7, 0.75].map(|time| seen_corners(&mut copy, time)[0].x);
+    assert!(before.abs() == 0.5 && (after - before - 8.0).abs() < 1e-5, "{before} and {after}");
+}
+
+#[test]
 fn skins_and_morph_targets_play_back() {
     let project = Project::with_scene(
         r#"Scene(nodes: [(model: "a.glb", scale: 2, repeat: Ring(count: 2), animation: (blend_clip: "swell", blend: 0.5))])"#,

@@ -3,6 +3,7 @@
 pub mod client;
 mod completion;
 mod diagnostics;
+mod keys;
 mod navigation;
 mod neovim;
 mod protocol;

@@ -59,7 +59,10 @@ fn page() -> String {
         page.extend(rows.iter().map(|function| row(api, function)));
     }
     let easings: Vec<_> = Easing::names().map(|name| format!("`{name}`")).collect();
-    format!("{page}\n## Easings\n\nAn `easing` is one of these strings: {}.\n", easings.join(", "))
+    format!(
+        "{page}\n## Easings\n\nAn `easing` is one of these strings: {}.\nIt can also be a curve from CSS, as in `cubic-bezier(0.3, 0, 0, 1)`.\n",
+        easings.join(", ")
+    )
 }
 
 fn row(api: &'static Api, function: &Function) -> String {
