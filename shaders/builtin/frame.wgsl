@@ -29,6 +29,8 @@ struct Frame {
     sky_bottom: vec3f,
     // If 0, the radius depends on the distance from the camera.
     occlusion_radius: f32,
+    // While a reflection is drawn: its product with (offset, 1) is the height above the mirror.
+    mirror_plane: vec4f,
     // The size of the whole picture, even when it is drawn in tiles.
     resolution: vec2f,
     tile_origin: vec2f,

@@ -156,8 +156,16 @@ fn light_around(normal: vec3f) -> vec3f {
 #endif
 }
 
-// Ambient and sky light in a mirror, blurred by its roughness.
+// The light that a surface reflects from one direction, blurred by its roughness.
 fn light_along(way: vec3f, roughness: f32) -> vec3f {
+#if MIRROR
+    return mirror_light(way, roughness, surroundings_along(way, roughness));
+#else
+    return surroundings_along(way, roughness);
+#endif
+}
+
+fn surroundings_along(way: vec3f, roughness: f32) -> vec3f {
 #if ENVIRONMENT
     return frame.ambient + sky_light_from(sky_reflections, way, sqrt(roughness) * (frame.sky_levels - 1.0));
 #else

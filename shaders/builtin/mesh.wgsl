@@ -13,6 +13,9 @@
 #if REFRACT || TINT
 #include "glass.wgsl"
 #endif
+#if MIRROR || REFLECTED
+#include "mirror.wgsl"
+#endif
 #if DEVELOP
 #include "tone.wgsl"
 #endif
@@ -142,6 +145,9 @@ fn material_color(in: Varyings, point: Fragment, offset: vec3f, uvs: vec4f) -> S
     let pixel = in.clip.xy;
     var shaded: Shaded;
     var color = point.color;
+#if MIRROR
+    on_mirror = Receiver(pixel, offset, point.normal, point.view);
+#endif
 #if SKY_SHADOWS
 #if PBR || PHONG || SURFACE
     sky_share = sky_shadow(Receiver(pixel, offset, point.normal, point.view));
@@ -225,7 +231,7 @@ fn with_light_behind(own: vec3f, shaded: Shaded, pixel: vec2f, offset: vec3f) ->
     var behind = shaded.behind.rgb;
 #if FOG
     // The fog in front of the glass is in `own` already.
-    behind = max(behind - fogged(vec3f(), pixel, offset) * shaded.behind.a, vec3f());
+    behind = max(behind - fogged(vec3f(), pixel, offset) * saturate(shaded.behind.a), vec3f());
 #endif
     let light = own + shaded.passed * behind;
     let hidden = 1.0 - (1.0 - shaded.behind.a) * dot(shaded.passed, vec3f(1.0 / 3.0));
@@ -317,6 +323,18 @@ fn is_left_out(in: Varyings, alpha: f32) -> bool {
     return left_out;
 }
 
+// An opaque surface's alpha can tell a later step about it. See mirror.wgsl and lens.wgsl.
+fn opaque_alpha(offset: vec3f) -> f32 {
+    var alpha = 1.0;
+#if REFLECTED
+    alpha = inverse_spread(offset);
+#endif
+#if MIRROR
+    alpha = select(1.0, 1.004, frame.lens_blur > 0.0);
+#endif
+    return alpha;
+}
+
 fn stored_depth(clip: vec4f) -> f32 {
 #if EXACT_DEPTH && STROKE
     return saturate(viewpoint.depth_terms.x + viewpoint.depth_terms.y * clip.w / max(1.0 - stroke_lift(1.0), 0.5));
@@ -368,6 +386,11 @@ fn fragment_light(given: Varyings, front: bool) -> vec4f {
         discard;
     }
 #endif
+#if REFLECTED
+    if is_behind_mirror(offset, front) {
+        discard;
+    }
+#endif
 #if TINT
     return tint_texel(shaded, in.clip.z);
 #else
@@ -402,6 +425,9 @@ fn finished_light(in: Varyings, shaded: Shaded, offset: vec3f) -> vec4f {
     let gloss = kept_gloss(in, shaded, offset);
     light += gloss.rgb;
     cover += gloss.a;
+#endif
+#if !BLEND
+    cover *= opaque_alpha(offset);
 #endif
 #if ADD && BLEND
     cover = 0.0;

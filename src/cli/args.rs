@@ -70,7 +70,7 @@ pub struct QualityArgs {
     /// Draw every shape with all its segments, however small it is on screen
     #[arg(long)]
     pub full_detail: bool,
-    /// Passes to average, if there are soft shadows, depth of field or motion blur [default: 32, or 8 for motion alone]
+    /// Passes to average, if there are soft shadows, depth of field or motion blur [default: 64, or 8 for motion alone]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=MAX_PASSES))]
     pub passes: Option<u32>,
 }

@@ -253,6 +253,23 @@ impl Geometry {
         }
     }
 
+    /// A point of the plane that a solid lies in, and its normal. `None` if it is not flat.
+    pub fn plane(&self) -> Option<(Vec3, Vec3)> {
+        if self.placement != Placement::Solid || self.bounds.is_empty() {
+            return None;
+        }
+        let half_size = self.bounds.half_size();
+        if half_size.min_element() == 0.0 {
+            return Some((self.bounds.center(), Vec3::AXES[half_size.min_position()]));
+        }
+        let mesh = self.mesh(0);
+        let triangles = mesh.triangles().iter().map(|corners| corners.map(|corner| mesh.positions[corner as usize]));
+        let faces = triangles.map(|[a, b, c]| (a, (b - a).cross(c - a)));
+        let (point, area) = faces.max_by(|one, other| one.1.length_squared().total_cmp(&other.1.length_squared()))?;
+        let (normal, slack) = (area.try_normalize()?, 1e-4 * half_size.length());
+        mesh.positions.iter().all(|&other| normal.dot(other - point).abs() <= slack).then_some((point, normal))
+    }
+
     /// At full detail.
     pub fn triangle_count(&self) -> usize {
         match &self.source {

@@ -220,6 +220,18 @@ impl<'a> Planner<'a> {
             self.report(problem, || site.origin().join("camera").join("far"));
         }
         content.take_plain_parts(node);
+        if content.mirror == Some(true) && (node.mirror.is_some() || node.shape.is_some()) {
+            let problem = match &content.drawing {
+                Some(drawing) if drawing.geometry().plane().is_some() => return,
+                Some(_) => Diagnostic::error("a mirror's shape must be flat")
+                    .hint("use a `Plane`, a `Disk` or a flat `Mesh`; on a solid, lay one just above the face"),
+                // A prefab may leave the shape to the node that uses it.
+                None if node.shape.is_some() || (node.model.is_none() && !matches!(site, Site::Item(..))) => return,
+                None => Diagnostic::error("a mirror needs a flat `shape`")
+                    .hint("give it one; for a part of a model, put `mirror: true` in `overrides`"),
+            };
+            self.report(problem, || site.origin().join(if node.mirror.is_some() { "mirror" } else { "shape" }));
+        }
     }
 
     fn shape(&mut self, content: &mut Content, shape: &Arc<Shape>, site: &Site) {

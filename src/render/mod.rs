@@ -36,6 +36,7 @@ pub use renderer::Renderer;
 #[cfg(feature = "internals")]
 pub mod uniforms {
     pub use super::light::lights::Lamp;
+    pub use super::light::mirrors::MirrorUniform;
     pub use super::light::shadows::{Shadow, ShadowsUniform};
     pub use super::store::frame_uniform::FrameUniform;
     pub use super::store::materials::Paint;

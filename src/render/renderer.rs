@@ -4,8 +4,9 @@ use wgpu::{CommandEncoder, RenderPass, TextureView};
 
 use super::device::opengl;
 use super::light::cascades::Viewer;
-use super::light::lighting::{LightMaps, Lighting};
+use super::light::lighting::{LightMaps, Lighting, Reflection};
 use super::light::lights::Lights;
+use super::light::mirrors::{self, MirrorState, MirrorView};
 use super::light::shadows::{ShadowMaps, Shadows};
 use super::light::sky::Backdrop;
 use super::passes::effects;
@@ -17,17 +18,17 @@ use super::refining::lens::{self, LensBlur};
 use super::refining::moments::Moments;
 use super::refining::pass::Pass;
 use super::region::{Region, size_of_texture};
-use super::store::frame_uniform::{AudioPower, FrameUniform};
+use super::store::frame_uniform::FrameUniform;
 use super::store::half_floats::stored_share;
 use super::store::resources::Resources;
-use super::store::targets::{Attachments, Canvas, DEPTH_FORMAT, LIGHT_FORMAT, Target};
+use super::store::targets::{Attachments, Canvas, DEPTH_FORMAT, LIGHT_FORMAT, Target, slice};
 use super::visibility::culling::{Selection, VisibleSet};
 use super::visibility::inventory::Inventory;
 use super::visibility::layers::Layers;
-use super::visibility::painter::Painter;
+use super::visibility::painter::{MirrorLighting, Painter};
 use super::visibility::text::Texts;
 use super::visibility::viewpoint::Viewpoint;
-use super::{Failure, Gpu, Overlays, Patience, Quality, Stats, Workers};
+use super::{Failure, Gpu, Overlays, Patience, Quality, Stats, ViewMode, Workers};
 use crate::diagnostic::Diagnostic;
 use crate::geometry::Bounds;
 use crate::shader::{Features as F, Root};
@@ -74,6 +75,7 @@ struct Passes {
     glow: Option<TextureView>,
     average: Average,
     lens_blur: Option<LensBlur>,
+    mirrors: Vec<MirrorState>,
 }
 
 /// One picture or tile being drawn.
@@ -90,6 +92,7 @@ struct DrawContext<'a> {
     /// The depths of the opaque surfaces and of the outlined ones, where they are needed.
     depth: Option<TextureView>,
     outlined: Option<TextureView>,
+    reflections: Vec<Reflection>,
 }
 
 impl Renderer {
@@ -99,7 +102,7 @@ impl Renderer {
     }
 
     fn with_resources(resources: Resources, quality: Quality) -> Self {
-        let (shadows, backdrop, lighting, layers, outlined, glow, average, lens_blur) = Default::default();
+        let (shadows, backdrop, lighting, layers, outlined, glow, average, lens_blur, mirrors) = Default::default();
         Self {
             texts: Texts::default(),
             inventory: Inventory::default(),
@@ -115,6 +118,7 @@ impl Renderer {
                 glow,
                 average,
                 lens_blur,
+                mirrors,
             },
             warning: None,
         }
@@ -252,7 +256,8 @@ impl Renderer {
         resources.begin_frame(&frame.library);
         let smooths_edges = pass.smooths_edges() && passes.quality.samples > 1;
         let quality = Quality { samples: if smooths_edges { 1 } else { passes.quality.samples }, ..passes.quality };
-        let schedule = Schedule::new(resources, frame, view, quality, overlays.mode, target.format(), averaged);
+        let schedule =
+            Schedule::new(resources, frame, view, quality, overlays.mode, target.format(), averaged.count > 1);
         inventory.update(resources, frame, passes.quality, overlays.mode);
         let mut camera = Viewpoint::camera(view, region.picture, inventory.bounds.unwrap_or(Bounds::EMPTY));
         let depth =
@@ -267,9 +272,10 @@ impl Renderer {
             lens_blur: lens::blur_scale(&camera, view, pass),
             ..FrameUniform::new(frame, &camera, region, &lights.sun, passes.backdrop.range.of(frame))
         };
-        let power: Option<AudioPower> = frame.audio.as_ref().map(|audio| audio.power_table());
-        let bytes = [bytemuck::bytes_of(&uniform), bytemuck::cast_slice(power.as_slice().as_flattened())];
-        resources.frame.write(&resources.gpu, &bytes.concat());
+        uniform.send(&resources.gpu, frame, &mut resources.frame);
+        let longest_side = resources.gpu.device.limits().max_texture_dimension_2d;
+        let (mut mirror_views, mirror_warning) = mirrors::views(frame, inventory, &camera, region, longest_side);
+        mirror_views.retain(|_| overlays.mode == ViewMode::Shaded);
         visible.update(resources, frame, inventory, &camera.tile(region), Selection::Opaque);
         passes.layers.update(resources, frame, inventory, &camera);
 
@@ -283,6 +289,8 @@ impl Renderer {
             counts: true,
             view: &visible.group,
             lighting: None,
+            mirrors: &[],
+            reflected_in: None,
             layer: None,
             seen: None,
             tints: None,
@@ -301,6 +309,7 @@ impl Renderer {
             target,
             depth: None,
             outlined: None,
+            reflections: Vec::new(),
         };
         let mut encoder = resources.gpu.device.create_command_encoder(&Default::default());
         let (shadows, maps) = passes.draw_maps(&shot, &lights, at_rest);
@@ -314,7 +323,17 @@ impl Renderer {
                 passes.average.read(&mut passes.resources, &mut encoder, screen, last, &light);
                 light
             }
-            _ => passes.draw_through_lens(&mut encoder, &shot, &lights, &shadows),
+            _ => {
+                passes.mirrors.resize_with(mirror_views.len(), || MirrorState::new(&passes.resources));
+                for (number, mirror) in mirror_views.iter().enumerate() {
+                    let schedule =
+                        Schedule::new(&mut passes.resources, frame, view, quality, overlays.mode, LIGHT_FORMAT, true);
+                    let seen = (&lights, &shadows, &schedule);
+                    let reflection = passes.draw_reflection(&mut encoder, &shot, seen, (number, mirror));
+                    shot.reflections.push(reflection);
+                }
+                passes.draw_through_lens(&mut encoder, &shot, &lights, &shadows)
+            }
         };
         if let Refining::Add(pass) = refining {
             passes.average.add(&mut passes.resources, &mut encoder, screen, &light, pass);
@@ -324,7 +343,11 @@ impl Renderer {
         if refining == Refining::Off {
             passes.average = Average::default();
         }
-        self.warning = lights.warning.or_else(|| camera.rounding_warning(inventory.bounds?));
+        self.warning = lights
+            .warning
+            .or(mirror_warning)
+            .or(frame.mirror_warning.clone())
+            .or_else(|| camera.rounding_warning(inventory.bounds?));
         maps.into_iter().chain((passes.resources.pipelines.misses == 0).then_some(encoder)).collect()
     }
 
@@ -414,7 +437,7 @@ impl Passes {
         shot: &DrawContext,
         lights: &Lights,
         shadows: &ShadowMaps,
-    ) -> (F, Option<wgpu::BindGroup>) {
+    ) -> (F, Option<(wgpu::BindGroup, Vec<MirrorLighting>)>) {
         let (resources, schedule, Painter { frame, view, .. }) = (&mut self.resources, shot.schedule, shot.painter);
         let environment = self.backdrop.environment.as_ref().filter(|_| frame.settings.sky_gives_light());
         let depth = shot.depth.as_ref().filter(|_| schedule.occlusion);
@@ -438,8 +461,14 @@ impl Passes {
             F::ENVIRONMENT.when(environment.is_some()) | F::OCCLUSION.when(occlusion.is_some()) | shadows.features;
         let fog = F::FOG.when(schedule.fog) | F::FOG_BACKDROP.when(fog_follows_sky);
         let features = shot.painter.features | schedule.develop_early | lights.features | maps | fog;
-        let group = features.intersects(USES_LIGHTING).then(|| {
-            let maps = LightMaps { shadows, environment, occlusion: occlusion.as_ref(), backdrop: backdrop.as_ref() };
+        let group = (features.intersects(USES_LIGHTING) || !shot.reflections.is_empty()).then(|| {
+            let maps = LightMaps {
+                shadows,
+                environment,
+                occlusion: occlusion.as_ref(),
+                backdrop: backdrop.as_ref(),
+                reflections: &shot.reflections,
+            };
             let lighting = self.lighting.get_or_insert_with(|| Lighting::new(resources));
             lighting.bind(resources, lights, &shot.viewer.camera, frame.settings.color_space, maps)
         });
@@ -486,9 +515,73 @@ impl Passes {
         light: &TextureView,
     ) {
         self.layers.peel(&mut self.resources, encoder, shot.painter, shot.region.size);
-        let (features, lighting) = self.draw_lighting(encoder, shot, lights, shadows);
-        let painter = Painter { features, lighting: lighting.as_ref(), tints: shadows.tints.as_ref(), ..shot.painter };
-        self.draw_scene(encoder, shot, painter, light);
+        let (features, groups) = self.draw_lighting(encoder, shot, lights, shadows);
+        let (lighting, mirrors) =
+            groups.as_ref().map_or((None, &[][..]), |(scene, mirrors)| (Some(scene), &mirrors[..]));
+        self.draw_scene(
+            encoder,
+            shot,
+            Painter { features, lighting, mirrors, tints: shadows.tints.as_ref(), ..shot.painter },
+            light,
+        );
+    }
+
+    /// Draws the scene as a plane reflects it, with the shadow maps that the camera uses.
+    fn draw_reflection(
+        &mut self,
+        encoder: &mut CommandEncoder,
+        shot: &DrawContext,
+        (lights, shadows, schedule): (&Lights, &ShadowMaps, &Schedule),
+        (number, mirror): (usize, &MirrorView),
+    ) -> Reflection {
+        let (Painter { frame, inventory, features, .. }, &MirrorView { camera, region, .. }) = (shot.painter, mirror);
+        self.swap_with_mirror(number);
+        let resources = &mut self.resources;
+        let uniform = FrameUniform::new(frame, &camera, region, &lights.sun, self.backdrop.range.of(frame));
+        FrameUniform { mirror_plane: mirror.plane_from_eye(), ..uniform }.send(
+            &resources.gpu,
+            frame,
+            &mut resources.frame,
+        );
+        let mut visible = self.mirrors[number].visible.take().unwrap_or_else(|| VisibleSet::new(resources));
+        visible.update(resources, frame, inventory, &camera.tile(region), Selection::OpaqueAbove(mirror.plane));
+        self.layers.update(resources, frame, inventory, &camera);
+        let texture = mirror.texture(resources);
+        let reflected = DrawContext {
+            schedule,
+            region,
+            viewer: Viewer { camera, ..shot.viewer },
+            visible: &visible,
+            painter: Painter {
+                output: schedule.scene,
+                features: features | F::REFLECTED,
+                counts: false,
+                view: &visible.group,
+                reflected_in: Some(mirror.index),
+                ..shot.painter
+            },
+            target: slice(&texture, 0, 0),
+            depth: None,
+            outlined: None,
+            reflections: Vec::new(),
+            ..*shot
+        };
+        // A mirror shows the background and a sky that gives light, even where the camera leaves them out.
+        let hidden = (self.quality.transparent_background, self.backdrop.is_visible);
+        self.quality.transparent_background = false;
+        self.backdrop.is_visible |= self.backdrop.environment.is_some();
+        self.draw_light(encoder, &reflected, lights, shadows, &reflected.target);
+        (self.quality.transparent_background, self.backdrop.is_visible) = hidden;
+        self.swap_with_mirror(number);
+        self.mirrors[number].visible = Some(visible);
+        self.mirrors[number].finish(&mut self.resources, encoder, mirror, texture)
+    }
+
+    fn swap_with_mirror(&mut self, number: usize) {
+        let mirror = &mut self.mirrors[number];
+        std::mem::swap(&mut self.resources.frame, &mut mirror.frame);
+        std::mem::swap(&mut self.layers, &mut mirror.layers);
+        std::mem::swap(&mut self.lighting, &mut mirror.lighting);
     }
 
     fn draw_scene(&mut self, encoder: &mut CommandEncoder, shot: &DrawContext, painter: Painter, light: &TextureView) {

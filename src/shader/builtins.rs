@@ -19,7 +19,7 @@ macro_rules! compiled_in {
 
 static COMPILED_IN: LazyLock<Vec<(&str, SourceText)>> = LazyLock::new(|| {
     let files = compiled_in!(
-        "average" "behind" "glass" "glass_shadow" "lens"
+        "average" "behind" "glass" "glass_shadow" "lens" "mirror"
         "bloom" "color" "develop" "distance" "environment" "frame" "lights" "lobes" "maps" "mesh" "mipmap" "noise" "occlusion" "outline"
         "paint" "pass" "pbr" "phong" "screen" "shadow" "skies" "sky" "tone" "vertex"
     );
@@ -169,7 +169,8 @@ fn sample_variants() -> Vec<(Root, F)> {
         (Root::Average, F::DISPLAY),
         (Root::Average, F::DISPLAY | F::HALF_FLOAT),
         (Root::Lens, F::empty()),
-        (Root::Mesh, F::PHONG | F::NORMALS | F::ENVIRONMENT | F::SKY_SHADOWS),
+        (Root::Mesh, F::PHONG | F::NORMALS | F::ENVIRONMENT | F::SKY_SHADOWS | F::MIRROR | F::SOFT_MIRROR),
+        (Root::Mesh, F::PBR | F::NORMALS | F::MIRROR | F::REFLECTED),
         (Root::Develop, F::BLOOM | F::TONE_ACES),
         (Root::Develop, F::TONE_AGX),
         (Root::Pass, F::SHADE | F::COUNT_TURNS),

@@ -44,6 +44,12 @@ features! {
     SEVERAL_CASCADES,
     ENVIRONMENT,
     SKY_SHADOWS,
+    /// The surface shows a reflection of the scene.
+    MIRROR,
+    /// That reflection is blurred or rippled.
+    SOFT_MIRROR,
+    /// The surface is drawn into a reflection.
+    REFLECTED,
     OCCLUSION,
 
     PHONG,

@@ -175,6 +175,7 @@ impl Recording {
                 Part::Lens if content.lens != node.lens => {
                     losses.note_all(&changed_fields(part.name(), &node.lens, &content.lens), index);
                 }
+                Part::Mirror if content.mirror != Some(true) => {}
                 // A material is part of a look, and what clips do is baked.
                 Part::Lens | Part::Material | Part::Variant | Part::Animation | Part::ModelPoints => {}
                 _ if content.part(part).is_some() => losses.note(&format!("`{}`", part.name()), index),

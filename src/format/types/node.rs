@@ -42,6 +42,8 @@ record! {
         model_points: Option<Arc<ModelPoints>> = None,
         /// A name from `materials`, or a material. It passes down to descendants that name none.
         material: Option<Named<Material>> = None,
+        /// Whether its material reflects the scene, as blurred as its roughness. Its shape must be flat.
+        mirror: Option<bool> = None,
         /// The light that it gives.
         light: Option<Arc<Light>> = None,
         /// Makes it a camera, which the scene's `camera` and `--camera` can name.

@@ -98,6 +98,7 @@ parts! {
     /// It passes down to descendants. Writing a field gives the node a material of its own, and the whole may
     /// also be set to a name.
     Material(material) => paint: Paint,
+    Mirror(mirror) => mirror: bool,
     Trail(trail) => trail: Arc<Trail>,
     Animation(animation) => animation: Arc<Animation>,
     ModelPoints(model_points) => model_points: Arc<ModelPoints>,

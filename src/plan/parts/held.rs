@@ -140,6 +140,29 @@ impl<T: Plain> Held for Arc<T> {
     }
 }
 
+/// Whether a node is a mirror.
+impl Held for bool {
+    type Written = Self;
+    type Value = Self;
+
+    fn as_written(written: &Self) -> Option<Self> {
+        Some(*written)
+    }
+
+    fn value<'a>(held: Option<&'a Self>, _: &Content) -> Option<&'a Self> {
+        held.or(Some(&false))
+    }
+
+    fn from_json(json: Json, _: Option<&Self>, _: Context) -> Result<Self, Diagnostic> {
+        from_json(json)
+    }
+
+    fn write_field(held: &mut Option<Self>, path: &FieldPath, value: FieldValue, _: Context) -> Result<(), Diagnostic> {
+        path.write(held.get_or_insert_default(), value);
+        Ok(())
+    }
+}
+
 impl Held for Arc<Drawing> {
     type Written = Arc<Shape>;
     type Value = Shape;

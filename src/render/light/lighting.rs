@@ -8,10 +8,12 @@ use super::lights::{CELL_BYTES, Lamp, Lights, MAX_LAMPS};
 use super::shadows::{ShadowMaps, ShadowsUniform};
 use super::sky::Environment;
 use crate::format::ColorSpace;
-use crate::render::pipeline::bindings::UniformBuffer;
+use crate::render::pipeline::bindings::{REFLECTION_BINDING, UniformBuffer};
 use crate::render::store::resources::Resources;
 use crate::render::store::textures::Sampler;
+use crate::render::visibility::painter::MirrorLighting;
 use crate::render::visibility::viewpoint::Viewpoint;
+use crate::shader::Features;
 
 pub struct Lighting {
     lamps: UniformBuffer,
@@ -25,6 +27,15 @@ pub struct LightMaps<'a> {
     pub environment: Option<&'a Environment>,
     pub occlusion: Option<&'a TextureView>,
     pub backdrop: Option<&'a TextureView>,
+    pub reflections: &'a [Reflection],
+}
+
+/// What the mirrors in one plane show.
+pub struct Reflection {
+    pub plane: usize,
+    pub features: Features,
+    pub uniform: wgpu::Buffer,
+    pub texture: TextureView,
 }
 
 impl Lighting {
@@ -43,7 +54,7 @@ impl Lighting {
         camera: &Viewpoint,
         space: ColorSpace,
         maps: LightMaps,
-    ) -> wgpu::BindGroup {
+    ) -> (wgpu::BindGroup, Vec<MirrorLighting>) {
         self.lamps.write(&resources.gpu, cast_slice(&lights.lamp_uniforms(camera, space)));
         self.cells.write(&resources.gpu, cast_slice(&lights.cells(camera)));
         self.shadows.write(&resources.gpu, bytes_of(&maps.shadows.uniform.moved(camera.eye - maps.shadows.eye)));
@@ -68,6 +79,14 @@ impl Lighting {
             BoundView(&backdrop),
             BoundSampler(&smooth),
         ];
-        resources.gpu.bind_group(&resources.layouts.lighting, bound)
+        let for_mirror = |&Reflection { plane, features, ref uniform, ref texture }: &Reflection| {
+            let own =
+                (REFLECTION_BINDING..).zip([uniform.as_entire_binding(), BoundView(texture), BoundSampler(&smooth)]);
+            let group =
+                resources.gpu.numbered_bind_group(&resources.layouts.mirror, (0..).zip(bound.clone()).chain(own));
+            MirrorLighting { plane, features, group }
+        };
+        let mirrors = maps.reflections.iter().map(for_mirror).collect();
+        (resources.gpu.bind_group(&resources.layouts.lighting, bound), mirrors)
     }
 }

@@ -125,7 +125,9 @@ impl<'a> Lights<'a> {
 
         let sees = camera.frustum();
         let in_view = |lamp: &&PlacedLight| {
-            Common::of(&lamp.light).range.is_none_or(|range| sees(camera.in_view_space(lamp.position), range))
+            // A mirror may show what is out of view.
+            let range = Common::of(&lamp.light).range.filter(|_| frame.mirrors.is_empty());
+            range.is_none_or(|range| sees(camera.in_view_space(lamp.position), range))
         };
         let others = frame.lights.iter().enumerate().filter(|(index, _)| Some(*index) != first_directional);
         let mut lamps: Vec<_> = others.map(|(_, lamp)| lamp).filter(in_view).collect();

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use crate::format::{ColorSpace, Sky, ToneMapping};
 use crate::render::pipeline::recipe::Output;
-use crate::render::refining::pass::Pass;
 use crate::render::store::materials::GpuMaterial;
 use crate::render::store::resources::Resources;
 use crate::render::store::targets::{DEPTH_FORMAT, LIGHT_FORMAT};
@@ -31,6 +30,7 @@ pub struct Schedule {
 }
 
 impl Schedule {
+    /// `keeps_light` asks for the raw light, to be averaged with other passes or shown in a mirror.
     pub fn new(
         resources: &mut Resources,
         frame: &Frame,
@@ -38,7 +38,7 @@ impl Schedule {
         quality: Quality,
         mode: ViewMode,
         target: wgpu::TextureFormat,
-        pass: Pass,
+        keeps_light: bool,
     ) -> Self {
         let settings = &*frame.settings;
         let (space, format) = match settings.color_space {
@@ -56,11 +56,11 @@ impl Schedule {
         let passes = settings.passes.iter().filter(|_| is_shaded);
         let passes: Vec<_> = passes.filter_map(|pass| resources.screen_material(frame, pass, Role::Pass)).collect();
         let lens_blur = is_shaded && view.lens.aperture > 0.0;
-        let is_raw = bloom || lens_blur || pass.count > 1;
+        let is_raw = bloom || lens_blur || keeps_light;
         let occlusion = match &settings.ambient_occlusion {
             Some(occlusion) => occlusion.strength.0 > 0.0,
             // It is the quick likeness of the sky's shadows.
-            None => pass.count == 1 && settings.sky.as_ref().is_some_and(Sky::casts_shadows),
+            None => !keeps_light && settings.sky.as_ref().is_some_and(Sky::casts_shadows),
         };
         let color = if is_raw || !passes.is_empty() { LIGHT_FORMAT } else { format };
         Self {

@@ -9,8 +9,11 @@ use crate::render::Gpu;
 /// A material's own `texture`, then its maps or a shader's named ones.
 pub const TEXTURE_SLOTS: usize = 1 + Pbr::MAPS.len();
 /// The most textures that a surface reads besides its material's. With 8 of those, it has the 16 that every device allows.
-const SCENE_TEXTURES: usize = 8;
+pub const SCENE_TEXTURES: usize = 8;
 const SCENE_SAMPLERS: usize = 3;
+
+/// Mirrors mirror.wgsl.
+pub const REFLECTION_BINDING: u32 = 20;
 
 pub struct Layouts {
     /// Group 0: the frame, the viewpoint and the joints.
@@ -19,6 +22,8 @@ pub struct Layouts {
     pub materials: Vec<wgpu::BindGroupLayout>,
     /// Group 2 of meshes.
     pub lighting: wgpu::BindGroupLayout,
+    /// Group 2 of mirrors: `lighting`, and then a reflection from binding `REFLECTION_BINDING` on.
+    pub mirror: wgpu::BindGroupLayout,
     /// Group 2 of passes over a whole texture.
     pub screen: wgpu::BindGroupLayout,
     /// Group 3: the depths that bound a layer of see-through surfaces.
@@ -44,14 +49,15 @@ const fn texture(sample_type: TextureSampleType, view_dimension: Dimension) -> B
 
 impl Layouts {
     pub fn new(device: &wgpu::Device) -> Self {
-        let layout = |label: &str, visibility, types: &[BindingType]| {
+        let extended = |label: &str, visibility, types: &[BindingType], reflection: &[BindingType]| {
             // Only the vertex stage sees the joints, as the fragment stage is at its limit of textures.
             let stages = |ty| if label == "view" && ty == JOINTS { wgpu::ShaderStages::VERTEX } else { visibility };
             let entry =
                 |(binding, &ty)| wgpu::BindGroupLayoutEntry { binding, visibility: stages(ty), ty, count: None };
-            let entries: Vec<_> = (0..).zip(types).map(entry).collect();
+            let entries: Vec<_> = (0..).zip(types).chain((REFLECTION_BINDING..).zip(reflection)).map(entry).collect();
             device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some(label), entries: &entries })
         };
+        let layout = |label: &str, visibility, types: &[BindingType]| extended(label, visibility, types, &[]);
         let (both, fragment) = (wgpu::ShaderStages::VERTEX_FRAGMENT, wgpu::ShaderStages::FRAGMENT);
         let material = |slots| [vec![UNIFORM; 2], [PICTURE, SAMPLER].repeat(slots)].concat();
         let lighting = [UNIFORM, UNIFORM, UNIFORM, SHADOWS, SHADOWS, COMPARISON, CUBE, CUBE, PICTURE, PICTURE, SAMPLER];
@@ -62,6 +68,7 @@ impl Layouts {
             view: layout("view", both, &[UNIFORM, UNIFORM, JOINTS]),
             materials: (0..=room.min(TEXTURE_SLOTS)).map(|slots| layout("material", both, &material(slots))).collect(),
             lighting: layout("lighting", fragment, &lighting),
+            mirror: extended("mirror", fragment, &lighting, &[UNIFORM, PICTURE, SAMPLER]),
             screen: layout("screen", fragment, &[PICTURE, SAMPLER, PICTURE, DEPTHS, CUBE]),
             layers: layout("layers", fragment, &[DEPTHS; 2]),
             seen: layout("seen", fragment, &[PICTURE, SAMPLER, TINTS]),
@@ -103,7 +110,15 @@ impl Gpu {
         layout: &wgpu::BindGroupLayout,
         resources: impl IntoIterator<Item = BindingResource<'a>>,
     ) -> wgpu::BindGroup {
-        let entries = (0..).zip(resources).map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
+        self.numbered_bind_group(layout, (0..).zip(resources))
+    }
+
+    pub(crate) fn numbered_bind_group<'a>(
+        &self,
+        layout: &wgpu::BindGroupLayout,
+        resources: impl Iterator<Item = (u32, BindingResource<'a>)>,
+    ) -> wgpu::BindGroup {
+        let entries = resources.map(|(binding, resource)| wgpu::BindGroupEntry { binding, resource });
         self.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
             layout,
@@ -143,6 +158,10 @@ impl UniformBuffer {
             gpu.queue.write_buffer(&self.buffer, 0, bytes);
             bytes.clone_into(&mut self.written);
         }
+    }
+
+    pub fn buffer(&self) -> &wgpu::Buffer {
+        &self.buffer
     }
 
     pub fn binding(&self) -> BindingResource<'_> {

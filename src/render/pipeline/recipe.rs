@@ -15,7 +15,7 @@ use crate::shader::{Assembly, Builtins, Features as F, MapSlots, Program, Root};
 
 /// The switches that need the lighting's bind group.
 pub const USES_LIGHTING: F =
-    F::LAMPS.union(F::SUN_SHADOW).union(F::ENVIRONMENT).union(F::OCCLUSION).union(F::FOG_BACKDROP);
+    F::LAMPS.union(F::SUN_SHADOW).union(F::ENVIRONMENT).union(F::OCCLUSION).union(F::FOG_BACKDROP).union(F::MIRROR);
 
 /// The switches that need the bind group of `Layouts::seen`.
 pub const USES_SEEN: F = F::REFRACT.union(F::GLASS_SHADOWS);
@@ -236,11 +236,12 @@ impl Recipe {
     fn layout(&self, device: &wgpu::Device, layouts: &Layouts) -> wgpu::PipelineLayout {
         let Variant { root, features, .. } = self.variant;
         let material = &layouts.materials[texture_slots(self.variant.texture_slots, self.program.as_deref())];
+        let lighting = if features.intersects(F::MIRROR) { &layouts.mirror } else { &layouts.lighting };
         let groups = match root {
             Root::Mesh => [
                 Some(&layouts.view),
                 Some(material),
-                features.intersects(USES_LIGHTING).then_some(&layouts.lighting),
+                features.intersects(USES_LIGHTING).then_some(lighting),
                 features
                     .intersects(F::PEEL)
                     .then_some(&layouts.layers)

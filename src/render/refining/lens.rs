@@ -63,7 +63,8 @@ impl LensBlur {
         let mut depths = Attachments::depth(&depth).begin(encoder, "nearest depth");
         painter.depth_only().paint(resources, &mut depths, &self.everything.instances);
         drop(depths);
-        let variant = Variant::new(Root::Lens, painter.features & F::ORTHOGRAPHIC, Output::color(LIGHT_FORMAT));
+        let features = painter.features & F::ORTHOGRAPHIC | F::SHARP.when(pass.count > 1);
+        let variant = Variant::new(Root::Lens, features, Output::color(LIGHT_FORMAT));
         let inputs = Inputs { depth: Some(&depth), instance: pass.index, ..Inputs::of(light) };
         resources.cover(&mut Attachments::color(into).begin(encoder, "lens"), Some(painter.view), variant, inputs);
     }

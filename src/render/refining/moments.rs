@@ -6,7 +6,7 @@ use crate::render::light::lights::Common;
 use crate::render::{Quality, ViewMode};
 use crate::world::{Frame, View};
 
-const SOFT_PASSES: u32 = 32;
+const SOFT_PASSES: u32 = 64;
 const MOTION_PASSES: u32 = 8;
 
 /// One moment, or one for each pass where a picture has motion blur.

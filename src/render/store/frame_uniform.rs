@@ -1,11 +1,13 @@
 //! What every shader knows about the moment being drawn.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 
 use super::half_floats::stored_share;
 use crate::format::{Color, Sky};
+use crate::render::Gpu;
 use crate::render::light::lights::Sun;
+use crate::render::pipeline::bindings::UniformBuffer;
 use crate::render::region::Region;
 use crate::render::visibility::viewpoint::Viewpoint;
 use crate::world::Frame;
@@ -38,6 +40,7 @@ pub struct FrameUniform {
     pub occlusion_strength: f32,
     pub sky_bottom: Vec3,
     pub occlusion_radius: f32,
+    pub mirror_plane: Vec4,
     pub resolution: Vec2,
     pub tile_origin: Vec2,
     pub depth_terms: Vec2,
@@ -56,6 +59,10 @@ pub struct FrameUniform {
 /// What follows a `FrameUniform` in its buffer. It is sent only when a shader reads the sound.
 pub type AudioPower = [f32; 512];
 
+pub fn frame_buffer(gpu: &Gpu) -> UniformBuffer {
+    UniformBuffer::new(gpu, "frame", size_of::<FrameUniform>() + size_of::<AudioPower>())
+}
+
 /// The clock that shaders read, which steps back before an `f32` would count in steps of more than a millisecond.
 fn shader_time(scene_time: f64) -> f64 {
     const LATEST: f64 = 16_384.0;
@@ -65,6 +72,11 @@ fn shader_time(scene_time: f64) -> f64 {
 }
 
 impl FrameUniform {
+    pub fn send(&self, gpu: &Gpu, frame: &Frame, buffer: &mut UniformBuffer) {
+        let power: Option<AudioPower> = frame.audio.as_ref().map(|audio| audio.power_table());
+        buffer.write(gpu, &[bytemuck::bytes_of(self), bytemuck::cast_slice(power.as_slice().as_flattened())].concat());
+    }
+
     pub fn new(frame: &Frame, camera: &Viewpoint, region: Region, sun: &Sun, panorama_range: f32) -> Self {
         let (settings, space) = (&*frame.settings, frame.settings.color_space);
         let light = |color: Color| color.in_space(space).truncate();

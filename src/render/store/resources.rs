@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use wgpu::{BindGroup, RenderPass, TextureView};
 
-use super::frame_uniform::{AudioPower, FrameUniform};
+use super::frame_uniform::frame_buffer;
 use super::joints::Joints;
 use super::materials::{Builder, GpuMaterial, Materials};
 use super::meshes::Meshes;
@@ -42,7 +42,7 @@ impl Resources {
         let layouts = Arc::new(Layouts::new(&gpu.device));
         Self {
             gpu: gpu.clone(),
-            frame: UniformBuffer::new(gpu, "frame", size_of::<FrameUniform>() + size_of::<AudioPower>()),
+            frame: frame_buffer(gpu),
             pipelines: Pipelines::new(gpu, layouts.clone()),
             layouts,
             meshes: Meshes::default(),

@@ -22,6 +22,8 @@ const MAX_ANTIALIASED_ERROR_PIXELS: f32 = 0.06;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Selection {
     Opaque,
+    /// The opaque ones that reach above a plane.
+    OpaqueAbove(Vec4),
     /// Every surface, as if none were see-through.
     AllAsOpaque,
     Glass,
@@ -39,6 +41,10 @@ impl Selection {
         match self {
             _ if matches!(run.traits.placement, Placement::Caption { .. }) => false,
             Self::AllAsOpaque => true,
+            Self::OpaqueAbove(plane) => {
+                let Item { center, radius, .. } = run.items[index];
+                Self::Opaque.holds(run, index, slot) && (!run.traits.bounded || plane.dot(center.extend(1.0)) > -radius)
+            }
             Self::Opaque => !run.is_see_through(index) && !run.traits.glass,
             Self::Glass => run.traits.glass,
             Self::Casters { floor } => {

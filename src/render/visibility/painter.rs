@@ -8,9 +8,9 @@ use wgpu::BindingResource::{Sampler as BoundSampler, TextureView as BoundView};
 
 use super::inventory::{Inventory, Look};
 use crate::geometry::{Cloud, Placement};
-use crate::render::pipeline::bindings::ViewGroup;
+use crate::render::pipeline::bindings::{SCENE_TEXTURES, ViewGroup};
 use crate::render::pipeline::recipe::{
-    Blend, Depth, JOINED_STROKE, Output, USES_LIGHTING, USES_SEEN, VERTEX_BUFFERS, Variant,
+    Blend, Depth, JOINED_STROKE, Output, USES_LIGHTING, USES_SEEN, VERTEX_BUFFERS, Variant, texture_slots,
 };
 use crate::render::store::meshes::Primitives;
 use crate::render::store::resources::Resources;
@@ -93,6 +93,13 @@ impl Instances {
     }
 }
 
+/// What the mirrors in one of the frame's planes bind in place of the scene's lighting.
+pub struct MirrorLighting {
+    pub plane: usize,
+    pub features: F,
+    pub group: wgpu::BindGroup,
+}
+
 /// What is the same for all draws of one pass.
 #[derive(Clone, Copy)]
 pub struct Painter<'a> {
@@ -108,6 +115,9 @@ pub struct Painter<'a> {
     pub counts: bool,
     pub view: &'a ViewGroup,
     pub lighting: Option<&'a wgpu::BindGroup>,
+    pub mirrors: &'a [MirrorLighting],
+    /// Set if this pass draws the reflection in one of the frame's planes.
+    pub reflected_in: Option<usize>,
     /// Set if only one layer of see-through surfaces is drawn.
     pub layer: Option<&'a wgpu::BindGroup>,
     /// The picture of the scene that the surfaces show, such as what lies behind glass.
@@ -133,7 +143,11 @@ impl Painter<'_> {
             if let Some(cloud) = geometry.cloud.as_ref().filter(|_| !hides_nothing) {
                 self.paint_points(resources, pass, (draw, buffer), cloud);
             }
-            if hides_nothing || geometry.mesh(level).indices.is_empty() {
+            let plane = self.frame.batches[draw.batch].mirror;
+            if hides_nothing
+                || (plane.is_some() && plane == self.reflected_in)
+                || geometry.mesh(level).indices.is_empty()
+            {
                 continue;
             }
             let skin = self.frame.batches[draw.batch].skin.as_ref();
@@ -149,13 +163,23 @@ impl Painter<'_> {
             variant.features -= F::TANGENTS.when(variant.features.contains(ALL_OTHER_BUFFERS));
             let is_joined = variant.features.contains(JOINED_STROKE);
             let neighbors = is_joined.then(|| mesh.neighbors(&resources.gpu, geometry.mesh(level)));
+            let is_lit = look.gpu_material.has(F::PHONG | F::PBR | F::SURFACE) && self.output.color.is_some();
+            let has_room = || {
+                let own = texture_slots(variant.texture_slots, look.gpu_material.program.as_deref());
+                own + SCENE_TEXTURES < resources.gpu.device.limits().max_sampled_textures_per_shader_stage as usize
+            };
+            let mirror = self.mirrors.iter().find(|mirror| is_lit && Some(mirror.plane) == plane && has_room());
+            variant.features |= mirror.map_or(F::empty(), |mirror| mirror.features);
             let Some(pipeline) =
                 resources.pipelines.get(variant, look.gpu_material.program.as_ref().filter(|_| uses_program))
             else {
                 continue;
             };
             pass.set_pipeline(pipeline);
-            let lighting = self.lighting.filter(|_| variant.features.intersects(USES_LIGHTING));
+            let lighting = mirror
+                .map(|mirror| &mirror.group)
+                .or(self.lighting)
+                .filter(|_| variant.features.intersects(USES_LIGHTING));
             let last = self.layer.or(seen.as_ref().filter(|_| variant.features.intersects(USES_SEEN)));
             for (index, group) in (0..).zip([Some(&**self.view), Some(&look.gpu_material.group), lighting, last]) {
                 if group.is_some() {
@@ -232,6 +256,15 @@ impl Painter<'_> {
         }
     }
 
+    fn is_cut_by_mirror(&self, batch: usize) -> bool {
+        let Some(plane) = self.reflected_in.map(|index| self.frame.mirrors[index]) else { return false };
+        let runs = &self.inventory.runs[self.inventory.runs.partition_point(|run| run.batch < batch)..];
+        runs.iter().take_while(|run| run.batch == batch).any(|run| {
+            let reach = plane.truncate().abs().dot(run.bounds.half_size());
+            plane.dot(run.bounds.center().extend(1.0)).abs() < 0.999 * reach
+        })
+    }
+
     fn bind_seen(&self, resources: &mut Resources) -> wgpu::BindGroup {
         let picture = resources.targets.or_blank(self.seen, wgpu::TextureViewDimension::D2);
         let no_tints = Target { format: LIGHT_FORMAT, size: UVec2::ONE, ..Target::shadow_maps("blank", 1, 1) };
@@ -250,7 +283,7 @@ impl Painter<'_> {
         let is_tint = is_glass && self.casts_shadows;
         let blends = draw.kind.see_through && (is_glass || !look.traits.glass) || is_caption;
         let exact_depth = (self.features & (F::EXACT_DEPTH | F::WRITE_DEPTH)).when(!is_caption);
-        let space = self.features & (F::ORTHOGRAPHIC | F::DISPLAY) | exact_depth;
+        let space = self.features & (F::ORTHOGRAPHIC | F::DISPLAY | F::REFLECTED) | exact_depth;
         let mut own = gpu_material.features
             | F::VERTEX_COLORS
             | F::INSTANCE_COLORS.when(draw.colors.is_some())
@@ -303,16 +336,18 @@ impl Painter<'_> {
         // Glass tints light as often as it tints the view, but a single sheet does so from either side.
         let is_flat = || self.frame.batches[draw.batch].geometry.bounds.half_size().min_element() == 0.0;
         let culls_back = !look.two_sided && !lines && if is_tint { !is_flat() } else { closed || !self.casts_shadows };
+        // A reflection looks into a solid that its plane cuts open, and must not see through it, or ripples would show sky.
+        let culls_back = culls_back && (is_glass || blends || !self.is_cut_by_mirror(draw.batch));
         let variant = Variant {
             depth,
             blend,
-            texture_slots: crate::render::pipeline::recipe::texture_slots(
+            texture_slots: texture_slots(
                 gpu_material.texture_slots,
                 gpu_material.program.as_deref().filter(|_| !uses_program),
             ),
             maps: if features.intersects(F::MAPS) { gpu_material.maps } else { Default::default() },
             culled: draw.kind.culled.or(culls_back.then_some(wgpu::Face::Back)),
-            mirrored: draw.kind.mirrored,
+            mirrored: draw.kind.mirrored != self.reflected_in.is_some(),
             lines,
             ..Variant::new(Root::Mesh, features | placing | F::PEEL.when(self.layer.is_some()), self.output)
         };

@@ -77,6 +77,8 @@ pub(crate) struct Batches {
     group_of: Vec<u32>,
     /// The slots of the shown lights.
     pub lights: Vec<u32>,
+    /// The slots of the shown mirrors.
+    pub mirrors: Vec<u32>,
     /// Whether the scene has a light, even a hidden one.
     pub has_lights: bool,
     /// The shown slots that have children, and would pass a script's colour down to them.
@@ -175,6 +177,7 @@ impl Batches {
             material: world.material_of(&members.paint).clone(),
             slots: members.slots.clone(),
             skin: None,
+            mirror: None,
         };
         self.groups.values().map(batch).collect()
     }
@@ -183,6 +186,7 @@ impl Batches {
     fn patch(&mut self, world: &World, slot: usize, old: &Content) -> bool {
         let (new, is_repainted) = (&*world.contents[slot], old.paint != world.contents[slot].paint);
         if old.light.is_some() != new.light.is_some()
+            || old.mirror != new.mirror
             || old.drawing.is_some() != new.drawing.is_some()
             || old.model_points != new.model_points
             || (is_repainted && world.tree.children(slot as u32).next().is_some())
@@ -214,7 +218,7 @@ impl Batches {
         self.group_of.clear();
         self.group_of.resize(world.contents.len(), NONE);
         self.written = ChunkedVec::filled(Variation::default(), world.contents.len());
-        (self.lights, self.has_lights, self.passing, self.multiplied) = Default::default();
+        (self.lights, self.mirrors, self.has_lights, self.passing, self.multiplied) = Default::default();
         // For each level above the node at hand: whether it is shown, and the material that passes down.
         let mut above: Vec<(bool, Option<&Paint>)> = vec![(true, None)];
         // Copies of a node are adjacent, so the batch found for the last node usually fits the next.
@@ -230,6 +234,7 @@ impl Batches {
             let is_passing = shown && content.passes_color_down() && world.tree.children(slot).next().is_some();
             self.passing.extend(is_passing.then_some(slot));
             let Some(drawing) = content.drawing.as_deref().filter(|_| shown) else { continue };
+            self.mirrors.extend((content.mirror == Some(true)).then_some(slot));
 
             let paint = paint.filter(|_| content.paint.is_some() || content.takes_paint_from_above());
             let paint = paint.unwrap_or_else(|| default_paint(Some(drawing)));
@@ -277,5 +282,6 @@ fn draws_alike(old: &Arc<Content>, new: &Arc<Content>) -> bool {
         || (old.drawing.as_ref().map(Arc::as_ptr) == new.drawing.as_ref().map(Arc::as_ptr)
             && old.paint == new.paint
             && old.model_points == new.model_points
+            && old.mirror == new.mirror
             && old.light.is_some() == new.light.is_some())
 }

@@ -69,7 +69,13 @@ impl World {
         for &slot in bent.keys() {
             let node = self.tree.id(slot);
             if let Some((geometry, _)) = self.drawn_as(node).filter(|drawn| drawn.0.id == bent[&slot].plain) {
-                let plain = Batch { geometry, material: self.material(node).clone(), slots: [slot].into(), skin: None };
+                let plain = Batch {
+                    geometry,
+                    material: self.material(node).clone(),
+                    slots: [slot].into(),
+                    skin: None,
+                    mirror: None,
+                };
                 frame.batches.extend(split(&plain, &bent));
             }
         }
@@ -118,6 +124,7 @@ fn split(batch: &Batch, bent: &HashMap<u32, Bent>) -> Vec<Batch> {
         poses.extend(skin.map(|skin| skin.1));
     }
     let parts = parts.into_values().map(|(geometry, bending, slots, poses)| Batch {
+        mirror: None,
         geometry: geometry.clone(),
         material: batch.material.clone(),
         slots: if slots.len() == batch.slots.len() { batch.slots.clone() } else { slots.into() },

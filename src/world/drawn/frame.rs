@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use glam::{Affine3A, DAffine3, DVec3, Vec3};
+use glam::{Affine3A, DAffine3, DVec3, Vec3, Vec4};
 
 use crate::animation;
 use crate::asset::{Bending, Image};
 use crate::audio::{Analyser, Spectrum};
+use crate::diagnostic::Diagnostic;
 use crate::format::{Color, Lens, Light, Material, Opening, Positive, Settings};
 use crate::geometry::{Bounds, Geometry, Mesh, Placement};
 use crate::shader::{Builtins, Program, ProgramKey};
@@ -34,6 +35,10 @@ pub struct Frame {
     pub variations: ChunkedVec<Variation>,
     /// For the joints of all skins: the matrix from a mesh as it was bound, to the world.
     pub joints: Arc<Vec<Affine3A>>,
+    /// The planes that mirrors lie in. Each is a unit normal and an offset, whose product with (x, y, z, 1) is a height.
+    pub mirrors: Vec<Vec4>,
+    /// Why a node that should be a mirror is not one.
+    pub mirror_warning: Option<Diagnostic>,
     pub library: Arc<Library>,
     /// The sound around this moment, if a shader reads it.
     pub audio: Option<Arc<Spectrum>>,
@@ -110,6 +115,8 @@ pub struct Batch {
     pub slots: Arc<[u32]>,
     /// If set, joints place the vertices, and the slots' matrices do not.
     pub skin: Option<Skin>,
+    /// If its instances are mirrors, the index of their plane in `Frame::mirrors`.
+    pub mirror: Option<usize>,
 }
 
 #[derive(Clone, Debug)]

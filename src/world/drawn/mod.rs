@@ -6,5 +6,6 @@ pub mod bending;
 pub mod camera;
 pub mod extents;
 pub mod frame;
-pub mod picture;
+pub mod mirrors;
+mod picture;
 pub mod solids;

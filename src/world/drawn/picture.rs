@@ -64,6 +64,7 @@ impl World {
         let view = self.view();
         let audio = library.audio.as_ref().map(|audio| audio.at(time));
         let mut frame = Frame { time, view, library: library.clone(), audio, ..self.bent_frame(time, view.origin) };
+        self.find_mirrors(&mut frame);
         let trails = self.trail_lines(&view);
         if !trails.is_empty() {
             // Trails are in world space, so they share one more slot that does not move them.
@@ -75,6 +76,7 @@ impl World {
                 material: UNLIT.clone(),
                 slots: slots.clone(),
                 skin: None,
+                mirror: None,
             };
             frame.batches.extend(trails.into_iter().map(batch));
         }

@@ -10,7 +10,7 @@ use pinwheel::internals::shader::{Assembly, Builtins, Features as F, Root};
 type Layout = (usize, Vec<(String, usize, usize)>);
 
 fn in_wgsl(name: &str) -> Layout {
-    let features = F::PBR | F::NORMALS | F::SUN | F::SUN_SHADOW | F::LAMPS;
+    let features = F::PBR | F::NORMALS | F::SUN | F::SUN_SHADOW | F::LAMPS | F::MIRROR;
     let text = Assembly::new(&Builtins::default(), Root::Mesh, features, None).unwrap().text;
     let module = naga::front::wgsl::parse_str(&text).unwrap();
     let (_, found) = module.types.iter().find(|(_, ty)| ty.name.as_deref() == Some(name)).unwrap();
@@ -33,7 +33,7 @@ macro_rules! in_rust {
 fn every_uniform_has_the_same_fields_at_the_same_offsets() {
     let frame = in_rust!(FrameUniform: camera_position time camera_right exposure camera_up sky_light camera_forward
         sky_levels sun_direction haze sun_color sky_blur sun_specular bloom_threshold ambient bloom_strength fog_color
-        fog_start sky_top fog_density sky_horizon occlusion_strength sky_bottom occlusion_radius resolution tile_origin
+        fog_start sky_top fog_density sky_horizon occlusion_strength sky_bottom occlusion_radius mirror_plane resolution tile_origin
         depth_terms sky_turn tile_size pixel_size stored_share origin scene_time panorama_range sharp_distance lens_blur
         audio_level);
     assert_eq!(frame, in_wgsl("Frame"));
@@ -43,6 +43,7 @@ fn every_uniform_has_the_same_fields_at_the_same_offsets() {
         thickness transmission ior dispersion specular_strength clearcoat clearcoat_roughness clearcoat_normal_strength
         anisotropy iridescence_thickness iridescence iridescence_ior anisotropy_rotation mappings);
     assert_eq!(paint, in_wgsl("Paint"));
+    assert_eq!(in_rust!(MirrorUniform: normal texels_per_pixel uv_scale uv_offset), in_wgsl("Mirror"));
     let lamp = in_rust!(Lamp: position nearby direction inverse_range_squared color cone_scale specular cone_offset);
     assert_eq!(lamp, in_wgsl("Lamp"));
     let shadow = in_rust!(Shadow: right first_layer up layers forward opening centers_x centers_y scales shift weight depth_terms texels);

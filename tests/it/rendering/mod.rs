@@ -11,6 +11,7 @@ mod layouts;
 mod light;
 mod loops;
 mod materials;
+mod mirrors;
 mod node_color;
 mod numbers;
 mod refining;

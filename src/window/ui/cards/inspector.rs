@@ -231,6 +231,13 @@ impl<'a> Inspector<'a> {
         let is_there = match part {
             Part::Material => content.drawing.is_some() || content.paint.is_some(),
             Part::ModelPoints => content.model.as_ref().is_some_and(|model| model.has_points()),
+            Part::Mirror => {
+                content.mirror.is_some()
+                    || content
+                        .drawing
+                        .iter()
+                        .any(|it| it.is_solid() && it.geometry().bounds.half_size().min_element() == 0.0)
+            }
             _ => true,
         };
         let mut value = world.property(Target::Node(node, part), &[]).unwrap_or_default();
@@ -276,7 +283,7 @@ impl<'a> Inspector<'a> {
             self.material_name(ui, world, name_origin.as_ref());
             world.material_origin(node).or(origin.filter(|_| **world.material(node) == Material::default()))
         } else {
-            origin.filter(|_| is_written || matches!(part, Part::Animation | Part::ModelPoints))
+            origin.filter(|_| is_written || matches!(part, Part::Animation | Part::ModelPoints | Part::Mirror))
         };
         self.remark_on(ui, origin.as_ref());
         let (keyed, root) = (self.is_keyable.then_some(&self.keyed), [part.name()]);
