@@ -107,7 +107,9 @@ fn sky_shadow(at: Receiver) -> f32 {
     let total = sky_weight(0u, at) + sky_weight(1u, at) + sky_weight(2u, at) + sky_weight(3u, at) + sky_weight(4u, at)
         + sky_weight(5u, at) + sky_weight(6u, at);
     var seen = 0.0;
-    for (var index = 0u; index < shadows.sky_count; index++) {
+    // This adds 0. With a count that is the same for all pixels, lavapipe would compile the shader again for every pass.
+    let count = shadows.sky_count + u32(at.pixel.x < 0.0);
+    for (var index = 0u; index < count; index++) {
         let weight = sky_weight(index, at);
         if weight > 0.0 {
             seen += weight * cascaded_shadow(lamp_maps, shadows.sky[index], at);
