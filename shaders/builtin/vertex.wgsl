@@ -248,12 +248,14 @@ fn spread_sprite(out: ptr<function, Varyings>, offset: vec3f, rows: mat3x3f, cor
     let size = paint.placement.y * max(length(columns[0]), max(length(columns[1]), length(columns[2])));
     let pixel_size = pixel_size_at(max((*out).clip.w, 1e-20));
     // A circle of radius 0.71 always holds the centre of a pixel.
-    let radius = clamp(max(size / pixel_size, paint.placement.x * frame.resolution.y / 720.0) / 2.0, 0.71, 1e5);
-    // It is lifted by its radius, so that a point on a surface shows whole.
+    let least_radius = max(paint.placement.x * frame.resolution.y / 1440.0, 0.71);
+    let radius = min(max(0.5 * size / pixel_size, least_radius), 1e5);
+    // It is lifted as a ball or a stroke would be, so that a point on a surface shows.
+    let lift = max(radius, 4.0 * least_radius);
 #if ORTHOGRAPHIC
-    let lifted = clip_at(offset - frame.camera_forward * radius * pixel_size);
+    let lifted = clip_at(offset - frame.camera_forward * lift * pixel_size);
 #else
-    let lifted = clip_at(offset * max(1.0 - radius * frame.pixel_size, 0.5));
+    let lifted = clip_at(offset * max(1.0 - lift * frame.pixel_size, 0.5));
 #endif
     let center = select((*out).clip, lifted, lifted.z <= lifted.w);
     let way = select(vec2f(1.7321 * (2.0 * f32(corner) - 1.0), 1.0), vec2f(0.0, -2.0), corner == 2u);

@@ -8,7 +8,7 @@ use crate::render::Gpu;
 pub const FEATURES: wgpu::Features =
     wgpu::Features::TIMESTAMP_QUERY.union(wgpu::Features::TIMESTAMP_QUERY_INSIDE_PASSES);
 const BACKLOG_TRIANGLES: usize = 20_000;
-const TIMESTAMPS_PER_FRAME: u32 = 1024;
+const TIMESTAMPS_PER_FRAME: u32 = wgpu::QUERY_SET_MAX_QUERIES;
 
 pub struct Pacer {
     /// `None` if pacing is off, or the device cannot write timestamps.

@@ -225,7 +225,7 @@ impl Painter<'_> {
         cloud: &Arc<Cloud>,
     ) {
         /// A large cloud is drawn in parts, so that the pacer can act between them.
-        const POINTS_PER_DRAW: u32 = 1 << 16;
+        const POINTS_PER_DRAW: u32 = 1 << 13;
         let look = &self.inventory.looks[draw.batch];
         let (mut variant, uses_program) = self.variant(look, draw, false);
         variant.features = (variant.features | F::VERTEX_COLORS) - (F::NORMALS | F::SECOND_UVS | USES_SEEN);
@@ -248,7 +248,8 @@ impl Painter<'_> {
             let end = count.min(first + POINTS_PER_DRAW);
             pass.draw(3 * first..3 * end, 0..draw.count);
             resources.stats.draw_calls += 1;
-            resources.pacer.after_drawing(pass, draw.count as usize * (end - first) as usize);
+            // Mesa keeps up to 64 backlogs, so a cloud's are made short: a point counts for its three vertices.
+            resources.pacer.after_drawing(pass, 3 * draw.count as usize * (end - first) as usize);
         }
         if self.counts {
             resources.stats.instances += draw.count as usize;

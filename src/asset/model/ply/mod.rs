@@ -32,6 +32,9 @@ pub(super) fn read(loader: &mut Loader, bytes: &[u8]) -> Result<(), LineError> {
         }
     }
     if joining.is_empty() {
+        // Some neighbours are enough to warn of rounding, and all would take more memory than the cloud.
+        let pairs = origin::sample(1..listed.count).flat_map(|row| [row - 1, row]);
+        origin::offsets(&Vec::from_iter(pairs.map(&position)), origin, loader);
         let (color, normal) = (color_reader(listed), normal_reader(listed));
         let shade = |row| surface::shade_of(normal.as_ref().map(|normal| normal(row)));
         let point = |row| {
