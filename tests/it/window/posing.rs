@@ -16,7 +16,7 @@ const BUTTON_X: i32 = 948;
 const SECOND_X: i32 = 1042;
 /// For a plain box: the rows of its position and of its material's colour. Parameters start at the last.
 const POSITION_Y: i32 = 111;
-const COLOR_Y: i32 = 391;
+const COLOR_Y: i32 = 415;
 const PARAM_Y: i32 = 87;
 
 fn cube(fields: &str) -> String {
@@ -192,9 +192,9 @@ fn the_view_is_keyed_and_the_window_then_equals_the_export() {
     let exported = window.project.render(&["--time", "1", "--size", "800x500", "--samples", "1"]);
     assert_eq!(crate::support::color_at(&exported, 500, 250), RED);
 
-    // A zoom starts a track, and the shots on either side keep their height.
+    // A zoom starts a track, and the shots on either side keep their height. The click counts as two notches.
     window.does("mousemove 100 100 click 4 key k");
-    window.save_holding(&[r#""camera.orthographic": [(at: 0, value: 10), (at: 1, value: 8.8), (at: 2, value: 10)]"#]);
+    window.save_holding(&[r#""camera.orthographic": [(at: 0, value: 10), (at: 1, value: 7.744), (at: 2, value: 10)]"#]);
 }
 
 #[test]
