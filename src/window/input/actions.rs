@@ -56,6 +56,9 @@ impl Session {
             | Action::CopyKeys
             | Action::CutKeys
             | Action::PasteKeys => self.perform_in_timeline(action),
+            Action::Rename if self.is_animating() && self.timeline.chosen.markers.len() == 1 => {
+                self.timeline.wants_name = true;
+            }
             Action::Delete if self.is_animating() => self.animate(Edit::Delete),
             Action::ResetView => self.view.go_back(self.playback.snapshot()),
             Action::NextCamera => self.look_through_next_camera(),
