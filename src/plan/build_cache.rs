@@ -113,8 +113,8 @@ impl BuildCache {
     pub fn drop_unused(&mut self) {
         self.prefabs.retain(|(_, args), _| args.is_none());
         self.drawings.retain(|_, drawing| Arc::strong_count(drawing) > 1);
-        self.geometries.retain(|_, geometry| Arc::strong_count(geometry) > 1);
-        self.triangles = self.geometries.values().map(|geometry| geometry.element_count()).sum();
+        let unused = self.geometries.extract_if(|_, geometry| Arc::strong_count(geometry) == 1);
+        self.triangles -= unused.map(|(_, geometry)| geometry.element_count()).sum::<usize>();
         self.scripted.retain(|_, (shape, geometry)| shape.strong_count() > 0 && geometry.strong_count() > 0);
     }
 }

@@ -22,7 +22,7 @@ impl Plan {
         if !has_same_definitions || !self.problems.is_empty() {
             return None;
         }
-        let definitions = earlier.revised(scene_files);
+        let (definitions, mesh_count) = (earlier.revised(scene_files), cache.0.geometries.len());
         let mut plan = |definitions: &Definitions, other: &[Arc<Node>]| {
             let (mut planner, file) = (Planner::new(definitions, &mut cache.0, None), &definitions.scene);
             let top = planner.top_level();
@@ -34,6 +34,10 @@ impl Plan {
         let ((materials, settings, scene_scripts), nodes, needs) = plan(&definitions, &old.nodes)?;
         // The whole needs the same files if the changed parts do.
         plan(earlier, &new.nodes).filter(|(.., old_needs)| old_needs.names_the_same(&needs))?;
+        // A drag of a shape's field builds a mesh at each step, and the device keeps each for as long as this cache does.
+        if cache.0.geometries.len() > mesh_count {
+            cache.0.drop_unused();
+        }
         drop(cache);
         let catalog = Arc::new(self.catalog.revised(definitions));
         Some(Self { file, nodes, settings, materials, scene_scripts, catalog, problems: Vec::new() })

@@ -34,14 +34,16 @@ fn three_turns_of_the_driver_end_at_the_marker_wherever_it_is() {
 fn the_fly_round_is_loudest_as_each_blade_passes_the_tower() {
     let (project, scene) = (Project::new(&[]), repository("scenes/fly-round/fly-round.ron").display().to_string());
     project.run(&["render", &scene, "-o", "mix.wav"]).succeeded();
-    let samples = Vec::from_iter(hound::WavReader::open(project.path("mix.wav")).unwrap().into_samples::<i32>().flatten());
+    let samples =
+        Vec::from_iter(hound::WavReader::open(project.path("mix.wav")).unwrap().into_samples::<i32>().flatten());
     assert_eq!(samples.len(), 20 * 2 * 48_000);
     for second in [0, 9, 19] {
         let energies = samples[second * 96_000..][..96_000].iter().map(|&sample| f64::from(sample).powi(2));
         let moment: f64 = energies.clone().zip(0..).map(|(energy, index)| energy * f64::from(index) / 96_000.0).sum();
         let time = second as f64 + moment / energies.sum::<f64>();
         let state = project.run(&["inspect", &scene, "--time", &time.to_string()]).succeeded().json();
-        let blades = state["nodes"].as_array().unwrap().iter().filter(|node| node["path"].to_string().contains("blade"));
+        let blades =
+            state["nodes"].as_array().unwrap().iter().filter(|node| node["path"].to_string().contains("blade"));
         let lowest = blades.map(|blade| blade["matrix"][5].as_f64().unwrap()).fold(1.0, f64::min);
         assert!(lowest < -0.99, "at {time} s, no blade points down");
     }
