@@ -5,6 +5,6 @@ cd "$(dirname "$0")/.."
 # shellcheck source=scripts/packages.sh
 source scripts/packages.sh
 
-need "${player_packages[@]}" Xvfb:xvfb xdotool:xdotool ffmpeg:ffmpeg vim:vim nvim:neovim git:git parallel ps:procps \
+need "${player_packages[@]}" Xvfb:xvfb xdotool:xdotool xclip:xclip ffmpeg:ffmpeg vim:vim nvim:neovim git:git parallel ps:procps \
     weston:weston pulseaudio:pulseaudio parec:pulseaudio-utils libvulkan-dev mesa-vulkan-drivers libegl1 libgl1-mesa-dri
 exec cargo test --locked "$@"

@@ -157,7 +157,10 @@ impl Keyframes {
             }
             Form::Color(colors) => {
                 let key = self.curve.sample(span, |index, number| few[index] = number);
-                let blended = || Color::from_oklab(few.map(|number| number as f32));
+                let blended = || {
+                    let [lightness, green_red, blue_yellow] = [0, 1, 2].map(|index| few[index] / few[3].max(1e-6));
+                    Color::from_oklab([lightness, green_red, blue_yellow, few[3]].map(|number| number as f32))
+                };
                 Sample::Field(FieldValue::Color(key.map_or_else(blended, |key| colors[key])))
             }
             Form::Nested(layout) => {
@@ -247,7 +250,11 @@ fn blendable(values: &[Json], kind: &Kind) -> Option<(Form, Vec<f64>)> {
     if *kind == Kind::Color || (*kind == Kind::Tint && !first.is_number()) {
         let colors: Box<[Color]> =
             values.iter().map(|it| serde_json::from_value(it.clone()).ok()).collect::<Option<_>>()?;
-        let numbers = colors.iter().flat_map(|color| color.to_oklab().map(f64::from)).collect();
+        // As in CSS, a colour counts by its alpha, so that a fade from "transparent" does not pass through grey.
+        let weighted = |[lightness, green_red, blue_yellow, alpha]: [f64; 4]| {
+            [lightness * alpha, green_red * alpha, blue_yellow * alpha, alpha]
+        };
+        let numbers = colors.iter().flat_map(|color| weighted(color.to_oklab().map(f64::from))).collect();
         return Some((Form::Color(colors), numbers));
     }
     values.iter().all(|value| are_laid_out_alike(first, value)).then_some(())?;

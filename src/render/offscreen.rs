@@ -7,8 +7,8 @@ use glam::UVec2;
 use image::RgbaImage;
 use wgpu::TextureFormat;
 
+use super::passes::order::Stage;
 use super::region::{Region, extent, size_of_texture};
-use super::renderer::Stage;
 use super::store::targets::{LIGHT_FORMAT, Target};
 use super::tiling::{Effects, Tiling, TilingLimits};
 use super::{Failure, Gpu, Losses, Moments, Overlays, Picture, Quality, Renderer, Workers};

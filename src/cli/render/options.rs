@@ -201,16 +201,18 @@ impl RenderArgs {
         Clock { start: self.time, frames_per_second: self.fps, shutter }
     }
 
-    /// The film's length. With no duration, it has enough whole frames for the rest of the scene's `audio`.
+    /// The film's length. With no duration, it has enough whole frames for the scene's `audio` and its keys.
     fn seconds(&self, scene: &SceneInfo, clock: Clock, warnings: &mut Vec<Diagnostic>) -> f64 {
         self.duration.or(scene.duration).unwrap_or_else(|| {
             let sound_end = scene.soundtrack.end().filter(|&end| end > self.time);
             let usual_end = sound_end.unwrap_or(self.time + DEFAULT_SECONDS);
             let (seconds, outcome) = match sound_end {
-                _ if let Some(end) = scene.last_key.filter(|&end| end > usual_end && !self.is_sound_alone()) => (
-                    (end - self.time).min(args::default_seconds(scene)),
-                    format!("it ends at its last key, at {end:.2} s"),
-                ),
+                _ if let Some(end) = scene.last_key.filter(|&end| end >= usual_end) => {
+                    // The last frame is the first that shows that key.
+                    let span = (end - self.time).min(args::default_seconds(scene));
+                    let frames = (span * clock.frames_per_second - 1e-6).ceil() + 1.0;
+                    (frames / clock.frames_per_second, format!("it ends at its last key or subtitle, at {end:.2} s"))
+                }
                 Some(end) if self.is_sound_alone() && self.frames.is_none() => return end - self.time,
                 Some(end) => {
                     let frames = ((end - self.time) * clock.frames_per_second - 1e-6).ceil();

@@ -37,6 +37,9 @@ impl At {
                 let problem = Diagnostic::error(format!("there is no marker named `{name}`"));
                 match name.trim().trim_end_matches('s').trim_end().parse::<f64>() {
                     Ok(seconds) => problem.hint(format!("for seconds, write `{seconds}` with no quotes")),
+                    Err(_) if name.split(':').all(|part| part.parse::<f64>().is_ok()) => {
+                        problem.hint("write a time as seconds with no quotes, such as `62` for 1:02")
+                    }
                     Err(_) => {
                         problem.hint(format!("give the scene `markers: {{{name:?}: 2}}`")).suggest(name, markers.keys())
                     }

@@ -106,9 +106,9 @@ pub fn share(ui: &Ui, count: usize) -> f32 {
     ((ui.available_width() + gap) / count as f32 - gap).floor().max(1.0)
 }
 
-/// A number in about five digits.
+/// A number in about five digits. From -10 down, the sign takes the place of one, so that three fit in a row.
 pub fn spell(number: f64) -> String {
-    let decimals = (4.0 - number.abs().log10().floor()).clamp(0.0, 6.0) as usize;
+    let decimals = (4.0 - f64::from(number <= -10.0) - number.abs().log10().floor()).clamp(0.0, 6.0) as usize;
     let rounded: f64 = format!("{number:.decimals$}").parse().unwrap_or(number);
     (rounded + 0.0).to_string()
 }

@@ -222,13 +222,13 @@ impl World {
         })
     }
 
-    /// When the last key is reached, by the copy that lags most.
+    /// When the last key is reached, by the copy that lags most, or the last subtitle ends.
     pub fn last_key_time(&self) -> Option<f64> {
         let ends = self
             .keys
             .lists()
             .flatten()
-            .filter(|step| step.samples())
+            .filter(|step| step.samples() || !step.track.is_written())
             .filter_map(|step| Some(step.curve.times().last()? + step.lag));
         ends.reduce(f64::max)
     }

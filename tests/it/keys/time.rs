@@ -174,5 +174,18 @@ fn a_key_follows_its_marker_and_a_bad_save_changes_nothing() {
 fn a_film_with_no_duration_reaches_the_last_key() {
     let project = Project::with_scene(r#"Scene(keys: {"exposure": [(at: 0, value: 1), (at: 8, value: 0)]})"#);
     project.run(&["render", "scene.ron", "-o", "frames/%d.png", "--size", "8x8", "--fps", "1"]).succeeded();
+    assert_eq!(project.list("frames").len(), 9);
+    assert_eq!(project.picture("frames/8.png")[(0, 0)].0, [0, 0, 0, 255]);
+    project.run(&["render", "scene.ron", "-o", "mix.wav", "--fps", "1"]).succeeded();
+    assert_eq!(hound::WavReader::open(project.path("mix.wav")).unwrap().duration(), 9 * 48_000);
+}
+
+#[test]
+fn a_film_with_no_duration_reaches_the_last_subtitle() {
+    let project = Project::with_scene(r#"Scene(nodes: [(shape: Caption(file: "a.srt", start: 3))])"#);
+    project.write("a.srt", "1\n00:00:03,000 --> 00:00:04,000\nThe end\n");
+    project.run(&["render", "scene.ron", "-o", "frames/%d.png", "--size", "160x90", "--fps", "1"]).succeeded();
     assert_eq!(project.list("frames").len(), 8);
+    let [before, during, after] = [5, 6, 7].map(|frame| project.picture(&format!("frames/{frame}.png")));
+    assert!(before == after && before != during);
 }

@@ -269,3 +269,9 @@ fn a_front_end_finds_tracks_and_the_values_to_key() {
         ["camera.fov"; 2]
     );
 }
+
+#[test]
+fn a_fade_from_transparent_does_not_darken() {
+    let track = format!(r#""color": {}"#, line(r#""transparent""#, r#""white""#));
+    assert_eq!(keyed("shape: Box()", &track).at(0.5).color("a"), "#ffffff40");
+}
