@@ -84,10 +84,10 @@ fn every_name_that_is_offered_can_be_keyed_with_its_present_value() {
 fn colours_blend_as_scripts_mix_them() {
     let nodes = format!(
         r#"nodes: [(name: "a", keys: {{"color": {0}}}), (name: "b", keys: {{"material.color": {0}}}), (name: "c")]"#,
-        r##"[(at: 0, value: "red"), (at: 2, value: "#00f8")]"##
+        r##"[(at: 0, value: "red"), (at: 2, value: "#00f")]"##
     );
     let mut studio =
-        Studio::scripted(&nodes, r##"fn tick(t, dt) { scene["c"].color = tween(t, 0, 2, "red", "#00f8"); }"##);
+        Studio::scripted(&nodes, r##"fn tick(t, dt) { scene["c"].color = tween(t, 0, 2, "red", "#00f"); }"##);
     for time in [0.0, 0.3, 1.0, 2.0] {
         let studio = studio.at(time);
         assert_eq!([studio.color("a"), studio.color("b")], [studio.color("c"), studio.color("c")]);
