@@ -25,9 +25,11 @@ static TURN: LazyLock<Vec<[f64; 2]>> = LazyLock::new(|| {
 #[derive(Default)]
 pub struct Analyser {
     pub soundtrack: Arc<Soundtrack>,
-    /// With the last sample that was asked about, and the answer.
-    state: Mutex<(Mixer, Option<(i64, Arc<Spectrum>)>)>,
+    state: Mutex<(Mixer, Option<LastAnswer>)>,
 }
+
+/// The last sample that was asked about, and the spectrum there.
+type LastAnswer = (i64, Arc<Spectrum>);
 
 impl Analyser {
     pub fn new(soundtrack: Arc<Soundtrack>) -> Self {

@@ -61,7 +61,7 @@ impl Cloud {
         if let Some(earlier) = earlier.filter(|earlier| earlier.written.as_ref().is_some_and(is_same)) {
             return earlier.clone();
         }
-        let colors = if shape.colors.is_empty() { &[Color::WHITE] } else { &*shape.colors }.iter().cycle();
+        let colors = if shape.colors.is_empty() { [Color::WHITE].iter() } else { shape.colors.iter() }.cycle();
         let point = |(position, color): (Vec3, &Color)| Point::new(position, *color);
         let points = match shape.positions.is_empty() {
             true => scattered().take(shape.count.0 as usize).zip(colors).map(point).collect(),

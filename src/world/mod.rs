@@ -24,7 +24,6 @@ pub use drawn::camera::FRAMING_DIRECTION;
 pub use drawn::frame::*;
 pub use keys::address::{Address, Holder};
 pub use keys::queries::{KeyValue, PlayedTrack};
-pub use keys::store::Track;
 pub use naming::numbering::Seeds;
 pub use placement::transform::{Channel, Transform};
 pub use property::{Kept, Part, Target};

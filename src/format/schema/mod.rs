@@ -69,7 +69,6 @@ pub struct Field {
 #[derive(Debug)]
 pub struct Choice {
     pub name: String,
-    #[cfg_attr(not(feature = "internals"), expect(dead_code, reason = "for the reference page"))]
     pub doc: String,
     pub variants: Vec<Variant>,
 }

@@ -34,10 +34,12 @@ pub struct Timeline {
     read_from: (Option<u64>, u64, [Weak<SceneFile>; 2]),
 }
 
+type TimedKey = (f64, crate::format::Key);
+
 /// Keys and markers, with their times counted from the earliest.
 #[derive(Clone, Default)]
 pub(super) struct Copied {
-    pub tracks: Vec<(Arc<str>, Vec<(f64, crate::format::Key)>)>,
+    pub tracks: Vec<(Arc<str>, Vec<TimedKey>)>,
     pub markers: Vec<(String, f64)>,
 }
 

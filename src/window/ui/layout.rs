@@ -94,7 +94,7 @@ impl Panels {
             let mut column = dock.right_column(SIDE_WIDTH);
             dialogs::notice(&mut column, session);
             let (frame, scroll) = theme::scrolling_card();
-            column.fill("side", frame, |ui| drop(scroll.show(ui, |ui| self.side(ui, session))));
+            column.fill("side", frame, |ui| _ = scroll.show(ui, |ui| self.side(ui, session)));
         } else {
             dialogs::notice(dock, session);
         }

@@ -31,7 +31,7 @@ impl World {
             };
             match part {
                 _ if !self.contains(node) => {}
-                None => drop(self.visible.set(node.index(), value.x > 0.0)),
+                None => self.visible.set(node.index(), value.x > 0.0),
                 Some(part) => animation::write_pointed(pointer, value, |value| {
                     self.store_field(Target::Node(node, part), &pointer.path, value).is_ok()
                 }),
