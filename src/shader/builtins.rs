@@ -167,7 +167,7 @@ fn sample_variants() -> Vec<(Root, F)> {
         (Root::Occlusion, F::BLUR),
         (Root::Bloom, F::THRESHOLD),
         (Root::Average, F::DISPLAY),
-        (Root::Average, F::DISPLAY | F::HALF_FLOAT),
+        (Root::Average, F::DISPLAY | F::SHARP),
         (Root::Lens, F::empty()),
         (Root::Mesh, F::PHONG | F::NORMALS | F::ENVIRONMENT | F::SKY_SHADOWS | F::MIRROR | F::SOFT_MIRROR),
         (Root::Mesh, F::PBR | F::NORMALS | F::MIRROR | F::REFLECTED),

@@ -89,11 +89,16 @@ impl Gpu {
         let compression = wgpu::Features::TEXTURE_COMPRESSION_ASTC
             | wgpu::Features::TEXTURE_COMPRESSION_BC
             | wgpu::Features::TEXTURE_COMPRESSION_ETC2;
+        let mut limits = adapter.limits();
+        if info.backend == wgpu::Backend::Gl {
+            // Whatever the driver offers, wgpu has 16 slots there for the textures of all stages together.
+            limits.max_sampled_textures_per_shader_stage = limits.max_sampled_textures_per_shader_stage.min(16);
+        }
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("pinwheel"),
             required_features: adapter.features()
                 & (wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES | pacing | compression),
-            required_limits: adapter.limits(),
+            required_limits: limits,
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };

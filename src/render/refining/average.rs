@@ -7,7 +7,7 @@ use crate::render::passes::screen::Inputs;
 use crate::render::pipeline::recipe::{Output, Variant};
 use crate::render::region::size_of_texture;
 use crate::render::store::resources::Resources;
-use crate::render::store::targets::{Attachments, Target};
+use crate::render::store::targets::{Attachments, LIGHT_FORMAT, Target};
 use crate::shader::{Features as F, Root};
 
 #[derive(Default)]
@@ -26,7 +26,9 @@ impl Average {
         light: &TextureView,
         pass: Pass,
     ) {
-        let target = Target::new("mean of passes", size_of_texture(light.texture()), TextureFormat::Rgba32Float);
+        // On OpenGL, wgpu may refuse to draw on full floats. Halves serve there, and round the mean a little.
+        let format = if resources.gpu.is_opengl() { LIGHT_FORMAT } else { TextureFormat::Rgba32Float };
+        let target = Target::new("mean of passes", size_of_texture(light.texture()), format);
         self.means.take_if(|means| size_of_texture(means[0].texture()) != target.size);
         let create = |_| target.create(&resources.gpu, wgpu::TextureUsages::empty());
         let means = self.means.get_or_insert_with(|| std::array::from_fn(create));
@@ -45,7 +47,7 @@ impl Average {
         into: &TextureView,
     ) {
         let mean = self.means.as_ref().map(|means| &means[last.index as usize % 2]);
-        draw(resources, encoder, (view, space), Inputs { depth: mean, ..Inputs::default() }, into);
+        draw(resources, encoder, (view, space | F::SHARP), Inputs { depth: mean, ..Inputs::default() }, into);
     }
 }
 

@@ -180,7 +180,9 @@ impl Builder<'_> {
         let mut slots = Vec::from_iter(base.picture.is_some().then_some(base));
         let mut maps = PlacedMaps::default();
         if let Material::Pbr(pbr) = material {
-            maps = PlacedMaps::new(pbr, features, library, &mut slots, self.layouts.materials.len() - 1);
+            // On OpenGL, the vertex stage's texture takes one of the same slots.
+            let room = self.layouts.materials.len() - 1 - usize::from(self.gpu.is_opengl());
+            maps = PlacedMaps::new(pbr, features, library, &mut slots, room);
         }
         let built_in = slots.len();
         let (mut program, mut uniforms) = (None, Vec::new());
