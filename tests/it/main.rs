@@ -4,6 +4,7 @@ mod assets;
 mod audio;
 mod authoring;
 mod editing;
+mod explaining;
 mod exporting;
 mod geometry;
 mod keys;

@@ -1,0 +1,1 @@
+//! Fading a subtree.

@@ -1,0 +1,1 @@
+//! The overlay, and the picture's fixed shape.

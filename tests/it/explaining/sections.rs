@@ -1,0 +1,1 @@
+//! Cutting a subtree with a plane.

@@ -1,0 +1,1 @@
+//! Drawing on, dashes and arrowheads.

@@ -1,0 +1,1 @@
+//! SVG files, flat and extruded.
