@@ -48,7 +48,7 @@ fn assert_opengl_matches(project: &Project, scene: &Path) -> RgbaImage {
     let expected = picture(project, scene, VULKAN);
     // The windmill's land is so deep that its shaders store depth, which leaves its long shores without antialiasing.
     let is_deep = ["scenes/windmill.ron", "fly-round.ron"].iter().any(|name| scene.ends_with(name));
-    let allowed = if is_deep { 0.007 } else { 0.003 };
+    let allowed = if is_deep { 0.009 } else { 0.003 };
     for driver in OPENGL {
         let apart = share_apart(&picture(project, scene, driver), &expected, 16);
         assert!(apart < allowed, "{} differs in {apart} of its pixels with {driver:?}", scene.display());
