@@ -143,10 +143,10 @@ fn within_half_floats(light: vec3f) -> vec3f {
 
 // The scene's light as the texture that is being drawn holds it.
 fn to_stored(light: vec3f) -> vec3f {
-#if HALF_FLOAT && DEVELOP || HALF_FLOAT && CAPTION
+#if HALF_FLOAT && DEVELOP
     return within_half_floats(light);
 #endif
-#if HALF_FLOAT && !DEVELOP && !CAPTION
+#if HALF_FLOAT && !DEVELOP
     return within_half_floats(light * frame.stored_share);
 #endif
 #if !HALF_FLOAT

@@ -17,7 +17,7 @@ struct Paint {
     metallic: f32,
     emissive: vec3f,
     roughness: f32,
-    // A caption's anchor, or a stroke's or a point's width in pixels and a point's in the mesh's units.
+    // A stroke's or a point's width in pixels and a point's in the mesh's units.
     placement: vec2f,
     normal_strength: f32,
     occlusion_strength: f32,

@@ -315,16 +315,12 @@ fn mesh_vertex(in: Attributes) -> Varyings {
 #endif
 
     var out: Varyings;
-#if LABEL
+#if LABEL && !OVERLAY
     let columns = transpose(rows);
     let sized = point.position * vec3f(length(columns[0]), length(columns[1]), length(columns[1]));
     out.clip = clip_at(origin - viewpoint.eye + mat3x3f(frame.camera_right, frame.camera_up, -frame.camera_forward) * sized);
 #else
     out.clip = clip_at(origin - viewpoint.eye + point.position * rows);
-#endif
-#if CAPTION
-    let pixel = paint.placement * frame.resolution + point.position.xy * vec2f(1.0, -1.0) * frame.resolution.y;
-    out.clip = vec4f(((pixel - frame.tile_origin) / frame.tile_size - 0.5) * vec2f(2.0, -2.0), 1.0, 1.0);
 #endif
 #if STROKE
     widen_stroke(&out, clip_at(origin - viewpoint.eye + in.normal * rows), in.uv.x);

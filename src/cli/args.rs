@@ -150,6 +150,16 @@ pub fn size(text: &str) -> Result<UVec2, String> {
     check_size(size).map(|()| size)
 }
 
+/// `usual`, or for a scene with an `aspect` an even size of that shape, whose shorter side is `usual`'s height.
+pub fn default_size(usual: UVec2, scene: &SceneInfo) -> UVec2 {
+    /// The longer side is at most this many times `usual`'s height.
+    const LONGEST: f64 = 4.0;
+    let Some(aspect) = scene.file.scene.settings().fixed_aspect() else { return usual };
+    let shape = glam::dvec2(aspect, 1.0);
+    let size = shape * f64::from(usual.y) / shape.min_element().max(shape.max_element() / LONGEST);
+    (size / 2.0).round().as_uvec2().max(UVec2::ONE) * 2
+}
+
 pub fn check_size(size: UVec2) -> Result<(), String> {
     if size.min_element() == 0 || size.max_element() > MAX_SIDE_PIXELS {
         return Err(format!("each side must be from 1 to {MAX_SIDE_PIXELS} pixels"));

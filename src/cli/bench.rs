@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::args::{QualityArgs, SceneArgs, size, time};
 use super::{Outcome, terminal};
 use crate::diagnostic::Diagnostic;
-use crate::format::ColorSpace;
+use crate::format::{ColorSpace, Settings};
 use crate::player::{Options, Player};
 use crate::render::{Failure, Gpu, Overlays, Patience, Quality, Renderer, Stats};
 use crate::script::{Native, Standing};
@@ -80,7 +80,8 @@ struct Canvas {
 }
 
 impl Canvas {
-    fn new(args: &BenchArgs, color_space: ColorSpace) -> Result<Self, Diagnostic> {
+    fn new(args: &BenchArgs, settings: &Settings) -> Result<Self, Diagnostic> {
+        let (size, color_space) = (settings.picture_within(args.size), settings.color_space);
         let gpu = Gpu::headless()?;
         let largest = gpu.device.limits().max_texture_dimension_2d;
         if args.size.max_element() > largest {
@@ -92,12 +93,12 @@ impl Canvas {
         let has_views = gpu.adapter.get_downlevel_capabilities().flags.contains(wgpu::DownlevelFlags::VIEW_FORMATS);
         let target = gpu.device.create_texture(&wgpu::TextureDescriptor {
             label: Some("bench"),
-            size: wgpu::Extent3d { width: args.size.x, height: args.size.y, depth_or_array_layers: 1 },
+            size: wgpu::Extent3d { width: size.x, height: size.y, depth_or_array_layers: 1 },
             mip_level_count: 1,
             sample_count: 1,
             dimension: wgpu::TextureDimension::D2,
             format: formats[usize::from(color_space == ColorSpace::Display)],
-            usage: wgpu::TextureUsages::RENDER_ATTACHMENT,
+            usage: wgpu::TextureUsages::RENDER_ATTACHMENT | wgpu::TextureUsages::COPY_SRC,
             view_formats: if has_views { &formats } else { &[] },
         });
         let quality = Quality::from(args.quality);
@@ -115,8 +116,7 @@ pub fn run(args: BenchArgs) -> Outcome {
     let load_time = started.elapsed();
     player.seek(args.time);
     terminal::stop_on_errors(player.problems())?;
-    let mut canvas =
-        if args.update_only { None } else { Some(Canvas::new(&args, player.world().settings().color_space)?) };
+    let mut canvas = if args.update_only { None } else { Some(Canvas::new(&args, player.world().settings())?) };
 
     let started = Instant::now();
     let frames = (1..=MOST_FRAMES).take_while(|&frame| frame <= LEAST_FRAMES || started.elapsed() < TIME_ALLOWED);

@@ -104,6 +104,7 @@ impl Exporter {
         if job.depth() == Depth::Light {
             Arc::make_mut(&mut moments.first.settings).tone_mapping = ToneMapping::Off;
         }
+        self.offscreen.supersampling = job.supersampling;
         let begun = self.offscreen.begin(moments, job.size * job.supersampling)?;
         self.stop_on(self.problems()).map(|()| begun)
     }

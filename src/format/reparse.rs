@@ -52,7 +52,8 @@ pub fn reparse_scene(
     // Finding the stand-in proves that the list is still the same field, and not in a comment.
     let stand_in = [Arc::new(Node { name: Some("\0".to_owned()), ..Node::default() })];
     if place == 0 {
-        let parsed = parse_plain::<Scene>(&text).filter(|parsed| parsed.nodes == stand_in)?;
+        let mut parsed = parse_plain::<Scene>(&text).filter(|parsed| parsed.nodes == stand_in)?;
+        share_unchanged(&scene.overlay, &mut parsed.overlay);
         return Some((Scene { nodes: scene.nodes.clone(), ..parsed }, Some(outline)));
     }
     // A new comment could have swallowed the closing bracket, and with it what follows on its line.
@@ -70,6 +71,16 @@ pub fn reparse_scene(
     }
     *earlier = Arc::new(node);
     Some((scene, is_outline_right.then_some(outline)))
+}
+
+fn share_unchanged(old: &[Arc<Node>], new: &mut [Arc<Node>]) {
+    for (old, new) in old.iter().zip(new) {
+        if old == new {
+            *new = old.clone();
+        } else {
+            share_unchanged(&old.children, &mut Arc::make_mut(new).children);
+        }
+    }
 }
 
 fn parse_plain<T: DeserializeOwned>(text: &str) -> Option<T> {

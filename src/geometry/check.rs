@@ -16,6 +16,9 @@ pub fn check_shape(shape: &Shape, earlier: Option<&Shape>, fonts: FindFonts) -> 
         | Shape::Cylinder(_)
         | Shape::Polyhedron(_)
         | Shape::Arrow(_)
+        | Shape::Rectangle(_)
+        | Shape::Circle(_)
+        | Shape::Picture(_)
         | Shape::Axes(_) => Ok(()),
         // Check these at unit size, as they are built, since scaling changes how their numbers round.
         Shape::Disk(_) | Shape::Cone(_) | Shape::Torus(_) | Shape::Capsule(_) => {

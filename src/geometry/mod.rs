@@ -31,7 +31,7 @@ pub use shapes::{is_solid, unit_shape};
 pub use text::{FindFonts, Font, Fonts, Lettering, Piece, missing_characters};
 
 use crate::diagnostic::Diagnostic;
-use crate::format::{Positive, Step};
+use crate::format::{Color, Positive, Step};
 
 /// The most vertices that one shape may have.
 pub const MAX_VERTICES: usize = 5_000_000;
@@ -53,7 +53,7 @@ pub enum Placement {
     Points { size: f32, pixels: f32 },
     /// Unlit and flat in XY, at the node's world position and scale, always facing the camera.
     Label,
-    /// Unlit and flat in XY, over the finished picture, in units of its height with Y up. The
+    /// Unlit and flat in XY, in the overlay, in units of the picture's height with Y up. The
     /// origin is at `anchor`: (0, 0) is the picture's top left corner and (1, 1) its bottom right.
     Caption { anchor: Vec2 },
 }
@@ -80,6 +80,8 @@ pub struct Geometry {
     pub lettering: Option<Arc<Lettering>>,
     /// Set if it is points. Its mesh is then empty.
     pub cloud: Option<Arc<Cloud>>,
+    /// The line along the edge of a flat shape, and its colour.
+    pub outline: Option<(Arc<Geometry>, Color)>,
     workings: Option<Box<builders::written::ReusableWork>>,
     source: Source,
     hit_index: OnceLock<hit::Index>,
@@ -175,6 +177,7 @@ impl Geometry {
             inheritance: None,
             lettering: None,
             cloud: None,
+            outline: None,
             workings: None,
             source,
             hit_index: OnceLock::new(),
@@ -217,7 +220,7 @@ impl Geometry {
             let cloud = (are_alike && !Arc::ptr_eq(own, theirs)).then(|| own.blend(theirs, fraction))??;
             return Some(Self { origin: self.origin, ..Self::sprites(Arc::new(cloud), size, pixels) });
         }
-        let mesh = are_alike.then(|| self.mesh(0).blend(next.mesh(0), fraction))??;
+        let mesh = (are_alike && self.outline.is_none()).then(|| self.mesh(0).blend(next.mesh(0), fraction))??;
         Some(Self { placement: self.placement, origin: self.origin, closed: self.closed, ..Self::from_mesh(mesh) })
     }
 

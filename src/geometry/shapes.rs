@@ -2,10 +2,11 @@
 
 use glam::{DVec3, Vec3, dvec3};
 
-use super::builders::{cuboid, extrusion, lathe, polyhedron, round, stroke, terrain, tube, written};
+use super::builders::{cuboid, extrusion, flat, lathe, polyhedron, round, stroke, terrain, tube, written};
 use super::{Cloud, FindFonts, Geometry, ShapeError, far, text};
 use crate::format::{
-    Amount, Capsule, Cone, Cuboid, Cylinder, Disk, Hemisphere, Plane, Polyhedron, Positive, Shape, Sphere, Torus,
+    Amount, Capsule, Circle, Cone, Cuboid, Cylinder, Disk, Hemisphere, Plane, Polyhedron, Positive, Rectangle, Shape,
+    Sphere, Torus,
 };
 
 impl Geometry {
@@ -35,6 +36,10 @@ impl Geometry {
             Shape::Extrusion(shape) => extrusion::extrusion(shape),
             Shape::HeightField(shape) => terrain::height_field(shape),
             Shape::Mesh(shape) => written::written_mesh(shape, earlier),
+            Shape::Rectangle(shape) => Ok(flat::rectangle(shape)),
+            Shape::Circle(shape) => Ok(flat::rectangle(&shape.as_rectangle())),
+            // Only a plan knows the proportions of its file.
+            Shape::Picture(shape) => Ok(flat::rectangle(&shape.as_rectangle(1.0))),
             Shape::Points(points) => {
                 ShapeError::check_point_count(points.positions.len())?;
                 let cloud = Cloud::of_shape(points, earlier.and_then(|earlier| earlier.cloud.as_ref()));
@@ -98,6 +103,12 @@ pub fn unit_shape(shape: &Shape) -> Option<(Shape, Vec3)> {
         }
         Shape::Polyhedron(ref solid) => {
             (Shape::Polyhedron(Polyhedron { radius: ONE, ..*solid }), DVec3::splat(solid.radius.0))
+        }
+        Shape::Rectangle(ref rectangle @ Rectangle { size: [x, y], .. }) if rectangle.is_plain() => {
+            (Shape::Rectangle(Rectangle::default()), dvec3(x.0, y.0, 1.0))
+        }
+        Shape::Circle(Circle { radius, outline: None, .. }) => {
+            (Shape::Circle(Circle::default()), DVec3::splat(2.0 * radius.0))
         }
         _ => return None,
     };

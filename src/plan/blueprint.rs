@@ -19,6 +19,8 @@ pub struct Blueprint {
     pub pose: Pose,
     pub look_at: Option<DVec3>,
     pub visible: bool,
+    /// Set for an item of the scene's `overlay`, and not for the nodes below it.
+    pub in_overlay: bool,
     pub content: Arc<Content>,
     pub repeat: Option<Arc<Repeat>>,
     /// The parent's terrain, if the parent is a height field that lifts its children.
@@ -45,6 +47,7 @@ impl Default for Blueprint {
             pose: Pose::IDENTITY,
             look_at: None,
             visible: true,
+            in_overlay: false,
             content: Arc::default(),
             repeat: None,
             ground: None,

@@ -27,6 +27,8 @@ pub(super) struct BuildCache {
     pub models: HashMap<PathBuf, Option<PlannedModel>>,
     pub fonts: SceneFonts,
     pub subtitles: HashMap<PathBuf, Arc<Subtitles>>,
+    /// The width over the height of each file that a `Picture` can show, by its key.
+    pub proportions: HashMap<String, f64>,
     pub geometries: Geometries,
     drawings: HashMap<Arc<Shape>, Arc<Drawing>>,
     /// The meshes of shapes that scripts wrote, by the shape's hash. Only the nodes that draw one keep it alive.

@@ -149,7 +149,7 @@ impl Catalog {
         Ok(())
     }
 
-    fn resolve_texture(&self, texture: &mut Texture) -> Result<(), Diagnostic> {
+    pub(super) fn resolve_texture(&self, texture: &mut Texture) -> Result<(), Diagnostic> {
         let key = self.image_key(&texture.0.file)?;
         if let Some((named, _)) = self.definitions.textures.get(&texture.0.file) {
             adopt(texture, named);

@@ -50,11 +50,17 @@ pub trait Files {
     fn font(&mut self, path: &Path, face: u32) -> Result<Arc<Font>, Diagnostic>;
 
     fn subtitles(&mut self, path: &Path) -> Result<Arc<Subtitles>, Diagnostic>;
+
+    /// The width over the height of a picture file, by its key in `Needs::images`.
+    fn proportions(&mut self, _key: &str) -> Option<f64> {
+        None
+    }
 }
 
 /// A scene with every name in it resolved. What had a problem is left out.
 pub struct Plan {
     pub file: Arc<SceneFile>,
+    /// Those of `nodes`, and then those of `overlay`.
     pub nodes: Vec<Arc<Blueprint>>,
     pub settings: Settings,
     /// The named materials, in the order of `Catalog::material_names`.
@@ -76,7 +82,11 @@ impl Plan {
         let root = Origin::root(&file.source);
 
         let (materials, settings, scene_scripts) = planner.top_level();
-        let mut nodes = planner.siblings(&[], &file.scene.nodes, &definitions.site(root.clone()), "nodes");
+        let site = definitions.site(root.clone());
+        let mut nodes = planner.siblings(&[], &file.scene.nodes, &site, "nodes");
+        if !file.scene.overlay.is_empty() {
+            nodes = planner.siblings(&nodes, &file.scene.overlay, &site, "overlay");
+        }
         if nodes.iter().fold(0, |sum, node| node.count.saturating_add(sum)) > u64::from(MAX_NODES) {
             planner.report(planner::too_many_nodes(), || root.join("nodes"));
             nodes.clear();

@@ -149,7 +149,7 @@ impl Planner<'_> {
         self.needs.programs.entry(ProgramKey::new(role, path, uniforms, textures)).or_insert(origin);
     }
 
-    fn texture(&mut self, texture: &mut Texture, at: Locate) {
+    pub(super) fn texture(&mut self, texture: &mut Texture, at: Locate) {
         match self.definitions.textures.get(&texture.0.file) {
             Some((named, origin)) => {
                 adopt(texture, named);

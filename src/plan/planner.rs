@@ -172,6 +172,7 @@ impl<'a> Planner<'a> {
             });
         }
         place(&mut blueprint, node);
+        blueprint.in_overlay |= matches!(**site, Site::Item(_, "overlay", _));
         self.needs.has_keys |= node.keys.is_some();
         if let Some(script) = &node.script {
             blueprint.script = Some(self.script(script, site.file(), &|| at("script")).into());
@@ -235,6 +236,10 @@ impl<'a> Planner<'a> {
     }
 
     fn shape(&mut self, content: &mut Content, shape: &Arc<Shape>, site: &Site) {
+        if let Shape::Picture(picture) = &**shape {
+            content.drawing = Some(self.picture(picture, &|| site.origin().join("shape").join("file")));
+            return;
+        }
         let font = shape.text_and_font().and_then(|(_, font)| font);
         let fonts = match &mut self.files {
             Some(files) if font.is_some() => self.cache.fonts.load(font, site.file(), *files),

@@ -6,7 +6,7 @@ use super::definitions::Definitions;
 use super::planner::Planner;
 use super::site::Site;
 use super::{Blueprint, Plan, SceneFile};
-use crate::format::{Node, Origin};
+use crate::format::{Node, Origin, Scene};
 
 impl Plan {
     /// What [`Self::new`] would give, if the last of `scene_files` is all that has changed. `None` if nodes have come,
@@ -23,17 +23,19 @@ impl Plan {
             return None;
         }
         let (definitions, mesh_count) = (earlier.revised(scene_files), cache.0.geometries.len());
-        let mut plan = |definitions: &Definitions, other: &[Arc<Node>]| {
+        let mut plan = |definitions: &Definitions, other: &Scene| {
             let (mut planner, file) = (Planner::new(definitions, &mut cache.0, None), &definitions.scene);
             let top = planner.top_level();
             let site = definitions.site(Origin::root(&file.source));
-            let nodes = planner.revise(other, &file.scene.nodes, &self.nodes, &site, "nodes")?;
+            let (in_scene, in_overlay) = self.nodes.split_at_checked(other.nodes.len())?;
+            let mut nodes = planner.revise(&other.nodes, &file.scene.nodes, in_scene, &site, "nodes")?;
+            nodes.extend(planner.revise(&other.overlay, &file.scene.overlay, in_overlay, &site, "overlay")?);
             let (needs, problems) = planner.finish();
             problems.is_empty().then_some((top, nodes, needs))
         };
-        let ((materials, settings, scene_scripts), nodes, needs) = plan(&definitions, &old.nodes)?;
+        let ((materials, settings, scene_scripts), nodes, needs) = plan(&definitions, old)?;
         // The whole needs the same files if the changed parts do.
-        plan(earlier, &new.nodes).filter(|(.., old_needs)| old_needs.names_the_same(&needs))?;
+        plan(earlier, new).filter(|(.., old_needs)| old_needs.names_the_same(&needs))?;
         // A drag of a shape's field builds a mesh at each step, and the device keeps each for as long as this cache does.
         if cache.0.geometries.len() > mesh_count {
             cache.0.drop_unused();

@@ -22,7 +22,7 @@ pub use crate::asset::MODEL_EXTENSIONS;
 pub use draft::Draft;
 pub use stage::Stage;
 
-use crate::asset::{self, Image};
+use crate::asset;
 use crate::audio::Analyser;
 use crate::diagnostic::{Diagnostic, SourceText};
 use crate::format::Scene;
@@ -78,7 +78,7 @@ pub struct Loader {
     lone_model: Option<PathBuf>,
     scene_files: Memo<PathBuf, Arc<SceneFile>>,
     models: stage::Models,
-    images: Memo<String, Arc<Image>>,
+    images: stage::Images,
     builtins: Memo<(), Arc<Builtins>>,
     programs: Memo<ProgramKey, Arc<Program>>,
     scripts: Memo<PathBuf, Rc<Script>>,
@@ -224,7 +224,7 @@ impl Loader {
             None => {
                 let revised = earlier.and_then(|stage| stage.revised(&scene_files, sources, &mut self.models));
                 Rc::new(revised.unwrap_or_else(|| {
-                    Stage::new(scene_files, sources, &mut self.models, earlier.map(|stage| &**stage))
+                    Stage::new(scene_files, sources, &mut self.models, &mut self.images, earlier.map(|stage| &**stage))
                 }))
             }
         };
@@ -270,8 +270,7 @@ impl Loader {
         let mut library =
             Library { images: needs.model_images.clone(), programs: HashMap::default(), builtins, audio: None };
         for (key, origin) in &needs.images {
-            let loaded =
-                self.images.get(sources, key, |sources| Ok(Arc::new(asset::load_image(sources, Path::new(key))?)));
+            let loaded = stage::load_image(&mut self.images, sources, key);
             problems.add_covered(loaded.value.iter().filter_map(|image| image.warning.clone()));
             library.images.extend(problems.take(loaded, Some(origin)).map(|image| (key.clone(), image)));
         }

@@ -8,7 +8,7 @@ use foldhash::HashMap;
 use super::includes::SceneFiles;
 use super::memo::{Inputs, Loaded, Memo};
 use super::problems::Problems;
-use crate::asset::{self, Model, Subtitles};
+use crate::asset::{self, Image, Model, Subtitles};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::geometry::Font;
 use crate::plan::{Files, Plan};
@@ -32,6 +32,7 @@ pub struct Stage {
 }
 
 pub(super) type Models = Memo<PathBuf, Arc<Model>>;
+pub(super) type Images = Memo<String, Arc<Image>>;
 /// By path and face: the last good font, and what the file held when that was read.
 type FontFiles = HashMap<(PathBuf, u32), (Arc<Font>, Arc<Vec<u8>>)>;
 /// The same for subtitles.
@@ -43,11 +44,16 @@ pub(super) fn load_model(models: &mut Models, sources: &mut Sources, path: &Path
     models.get(sources, &key, |sources| Ok(Arc::new(asset::load_model(sources, path, earlier.as_deref())?)))
 }
 
+pub(super) fn load_image(images: &mut Images, sources: &mut Sources, key: &String) -> Loaded<Arc<Image>> {
+    images.get(sources, key, |sources| Ok(Arc::new(asset::load_image(sources, Path::new(key))?)))
+}
+
 impl Stage {
     pub(super) fn new(
         scene_files: SceneFiles,
         sources: &mut Sources,
         models: &mut Models,
+        images: &mut Images,
         earlier: Option<&Self>,
     ) -> Self {
         let geometries = earlier.map(|stage| stage.plan.catalog.geometries()).unwrap_or_default();
@@ -60,6 +66,7 @@ impl Stage {
                 &mut Reader {
                     sources,
                     models,
+                    images,
                     problems: &mut problems,
                     fonts: &mut fonts,
                     subtitles: &mut subtitles,
@@ -100,6 +107,7 @@ impl Stage {
 struct Reader<'a> {
     sources: &'a mut Sources,
     models: &'a mut Models,
+    images: &'a mut Images,
     problems: &'a mut Problems,
     fonts: &'a mut FontFiles,
     subtitles: &'a mut SubtitleFiles,
@@ -142,6 +150,11 @@ impl Files for Reader<'_> {
         let model = loaded.value.ok_or_else(|| loaded.problems.clone())?;
         self.problems.add_covered(loaded.problems.into_iter().map(|problem| in_file(problem, path)));
         Ok(model)
+    }
+
+    fn proportions(&mut self, key: &str) -> Option<f64> {
+        let image = load_image(self.images, self.sources, &key.to_owned()).value?;
+        Some(f64::from(image.width) / f64::from(image.height))
     }
 
     fn font(&mut self, path: &Path, face: u32) -> Result<Arc<Font>, Diagnostic> {

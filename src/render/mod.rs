@@ -5,6 +5,7 @@
 mod device;
 mod light;
 mod offscreen;
+mod overlay;
 mod passes;
 mod picture;
 mod pipeline;

@@ -8,7 +8,7 @@ use image::RgbaImage;
 use wgpu::TextureFormat;
 
 use super::passes::order::Stage;
-use super::region::{Region, extent, size_of_texture};
+use super::region::{Region, corner, extent, size_of_texture};
 use super::store::targets::{LIGHT_FORMAT, Target};
 use super::tiling::{Effects, Tiling, TilingLimits};
 use super::{Failure, Gpu, Losses, Moments, Overlays, Picture, Quality, Renderer, Workers};
@@ -30,6 +30,8 @@ pub struct Offscreen {
     pub overlays: Overlays,
     /// Whether pictures are drawn in half floats, with no dithering and nothing cut off at white.
     pub is_deep: bool,
+    /// Pictures will be scaled down by this factor, so bars are a multiple of it wide.
+    pub supersampling: u32,
     /// Pictures wider or higher than this are drawn in tiles.
     pub max_texture_side: u32,
     allowance: TilingLimits,
@@ -48,6 +50,8 @@ pub struct PendingPicture {
     last_tile: Readback,
     /// Kept so that the picture can be drawn again if the device is lost.
     moments: Moments,
+    /// With any bars.
+    output: UVec2,
 }
 
 struct Readback {
@@ -67,6 +71,7 @@ impl Offscreen {
             workers: None,
             overlays: Overlays::default(),
             is_deep: false,
+            supersampling: 1,
             max_texture_side: gpu.device.limits().max_texture_dimension_2d.min(MAX_TEXTURE_SIDE),
             allowance: TilingLimits::default(),
             warning: None,
@@ -103,10 +108,11 @@ impl Offscreen {
         self.begin(frame.clone().into(), size).and_then(|pending| self.finish(pending)).map(Picture::into_image)
     }
 
-    /// Starts drawing. Several pictures can be pending at once.
-    pub fn begin(&mut self, moments: Moments, size: UVec2) -> Result<PendingPicture, Diagnostic> {
+    /// Starts drawing. Several pictures can be pending at once. An output of another shape than the scene's gets bars.
+    pub fn begin(&mut self, moments: Moments, output: UVec2) -> Result<PendingPicture, Diagnostic> {
         let frame = &moments.first;
-        check_size(size)?;
+        check_size(output)?;
+        let size = frame.settings.picture_within(output / self.supersampling) * self.supersampling;
         self.losses.follow(&frame.library);
         if let Some(problem) = &self.stopped_by {
             if !self.losses.rest_needed(SystemTime::now()).is_zero() {
@@ -123,7 +129,9 @@ impl Offscreen {
             match drawn.flatten() {
                 Ok(pending) => {
                     self.warning = self.allowance.warning(tiling);
-                    return pending.ok_or_else(|| self.allowance.blame_pass(frame));
+                    return pending
+                        .map(|pending| PendingPicture { output, ..pending })
+                        .ok_or_else(|| self.allowance.blame_pass(frame));
                 }
                 Err(failure) => self.recover(failure, frame, size)?,
             }
@@ -131,7 +139,7 @@ impl Offscreen {
     }
 
     pub fn finish(&mut self, pending: PendingPicture) -> Result<Picture, Diagnostic> {
-        let PendingPicture { mut picture, last_tile, moments } = pending;
+        let PendingPicture { mut picture, last_tile, moments, output } = pending;
         let (size, is_of_this_device) = (last_tile.tile.picture, last_tile.gpu.is_same(&self.gpu));
         if let Err(failure) = self.collect(last_tile, &mut picture) {
             drop(picture);
@@ -139,12 +147,13 @@ impl Offscreen {
             if is_of_this_device {
                 self.recover(failure, &moments.first, size)?;
             }
-            return self.begin(moments, size).and_then(|pending| self.finish(pending));
+            return self.begin(moments, output).and_then(|pending| self.finish(pending));
         }
         if self.quality.transparent_background {
             picture.straighten_alpha();
         }
-        Ok(picture)
+        let corner = (output - size) / self.supersampling / 2 * self.supersampling;
+        Ok(picture.within_bars(output, corner, self.quality.transparent_background))
     }
 
     /// Gets ready to draw the frame again, or says why that is no use.
@@ -237,7 +246,7 @@ impl Offscreen {
             }
         }
         let last_tile = last_tile.expect("a picture with pixels has a tile");
-        Ok(PendingPicture { picture, last_tile, moments: moments.clone() })
+        Ok(PendingPicture { picture, last_tile, moments: moments.clone(), output: size })
     }
 
     /// Draws the scene's light a tile at a time, into one texture.
@@ -317,10 +326,6 @@ impl Offscreen {
         self.spare_buffers.push(buffer);
         Ok(())
     }
-}
-
-fn corner(texture: &wgpu::Texture, at: UVec2) -> wgpu::TexelCopyTextureInfo<'_> {
-    wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: at.x, y: at.y, z: 0 }, ..texture.as_image_copy() }
 }
 
 fn check_size(size: UVec2) -> Result<(), Diagnostic> {

@@ -52,6 +52,24 @@ impl Picture {
         RgbaImage::from_vec(self.size.x, self.size.y, self.bytes).expect("it has four bytes to a pixel")
     }
 
+    /// This at `corner` of a larger picture that is otherwise black, or clear.
+    pub(super) fn within_bars(self, size: UVec2, corner: UVec2, are_clear: bool) -> Self {
+        if size == self.size {
+            return self;
+        }
+        let bar = match self.is_deep {
+            _ if are_clear => vec![0; self.pixel_bytes()],
+            true => [f16::ZERO, f16::ZERO, f16::ZERO, f16::ONE].map(f16::to_ne_bytes).concat(),
+            false => vec![0, 0, 0, 255],
+        };
+        let mut bytes = bar.repeat(size.element_product() as usize);
+        let rows = bytes.chunks_exact_mut(size.x as usize * bar.len()).skip(corner.y as usize);
+        for (row, own) in rows.zip(self.bytes.chunks_exact(self.size.x as usize * bar.len())) {
+            row[corner.x as usize * bar.len()..][..own.len()].copy_from_slice(own);
+        }
+        Self { size, bytes, ..self }
+    }
+
     /// Undoes the premultiplied alpha that blending leaves, in the same colour space, since files hold straight alpha.
     pub(super) fn straighten_alpha(&mut self) {
         let pixels = self.bytes.as_chunks_mut::<4>().0.iter_mut().take_while(|_| !self.is_deep);

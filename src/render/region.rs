@@ -37,3 +37,7 @@ pub fn extent(size: UVec2, layers: u32) -> wgpu::Extent3d {
 pub fn size_of_texture(texture: &wgpu::Texture) -> UVec2 {
     UVec2::new(texture.width(), texture.height())
 }
+
+pub fn corner(texture: &wgpu::Texture, at: UVec2) -> wgpu::TexelCopyTextureInfo<'_> {
+    wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: at.x, y: at.y, z: 0 }, ..texture.as_image_copy() }
+}

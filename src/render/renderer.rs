@@ -6,6 +6,7 @@ use super::device::opengl;
 use super::light::cascades::Viewer;
 use super::light::lights::Lights;
 use super::light::mirrors::{self, MirrorState};
+use super::overlay::Overlay;
 use super::passes::order::{DrawContext, Passes, Stage};
 use super::passes::schedule::Schedule;
 use super::refining::average::Average;
@@ -32,6 +33,7 @@ pub struct Renderer {
     inventory: Inventory,
     camera: VisibleSet,
     passes: Passes,
+    overlay: Option<Overlay>,
     warning: Option<Diagnostic>,
 }
 
@@ -70,6 +72,7 @@ impl Renderer {
                 lens_blur,
                 mirrors,
             },
+            overlay: None,
             warning: None,
         }
     }
@@ -199,8 +202,8 @@ impl Renderer {
             Refining::Add(pass) => (pass, pass),
             Refining::Show(last) => (Pass::ONLY, last),
         };
-        let Self { texts, inventory, camera: visible, passes, .. } = self;
-        let arranged = texts.arrange(frame, view, region.picture.x as f32 / region.picture.y as f32, overlays);
+        let Self { texts, inventory, camera: visible, passes, overlay, .. } = self;
+        let arranged = texts.arrange(frame, view, overlays);
         let (frame, overlays) = arranged.as_ref().map_or((frame, overlays), |(frame, overlays)| (frame, overlays));
         let resources = &mut passes.resources;
         resources.begin_frame(&frame.library);
@@ -245,8 +248,17 @@ impl Renderer {
             seen: None,
             tints: None,
         };
-        let target =
-            target.create_view(&wgpu::TextureViewDescriptor { format: Some(schedule.format), ..Default::default() });
+        overlay.take_if(|_| frame.overlay.is_empty());
+        let has_overlay =
+            !frame.overlay.is_empty() && !matches!((stage, refining), (Stage::Light, _) | (_, Refining::Add(_)));
+        let prepared = has_overlay.then(|| {
+            let overlay = overlay.get_or_insert_with(|| Overlay::new(resources));
+            overlay.prepare(resources, (frame, &lights.sun), quality, (target, schedule.format), region)
+        });
+        let prepared = prepared.flatten();
+        let target = prepared.as_ref().and_then(|prepared| prepared.stand_in()).unwrap_or_else(|| {
+            target.create_view(&wgpu::TextureViewDescriptor { format: Some(schedule.format), ..Default::default() })
+        });
         let viewer = Viewer { camera, ..at_rest };
         let mut shot = DrawContext {
             schedule: &schedule,
@@ -289,6 +301,9 @@ impl Renderer {
             passes.average.add(&mut passes.resources, &mut encoder, screen, &light, pass);
         } else if !matches!(stage, Stage::Light) {
             passes.draw_effects(&mut encoder, &shot, light);
+        }
+        if let Some((overlay, prepared)) = overlay.as_ref().zip(prepared) {
+            overlay.draw(&mut passes.resources, &mut encoder, &prepared, painter, &schedule);
         }
         if refining == Refining::Off {
             passes.average = Average::default();

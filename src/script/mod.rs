@@ -80,6 +80,8 @@ pub struct Input {
 pub struct Pointer {
     /// From (-1, -1) at the picture's bottom left to (1, 1) at its top right.
     pub position: Vec2,
+    /// The picture's width over its height.
+    pub aspect: f32,
     /// The world ray through the pointer. Recording it lets a replay ignore how the window's camera was orbited.
     pub ray_origin: DVec3,
     pub ray_direction: Vec3,

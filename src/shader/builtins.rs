@@ -19,7 +19,7 @@ macro_rules! compiled_in {
 
 static COMPILED_IN: LazyLock<Vec<(&str, SourceText)>> = LazyLock::new(|| {
     let files = compiled_in!(
-        "average" "behind" "glass" "glass_shadow" "lens" "mirror"
+        "average" "behind" "glass" "glass_shadow" "lens" "mirror" "overlay"
         "bloom" "color" "develop" "distance" "environment" "frame" "lights" "lobes" "maps" "mesh" "mipmap" "noise" "occlusion" "outline"
         "paint" "pass" "pbr" "phong" "screen" "shadow" "skies" "sky" "tone" "vertex"
     );
@@ -42,6 +42,7 @@ pub enum Root {
     Develop,
     Pass,
     Outline,
+    Overlay,
     Mipmap,
     Behind,
 }
@@ -59,6 +60,7 @@ impl Root {
             Self::Develop => "develop.wgsl",
             Self::Pass => "pass.wgsl",
             Self::Outline => "outline.wgsl",
+            Self::Overlay => "overlay.wgsl",
             Self::Mipmap => "mipmap.wgsl",
             Self::Behind => "behind.wgsl",
         }
@@ -175,6 +177,8 @@ fn sample_variants() -> Vec<(Root, F)> {
         (Root::Develop, F::TONE_AGX),
         (Root::Pass, F::SHADE | F::COUNT_TURNS),
         (Root::Outline, F::empty()),
+        (Root::Overlay, F::empty()),
+        (Root::Overlay, F::DISPLAY),
         (Root::Mipmap, F::empty()),
         (Root::Mipmap, F::PANORAMA),
         (Root::Mipmap, F::PREMULTIPLIED),

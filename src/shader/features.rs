@@ -103,6 +103,8 @@ features! {
     POINTS,
     LABEL,
     CAPTION,
+    /// It is drawn in the overlay, where a label turns with its node.
+    OVERLAY,
 
     /// There is a user's shader.
     CUSTOM,

@@ -20,11 +20,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 pub use carry::NodeMap;
+pub use drawn::appearance::UNLIT_MATERIAL;
 pub use drawn::camera::FRAMING_DIRECTION;
+pub use drawn::flat::{Flat, distance_to_segment};
 pub use drawn::frame::*;
 pub use keys::address::{Address, Holder};
 pub use keys::queries::{KeyValue, PlayedTrack};
 pub use naming::numbering::Seeds;
+pub use placement::overlay::picture_from_shares;
 pub use placement::transform::{Channel, Transform};
 pub use property::{Kept, Part, Target};
 pub use storage::chunked_vec::{CHUNK, ChunkedVec, Slots};
@@ -157,6 +160,7 @@ struct Derived {
     batches: drawn::batches::Batches,
     morphs: drawn::bending::Morphs,
     solids: drawn::solids::Solids,
+    overlay_tops: drawn::overlay::OverlayTops,
 }
 
 /// A number that no earlier call gave, so that clones which part ways never agree by chance.

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use foldhash::HashSet;
 
 use super::options::DEFAULT_FRAMES_PER_SECOND;
-use crate::cli::args::{DEFAULT_SIZE, PlayArgs};
+use crate::cli::args::{DEFAULT_SIZE, PlayArgs, default_size};
 use crate::cli::terminal::{self, ProblemLog};
 use crate::cli::{Outcome, on_deep_stack};
 use crate::diagnostic::Diagnostic;
@@ -27,13 +27,14 @@ pub fn preview(args: &PlayArgs) -> Outcome {
             output: folder.keep().join("preview.png"),
             product: Product::Still { hurried: true },
             still_format: StillFormat::Png,
-            size: args.size.unwrap_or(DEFAULT_SIZE),
+            size: DEFAULT_SIZE,
             supersampling: 1,
             has_alpha: false,
             clock: Clock { start: args.time, frames_per_second: DEFAULT_FRAMES_PER_SECOND, shutter: None },
         };
         terminal::note(format_args!("with no display, this picture follows every save: {}", job.output.display()));
-        follow_saves(studio, |_| Ok((job.clone(), Vec::new())))
+        let size = |scene: &SceneInfo| args.size.unwrap_or_else(|| default_size(DEFAULT_SIZE, scene));
+        follow_saves(studio, |scene| Ok((Job { size: size(scene), ..job.clone() }, Vec::new())))
     })
 }
 

@@ -35,7 +35,7 @@ pub struct RenderArgs {
     /// The file to write: .png, .jpg, .exr, name-%04d.png, .apng, .gif, .mp4, .webm, .mov (ProRes), or .wav for the sound alone
     #[arg(short, long, value_name = "OUT", value_hint = ValueHint::FilePath)]
     pub output: PathBuf,
-    /// The size in pixels [default: 1280x720, or 480x270 for each picture of a contact sheet]
+    /// The size in pixels [default: 1280x720, or 480x270 for each picture of a contact sheet, in the shape of the scene's `aspect`]
     #[arg(long, value_name = "WxH", value_parser = args::size)]
     size: Option<UVec2>,
     /// The scene time of a still, or of a film's frame 0, in seconds
@@ -162,12 +162,12 @@ impl RenderArgs {
             (None, Some(moments)) => Product::ContactSheet(self.moments(moments, scene, seconds)?),
             (None, None) => Product::Still { hurried: self.watch },
         };
-        let default_size = if self.contact_sheet.is_some() { DEFAULT_SHEET_PICTURE_SIZE } else { args::DEFAULT_SIZE };
+        let usual_size = if self.contact_sheet.is_some() { DEFAULT_SHEET_PICTURE_SIZE } else { args::DEFAULT_SIZE };
         let job = Job {
             output: self.output.clone(),
             product,
             still_format: self.still_format(),
-            size: self.size.unwrap_or(default_size),
+            size: self.size.unwrap_or_else(|| args::default_size(usual_size, scene)),
             supersampling: self.supersample,
             has_alpha: self.transparent,
             clock,

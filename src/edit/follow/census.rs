@@ -25,6 +25,7 @@ impl NodeIndex {
     pub fn of(document: &Document) -> Self {
         let (text, root, mut census) = (document.text(), document.root(), Self::default());
         census.count(text, 0, root, "nodes");
+        census.count(text, 0, root, "overlay");
         for prefab in root.field(text, "prefabs").map_or(&[][..], Value::items) {
             census.count(text, hash(&*prefab.key(text).unwrap_or_default()), &prefab.value, "children");
         }

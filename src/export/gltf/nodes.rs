@@ -181,6 +181,9 @@ impl Builder<'_> {
                 return Ok(None);
             }
         }
+        if look.drawing.geometry().outline.is_some() {
+            self.losses.note("`shape.outline`", index);
+        }
         let colored = self.with_color_in_vertices(look);
         let look = colored.as_ref().unwrap_or(look);
         let (geometry, size) = self.geometry(look);

@@ -120,7 +120,7 @@ impl Recording {
     }
 
     fn add_poses(&mut self, world: &World, frame: u32, nodes: impl Iterator<Item = NodeId>) {
-        for index in nodes.filter_map(|node| self.latest.get(&node.slot())) {
+        for index in nodes.filter(|&node| !world.in_overlay(node)).filter_map(|node| self.latest.get(&node.slot())) {
             self.bytes += self.nodes[*index].add_pose(world, frame, self.times, &mut self.losses, *index);
         }
     }
@@ -133,7 +133,10 @@ impl Recording {
         // For each level above the node at hand: its record, and whether it is shown.
         let mut above = vec![(None, true)];
         let own_camera = (world.camera() == world.own_camera()).then_some((world.own_camera(), 0));
-        for (node, depth) in world.descendants(None).chain(own_camera) {
+        if world.has_overlay() {
+            self.losses.note("the scene's `overlay`", None);
+        }
+        for (node, depth) in world.descendants(None).filter(|&(node, _)| !world.in_overlay(node)).chain(own_camera) {
             above.truncate(depth + 1);
             let (index, is_shown) =
                 (self.record_of(world, node, above[depth].0), above[depth].1 && world.is_visible(node));

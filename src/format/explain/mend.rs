@@ -17,7 +17,7 @@ const MAX_ROUNDS: usize = 12;
 /// Fields that bring in nodes or definitions whose names are not written in them.
 const IMPORTING: [&str; 9] = ["include", "model", "prefab", "repeat", "args", "overrides", "script", "scripts", "data"];
 /// Fields without which scripts may count, index or divide wrongly.
-const STRUCTURAL: [&str; 4] = ["name", "children", "nodes", "params"];
+const STRUCTURAL: [&str; 5] = ["name", "children", "nodes", "overlay", "params"];
 /// Fields that hold a part of a node, even where their value is one word.
 const PARTS: [&str; 6] = ["shape", "light", "camera", "material", "trail", "animation"];
 

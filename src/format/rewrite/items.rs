@@ -85,7 +85,8 @@ impl Document {
             self.put(list, Some(if name.is_some() { "{}" } else { "[]" }))?;
         }
         let key = name.map_or_else(String::new, |name| format!("{}: ", quote(name)));
-        let holds_nodes = matches!(list.last(), Some(Step::Field(field)) if ["nodes", "children"].contains(&&**field));
+        let holds_nodes =
+            matches!(list.last(), Some(Step::Field(field)) if ["nodes", "overlay", "children"].contains(&&**field));
         let text = &*self.text;
         let value = self.root().get(text, list).ok_or_else(|| no_such_value(list))?;
         let group = value.group().ok_or_else(|| no_such_value(list))?;

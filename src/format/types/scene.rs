@@ -2,10 +2,15 @@
 
 use std::sync::Arc;
 
+use glam::UVec2;
+
 use crate::format::{
     AmbientOcclusion, Amount, AudioClip, Bloom, Camera, Color, ColorSpace, Fog, Keys, Material, Named, Node, Param,
     Positive, Prefab, ScreenShader, Sky, Table, Texture, Tint, ToneMapping, record,
 };
+
+/// The width over height that is assumed where a scene has no `aspect`, and no picture is at hand.
+pub const USUAL_ASPECT: f64 = 16.0 / 9.0;
 
 /// Declares the fields that are both part of `Scene` and, while it plays, its `Settings`.
 macro_rules! scene_with_settings {
@@ -49,6 +54,8 @@ macro_rules! scene_with_settings {
                 prefabs: Table<Prefab> = Table::default(),
                 /// What is in the scene.
                 nodes: Vec<Arc<Node>> = Vec::new(),
+                /// Nodes that are drawn flat over the finished picture. `(0, 0, 0)` is its top left corner and `(1, 1, 0)` its bottom right.
+                overlay: Vec<Arc<Node>> = Vec::new(),
                 /// `.rhai` files that animate it, run in this order.
                 scripts: Vec<String> = Vec::new(),
             }
@@ -63,6 +70,8 @@ macro_rules! scene_with_settings {
 }
 
 scene_with_settings! {
+    /// The picture's width and height in proportion, such as `(16, 9)`. A window or an output of another shape gets black bars.
+    aspect: Option<[Positive; 2]> = None,
     /// The colour behind everything.
     background: Color = Color::hex(0x20242c),
     /// What is seen behind everything, in place of `background`. It can light the scene too.
@@ -86,6 +95,16 @@ scene_with_settings! {
 }
 
 impl Settings {
+    /// `aspect` as the width over the height.
+    pub fn fixed_aspect(&self) -> Option<f64> {
+        self.aspect.map(|[width, height]| width.0 / height.0)
+    }
+
+    /// The size of the picture in an output of this size. The rest of the output is bars.
+    pub fn picture_within(&self, output: UVec2) -> UVec2 {
+        self.fixed_aspect().map_or(output, |aspect| fit_aspect(aspect, output))
+    }
+
     pub fn sky_gives_light(&self) -> bool {
         self.sky.as_ref().is_some_and(|sky| sky.light() > 0.0)
     }
@@ -94,4 +113,12 @@ impl Settings {
     pub fn ambient_light(&self) -> Tint {
         self.ambient.unwrap_or(Tint::amount(if self.sky_gives_light() { 0.0 } else { 0.3 }))
     }
+}
+
+/// The largest size with this width over height that fits in `room`.
+pub fn fit_aspect(aspect: f64, room: UVec2) -> UVec2 {
+    let fitted = glam::dvec2(f64::from(room.y) * aspect, f64::from(room.x) / aspect).round().as_uvec2();
+    let fitted = fitted.max(UVec2::ONE).min(room);
+    // Sizes such as 854x480 are a pixel off their shape, and are not meant to have a bar.
+    if (room - fitted).max_element() <= 1 { room } else { fitted }
 }

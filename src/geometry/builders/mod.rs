@@ -3,6 +3,7 @@
 pub mod bevel;
 pub mod cuboid;
 pub mod extrusion;
+pub mod flat;
 mod inset;
 pub mod lathe;
 pub mod polyhedron;

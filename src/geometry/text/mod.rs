@@ -22,7 +22,7 @@ use layout::{Layout, Style};
 /// The most characters in one text.
 const MAX_CHARACTERS: usize = 20_000;
 /// The width over height of the picture that a caption is wrapped for until it is drawn.
-const USUAL_ASPECT: f32 = 16.0 / 9.0;
+const USUAL_ASPECT: f32 = crate::format::USUAL_ASPECT as f32;
 /// The most of the picture's width that a subtitle's lines take, and the least room around them, in ems.
 const SUBTITLE_WIDTH: f32 = 0.9;
 const SUBTITLE_MARGIN: Vec2 = vec2(0.5, 0.3);

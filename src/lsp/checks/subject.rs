@@ -20,7 +20,10 @@ pub fn subjects_for(workspace: &Workspace, usage: &mut Usage, path: &Path) -> Ve
     // A file with no `nodes`, such as materials or data, is checked through the scenes that use it.
     let stands_alone = |path: &Path| {
         let source = (extension(path) == "ron").then(|| workspace.read(path)).flatten();
-        source.is_some_and(|source| Tree::shared(&source.text).root.field(&source.text, "nodes").is_some())
+        source.is_some_and(|source| {
+            let tree = Tree::shared(&source.text);
+            ["nodes", "overlay"].iter().any(|list| tree.root.field(&source.text, list).is_some())
+        })
     };
     let mut scenes = if stands_alone(path) { Vec::new() } else { usage.scenes_using(path) };
     if scenes.len() > MAX_SCENES {

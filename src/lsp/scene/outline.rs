@@ -11,7 +11,7 @@ pub fn outline(document: &Document) -> Vec<DocumentSymbol> {
     let mut room = MAX_LISTED;
     let sections = tree.root.items().iter().filter_map(|section| {
         let children = match &*section.key(document.text())? {
-            "nodes" => nodes(document, Some(&section.value), &mut room),
+            "nodes" | "overlay" => nodes(document, Some(&section.value), &mut room),
             "prefabs" => entries(document, &section.value, SymbolKind::Class, &mut room),
             "params" => entries(document, &section.value, SymbolKind::Variable, &mut room),
             _ => entries(document, &section.value, SymbolKind::Constant, &mut room),

@@ -64,7 +64,9 @@ impl Table<'_> {
         let tree = Tree::shared(&scene.text);
         let field = |name| tree.root.field(&scene.text, name);
         match self {
-            Self::Nodes => ["nodes", "prefabs"].iter().flat_map(|list| nodes(scene, field(list), &|_| true)).collect(),
+            Self::Nodes => {
+                ["nodes", "overlay", "prefabs"].iter().flat_map(|list| nodes(scene, field(list), &|_| true)).collect()
+            }
             Self::Params => entries(scene, field("params")),
             Self::Data => entries(scene, field("data")),
             Self::Materials => entries(scene, field("materials")),

@@ -114,18 +114,15 @@ impl Content {
         own.map(|part| size_of_val(part) + part.heap_bytes()).sum()
     }
 
-    /// Lines, labels and captions have colours of their own, which a material from above would spoil.
+    /// Lines, labels, captions and flat shapes have colours of their own, which a material from above would spoil.
     pub fn takes_paint_from_above(&self) -> bool {
-        self.drawing.as_ref().is_none_or(|drawing| drawing.is_solid() || drawing.model_cloud().is_some())
+        self.drawing.as_ref().is_none_or(|drawing| drawing.is_lit() || drawing.model_cloud().is_some())
     }
 
     /// Whether a script's colour for an ancestor applies here: it does to solids and a model's lines, not to lights.
     pub fn takes_color_from_above(&self) -> bool {
         self.paint.is_none()
-            && self
-                .drawing
-                .as_ref()
-                .map_or(self.light.is_none(), |drawing| drawing.shape.is_none() || drawing.is_solid())
+            && self.drawing.as_ref().map_or(self.light.is_none(), |drawing| drawing.shape.is_none() || drawing.is_lit())
     }
 
     /// Whether a script's colour for the node is meant for what is below it.

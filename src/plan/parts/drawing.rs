@@ -13,7 +13,7 @@ use crate::plan::{Catalog, Paint};
 pub struct Drawing {
     /// `None` for a part of a model.
     pub shape: Option<Arc<Shape>>,
-    /// A model's own material, used unless one passes down.
+    /// A model's or a picture's own material, used unless the node is given one.
     pub fallback: Option<Paint>,
     meshes: Meshes,
 }
@@ -70,6 +70,9 @@ impl Drawing {
 
     /// Checks a shape that a script has written in place of `earlier`, and builds nothing.
     pub(crate) fn scripted(shape: Shape, earlier: Option<&Self>, catalog: &Arc<Catalog>) -> Result<Self, Diagnostic> {
+        if let Shape::Picture(picture) = &shape {
+            return catalog.picture(picture, earlier);
+        }
         let sound = earlier.and_then(|earlier| earlier.shape.as_deref());
         if let Shape::Caption(caption) = &shape
             && caption.file.is_some()
@@ -99,6 +102,11 @@ impl Drawing {
     /// Whether its placement is `Solid`. Asking builds nothing.
     pub fn is_solid(&self) -> bool {
         self.shape.as_deref().map_or_else(|| self.geometry().placement == Placement::Solid, geometry::is_solid)
+    }
+
+    /// Whether lights and the materials of the nodes above it apply to it.
+    pub fn is_lit(&self) -> bool {
+        self.is_solid() && !self.shape.as_deref().is_some_and(Shape::is_flat)
     }
 
     /// Set if it is the points of a model.

@@ -4,3 +4,4 @@ pub mod content;
 pub mod drawing;
 pub mod held;
 pub mod paint;
+mod picture;

@@ -330,8 +330,7 @@ impl Passes {
         for (index, &(root, features, gpu_material)) in stages.iter().enumerate() {
             let is_last = index + 1 == stages.len();
             let (output, next) = if is_last {
-                let samples = if self.layers.captions.draws.is_empty() { 1 } else { schedule.scene.samples };
-                (Output { samples, ..Output::color(schedule.format) }, shot.target.clone())
+                (Output::color(schedule.format), shot.target.clone())
             } else {
                 let target = Target { number: 1 - index % 2, ..Target::new("light", shot.region.size, LIGHT_FORMAT) };
                 (Output::color(LIGHT_FORMAT), self.resources.targets.get(target))
@@ -348,7 +347,7 @@ impl Passes {
         }
     }
 
-    /// What lies over the finished picture.
+    /// The line around what is selected.
     fn draw_over(&mut self, pass: &mut RenderPass, shot: &DrawContext, output: Output) {
         if let Some(depth) = &shot.outlined {
             let variant = Variant { blend: Blend::Over, ..Variant::new(Root::Outline, shot.schedule.space, output) };
@@ -359,7 +358,6 @@ impl Passes {
                 Inputs { depth: Some(depth), ..Inputs::default() },
             );
         }
-        Painter { output, ..shot.painter }.paint(&mut self.resources, pass, &self.layers.captions);
     }
 
     /// What `picture` is drawn with.

@@ -145,8 +145,7 @@ impl Materials {
         let placement = match placement {
             Placement::Stroke { width } => [width, 0.0],
             Placement::Points { size, pixels } => [pixels, size],
-            Placement::Caption { anchor } => anchor.to_array(),
-            Placement::Solid | Placement::Label => [0.0; 2],
+            Placement::Solid | Placement::Label | Placement::Caption { .. } => [0.0; 2],
         };
         let (placement, space) = (placement.map(f32::to_bits), frame.settings.color_space);
         let key = MaterialKey { material, role, placement, solid: solid.to_array().map(f32::to_bits), space };

@@ -1,4 +1,4 @@
-//! See-through surfaces and captions, which are drawn in order.
+//! See-through surfaces, which are drawn in order.
 //!
 //! Instances are sorted from back to front by what they are, never by their place in the file. Where
 //! that cannot be right for every pixel, the nearest surfaces are also peeled into layers by depth
@@ -28,7 +28,6 @@ const MAX_COMPARED: usize = 512;
 #[derive(Default)]
 pub struct Layers {
     see_through: Instances,
-    pub captions: Instances,
     pub glass: Glass,
     /// The depths that bound what lies behind glass, if anything see-through may.
     behind_glass: Option<wgpu::BindGroup>,
@@ -40,11 +39,10 @@ pub struct Layers {
 impl Layers {
     /// Sorts for the whole picture, so that all its tiles agree.
     pub fn update(&mut self, resources: &mut Resources, frame: &Frame, inventory: &Inventory, camera: &Viewpoint) {
-        let (mut see_through, mut captions) = (Vec::new(), Vec::new());
+        let mut see_through = Vec::new();
         let sees = camera.frustum();
         for run in &inventory.runs {
-            let is_caption = matches!(run.traits.placement, Placement::Caption { .. });
-            if run.traits.glass || !is_caption && run.colors.is_empty() && !run.is_see_through(0) {
+            if run.traits.glass || run.colors.is_empty() && !run.is_see_through(0) {
                 continue;
             }
             let batch = &frame.batches[run.batch];
@@ -59,9 +57,7 @@ impl Layers {
                     octant: None,
                     culled: None,
                 };
-                if is_caption {
-                    captions.push(Entry { run, index, kind });
-                } else if run.is_see_through(index) && (!run.traits.bounded || sees(center, item.radius)) {
+                if run.is_see_through(index) && (!run.traits.bounded || sees(center, item.radius)) {
                     // Sorting by the tangent's length from the eye orders any bounding spheres that do not touch.
                     let distance = if camera.orthographic {
                         center.z
@@ -75,12 +71,10 @@ impl Layers {
         let tie_break = |look: u64, entry: &Entry| (entry.content(frame), look);
         see_through.sort_by(|a, b| b.0.total_cmp(&a.0).then_with(|| tie_break(a.1, &a.2).cmp(&tie_break(b.1, &b.2))));
         let see_through: Vec<_> = see_through.into_iter().map(|(.., entry)| entry).collect();
-        captions.sort_by_key(|entry| entry.run.slots()[entry.index]);
 
         self.glass.update(resources, frame, inventory, camera);
         self.peels = peels_needed(frame, inventory, &see_through);
         send(&mut self.see_through, resources, frame, &see_through);
-        send(&mut self.captions, resources, frame, &captions);
     }
 
     /// Finds the depth of each layer.

@@ -4,7 +4,7 @@ pub mod culling;
 pub mod glass;
 pub mod inventory;
 pub mod layers;
-mod ordered;
+pub mod ordered;
 pub mod painter;
 pub mod text;
 pub mod viewpoint;

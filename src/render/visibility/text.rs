@@ -1,4 +1,4 @@
-//! Text as one picture needs it: captions wrapped to its width, and much text as instances of shared glyphs.
+//! Much text as instances of shared glyphs.
 //!
 //! A few texts are drawn quickest as a mesh each. Thousands would take a draw and some 100 KiB each.
 
@@ -22,8 +22,6 @@ const MAX_COPIES: usize = 16;
 
 #[derive(Default)]
 pub struct Texts {
-    /// By the caption's geometry and the bits of the picture's aspect.
-    wrapped: Cache<(u64, u32), Option<Arc<Geometry>>>,
     /// By `Piece::key`.
     pieces: Cache<u64, Arc<Geometry>>,
     split: Option<Split>,
@@ -41,44 +39,24 @@ struct Split {
 
 impl Texts {
     /// What to draw in place of a frame and its overlays, if anything.
-    pub fn arrange(
-        &mut self,
-        frame: &Frame,
-        view: &View,
-        aspect: f32,
-        overlays: &Overlays,
-    ) -> Option<(Frame, Overlays)> {
+    pub fn arrange(&mut self, frame: &Frame, view: &View, overlays: &Overlays) -> Option<(Frame, Overlays)> {
         let texts = || frame.batches.iter().filter_map(|batch| batch.geometry.lettering.as_deref());
         // Shared glyphs do not have the UVs of their place in the text.
         let is_split =
             overlays.mode != ViewMode::Uvs && texts().map(Lettering::glyph_count).sum::<usize>() > MAX_UNSHARED_GLYPHS;
-        self.wrapped.drop_idle();
         if !is_split {
             (self.split, self.pieces) = Default::default();
-            if !texts().any(Lettering::depends_on_picture) {
-                return None;
-            }
+            return None;
         }
-        let (mut frame, mut overlays) = (frame.clone(), overlays.clone());
-        if is_split {
-            let split = self.split(&frame, view.world_from_camera.matrix3);
-            if !overlays.outlined.is_empty() {
-                let outlined = HashSet::from_iter(overlays.outlined.iter());
-                let added = (frame.matrices.len() as u32..).zip(&split.owners);
-                let added = added.filter(|(_, owner)| outlined.contains(owner)).map(|(slot, _)| slot);
-                overlays.outlined = overlays.outlined.iter().copied().chain(added).collect();
-            }
-            let Frame { batches, matrices, variations, .. } = split.result.clone();
-            frame = Frame { batches, matrices, variations, ..frame };
+        let (split, mut overlays) = (self.split(frame, view.world_from_camera.matrix3), overlays.clone());
+        if !overlays.outlined.is_empty() {
+            let outlined = HashSet::from_iter(overlays.outlined.iter());
+            let added = (frame.matrices.len() as u32..).zip(&split.owners);
+            let added = added.filter(|(_, owner)| outlined.contains(owner)).map(|(slot, _)| slot);
+            overlays.outlined = overlays.outlined.iter().copied().chain(added).collect();
         }
-        for Batch { geometry, .. } in &mut frame.batches {
-            let Some(text) = geometry.lettering.as_deref().filter(|text| text.depends_on_picture()) else { continue };
-            let wrap = |_: &_| text.in_picture(aspect).map(Arc::new);
-            if let Some(wrapped) = self.wrapped.get_or_make((geometry.id, aspect.to_bits()), wrap) {
-                *geometry = wrapped.clone();
-            }
-        }
-        Some((frame, overlays))
+        let Frame { batches, matrices, variations, .. } = split.result.clone();
+        Some((Frame { batches, matrices, variations, ..frame.clone() }, overlays))
     }
 
     fn split(&mut self, frame: &Frame, axes: Mat3A) -> &Split {
@@ -101,9 +79,7 @@ impl Split {
             let color = |slot: u32| frame.variations[slot as usize].color.unwrap_or_else(|| batch.material.color());
             // See-through text stays whole: it must be drawn in order, which would take a draw for each glyph.
             let text = batch.geometry.lettering.as_deref().filter(|_| {
-                !matches!(batch.geometry.placement, Placement::Caption { .. })
-                    && batch.slots.len() <= MAX_COPIES
-                    && batch.slots.iter().all(|&slot| color(slot).alpha() >= 1.0)
+                batch.slots.len() <= MAX_COPIES && batch.slots.iter().all(|&slot| color(slot).alpha() >= 1.0)
             });
             let shared = text.and_then(|_| {
                 materials.entry(Arc::as_ptr(&batch.material)).or_insert_with(|| plain(&batch.material)).as_ref()

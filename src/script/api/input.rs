@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use glam::DVec3;
 
+use super::handles::searching;
 use super::scene::cast_ray;
 use super::transform::point;
 use super::{Receiver, text};
@@ -87,9 +88,12 @@ fn register_pointer(api: &mut Registry) {
             let hit = if before_and_now(BUTTONS[0].into())? == [false, true] { picked()? } else { None };
             Ok(Value::from(hit.map(|(node, _)| node)))
         }),
-        ("hit_point", "vec3", "The world point on the node under the pointer, or `()`.", || {
-            Ok(vector(picked()?.map(|(_, point)| point)))
-        }),
+        (
+            "hit_point",
+            "vec3",
+            "The world point on the node under the pointer, or its position in the overlay, or `()`.",
+            || Ok(vector(picked()?.map(|(_, point)| point))),
+        ),
         ("ray_origin", "vec3", "Where the ray through the pointer starts, or `()`.", || {
             Ok(vector(ray().map(|(origin, _)| origin)))
         }),
@@ -143,7 +147,15 @@ fn picked() -> Outcome<Option<(NodeId, DVec3)>> {
     if let Some(known) = session::with(|session| session.picked) {
         return Ok(known);
     }
-    let hit = ray().map(|(origin, direction)| cast_ray(origin, direction)).transpose()?.flatten();
+    let in_overlay = |pointer: Pointer| {
+        let position = 0.5 + pointer.position * glam::vec2(0.5, -0.5);
+        let node = searching(|world| world.pick_in_overlay(position, pointer.aspect));
+        node.map(|node| node.map(|node| (node, position.as_dvec2().extend(0.0))))
+    };
+    let hit = match pointer().map(in_overlay).transpose()?.flatten() {
+        None => ray().map(|(origin, direction)| cast_ray(origin, direction)).transpose()?.flatten(),
+        hit => hit,
+    };
     session::with(|session| session.picked = Some(hit));
     Ok(hit)
 }

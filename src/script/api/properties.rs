@@ -68,6 +68,7 @@ const PROPERTIES: &[Property] = &[
     ("index", ["int", "Integers"], "The copy number of the nearest repeated node at or above it, or 0.", Access::ReadOnly(|nodes| of_copies(nodes, |(index, _)| index.into(), 0_i64))),
     ("copies", ["int", "Integers"], "How many copies the nearest repeated node at or above it has, or 1.", Access::ReadOnly(|nodes| of_copies(nodes, |(_, count)| count.into(), 1_i64))),
     ("fraction", NUMBER, "`index` over `copies`, as a float.", Access::ReadOnly(|nodes| of_copies(nodes, fraction, 0.0))),
+    ("in_overlay", ["bool", "Booleans"], "Whether it is in the scene's `overlay`.", Access::ReadOnly(|nodes| nodes.values(World::in_overlay))),
     ("name", STRING, "Its name without a copy number, or `\"\"`.", Access::ReadOnly(|nodes| each(nodes, |world, node| world.label(node).name.unwrap_or_default().into()))),
     ("path", STRING, "The names from the root down to it, as in `farm/mill[3]/head`.", Access::ReadOnly(|nodes| each(nodes, |world, node| world.path(node).into()))),
     ("parent", ["Node", "Group"], "The node above it, or `()`.", Access::ReadOnly(|nodes| each(nodes, |world, node| Value::from(world.parent(node))))),

@@ -73,12 +73,12 @@ fn register_queries(api: &mut Registry) {
         VECTOR,
         "Where a point of its own space is in the world.",
         |nodes, point| {
-            convert(nodes, point, |world, node, point| Some(world.world_matrix(node).transform_point3(point)))
+            convert(nodes, point, |world, node, point| Some(world.world_from_children(node).transform_point3(point)))
         },
     );
     method_of_both(api, "to_local(point: vec3)", VECTOR, "Where a world point is in its own space.", |nodes, point| {
         convert(nodes, point, |world, node, point| {
-            Some(world.world_matrix(node).inverse())
+            Some(world.world_from_children(node).inverse())
                 .filter(|inverse| inverse.is_finite())
                 .map(|inverse| inverse.transform_point3(point))
         })
@@ -89,6 +89,12 @@ fn register_queries(api: &mut Registry) {
         nodes.each(arguments, |node, [target]| {
             Ok(place(&target)?.distance(session::read(|world| world.world_position(node))).into())
         })
+    });
+    let description = "The position in the overlay at which the camera shows a world point or a node.";
+    Receiver::SCENE.method(api, "to_screen(target) -> vec3", description, |_, [target]| {
+        budget::charge(300)?;
+        let point = place(&target)?;
+        Ok(session::read(|world| world.to_screen(point)).into())
     });
     let description = "The height of its `HeightField` at a place, in the space of its children. It takes columns too.";
     Receiver::NODE.method(api, "height_at(x, z) -> value", description, |node, [x, z]| {

@@ -124,7 +124,7 @@ pub fn has_effect(world: &World, node: NodeId, transform: Transform) -> bool {
     holds_more
         || match shape_of(world, node) {
             Some(Shape::Caption(_)) => false,
-            Some(Shape::Label(_)) => transform != Transform::Rotation,
+            Some(Shape::Label(_)) => transform != Transform::Rotation || world.in_overlay(node),
             _ => true,
         }
 }

@@ -182,7 +182,9 @@ impl Canvas {
                     return Ok(shown);
                 }
             }
-            self.kept.iter().for_each(|kept| self.swapchain.copy(kept, target, corner));
+            self.kept
+                .iter()
+                .for_each(|kept| self.swapchain.copy(kept, target, corner, frame.settings.aspect.is_some()));
             match interface {
                 Some(interface) if is_covered => {
                     let painter = LazyCell::force_mut(&mut self.painter).as_mut();

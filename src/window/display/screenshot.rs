@@ -26,7 +26,7 @@ fn save(session: &Session, screen: &Screen, size: UVec2) -> Result<PathBuf, Diag
     let mut offscreen = Offscreen::new(canvas.gpu(), screen.settings.quality).building_with(pipeline_workers());
     offscreen.overlays.mode = session.view.mode;
     let frame = Frame { view: session.viewport().view, ..session.playback.snapshot().frame.clone() };
-    let picture = offscreen.picture(&frame, size)?;
+    let picture = offscreen.picture(&frame, frame.settings.picture_within(size))?;
 
     let stem = session.path.file_stem().unwrap_or_default().to_string_lossy();
     let mut names = (1..).map(|number: u64| PathBuf::from(format!("{stem}-screenshot-{number}.png")));

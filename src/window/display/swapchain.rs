@@ -33,7 +33,8 @@ impl Swapchain {
         let is_direct = flags.contains(wgpu::DownlevelFlags::SURFACE_VIEW_FORMATS)
             && capabilities.usages.contains(TextureUsages::COPY_DST);
         let configuration = wgpu::SurfaceConfiguration {
-            usage: TextureUsages::RENDER_ATTACHMENT | (capabilities.usages & TextureUsages::COPY_DST),
+            usage: TextureUsages::RENDER_ATTACHMENT
+                | (capabilities.usages & (TextureUsages::COPY_DST | TextureUsages::COPY_SRC)),
             format,
             color_space: wgpu::SurfaceColorSpace::Auto,
             width: 0,
@@ -117,8 +118,10 @@ impl Swapchain {
         })
     }
 
-    /// Copies bytes as they are, whether or not `picture` is sRGB, and fills the rest of `target` with the backdrop.
-    pub fn copy(&self, picture: &wgpu::Texture, target: &wgpu::Texture, corner: UVec2) {
+    /// Copies bytes as they are, whether or not `picture` is sRGB, and fills the rest of `target` with the backdrop,
+    /// which is black for bars.
+    pub fn copy(&self, picture: &wgpu::Texture, target: &wgpu::Texture, corner: UVec2, has_bars: bool) {
+        let backdrop = if has_bars { wgpu::Color::BLACK } else { BACKDROP };
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let plain = if self.is_direct() { target.clone() } else { self.texture(pixels_of(target), self.format()) };
         if picture.size() != target.size() {
@@ -128,7 +131,7 @@ impl Swapchain {
                     view: &plain.create_view(&Default::default()),
                     depth_slice: None,
                     resolve_target: None,
-                    ops: wgpu::Operations { load: wgpu::LoadOp::Clear(BACKDROP), store: wgpu::StoreOp::Store },
+                    ops: wgpu::Operations { load: wgpu::LoadOp::Clear(backdrop), store: wgpu::StoreOp::Store },
                 })],
                 ..Default::default()
             });

@@ -6,7 +6,7 @@ use winit::event::{KeyEvent, MouseButton, MouseScrollDelta, WindowEvent};
 use winit::keyboard::{ModifiersState, PhysicalKey};
 
 use super::actions::Answer;
-use super::handles::{Drag, Handle};
+use super::handles::{Drag, Handle, Tool};
 use super::keys::{self, Action, Element};
 use crate::player::Command;
 use crate::script::{Input, Pointer};
@@ -120,6 +120,7 @@ impl Controls {
             let (ray_origin, ray_direction) = viewport.ray(pointer);
             Pointer {
                 position: viewport.centred(pointer),
+                aspect: viewport.aspect(),
                 ray_origin: viewport.view.in_world(ray_origin),
                 ray_direction,
             }
@@ -175,6 +176,12 @@ impl Controls {
     fn move_to(&mut self, session: &mut Session, pointer: Vec2) {
         let moved = pointer - session.mouse.pointer.replace(pointer).unwrap_or(pointer);
         let Some((_, gesture)) = &mut self.gesture else { return };
+        if let Gesture::Click { start } = *gesture
+            && start.distance(pointer) > CLICK_SLOP
+            && let Some(grab) = grab_flat_selection(session, start)
+        {
+            *gesture = grab;
+        }
         let frame = &session.playback.snapshot().frame;
         match gesture {
             Gesture::Click { start } if start.distance(pointer) > CLICK_SLOP => {
@@ -216,9 +223,10 @@ impl Controls {
 fn pick(session: &Session, position: Vec2) -> Option<NodeId> {
     let (world, viewport) = (session.world(), session.viewport());
     let (origin, direction) = viewport.contains(position).then(|| viewport.ray(position))?;
-    let hits = world.hits(viewport.view.in_world(origin), direction);
-    let selected = hits.iter().position(|(hit, _)| Some(*hit) == session.selection.node());
-    let (hit, _) = *hits.get(selected.map_or(0, |place| (place + 1) % hits.len()))?;
+    let mut hits = session.flat_nodes_at(position);
+    hits.extend(world.hits(viewport.view.in_world(origin), direction).into_iter().map(|(hit, _)| hit));
+    let selected = hits.iter().position(|hit| Some(*hit) == session.selection.node());
+    let hit = *hits.get(selected.map_or(0, |place| (place + 1) % hits.len()))?;
     let whole = place::placer(world, hit)?;
     let is_entered = session.selection.node().is_some_and(|selected| place::placer(world, selected) == Some(whole));
     Some(if is_entered { hit } else { whole })
@@ -235,9 +243,27 @@ fn grab_handle(session: &mut Session, start: Vec2) -> Option<Gesture> {
             (session.subject()?, Drag::new(handles, handle, start, written.value), written, None)
         }
     };
+    Some(start_drag(session, start, node, drag, written, key_time))
+}
+
+/// A selected node of the overlay, or a caption, can be moved by any part of it.
+fn grab_flat_selection(session: &mut Session, start: Vec2) -> Option<Gesture> {
+    let (handles, written) = session.is_on_flat_selection(start).then(|| session.handles())??;
+    let node = session.subject().filter(|_| handles.tool == Tool::Move && handles.has_centre())?;
+    Some(start_drag(session, start, node, Drag::new(handles, Handle::Centre, start, written.value), written, None))
+}
+
+fn start_drag(
+    session: &mut Session,
+    start: Vec2,
+    node: NodeId,
+    drag: Drag,
+    written: Written,
+    key_time: Option<f64>,
+) -> Gesture {
     if written.is_keyed() {
         session.hold_still();
     }
     session.steady_view(node);
-    Some(Gesture::Handle { start, has_moved: false, drag: drag.into(), node, written: written.into(), key_time })
+    Gesture::Handle { start, has_moved: false, drag: drag.into(), node, written: written.into(), key_time }
 }

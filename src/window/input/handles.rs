@@ -9,8 +9,8 @@ use glam::{DAffine3, DVec3, Mat3, Vec2, Vec3};
 
 use super::rounding::{power_of_ten_below, round_to};
 use super::viewport::Viewport;
-use crate::format::Positive;
-use crate::world::{Transform, View};
+use crate::plan::Pose;
+use crate::world::{Transform, distance_to_segment, picture_from_shares};
 
 /// The length of an arrow and the radius of a ring, in points.
 const REACH: f32 = 84.0;
@@ -76,17 +76,20 @@ impl Handles {
         usable.then_some(Self { tool, viewport, origin, world_from_parent, rotation_radians, locked: [false; 3] })
     }
 
-    /// Handles for a caption. `place` runs from (0, 0) at the top left of the picture to (1, 1).
-    pub fn on_picture(tool: Tool, picture: Viewport, place: Vec2) -> Option<Self> {
-        let lens = crate::world::Optics { orthographic: Some(Positive(1.0)), ..Default::default() };
-        let viewport = Viewport { view: View { lens, ..View::default() }, ..picture };
-        let extent = DVec3::new(viewport.aspect().into(), -1.0, 1.0);
-        let world_from_picture = DAffine3::from_translation(extent / -2.0) * DAffine3::from_scale(extent);
-        Self::new(tool, viewport, world_from_picture, place.extend(0.0).as_dvec3(), Vec3::ZERO)
+    /// Handles for a caption or a node of the overlay. Its position is in shares of the picture.
+    pub fn on_picture(tool: Tool, picture: Viewport, picture_from_parent: DAffine3, pose: Pose) -> Option<Self> {
+        let stretch = picture_from_shares(picture.aspect().into());
+        let (parent, position) = match tool {
+            Tool::Move => (picture_from_parent * stretch, pose.position),
+            Tool::Turn | Tool::Scale => (picture_from_parent, stretch.transform_point3(pose.position)),
+        };
+        let handles = Self::new(tool, picture.of_overlay(), parent, position, pose.rotation.as_vec3())?;
+        // The other two rings would be seen edge on.
+        Some(handles.without([tool == Tool::Turn, tool == Tool::Turn, false]))
     }
 
     pub fn without(self, locked: [bool; 3]) -> Self {
-        Self { locked, ..self }
+        Self { locked: [0, 1, 2].map(|axis| locked[axis] || self.locked[axis]), ..self }
     }
 
     /// Whether there is a centre handle. It changes all three numbers, so none may be locked.
@@ -262,9 +265,4 @@ impl Drag {
         }
         factors.is_finite().then(|| factors.max(Vec3::splat(SMALLEST_FACTOR)))
     }
-}
-
-fn distance_to_segment(point: Vec2, from: Vec2, to: Vec2) -> f32 {
-    let share = (point - from).dot(to - from) / from.distance_squared(to).max(f32::EPSILON);
-    point.distance(from.lerp(to, share.clamp(0.0, 1.0)))
 }

@@ -7,6 +7,7 @@ pub mod controls;
 pub mod handles;
 pub mod keys;
 pub mod orbit;
+mod overlay;
 pub mod path;
 pub mod posing;
 pub mod rounding;

@@ -2,7 +2,7 @@
 //!
 //! It lies in the space of the node's parent as that is now, so it always passes through the node.
 
-use glam::{DVec3, Vec2, Vec3};
+use glam::{DAffine3, DVec3, Vec2, Vec3};
 
 use super::handles::{Drag, Handle, Handles, Tool};
 use crate::window::changes::keyed::Keyed;
@@ -20,6 +20,8 @@ const PIECES: (usize, usize) = (1000, 32);
 pub struct KeyedPath<'a> {
     world: &'a World,
     node: NodeId,
+    /// As `Session::space_of` gives it.
+    parent: DAffine3,
     /// The node's position or its `look_at`.
     written: Written,
     /// When each key is reached.
@@ -66,8 +68,7 @@ impl KeyedPath<'_> {
     }
 
     fn in_world(&self, times: impl Iterator<Item = f64>) -> Vec<(f64, DVec3)> {
-        let parent = self.world.world_from_parent(self.node);
-        times.map(|time| (time, parent.transform_point3(self.place(time)))).collect()
+        times.map(|time| (time, self.parent.transform_point3(self.place(time)))).collect()
     }
 
     /// Each key's time and place in the world.
@@ -110,14 +111,15 @@ impl Session {
                     .min(times.len().saturating_sub(MAX_POINTS)),
             );
             times.truncate(MAX_POINTS);
-            (!times.is_empty()).then_some(KeyedPath { world, node, written, times })
+            (!times.is_empty()).then_some(KeyedPath { world, node, parent: self.space_of(node).1, written, times })
         });
         paths.collect()
     }
 
     /// Of keys that lie on one spot, it is the one nearest the playhead.
     pub fn path_point_at(&self, pointer: Vec2) -> Option<PathPoint> {
-        let (viewport, paths, now) = (self.viewport(), self.keyed_paths(), self.playback.clock().time);
+        let (viewport, parent) = self.space_of(self.subject()?);
+        let (paths, now) = (self.keyed_paths(), self.playback.clock().time);
         let near = paths.iter().flat_map(|path| {
             path.points().into_iter().filter_map(move |(time, place)| {
                 let distance = viewport.project(viewport.view.measure(place))?.distance(pointer);
@@ -126,7 +128,6 @@ impl Session {
         });
         let (_, path, time, place) = near.min_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(std::cmp::Ordering::Equal))?;
         let (world, node, is_aim) = (path.world, path.node, path.is_aim());
-        let parent = world.world_from_parent(node);
         let handles = Handles::new(Tool::Move, viewport, parent, parent.inverse().transform_point3(place), Vec3::ZERO)?;
         let written = written(world, node, &path.written.keyed.at(time), is_aim)?;
         Some(PathPoint { node, time, is_aim, written, handles })

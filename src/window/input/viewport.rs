@@ -23,6 +23,16 @@ impl Viewport {
         self.size.x / self.size.y
     }
 
+    /// The same picture, seen as the overlay is. Its world is the overlay's picture space.
+    pub fn of_overlay(self) -> Self {
+        Self { view: View::of_overlay(self.aspect()), ..self }
+    }
+
+    /// A position in the window as one in the overlay.
+    pub fn in_shares(&self, position: Vec2) -> Vec2 {
+        (position - self.corner) / self.size
+    }
+
     /// Whether a position is on the picture.
     pub fn contains(&self, position: Vec2) -> bool {
         self.centred(position).abs().max_element() <= 1.0

@@ -26,6 +26,7 @@ use super::timeline::clips::Clips;
 use super::{News, PictureKey, Settings};
 use crate::diagnostic::Diagnostic;
 use crate::format::Shape;
+use crate::plan::Pose;
 use crate::player::{Command, Live, Snapshot};
 use crate::render::Overlays;
 use crate::source::file_name;
@@ -179,10 +180,16 @@ impl Session {
         let handles = match locks::shape_of(world, node) {
             Some(Shape::Caption(caption)) => {
                 let locked = written.arguments(&self.editing).map(|name| name.is_some());
-                Handles::on_picture(tool, self.viewport(), caption.at.vec2())?.without(locked)
+                let pose = Pose { position: caption.at.dvec2().extend(0.0), ..Pose::IDENTITY };
+                Handles::on_picture(tool, self.viewport(), glam::DAffine3::IDENTITY, pose)?.without(locked)
             }
             // The file places a reparented node in another space than the one that it is now in.
             _ if world.is_reparented(node) || self.is_looked_through(node) => return None,
+            _ if world.in_overlay(node) => {
+                let parent = world.flat_parent_place(node).matrix(self.viewport().aspect().into());
+                let handles = Handles::on_picture(tool, self.viewport(), parent, world.pose(node))?;
+                handles.without(self.locked_numbers(node, tool.transform(), &written))
+            }
             _ => {
                 let (pose, parent) = (world.pose(node), world.world_from_parent(node));
                 let handles = Handles::new(tool, self.viewport(), parent, pose.position, pose.rotation.as_vec3())?;

@@ -99,6 +99,7 @@ impl WindowView {
 
     pub fn follow(&mut self, snapshot: &Snapshot) {
         let world = &snapshot.world;
+        self.placement.aspect = snapshot.frame.settings.fixed_aspect();
         if let Some(picked) = self.picked.as_mut().filter(|picked| picked.structure_stamp != world.structure_stamp()) {
             let same = picked.node.filter(|&node| world.contains(node) && world.key(node) == picked.key);
             (picked.node, picked.structure_stamp) =
@@ -139,6 +140,7 @@ impl WindowView {
 
     /// Fills the window with a node and all below it, or else with the whole scene.
     pub fn frame_node(&mut self, Snapshot { world, frame, .. }: &Snapshot, node: Option<NodeId>) {
+        let node = node.filter(|&node| !world.in_overlay(node));
         let within = node.map(|node| foldhash::HashSet::from_iter(world.subtree(node).map(|node| node.slot())));
         let bounds = frame.bounds(|slot| within.as_ref().is_none_or(|within| within.contains(&slot)));
         let (centre, radius) = match node {

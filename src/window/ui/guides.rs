@@ -13,6 +13,8 @@ use crate::world::{PlacedLight, View};
 
 /// Drawn under each guide, so that it shows on light and dark pictures alike.
 const HALO: Color32 = Color32::from_black_alpha(110);
+/// As in outline.wgsl.
+const SELECTED: Color32 = Color32::from_rgb(255, 160, 39);
 const AXIS_NAMES: [&str; 3] = ["X", "Y", "Z"];
 /// The grid has this many lines to each side of the origin.
 const GRID_LINES: i32 = 10;
@@ -138,6 +140,12 @@ impl Guides<'_> {
                 self.painter.add(widgets::diamond(centre, 6.5, color, Stroke::new(1.0, Color32::BLACK)));
             }
         }
+    }
+
+    /// Around what is selected in the overlay.
+    pub fn selection_box(&self, corners: [glam::Vec2; 2]) {
+        let around = Rect::from_two_pos(position(corners[0]), position(corners[1])).expand(2.0);
+        self.painter.rect_stroke(around, 0, Stroke::new(2.0, SELECTED), egui::StrokeKind::Outside);
     }
 
     /// From a node to the point that it looks at.

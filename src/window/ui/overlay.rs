@@ -8,7 +8,7 @@ use crate::window::input::handles::Handle;
 use crate::window::input::keys::Element;
 use crate::window::input::path::KeyedPath;
 use crate::window::session::{Session, WindowView};
-use crate::world::Transform;
+use crate::world::{Transform, picture_from_shares};
 
 fn is_over_a_card(context: &Context) -> bool {
     let layer = context.pointer_latest_pos().and_then(|pointer| context.layer_id_at(pointer));
@@ -19,15 +19,18 @@ pub fn show(context: &Context, session: &Session, room: Rect) {
     let painter = &context.layer_painter(LayerId::background()).with_clip_rect(room);
     let guides = Guides { painter, viewport: session.viewport() };
     let (snapshot, selected) = (session.playback.snapshot(), session.selection.node());
+    let in_scene = selected.filter(|&node| !snapshot.world.in_overlay(node));
     if session.shown.has(Element::Axes) {
         guides.world_axes();
-        selected.into_iter().for_each(|node| guides.node_axes(snapshot.world.world_matrix(node)));
+        in_scene.into_iter().for_each(|node| guides.node_axes(snapshot.world.world_matrix(node)));
     }
     if session.shown.has(Element::Lights) {
         snapshot.frame.lights.iter().for_each(|light| guides.light(light));
     }
     let (handles, paths, now) = (session.handles(), session.keyed_paths(), session.playback.clock().time);
-    if let Some(node) = session.subject().filter(|&node| !session.is_looked_through(node)) {
+    if let Some(node) =
+        session.subject().filter(|&node| !session.is_looked_through(node) && !snapshot.world.in_overlay(node))
+    {
         let world = &snapshot.world;
         if world.content(node).lens.is_some() {
             guides.camera(&WindowView::through(snapshot, node));
@@ -36,11 +39,21 @@ pub fn show(context: &Context, session: &Session, room: Rect) {
             guides.sight_line([world.world_position(node), world.world_from_parent(node).transform_point3(target)]);
         }
     }
+    session.flat_selection_box().into_iter().for_each(|corners| guides.selection_box(corners));
+    let guides =
+        Guides { viewport: session.subject().map_or(guides.viewport, |node| session.space_of(node).0), ..guides };
     // Keys tell the whole way, unless a script has a hand in it.
     let is_scripted = |node| locks::running_numbers(snapshot, node, Transform::Position).iter().any(Option::is_some);
     let is_traced = |node| paths.iter().all(KeyedPath::is_aim) || is_scripted(node);
     if session.playback.clock().paused && selected == snapshot.selected && selected.is_some_and(is_traced) {
-        guides.trace(&snapshot.trace, now);
+        let into_view = match in_scene {
+            Some(_) => glam::DAffine3::IDENTITY,
+            None => picture_from_shares(guides.viewport.aspect().into()),
+        };
+        guides.trace(
+            &Vec::from_iter(snapshot.trace.iter().map(|&(time, at)| (time, into_view.transform_point3(at)))),
+            now,
+        );
     }
     let is_dragging = session.mouse.dragged_handle.is_some() || session.mouse.drags_point;
     let pointer = session.mouse.pointer.filter(|_| !is_over_a_card(context));

@@ -9,13 +9,16 @@ use crate::world::{Field, Group, NodeId, World};
 /// A node that draws nothing reports the colour of the first shape below it. Only this many nodes are searched.
 const MAX_SEARCHED_FOR_COLOR: usize = 256;
 
+/// For trails and outlines, which take no material.
+pub static UNLIT_MATERIAL: LazyLock<Arc<Material>> = LazyLock::new(|| Arc::new(Material::Unlit(Unlit::default())));
+
 /// The material of a node that is given none.
 pub(crate) fn default_paint(drawing: Option<&Drawing>) -> &Paint {
     static LIT: LazyLock<Paint> = LazyLock::new(|| Paint::own(Arc::new(Material::Phong(Phong::default()))));
-    static UNLIT: LazyLock<Paint> = LazyLock::new(|| Paint::own(Arc::new(Material::Unlit(Unlit::default()))));
+    static UNLIT: LazyLock<Paint> = LazyLock::new(|| Paint::own(UNLIT_MATERIAL.clone()));
     match drawing {
         Some(Drawing { fallback: Some(paint), .. }) => paint,
-        Some(drawing) if !drawing.is_solid() => &UNLIT,
+        Some(drawing) if !drawing.is_lit() => &UNLIT,
         _ => &LIT,
     }
 }

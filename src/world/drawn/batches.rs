@@ -223,7 +223,7 @@ impl Batches {
         let mut above: Vec<(bool, Option<&Paint>)> = vec![(true, None)];
         // Copies of a node are adjacent, so the batch found for the last node usually fits the next.
         let mut last: Option<(&Drawing, &Paint, (u32, Variation))> = None;
-        for (slot, depth) in world.tree.walk(NONE) {
+        for (slot, depth) in world.walk_scene() {
             let content = &*world.contents[slot as usize];
             let (shown, paint) =
                 (above[depth].0 && world.visible[slot as usize], content.paint.as_ref().or(above[depth].1));

@@ -65,6 +65,7 @@ impl World {
         let (mut frame, mut bent) =
             (Frame { matrices: matrices.clone(), variations, ..Frame::default() }, HashMap::default());
         self.rigged().for_each(|rigged| self.bend_model(rigged, &mut frame, time, morphs, &mut bent));
+        bent.retain(|&slot, _| !self.in_overlay(self.tree.id(slot)));
         morphs.earlier = std::mem::take(&mut morphs.used);
         for &slot in bent.keys() {
             let node = self.tree.id(slot);

@@ -105,7 +105,7 @@ impl World {
 
     /// The nodes that have a `camera`, in document order.
     pub fn camera_nodes(&self) -> impl Iterator<Item = NodeId> {
-        self.nodes().filter(|&node| self.content(node).lens.is_some())
+        self.nodes().filter(|&node| self.content(node).lens.is_some() && !self.in_overlay(node))
     }
 
     /// Finds the camera node with this name. An error has no source location.

@@ -12,7 +12,7 @@ use crate::diagnostic::Diagnostic;
 use crate::format::{Color, Lens, Light, Material, Opening, Positive, Settings};
 use crate::geometry::{Bounds, Geometry, Mesh, Placement};
 use crate::shader::{Builtins, Program, ProgramKey};
-use crate::world::ChunkedVec;
+use crate::world::{ChunkedVec, Flat};
 
 /// Cheap to clone. Whatever has not changed since the last frame is the same allocation.
 ///
@@ -29,6 +29,8 @@ pub struct Frame {
     pub default_lighting: bool,
     /// Every visible node that draws something, grouped by what it draws.
     pub batches: Vec<Batch>,
+    /// What lies over the finished picture, from back to front. None of it is in `batches`.
+    pub overlay: Arc<[Flat]>,
     /// By slot: each node's world matrix, by rows.
     pub matrices: ChunkedVec<Matrix>,
     /// By slot: how each node's instance differs from the rest of its batch.
@@ -189,6 +191,16 @@ impl Default for View {
 }
 
 impl View {
+    /// The view that shows the overlay's picture space, for a picture with this width over height.
+    pub fn of_overlay(aspect: f32) -> Self {
+        let world_from_camera = Affine3A::from_translation(glam::vec3(aspect / 2.0, -0.5, 0.0));
+        Self {
+            world_from_camera,
+            lens: Optics { orthographic: Some(Positive(1.0)), ..Optics::default() },
+            ..Self::default()
+        }
+    }
+
     /// How far ahead the plane in focus is.
     pub fn sharp_distance(&self) -> f32 {
         self.lens.focus.unwrap_or(self.focus_distance)

@@ -1,16 +1,32 @@
 //! The world as a picture: the `Frame` to draw, and its extent.
 
-use std::sync::{Arc, LazyLock, MutexGuard, PoisonError};
+use std::sync::{Arc, MutexGuard, PoisonError};
 
 use glam::{DVec3, Vec3A};
 
-use crate::format::{Material, Sky, Unlit};
+use super::appearance::UNLIT_MATERIAL;
+use crate::format::Sky;
 use crate::world::placement::origin::WorldBounds;
 use crate::world::{
     Batch, CHUNK, ChunkedVec, Derived, Frame, Library, Matrix, NodeId, PlacedLight, Variation, World, affine,
 };
 
 const IDENTITY: Matrix = [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0]];
+
+/// Outlines have colours of their own, and so slots of their own, after those of the nodes.
+fn add_outlines(frame: &mut Frame) {
+    for index in 0..frame.batches.len() {
+        let Some((geometry, color)) = frame.batches[index].geometry.outline.clone() else { continue };
+        let (filled, first) = (frame.batches[index].clone(), frame.matrices.len() as u32);
+        for slot in filled.slots.iter().map(|&slot| slot as usize) {
+            let (matrix, variation) = (frame.matrices[slot], frame.variations[slot]);
+            frame.matrices.push(matrix);
+            frame.variations.push(Variation { color: Some(color), ..variation });
+        }
+        let slots = (first..frame.matrices.len() as u32).collect();
+        frame.batches.push(Batch { geometry, material: UNLIT_MATERIAL.clone(), slots, mirror: None, ..filled });
+    }
+}
 
 impl World {
     pub(in crate::world) fn derived(&self) -> MutexGuard<'_, Derived> {
@@ -60,11 +76,12 @@ impl World {
 
     /// `time` is the moment that this world stands for.
     pub fn frame(&self, time: f64, library: &Arc<Library>) -> Frame {
-        static UNLIT: LazyLock<Arc<Material>> = LazyLock::new(|| Arc::new(Material::Unlit(Unlit::default())));
         let view = self.view();
         let audio = library.audio.as_ref().map(|audio| audio.at(time));
         let mut frame = Frame { time, view, library: library.clone(), audio, ..self.bent_frame(time, view.origin) };
+        self.add_overlay(&mut frame);
         self.find_mirrors(&mut frame);
+        add_outlines(&mut frame);
         let trails = self.trail_lines(&view);
         if !trails.is_empty() {
             // Trails are in world space, so they share one more slot that does not move them.
@@ -73,7 +90,7 @@ impl World {
             frame.variations.push(Variation::default());
             let batch = |geometry| Batch {
                 geometry: Arc::new(geometry),
-                material: UNLIT.clone(),
+                material: UNLIT_MATERIAL.clone(),
                 slots: slots.clone(),
                 skin: None,
                 mirror: None,
@@ -119,6 +136,10 @@ impl World {
     /// The box around what a node and its descendants show, or around all that is shown.
     pub fn bounds(&self, top: Option<NodeId>) -> WorldBounds {
         WorldBounds::of(|origin| match top {
+            Some(top) if self.in_overlay(top) => {
+                let from_origin = glam::Affine3A::from_translation(-origin.as_vec3());
+                self.overlay_bounds(top, self.aspect() as f32).transformed(&from_origin)
+            }
             Some(top) => self.bounds_of(top, origin),
             None => self.bent_frame(self.tick_time(), origin).bounds(|_| true),
         })

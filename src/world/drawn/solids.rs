@@ -197,7 +197,10 @@ impl World {
         solids.extents.along(ray, &mut reach, |slot, reach| {
             let node = self.tree.id(slot);
             effort::add(STEPS_PER_BOX);
-            if self.is_shown(node) && bent.as_ref().is_none_or(|bent| !bent.batches.contains_key(&slot)) {
+            if self.is_shown(node)
+                && !self.in_overlay(node)
+                && bent.as_ref().is_none_or(|bent| !bent.batches.contains_key(&slot))
+            {
                 self.rigid_instance(node, matrices, origin)
                     .into_iter()
                     .for_each(|instance| try_mesh(slot, instance, reach));

@@ -5,4 +5,5 @@ pub mod matrices;
 pub mod movers;
 pub mod nesting;
 pub mod origin;
+pub mod overlay;
 pub mod transform;

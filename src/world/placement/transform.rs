@@ -127,6 +127,9 @@ impl World {
     }
 
     pub fn world_matrix(&self, node: NodeId) -> DAffine3 {
+        if self.in_overlay(node) {
+            return self.overlay_matrix(node);
+        }
         let mut matrix = self.recalled_matrix(node);
         for above in self.lineage(node).skip(1) {
             matrix = self.recalled_matrix(above) * matrix;
@@ -156,6 +159,9 @@ impl World {
 
     /// From the space that the node's `position` is in, to the world.
     pub fn world_from_parent(&self, node: NodeId) -> DAffine3 {
+        if self.in_overlay(node) {
+            return self.overlay_from_parent(node);
+        }
         let parent = self.parent(node).map_or(DAffine3::IDENTITY, |parent| self.world_matrix(parent));
         self.ring_turn(node).map_or(parent, |turn| parent * DAffine3::from_quat(turn))
     }
@@ -170,13 +176,16 @@ impl World {
         self.descendants(None).map(move |(node, depth)| {
             above.truncate(depth + 1);
             above.push(above[depth] * self.local_matrix(node));
-            (node, above[depth + 1])
+            (node, if self.in_overlay(node) { self.overlay_matrix(node) } else { above[depth + 1] })
         })
     }
 
     pub(crate) fn set_world_matrix(&mut self, node: NodeId, matrix: DAffine3) {
-        let (scale, rotation, position) =
-            (self.world_from_parent(node).inverse() * matrix).to_scale_rotation_translation();
+        let mut local = self.world_from_parent(node).inverse() * matrix;
+        if self.in_overlay(node) {
+            local.matrix3 = self.overlay_axes_above(node).inverse() * matrix.matrix3;
+        }
+        let (scale, rotation, position) = local.to_scale_rotation_translation();
         // Under a parent with a scale of zero, no local pose gives this matrix.
         if scale.is_finite() && rotation.is_finite() && position.is_finite() {
             self.set_vector(node, Transform::Position, position);

@@ -8,7 +8,7 @@ use super::track::Track;
 use crate::diagnostic::Diagnostic;
 use crate::format::Trail;
 use crate::geometry::Geometry;
-use crate::world::{TICKS_PER_SECOND, View, World};
+use crate::world::{NodeId, TICKS_PER_SECOND, View, World};
 
 /// A trail reaches back at most ten minutes.
 const MAX_TRAIL_TICKS: f64 = 600.0 * TICKS_PER_SECOND;
@@ -88,8 +88,19 @@ impl World {
 
     /// The shown trails as `view` measures them, each ending where its node is now. Those of one width share a mesh.
     pub(crate) fn trail_lines(&self, view: &View) -> Vec<Geometry> {
-        let shown = self.trails.iter().filter_map(|(&slot, track)| {
-            let node = self.tree.id(slot);
+        let in_scene = self.trails.keys().map(|&slot| self.tree.id(slot)).filter(|&node| !self.in_overlay(node));
+        self.trail_lines_of(in_scene, view)
+    }
+
+    /// The trail of a node in the overlay, in shares of the picture.
+    pub(crate) fn overlay_trail(&self, node: NodeId) -> Option<Geometry> {
+        self.content(node).trail.as_ref().filter(|_| self.in_overlay(node))?;
+        self.trail_lines_of([node].into_iter(), &View::default()).pop()
+    }
+
+    fn trail_lines_of(&self, nodes: impl Iterator<Item = NodeId>, view: &View) -> Vec<Geometry> {
+        let shown = nodes.filter_map(|node| {
+            let track = self.trails.get(&node.slot())?;
             let trail = self.content(node).trail.as_ref().filter(|_| self.is_shown(node))?;
             let trail = Trail { color: self.colors[node.index()].unwrap_or(trail.color), ..Trail::clone(trail) };
             Some((trail, track, view.measure(self.world_position(node))))

@@ -124,7 +124,8 @@ fn parcels_ride_the_table_and_never_pile_up() {
 #[test]
 fn keys_move_the_ball_and_a_click_paints_the_tile_under_the_pointer() {
     let mut board = feature("input", 0.0, &[]);
-    let pointer = Pointer { position: Vec2::ZERO, ray_origin: dvec3(-2.0, 5.0, -2.0), ray_direction: Vec3::NEG_Y };
+    let pointer =
+        Pointer { aspect: 1.0, position: Vec2::ZERO, ray_origin: dvec3(-2.0, 5.0, -2.0), ray_direction: Vec3::NEG_Y };
     let keys = BTreeSet::from(["right".to_owned()]);
     board.set_input(Input { keys, buttons: [true, false, false], pointer: Some(pointer) });
     board.seek(1.0);

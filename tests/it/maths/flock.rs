@@ -14,6 +14,7 @@ fn flock_chasing(point: DVec3) -> Vec<DVec3> {
     let mut player = Player::open(sources, &scene, &Options::default());
     let ray_origin = Vec3::new(0.0, 7.0, 95.0);
     let pointer = Pointer {
+        aspect: 1.0,
         position: Vec2::ZERO,
         ray_origin: ray_origin.as_dvec3(),
         ray_direction: point.as_vec3() - ray_origin,

@@ -26,7 +26,12 @@ fn a_key_is_pressed_held_and_released() {
 
 #[test]
 fn the_pointer_finds_the_node_and_the_point_under_it() {
-    let pointer = Pointer { position: vec2(0.5, 0.0), ray_origin: dvec3(1.0, 2.0, 10.0), ray_direction: Vec3::NEG_Z };
+    let pointer = Pointer {
+        aspect: 1.0,
+        position: vec2(0.5, 0.0),
+        ray_origin: dvec3(1.0, 2.0, 10.0),
+        ray_direction: Vec3::NEG_Z,
+    };
     let hovering = Input { pointer: Some(pointer), ..Input::default() };
     let clicking = Input { buttons: [true, false, false], ..hovering.clone() };
     let away = Input {

@@ -1,12 +1,14 @@
 //! Shapes. Each is centred on its node, with its axis along Y.
 
 mod faceted;
+mod flat;
 mod line;
 mod points;
 mod round;
 mod text;
 
 pub use faceted::*;
+pub use flat::*;
 pub use line::*;
 pub use points::*;
 pub use round::*;
@@ -33,6 +35,9 @@ choice! {
         Extrusion(Extrusion),
         HeightField(HeightField),
         Mesh(WrittenMesh),
+        Rectangle(Rectangle),
+        Circle(Circle),
+        Picture(Picture),
         Points(Points),
         Line(Polyline),
         Grid(GridLines),
@@ -50,11 +55,17 @@ impl Shape {
             Self::Line(line) if line.colors.is_empty() => line.color,
             Self::Points(points) if points.colors.is_empty() => points.color,
             Self::Grid(grid) => grid.color,
+            Self::Rectangle(Rectangle { color, .. }) | Self::Circle(Circle { color, .. }) => *color,
             Self::Text(text) => text.color,
             Self::Label(label) => label.letter_color(),
             Self::Caption(caption) => caption.letter_color(),
             _ => Color::WHITE,
         }
+    }
+
+    /// Whether it is a surface that has colours of its own, and so is unlit unless its node names a material.
+    pub fn is_flat(&self) -> bool {
+        matches!(self, Self::Rectangle(_) | Self::Circle(_) | Self::Picture(_))
     }
 
     /// What a text says, and its `font`.

@@ -24,7 +24,7 @@ use crate::world::{NodeId, World};
 pub enum Destination {
     Before(NodeId),
     After(NodeId),
-    /// After the children of a node, or after the scene's nodes.
+    /// After the children of a node, or at the end of the scene's `nodes` or `overlay`, whichever it is in.
     Inside(Option<NodeId>),
 }
 
@@ -39,7 +39,7 @@ struct Done {
 impl Session {
     pub fn add_node(&mut self, kind: &NewNode) {
         self.operate(format!("add `{}`", kind.name()), |session| {
-            let list = Origin::root(&session.playback.snapshot().scene.file.source).join("nodes");
+            let list = Origin::root(&session.playback.snapshot().scene.file.source).join(kind.list());
             let name = session.free_name(&list, &kind.name());
             let (ron, remarks) = (kind.to_ron(&name, session.world(), &session.viewport().view), Vec::new());
             let index = session.editing.edits().read(&list, |document, steps| document.items(steps).len());
@@ -97,7 +97,7 @@ impl Session {
             let world = &session.world().clone();
             let written = whole_item_of(world, node, false)?;
             let item = session.now(&written)?;
-            let (parent, (list, index)) = session.spot(destination)?;
+            let (parent, (list, index)) = session.spot(destination, world.in_overlay(node))?;
             if parent.is_some_and(|parent| world.lineage(parent).any(|above| above == node)) {
                 return Err(Diagnostic::error("a node cannot go inside itself"));
             }
@@ -114,7 +114,10 @@ impl Session {
                 return Ok(Done { item, remarks: Vec::new() });
             }
             session.editing.try_edit(&item, |edits| edits.move_item(&item, &list, index))?;
-            if own_list.steps != list.steps && parent != world.parent(node) {
+            let ends_in_overlay = parent.map_or(list.steps == ["overlay".into()], |parent| world.in_overlay(parent));
+            if ends_in_overlay != world.in_overlay(node) {
+                remarks.push("It keeps its numbers, which in the overlay are shares of the picture.".to_owned());
+            } else if own_list.steps != list.steps && parent != world.parent(node) {
                 let snapshot = session.playback.snapshot();
                 remarks.extend(placing::keep_place(&mut session.editing, snapshot, node, &written, parent)?);
             }
@@ -165,7 +168,11 @@ impl Session {
     }
 
     /// The parent at a destination, the list there, and the index that it has while the node is still in its place.
-    fn spot(&mut self, destination: Destination) -> Result<(Option<NodeId>, (Origin, usize)), Diagnostic> {
+    fn spot(
+        &mut self,
+        destination: Destination,
+        in_overlay: bool,
+    ) -> Result<(Option<NodeId>, (Origin, usize)), Diagnostic> {
         let world = &self.world().clone();
         let written = |node| {
             item_of(world, node).map_err(|problem| {
@@ -182,7 +189,9 @@ impl Session {
             Destination::Inside(parent) => {
                 let list = match parent {
                     Some(parent) => written(parent)?.join("children"),
-                    None => Origin::root(&world.catalog().scene().source).join("nodes"),
+                    None => {
+                        Origin::root(&world.catalog().scene().source).join(if in_overlay { "overlay" } else { "nodes" })
+                    }
                 };
                 let length = self.editing.edits().read(&list, |document, steps| document.items(steps).len());
                 (parent, (self.now(&list)?, length))

@@ -17,10 +17,20 @@ const USUAL_HEIGHTS: std::ops::RangeInclusive<f64> = 2.0..=30.0;
 /// In any other view it is scaled to about this share of the height.
 const SHARE_OF_VIEW: f64 = 1.0 / 6.0;
 
+/// The shapes that are offered for the overlay, with fields that suit its units.
+const FLAT_SHAPES: [(&str, &str); 4] = [
+    ("Rectangle", "size: (0.3, 0.2)"),
+    ("Circle", "radius: 0.05"),
+    ("Line", "points: [(-0.1, 0, 0), (0.1, 0, 0)]"),
+    ("Label", "size: 0.05"),
+];
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum NewNode {
     /// A variant of the schema's `Shape`, by its name.
     Shape(&'static str),
+    /// The same, for the overlay.
+    Flat(&'static str),
     Light(&'static str),
     /// With the present view.
     Camera,
@@ -38,6 +48,16 @@ impl NewNode {
         variants("Shape").filter(move |variant| !is_empty(variant)).map(|variant| (Self::Shape(&variant.name), variant))
     }
 
+    pub fn in_overlay() -> impl Iterator<Item = (Self, &'static Variant)> {
+        let offered = variants("Shape").filter(|variant| FLAT_SHAPES.iter().any(|(name, _)| *name == variant.name));
+        offered.map(|variant| (Self::Flat(&variant.name), variant))
+    }
+
+    /// The scene's list that it goes into.
+    pub(super) fn list(&self) -> &'static str {
+        if matches!(self, Self::Flat(_)) { "overlay" } else { "nodes" }
+    }
+
     pub fn lights() -> impl Iterator<Item = (Self, &'static Variant)> {
         variants("Light").map(|variant| (Self::Light(&variant.name), variant))
     }
@@ -45,7 +65,7 @@ impl NewNode {
     /// The name that it gets if that is free.
     pub fn name(&self) -> String {
         match self {
-            Self::Shape(shape) => in_lower_case(shape),
+            Self::Shape(shape) | Self::Flat(shape) => in_lower_case(shape),
             Self::Light(_) => "light".to_owned(),
             Self::Camera => "camera".to_owned(),
             Self::Group => "group".to_owned(),
@@ -76,6 +96,10 @@ impl NewNode {
             Self::Shape(shape) => {
                 fields.extend([format!("shape: {shape}()")].into_iter().chain(at_middle));
                 fields.extend((size != 1.0).then(|| format!("scale: {size}")));
+            }
+            Self::Flat(shape) => {
+                let own = FLAT_SHAPES.iter().find(|(name, _)| name == shape).map_or("", |(_, own)| own);
+                fields.push(format!("shape: {shape}({own}), position: (0.5, 0.5, 0)"));
             }
             Self::Light(light) => {
                 // Above the middle and on the viewer's side of it, so that it lights what is seen.

@@ -11,7 +11,7 @@ use crate::player::Snapshot;
 use crate::window::changes::editing::Editing;
 use crate::window::changes::locks;
 use crate::window::input::rounding::{power_of_ten_below, round_to};
-use crate::world::{Field, NodeId};
+use crate::world::{Field, NodeId, picture_from_shares};
 
 const FIELDS: [&str; 4] = ["position", "rotation", "scale", "look_at"];
 /// Matrices that differ by less than this share are the same.
@@ -30,8 +30,15 @@ pub(super) fn keep_place(
     parent: Option<NodeId>,
 ) -> Result<Option<String>, Diagnostic> {
     let (world, blueprint) = (&snapshot.world, snapshot.world.blueprint(node));
-    let world_from_new = parent.map_or(DAffine3::IDENTITY, |parent| world.world_matrix(parent));
-    let new_from_old = world_from_new.inverse() * world.world_from_parent(node);
+    // The overlay's nodes turn in picture space, and their positions are stretched into it.
+    let (world_from_new, world_from_old, stretch) = if world.in_overlay(node) {
+        let (new, old, aspect) = (world.flat_place(parent), world.flat_parent_place(node), world.aspect());
+        (new.matrix(aspect), old.matrix(aspect), picture_from_shares(aspect))
+    } else {
+        let new = parent.map_or(DAffine3::IDENTITY, |parent| world.world_matrix(parent));
+        (new, world.world_from_parent(node), DAffine3::IDENTITY)
+    };
+    let new_from_old = world_from_new.inverse() * world_from_old;
     let land = match parent.and_then(|parent| locks::shape_of(world, parent)) {
         Some(Shape::HeightField(field)) if field.lifts_children => Terrain::new(field).ok(),
         _ => None,
@@ -69,7 +76,7 @@ pub(super) fn keep_place(
         (scale, rotation, _) if rotation.is_finite() => (scale, euler_degrees(rotation)),
         _ => (old.scale, old.rotation),
     };
-    let mut position = wanted.translation;
+    let mut position = (stretch.inverse() * new_from_old * stretch).transform_point3(old.position);
     let is_exact =
         Pose { position, rotation, scale }.matrix().matrix3.abs_diff_eq(wanted.matrix3, 1e-4 * scale.length());
     position.y -= land.map_or(0.0, |land| land.height_at(position.x as f32, position.z as f32).into());

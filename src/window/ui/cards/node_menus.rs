@@ -13,6 +13,7 @@ pub fn add(ui: &mut Ui, session: &mut Session) {
     let prefabs = session.world().catalog().prefab_names();
     let submenus = [
         ("Shape", Vec::from_iter(NewNode::shapes().map(described))),
+        ("Overlay", NewNode::in_overlay().map(described).collect()),
         ("Light", NewNode::lights().map(described).collect()),
         ("Prefab", prefabs.map(|name| (NewNode::Prefab(name.to_owned()), name.to_owned(), "")).collect()),
     ];

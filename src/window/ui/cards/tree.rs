@@ -264,6 +264,7 @@ fn matches(world: &World, query: &str) -> Vec<(NodeId, usize)> {
 fn kind(world: &World, node: NodeId) -> &'static str {
     let content = world.content(node);
     let kinds = [
+        ("overlay", world.parent(node).is_none() && world.in_overlay(node)),
         ("light", content.light.is_some()),
         ("camera", content.lens.is_some()),
         ("model", content.model.is_some()),
