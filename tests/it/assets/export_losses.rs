@@ -95,6 +95,8 @@ fn every_field_that_a_script_writes_changes_the_file_or_is_named() {
             }
             "Shader" => r#"alpha: Cutout, path: "a.wgsl""#,
             "Text" | "Label" => r#"text: "a\nline that is long enough to wrap""#,
+            "Rectangle" | "Circle" => r#"outline: "red""#,
+            "Picture" => r#"outline: "red", file: "a.png""#,
             "Points" => "count: 3",
             "Line" | "Tube" => "points: [(0, 0, 0), (1, 0, 0), (1, 1, 0)]",
             _ if part == "material" => "alpha: Cutout",

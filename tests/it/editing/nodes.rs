@@ -112,6 +112,23 @@ fn every_node_of_the_menu_loads_and_is_selected_in_the_middle_of_the_view() {
 }
 
 #[test]
+fn nodes_are_added_to_the_overlay_and_keep_their_places_when_moved_within_it() {
+    let mut bench = Bench::new("nodes: [(name: 'a')]", "");
+    for (kind, _) in NewNode::in_overlay() {
+        let text = bench.does("a", |session, _| session.add_node(&kind));
+        assert_eq!(bench.selected(), Some(kind.name()), "{text}");
+        assert!(bench.session.world().in_overlay(bench.node(&kind.name())), "{text}");
+        bench.undoes_in_one_step();
+    }
+    let fields = "aspect: (2, 1), overlay: [(name: 'arm', position: (0.5, 0.5, 0), rotation: (0, 0, 90), \
+                  children: [(name: 'tip', position: (0.1, 0, 0))])]";
+    let mut bench = Bench::new(fields, "");
+    let text = bench.does("tip", |session, node| session.move_node(node, Destination::Inside(None)));
+    assert!(text.contains("(name: 'tip', position: (0.5, 0.3, 0), rotation: (0, 0, 90))"), "{text}");
+    assert!(bench.session.world().in_overlay(bench.node("/tip")), "{text}");
+}
+
+#[test]
 fn a_new_shape_is_in_front_of_what_is_there_and_suits_the_size_of_the_view() {
     let mut bench = Bench::new(
         "camera: (position: (0, 0, 10), look_at: (0, 0, 0)), nodes: [(name: 'a', shape: Box(size: (4, 4, 4)))]",

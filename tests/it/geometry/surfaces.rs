@@ -37,6 +37,7 @@ const SHAPES: &[&str] = &[
     "Tube(points: [(0, 0, 0), (2, 0, 0), (2, 2, 1), (0, 1, 2)], closed: true, segments: 12)",
     "Tube(points: [(0, 0, 0), (2, 0, 0), (2, 2, 1), (0, 1, 2)], closed: true, curved: true, segments: 8)",
     "Extrusion(points: [(0, 0), (4, 0), (4, 4), (2, 2), (0, 4)], holes: [[(1, 1), (2, 1), (1, 2)]])",
+    "Rectangle(size: (3, 2), radius: 0.5)",
     "HeightField(subdivisions: 12)",
     "HeightField(subdivisions: 6, faceted: true)",
     r#"Text(text: "Q&g8")"#,

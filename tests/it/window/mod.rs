@@ -6,6 +6,7 @@ mod dropping;
 mod editing;
 mod lost_device;
 mod nodes;
+mod overlay;
 mod posing;
 mod time;
 mod timeline;

@@ -1,1 +1,0 @@
-//! The overlay, and the picture's fixed shape.
