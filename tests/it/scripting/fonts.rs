@@ -30,7 +30,9 @@ fn save(player: &mut Player, name: &str, content: impl Into<Vec<u8>>) {
 fn glyphs(player: &mut Player) -> Vec<Vec<u32>> {
     let number = |height: f32| Some((height * 1000.0).round() as u32).filter(|&number| number < 20).unwrap_or(0);
     let frame = player.frame();
-    let texts = frame.batches.iter().filter_map(|batch| batch.geometry.lettering.as_ref());
+    let geometries = frame.batches.iter().map(|batch| &batch.geometry);
+    let texts =
+        geometries.chain(frame.overlay.iter().map(|flat| &flat.geometry)).filter_map(|it| it.lettering.as_ref());
     texts.map(|text| text.pieces().map(|piece| number(piece.geometry().bounds.max.y)).collect()).collect()
 }
 

@@ -4,20 +4,23 @@ use glam::{UVec2, uvec2};
 use image::{GenericImageView, RgbaImage};
 
 use super::{draw_with, offscreen, open};
-use crate::support::Project;
+use crate::support::{Project, greatest_difference};
 
 const FIELDS: &str = r#"aspect: (2, 1), background: "teal", nodes: [(shape: Box()), (shape: Caption())],
     overlay: [(shape: Circle(radius: 0.1), position: (0.9, 0.2, 0))]"#;
 
 #[track_caller]
 fn assert_barred(barred: &RgbaImage, plain: &RgbaImage, corner: UVec2, bar: [u8; 4]) {
-    assert!(barred.view(corner.x, corner.y, plain.width(), plain.height()).to_image() == *plain);
+    // Scaling down dithers by a pattern that starts at the output's corner.
+    assert!(
+        greatest_difference(&barred.view(corner.x, corner.y, plain.width(), plain.height()).to_image(), plain) <= 1
+    );
     let is_inside = |at: UVec2| at.cmpge(corner).all() && at.cmplt(corner + UVec2::from(plain.dimensions())).all();
     assert!(barred.enumerate_pixels().all(|(x, y, pixel)| is_inside(uvec2(x, y)) || pixel.0 == bar));
 }
 
 #[test]
-fn another_shape_gets_bars_around_the_very_same_picture() {
+fn another_shape_gets_bars_around_the_same_picture() {
     let (mut studio, mut offscreen) = (open(FIELDS), offscreen());
     for side in [offscreen.max_texture_side, 128] {
         offscreen.max_texture_side = side;
