@@ -1,6 +1,6 @@
 //! Moving a mesh's vertices by morph targets and by joints.
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Mat3A, Vec3};
 
 use crate::asset::{Bending, Influence};
 use crate::geometry::{Bounds, Mesh};
@@ -33,6 +33,23 @@ pub fn skinned(positions: &[Vec3], bending: &Bending, joints: &[Affine3A]) -> Ve
         pulls.map(|(&joint, weight)| joints[usize::from(joint)].transform_point3(position) * weight).sum::<Vec3>()
     };
     positions.iter().zip(&bending.influences).map(place).collect()
+}
+
+/// The whole mesh as `joints` place it, with its normals and tangents.
+pub fn posed(mesh: &Mesh, bending: &Bending, joints: &[Affine3A]) -> Mesh {
+    let mut posed = Mesh { positions: skinned(&mesh.positions, bending, joints), ..mesh.clone() };
+    for (index, Influence { joints: own, weights }) in bending.influences.iter().enumerate() {
+        let turn: Mat3A =
+            own.iter().zip(weights).map(|(&joint, &share)| joints[usize::from(joint)].matrix3 * share).sum();
+        let Mat3A { x_axis, y_axis, z_axis } = turn;
+        let cofactors = Mat3A::from_cols(y_axis.cross(z_axis), z_axis.cross(x_axis), x_axis.cross(y_axis));
+        let side = turn.determinant().signum();
+        posed.normals[index] = (cofactors * mesh.normals[index] * side).normalize_or(Vec3::Y);
+        if let Some(tangent) = posed.tangents.get_mut(index) {
+            *tangent = (turn * tangent.truncate()).extend(tangent.w * side);
+        }
+    }
+    posed
 }
 
 /// A box around a skinned mesh whose vertices morph targets have moved by up to `slack`. A vertex lies between

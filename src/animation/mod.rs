@@ -11,7 +11,7 @@ mod sampler;
 use glam::{DQuat, DVec3, DVec4};
 use indexmap::IndexSet;
 
-pub use bend::{morphed, skinned, skinned_bounds};
+pub use bend::{morphed, posed, skinned, skinned_bounds};
 pub use curve::Curve;
 pub use easing::{Easing, smooth};
 pub use keyframes::{Expected, Keyframes, Sample, list_origin};

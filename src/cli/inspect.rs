@@ -73,7 +73,7 @@ fn print_nodes(mut piece: String, world: &World) -> Outcome {
         above.truncate(depth + 1);
         path.truncate(above[depth].0);
         write!(path, "{}{}", if depth == 0 { "" } else { "/" }, world.label(node)).ok();
-        let visible = above[depth].1 && world.is_visible(node);
+        let visible = above[depth].1 && !world.hides_itself(node);
         above.push((path.len(), visible));
 
         piece.push_str(if index == 0 { "" } else { "," });

@@ -11,6 +11,7 @@ mod inheritance;
 mod joins;
 mod mesh;
 mod normals;
+pub mod section;
 mod shapes;
 mod sweep;
 mod text;
@@ -82,6 +83,10 @@ pub struct Geometry {
     pub cloud: Option<Arc<Cloud>>,
     /// The line along the edge of a flat shape, and its colour.
     pub outline: Option<(Arc<Geometry>, Color)>,
+    /// Whether it is a section's cap in a colour of its own, which its node's does not replace.
+    pub is_cap: bool,
+    /// Set if a section has left it of another.
+    cut_from: Option<Arc<Self>>,
     workings: Option<Box<builders::written::ReusableWork>>,
     source: Source,
     hit_index: OnceLock<hit::Index>,
@@ -178,6 +183,8 @@ impl Geometry {
             lettering: None,
             cloud: None,
             outline: None,
+            is_cap: false,
+            cut_from: None,
             workings: None,
             source,
             hit_index: OnceLock::new(),
@@ -284,6 +291,9 @@ impl Geometry {
     /// About how thick it is along each axis, or zero if it encloses nothing.
     pub fn thickness(&self) -> Vec3 {
         *self.thickness.get_or_init(|| {
+            if let Some(whole) = &self.cut_from {
+                return whole.thickness();
+            }
             let size = 2.0 * self.bounds.half_size();
             if self.convex {
                 return size;

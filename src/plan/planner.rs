@@ -220,6 +220,11 @@ impl<'a> Planner<'a> {
         if let Some(Err(problem)) = node.camera.as_deref().map(check_lens) {
             self.report(problem, || site.origin().join("camera").join("far"));
         }
+        if node.section.as_ref().is_some_and(|section| section.normal.dvec3() == glam::DVec3::ZERO) {
+            let problem = Diagnostic::error("a section's `normal` cannot be zero")
+                .hint("point it at the side to remove, as in `(0, 0, 1)`");
+            self.report(problem, || site.origin().join("section").join("normal"));
+        }
         content.take_plain_parts(node);
         if content.mirror == Some(true) && (node.mirror.is_some() || node.shape.is_some()) {
             let problem = match &content.drawing {

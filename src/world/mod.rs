@@ -24,6 +24,7 @@ pub use drawn::appearance::UNLIT_MATERIAL;
 pub use drawn::camera::FRAMING_DIRECTION;
 pub use drawn::flat::{Flat, distance_to_segment};
 pub use drawn::frame::*;
+pub use drawn::sections::{Piece, Pieces};
 pub use keys::address::{Address, Holder};
 pub use keys::queries::{KeyValue, PlayedTrack};
 pub use naming::numbering::Seeds;
@@ -159,6 +160,7 @@ struct Derived {
     recentred: placement::origin::Recentred,
     batches: drawn::batches::Batches,
     morphs: drawn::bending::Morphs,
+    sections: drawn::sections::Sections,
     solids: drawn::solids::Solids,
     overlay_tops: drawn::overlay::OverlayTops,
 }

@@ -4,9 +4,9 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::losses::{Losses, changed_fields};
-use crate::format::{Color, Material};
+use crate::format::{Alpha, Color, Material};
 use crate::plan::Drawing;
-use crate::world::{NodeId, World};
+use crate::world::{NodeId, Piece, World};
 
 /// A node with more looks than this is taken to change smoothly, and keeps its first.
 const MAX_LOOKS: usize = 16;
@@ -21,9 +21,36 @@ pub(super) struct Look {
     pub material: Arc<Material>,
     pub material_name: Option<String>,
     pub color: Color,
+    /// Set if a section cuts it.
+    pub pieces: Option<Vec<Piece>>,
 }
 
 impl Look {
+    /// The looks of what sections leave of it, at an opacity.
+    pub fn parts(&self, opacity: f64) -> Vec<Self> {
+        let of_piece = |piece: &Piece| {
+            let drawing = Arc::new(Drawing::planned(None, piece.geometry.clone(), piece.size));
+            match piece.material() {
+                Some(material) => {
+                    Self { drawing, color: material.color(), material, material_name: None, pieces: None }
+                }
+                None => Self { drawing, pieces: None, ..self.clone() },
+            }
+        };
+        let parts = self.pieces.as_ref().map_or_else(|| vec![self.clone()], |all| all.iter().map(of_piece).collect());
+        parts.into_iter().map(|part| if opacity < 1.0 { part.faded(opacity as f32) } else { part }).collect()
+    }
+
+    fn faded(mut self, opacity: f32) -> Self {
+        let alpha = self.material.alpha();
+        self.color.0[3] =
+            opacity * if matches!(alpha, Alpha::Opaque | Alpha::Cutout) { 1.0 } else { self.color.alpha() };
+        if matches!(alpha, Alpha::Opaque | Alpha::Cutout) {
+            *Arc::make_mut(&mut self.material).alpha_mut() = Alpha::Blend;
+        }
+        self
+    }
+
     fn has_shape_of(&self, drawing: &Arc<Drawing>) -> bool {
         Arc::ptr_eq(&self.drawing, drawing) || drawing.shape.is_some() && drawing.shape == self.drawing.shape
     }
@@ -73,21 +100,31 @@ impl Looks {
     pub fn choose(
         &mut self,
         world: &World,
-        node: NodeId,
+        (node, pieces): (NodeId, Option<&Vec<Piece>>),
         spare_bytes: &mut usize,
         losses: &mut Losses,
         record: usize,
     ) -> Option<usize> {
         let (drawing, material, color) =
             (world.content(node).drawing.as_ref()?, world.material(node), world.color(node));
-        let is_same = |look: &Look| look.color == color && look.material == *material && look.has_shape_of(drawing);
+        let is_same = |look: &Look| {
+            (look.color, look.pieces.as_ref()) == (color, pieces)
+                && look.material == *material
+                && look.has_shape_of(drawing)
+        };
         if let Some(known) = self.all.iter().position(is_same) {
             return Some(known);
         }
         let material_name = world.material_name(node).map(str::to_owned);
-        let look = Look { drawing: drawing.clone(), material: material.clone(), material_name, color };
+        let look = Look {
+            drawing: drawing.clone(),
+            material: material.clone(),
+            material_name,
+            color,
+            pieces: pieces.cloned(),
+        };
         if self.overflow.is_none() {
-            let is_known_shape = || self.all.iter().any(|known| known.has_shape_of(drawing));
+            let is_known_shape = || pieces.is_none() && self.all.iter().any(|known| known.has_shape_of(drawing));
             let triangles = || if is_known_shape() { 0 } else { drawing.geometry().element_count() };
             let bytes = if self.all.is_empty() { 0 } else { BYTES_PER_LOOK + BYTES_PER_TRIANGLE * triangles() };
             if self.all.len() < MAX_LOOKS && bytes <= *spare_bytes {
@@ -115,6 +152,9 @@ impl Looks {
         // A shape's lists can be long, so it is compared whole and not field by field.
         if !first.has_shape_of(&look.drawing) {
             losses.note("changes of `shape` or `text`", record);
+        }
+        if look.pieces != first.pieces {
+            losses.note("changes of what a `section` cuts", record);
         }
         if look.material != last.material && look.material != first.material {
             losses.note_all(&changed_fields("material", &first.material, &look.material), record);

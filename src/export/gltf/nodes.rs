@@ -124,6 +124,11 @@ impl Builder<'_> {
             }
         }
 
+        // A cut mesh has other vertices, which are already where its skin and its morph targets put them.
+        if node.bend.is_some() && node.looks.all.iter().any(|look| look.pieces.is_some()) {
+            node.looks.keep_only_first(&mut self.losses, index);
+            node.bend.take_if(|_| node.looks.all[0].pieces.is_some());
+        }
         // A skinned mesh takes no notice of its node's scale, so nothing can hide it.
         let is_skinned = node.bend.as_ref().is_some_and(|bend| !bend.joints.is_empty());
         if is_skinned {
@@ -131,8 +136,9 @@ impl Builder<'_> {
         }
         // Looks that differ only in what glTF cannot hold have the same mesh.
         let mut meshes: IndexMap<(usize, [u32; 3], [u64; 3]), Vec<usize>> = IndexMap::new();
-        for (number, look) in node.looks.all.iter().enumerate() {
-            if let Some((mesh, size)) = self.mesh(look, node, index)? {
+        let parts = node.looks.all.iter().map(|look| look.parts(node.opacity.unwrap_or(1.0))).enumerate();
+        for (number, look) in parts.flat_map(|(number, parts)| parts.into_iter().map(move |part| (number, part))) {
+            if let Some((mesh, size)) = self.mesh(&look, node, index)? {
                 let origin = look.drawing.geometry().origin.to_array().map(f64::to_bits);
                 meshes.entry((mesh, size.to_array().map(f32::to_bits), origin)).or_default().push(number);
             }
@@ -143,7 +149,7 @@ impl Builder<'_> {
             if is_skinned && !is_always(&shown) {
                 self.losses.note("skinned meshes that come and go", index);
             }
-            if is_skinned || (is_always(&shown) && size == Vec3::ONE && origin == [0.0; 3]) {
+            if is_skinned || (number == 0 && is_always(&shown) && size == Vec3::ONE && origin == [0.0; 3]) {
                 self.attach_mesh(&mut written, index, mesh, node.bend.as_deref());
             } else {
                 let carrier = self.recorded_count + self.carriers.len();

@@ -13,7 +13,7 @@ use crate::asset::Bending;
 use crate::diagnostic::Diagnostic;
 use crate::format::{Lens, Light};
 use crate::plan::{Part, Pose, quaternion};
-use crate::world::{NodeId, World};
+use crate::world::{NodeId, Pieces, World};
 
 /// Rounding is reported once a position is off by this fraction of its node's size, or of 1 if that is more.
 const POSITION_TOLERANCE: f64 = 0.002;
@@ -29,6 +29,8 @@ pub(super) struct Recording {
     /// Those of `nodes` that the last frame showed, and that frame's world.
     shown: Vec<usize>,
     world: Option<World>,
+    /// What sections leave in the frame at hand, once one has been met.
+    pieces: Option<Pieces>,
     /// The times of the frame before, and of the frame at hand.
     times: [f64; 2],
     bytes: usize,
@@ -44,6 +46,8 @@ pub(super) struct Recorded {
     /// Translation, rotation and scale.
     pub transform: [Keys; 3],
     pub looks: Looks,
+    /// The greatest that it has had while shown, with that of the nodes above it multiplied in.
+    pub opacity: Option<f64>,
     /// The light and its position, as they were when first shown.
     pub light: Option<(Arc<Light>, DVec3)>,
     pub lens: Option<Arc<Lens>>,
@@ -102,13 +106,14 @@ impl Keys {
 impl Recording {
     pub fn new() -> Self {
         let (nodes, camera, losses, latest, shown, world, times, bytes) = Default::default();
-        Self { nodes, camera, losses, latest, shown, world, times, bytes, spare_look_bytes: SPARE_BYTES }
+        Self { nodes, camera, losses, latest, shown, world, pieces: None, times, bytes, spare_look_bytes: SPARE_BYTES }
     }
 
     pub fn add_frame(&mut self, world: &World, frame: u32, time: f64) -> Result<(), Diagnostic> {
         self.times = [self.times[1], time];
         let earlier = self.world.replace(world.clone());
-        match earlier.as_ref().and_then(|earlier| world.moved_since(earlier)) {
+        // A node that moves against a section is cut anew.
+        match earlier.as_ref().filter(|_| self.pieces.is_none()).and_then(|earlier| world.moved_since(earlier)) {
             Some(moved) => self.add_poses(world, frame, moved),
             None => self.add_everything(world, frame)?,
         }
@@ -130,8 +135,9 @@ impl Recording {
         for index in std::mem::take(&mut self.shown) {
             self.nodes[index].looks.hide(frame);
         }
-        // For each level above the node at hand: its record, and whether it is shown.
-        let mut above = vec![(None, true)];
+        // For each level above the node at hand: its record, whether it is shown, and its opacity.
+        let mut above = vec![(None, true, 1.0)];
+        self.pieces = None;
         let own_camera = (world.camera() == world.own_camera()).then_some((world.own_camera(), 0));
         if world.has_overlay() {
             self.losses.note("the scene's `overlay`", None);
@@ -139,8 +145,18 @@ impl Recording {
         for (node, depth) in world.descendants(None).filter(|&(node, _)| !world.in_overlay(node)).chain(own_camera) {
             above.truncate(depth + 1);
             let (index, is_shown) =
-                (self.record_of(world, node, above[depth].0), above[depth].1 && world.is_visible(node));
-            above.push((Some(index), is_shown));
+                (self.record_of(world, node, above[depth].0), above[depth].1 && !world.hides_itself(node));
+            let opacity = above[depth].2 * world.content(node).opacity();
+            above.push((Some(index), is_shown, opacity));
+            if is_shown && world.content(node).drawing.is_some() {
+                let greatest = self.nodes[index].opacity.get_or_insert(opacity);
+                if std::mem::replace(greatest, greatest.max(opacity)) != opacity {
+                    self.losses.note("changes of `opacity`, other than to and from 0", index);
+                }
+            }
+            if is_shown && world.content(node).section.is_some() {
+                self.pieces.get_or_insert_with(|| world.pieces());
+            }
             self.bytes += self.nodes[index].add_pose(world, frame, self.times, &mut self.losses, index);
             self.add_parts(world, frame, index, is_shown);
             self.shown.extend(is_shown.then_some(index));
@@ -166,8 +182,11 @@ impl Recording {
         for part in Part::ALL.into_iter().filter(|&part| is_shown || part == Part::Lens) {
             match part {
                 Part::Shape => {
-                    let look = node.looks.choose(world, node.id, &mut self.spare_look_bytes, losses, index);
-                    node.looks.show(look, frame);
+                    let pieces = self.pieces.as_ref().and_then(|pieces| pieces.get(&node.id.slot()));
+                    let look = (!pieces.is_some_and(Vec::is_empty)).then(|| {
+                        node.looks.choose(world, (node.id, pieces), &mut self.spare_look_bytes, losses, index)
+                    });
+                    node.looks.show(look.flatten(), frame);
                 }
                 Part::Light => {
                     let (written, now) = (node.light.as_ref().map(|(light, _)| light), world.light(node.id));
@@ -181,6 +200,7 @@ impl Recording {
                 Part::Mirror if content.mirror != Some(true) => {}
                 // A material is part of a look, and what clips do is baked.
                 Part::Lens | Part::Material | Part::Variant | Part::Animation | Part::ModelPoints => {}
+                Part::Opacity | Part::Section => {}
                 _ if content.part(part).is_some() => losses.note(&format!("`{}`", part.name()), index),
                 _ => {}
             }
@@ -194,7 +214,7 @@ impl Recording {
         }
         let (name, lens) = (world.label(id).to_string(), world.content(id).lens.clone());
         let (pose, transform, looks, light, bend) = Default::default();
-        self.nodes.push(Recorded { id, pose, name, parent, transform, looks, light, lens, bend });
+        self.nodes.push(Recorded { id, pose, name, parent, transform, looks, opacity: None, light, lens, bend });
         self.latest.insert(id.slot(), self.nodes.len() - 1);
         self.bytes += 2 * size_of::<Recorded>();
         self.nodes.len() - 1

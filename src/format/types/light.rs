@@ -36,6 +36,14 @@ choice! {
 }
 
 impl Light {
+    pub fn intensity_mut(&mut self) -> &mut Amount {
+        match self {
+            Self::Directional(Directional { intensity, .. })
+            | Self::Point(Point { intensity, .. })
+            | Self::Spot(Spot { intensity, .. }) => intensity,
+        }
+    }
+
     pub fn color_mut(&mut self) -> &mut Color {
         match self {
             Self::Directional(Directional { color, .. })

@@ -248,6 +248,10 @@ impl Material {
         each_kind!(self, kind => kind.alpha)
     }
 
+    pub fn alpha_mut(&mut self) -> &mut Alpha {
+        each_kind!(self, kind => &mut kind.alpha)
+    }
+
     pub fn cutoff(&self) -> f32 {
         each_kind!(self, kind => kind.cutoff.f32())
     }

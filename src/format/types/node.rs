@@ -30,6 +30,10 @@ record! {
         look_at: Option<Triple> = None,
         /// `false` hides it and everything below it.
         visible: Option<bool> = None,
+        /// From 0 to 1, how much of it and everything below it is seen. They fade as one picture. Left out, 1.
+        opacity: Option<Fraction> = None,
+        /// A plane that cuts away part of it and of everything below it.
+        section: Option<Arc<Section>> = None,
         /// What it draws.
         shape: Option<Arc<Shape>> = None,
         /// A glTF, GLB, OBJ, STL, PLY or JSON mesh file to place here.
@@ -180,6 +184,18 @@ record! {
         blend: Fraction = Fraction(0.0),
         /// Weights of morph targets, by name or as `#0`, `#1`, ... They win over the clips'.
         morphs: Table<Real> = Table::default(),
+    }
+}
+
+record! {
+    /// A plane in a node's own space. What lies on the side that `normal` points to is removed, and solids are capped.
+    Section {
+        /// A point of the plane.
+        point: Triple = Triple::default(),
+        /// The direction, at right angles to the plane, of what is removed.
+        normal: Triple = Triple::new(0.0, 0.0, 1.0),
+        /// The colour of the cut faces. Left out, each solid's are in its own material.
+        color: Option<Color> = None,
     }
 }
 

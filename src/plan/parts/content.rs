@@ -7,7 +7,9 @@ use serde_json::Value as Json;
 use super::held::{Context, Held};
 use crate::asset::Model;
 use crate::diagnostic::Diagnostic;
-use crate::format::{Access, Animation, FieldPath, FieldValue, Lens, Light, ModelPoints, Node, Trail};
+use crate::format::{
+    Access, Animation, FieldPath, FieldValue, Fraction, Lens, Light, ModelPoints, Node, Section, Trail,
+};
 use crate::plan::{Catalog, Drawing, Paint};
 
 /// Each line gives a variant of `Part`, the field of `Node` that it is written in, and its field of `Content`.
@@ -103,6 +105,8 @@ parts! {
     Animation(animation) => animation: Arc<Animation>,
     ModelPoints(model_points) => model_points: Arc<ModelPoints>,
     Variant(variant) => variant: Arc<String>,
+    Opacity(opacity) => opacity: Fraction,
+    Section(section) => section: Arc<Section>,
 }
 
 impl Content {
@@ -112,6 +116,12 @@ impl Content {
             self.part(part).filter(|&own| other.part(part).is_none_or(|theirs| !std::ptr::addr_eq(own, theirs)))
         });
         own.map(|part| size_of_val(part) + part.heap_bytes()).sum()
+    }
+
+    /// The node's own, before that of the nodes above it is multiplied in.
+    #[inline]
+    pub fn opacity(&self) -> f64 {
+        self.opacity.map_or(1.0, |opacity| opacity.0)
     }
 
     /// Lines, labels, captions and flat shapes have colours of their own, which a material from above would spoil.

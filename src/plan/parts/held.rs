@@ -10,7 +10,8 @@ use crate::animation;
 use crate::asset::Model;
 use crate::diagnostic::Diagnostic;
 use crate::format::{
-    Access, Animation, FieldPath, FieldValue, Lens, Light, Material, ModelPoints, Named, Shape, Trail,
+    Access, Animation, FieldPath, FieldValue, Fraction, Lens, Light, Material, ModelPoints, Named, Section, Shape,
+    Trail,
 };
 use crate::plan::{Catalog, Content, Drawing, Paint, check_lens};
 
@@ -69,6 +70,8 @@ pub(super) trait Plain: Access + Clone + PartialEq + Serialize + DeserializeOwne
 impl Plain for Light {}
 
 impl Plain for Trail {}
+
+impl Plain for Section {}
 
 impl Plain for Lens {
     fn check(&self, _: Context) -> Result<(), Diagnostic> {
@@ -140,8 +143,23 @@ impl<T: Plain> Held for Arc<T> {
     }
 }
 
+/// A part that is one small value, which every node has.
+pub(super) trait Scalar: Access + Copy + PartialEq + Serialize + DeserializeOwned + 'static {
+    /// What a node that holds none has.
+    const USUAL: &'static Self;
+}
+
 /// Whether a node is a mirror.
-impl Held for bool {
+impl Scalar for bool {
+    const USUAL: &'static Self = &false;
+}
+
+/// A node's opacity.
+impl Scalar for Fraction {
+    const USUAL: &'static Self = &Self(1.0);
+}
+
+impl<T: Scalar> Held for T {
     type Written = Self;
     type Value = Self;
 
@@ -150,7 +168,7 @@ impl Held for bool {
     }
 
     fn value<'a>(held: Option<&'a Self>, _: &Content) -> Option<&'a Self> {
-        held.or(Some(&false))
+        held.or(Some(T::USUAL))
     }
 
     fn from_json(json: Json, _: Option<&Self>, _: Context) -> Result<Self, Diagnostic> {
@@ -158,7 +176,7 @@ impl Held for bool {
     }
 
     fn write_field(held: &mut Option<Self>, path: &FieldPath, value: FieldValue, _: Context) -> Result<(), Diagnostic> {
-        path.write(held.get_or_insert_default(), value);
+        path.write(held.get_or_insert(*T::USUAL), value);
         Ok(())
     }
 }

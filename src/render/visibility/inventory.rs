@@ -99,7 +99,8 @@ impl Run {
     }
 
     fn recolor(&mut self, frame: &Frame) {
-        let own = || self.slots().iter().map(|&slot| frame.variations[slot as usize].color);
+        let slots = if frame.batches[self.batch].geometry.is_cap { &[] } else { self.slots() };
+        let own = || slots.iter().map(|&slot| frame.variations[slot as usize].color);
         let colors = own().map(|color| color.map_or(self.traits.color, |color| color.in_space(self.traits.space)));
         self.colors = if own().any(|color| color.is_some()) { colors.collect() } else { Vec::new() };
     }

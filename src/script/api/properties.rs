@@ -46,6 +46,8 @@ const PROPERTIES: &[Property] = &[
     ("rotation", VECTOR, "Degrees about X, Y and Z. It turns about Z first, then X, then Y.", Access::Transform(Transform::Rotation)),
     ("scale", VECTOR, "Its size, children included. One number sets all three axes.", Access::Transform(Transform::Scale)),
     ("visible", ["bool", "Booleans"], "`false` hides it and everything below it.", Access::Writable(visible, set_visible)),
+    ("opacity", NUMBER, "How much of it and everything below it is seen. A number is held between 0 and 1.", Access::Writable(opacity, set_opacity)),
+    ("section", ["Section"; 2], "Its `section`, or `()`.", Access::Part(Part::Section, &[])),
     ("color", ["color", "Colors"], "The colour that it shows, be it a shape, a line, a text or a model. It takes a CSS string too, and `()` undoes it.", Access::Writable(color, set_color)),
     ("light", ["Light"; 2], "Its `light`, or `()`.", Access::Part(Part::Light, &[])),
     ("material", ["Material"; 2], "Its material. Writing a field gives it one of its own; it also takes a name.", Access::Part(Part::Material, &[])),
@@ -182,6 +184,20 @@ fn set_visible(nodes: &Nodes, value: Value) -> Outcome<()> {
         }
     }
     Ok(())
+}
+
+fn opacity(nodes: &Nodes) -> Outcome<Value> {
+    nodes.values(|world, node| world.content(node).opacity())
+}
+
+/// Clamps the number, since a formula for a fade usually runs past both ends.
+fn set_opacity(nodes: &Nodes, value: Value) -> Outcome<()> {
+    let write = |node, [value]: [Value; 1]| {
+        let opacity = library::number(&value)?.clamp(0.0, 1.0);
+        Fields::of_nodes(&Nodes::One(node), Part::Opacity, &[]).write(&opacity.into())
+    };
+    let value = if value.is(Tag::Array) { Operand::read(value)?.into_value()? } else { value };
+    nodes.for_each([value], write).map(drop)
 }
 
 fn color(nodes: &Nodes) -> Outcome<Value> {

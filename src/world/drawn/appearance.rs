@@ -36,9 +36,15 @@ impl World {
         self.visible[node.index()]
     }
 
+    /// Whether the node is hidden by its own switch, or by an `opacity` of 0.
+    #[inline]
+    pub fn hides_itself(&self, node: NodeId) -> bool {
+        !self.is_visible(node) || self.content(node).opacity() == 0.0
+    }
+
     /// Whether neither the node nor any above it is hidden.
     pub fn is_shown(&self, node: NodeId) -> bool {
-        self.lineage(node).all(|above| self.is_visible(above))
+        !self.lineage(node).any(|above| self.hides_itself(above))
     }
 
     #[inline]

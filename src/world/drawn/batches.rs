@@ -7,6 +7,7 @@ use glam::Vec3;
 use indexmap::IndexMap;
 
 use super::appearance::default_paint;
+use super::fades::Fades;
 use crate::format::{Color, Material};
 use crate::geometry::Geometry;
 use crate::plan::{Content, Drawing, Family, Paint};
@@ -79,6 +80,9 @@ pub(crate) struct Batches {
     pub lights: Vec<u32>,
     /// The slots of the shown mirrors.
     pub mirrors: Vec<u32>,
+    /// The slots of the shown nodes that have a section, in the document's order.
+    pub sections: Vec<u32>,
+    pub fades: Fades,
     /// Whether the scene has a light, even a hidden one.
     pub has_lights: bool,
     /// The shown slots that have children, and would pass a script's colour down to them.
@@ -138,7 +142,9 @@ impl Batches {
                 .iter()
                 .all(|(&index, &color)| world.materials.get(index).is_some_and(|it| it.color() == color))
             && world.contents.slots_apart_from(&earlier).all(|slot| {
-                draws_alike(&earlier[slot], &world.contents[slot]) || self.patch(world, slot, &earlier[slot])
+                let (old, new) = (&earlier[slot], &world.contents[slot]);
+                Arc::ptr_eq(old, new)
+                    || self.patch_subtree(slot, old, new) && (draws_alike(old, new) || self.patch(world, slot, old))
             });
         if !same_groups {
             self.regroup(world);
@@ -157,6 +163,15 @@ impl Batches {
             self.pass_colors_down(world);
         }
         self.colors = world.colors.clone();
+        self.fades.update(world);
+    }
+
+    /// Follows a change to what a node does to all below it. Returns false if the batches must be made again.
+    fn patch_subtree(&mut self, slot: usize, old: &Content, new: &Content) -> bool {
+        if old.opacity != new.opacity {
+            self.fades.note(slot as u32, new);
+        }
+        (old.opacity() == 0.0, old.section.is_some()) == (new.opacity() == 0.0, new.section.is_some())
     }
 
     fn pass_colors_down(&mut self, world: &World) {
@@ -219,14 +234,20 @@ impl Batches {
         self.group_of.resize(world.contents.len(), NONE);
         self.written = ChunkedVec::filled(Variation::default(), world.contents.len());
         (self.lights, self.mirrors, self.has_lights, self.passing, self.multiplied) = Default::default();
+        self.sections.clear();
+        self.fades.forget_nodes();
         // For each level above the node at hand: whether it is shown, and the material that passes down.
         let mut above: Vec<(bool, Option<&Paint>)> = vec![(true, None)];
         // Copies of a node are adjacent, so the batch found for the last node usually fits the next.
         let mut last: Option<(&Drawing, &Paint, (u32, Variation))> = None;
         for (slot, depth) in world.walk_scene() {
             let content = &*world.contents[slot as usize];
-            let (shown, paint) =
-                (above[depth].0 && world.visible[slot as usize], content.paint.as_ref().or(above[depth].1));
+            let shown = above[depth].0 && world.visible[slot as usize] && content.opacity() > 0.0;
+            let paint = content.paint.as_ref().or(above[depth].1);
+            if shown && content.opacity.is_some() {
+                self.fades.note(slot, content);
+            }
+            self.sections.extend((shown && content.section.is_some()).then_some(slot));
             above.truncate(depth + 1);
             above.push((shown, paint));
             self.has_lights |= content.light.is_some();
@@ -277,11 +298,10 @@ impl Batches {
     }
 }
 
-fn draws_alike(old: &Arc<Content>, new: &Arc<Content>) -> bool {
-    Arc::ptr_eq(old, new)
-        || (old.drawing.as_ref().map(Arc::as_ptr) == new.drawing.as_ref().map(Arc::as_ptr)
-            && old.paint == new.paint
-            && old.model_points == new.model_points
-            && old.mirror == new.mirror
-            && old.light.is_some() == new.light.is_some())
+fn draws_alike(old: &Content, new: &Content) -> bool {
+    old.drawing.as_ref().map(Arc::as_ptr) == new.drawing.as_ref().map(Arc::as_ptr)
+        && old.paint == new.paint
+        && old.model_points == new.model_points
+        && old.mirror == new.mirror
+        && old.light.is_some() == new.light.is_some()
 }

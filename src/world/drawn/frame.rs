@@ -35,6 +35,8 @@ pub struct Frame {
     pub matrices: ChunkedVec<Matrix>,
     /// By slot: how each node's instance differs from the rest of its batch.
     pub variations: ChunkedVec<Variation>,
+    /// By slot: how opaque each node is. It is empty if nothing is faded, so read it through `fade`.
+    pub fades: ChunkedVec<Fade>,
     /// For the joints of all skins: the matrix from a mesh as it was bound, to the world.
     pub joints: Arc<Vec<Affine3A>>,
     /// The planes that mirrors lie in. Each is a unit normal and an offset, whose product with (x, y, z, 1) is a height.
@@ -64,6 +66,21 @@ impl Frame {
     #[inline]
     pub fn world_from_mesh(&self, slot: u32) -> Matrix {
         sized(&self.matrices[slot as usize], self.variations[slot as usize].size)
+    }
+
+    #[inline]
+    pub fn fade(&self, slot: u32) -> Fade {
+        self.fades.get(slot as usize).copied().unwrap_or(Fade::NONE)
+    }
+
+    /// Adds a slot that is no node's, and gives its number.
+    pub(super) fn add_slot(&mut self, matrix: Matrix, variation: Variation, fade: Fade) -> u32 {
+        self.matrices.push(matrix);
+        self.variations.push(variation);
+        if !self.fades.is_empty() {
+            self.fades.push(fade);
+        }
+        self.matrices.len() as u32 - 1
     }
 
     /// A box in the world around one of a batch's instances.
@@ -106,6 +123,18 @@ impl Default for Variation {
     fn default() -> Self {
         Self { size: Vec3::ONE, color: None }
     }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Fade {
+    /// The product of the `opacity` of the node and of each above it.
+    pub opacity: f32,
+    /// The same for all nodes below one outermost faded node. They hide each other.
+    pub family: u32,
+}
+
+impl Fade {
+    pub const NONE: Self = Self { opacity: 1.0, family: 0 };
 }
 
 #[derive(Clone, Debug)]

@@ -39,7 +39,7 @@ impl<'a> Gatherer<'a> {
         // For each level above the node at hand, its place if it is shown.
         let mut above = vec![Some(first)];
         for (node, depth) in world.descendants(Some(top)) {
-            let place = above[depth].filter(|_| world.is_visible(node)).map(|parent| parent.of_child(world, node));
+            let place = above[depth].filter(|_| !world.hides_itself(node)).map(|parent| parent.of_child(world, node));
             above.truncate(depth + 1);
             above.push(place);
             place.into_iter().for_each(|place| self.add(node, place));
@@ -48,7 +48,7 @@ impl<'a> Gatherer<'a> {
 
     fn add(&mut self, node: NodeId, place: FlatPlace) {
         effort::add(STEPS_PER_NODE);
-        let (world, opacity) = (self.world, 1.0);
+        let (world, opacity) = (self.world, self.world.total_opacity(node) as f32);
         let content = world.content(node);
         if let Some(trail) = world.overlay_trail(node) {
             self.flats.push(Flat {

@@ -8,7 +8,7 @@ use super::appearance::UNLIT_MATERIAL;
 use crate::format::Sky;
 use crate::world::placement::origin::WorldBounds;
 use crate::world::{
-    Batch, CHUNK, ChunkedVec, Derived, Frame, Library, Matrix, NodeId, PlacedLight, Variation, World, affine,
+    Batch, CHUNK, ChunkedVec, Derived, Frame, Library, Matrix, NodeId, Pieces, PlacedLight, Variation, World, affine,
 };
 
 const IDENTITY: Matrix = [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0]];
@@ -20,8 +20,7 @@ fn add_outlines(frame: &mut Frame) {
         let (filled, first) = (frame.batches[index].clone(), frame.matrices.len() as u32);
         for slot in filled.slots.iter().map(|&slot| slot as usize) {
             let (matrix, variation) = (frame.matrices[slot], frame.variations[slot]);
-            frame.matrices.push(matrix);
-            frame.variations.push(Variation { color: Some(color), ..variation });
+            frame.add_slot(matrix, Variation { color: Some(color), ..variation }, frame.fade(slot as u32));
         }
         let slots = (first..frame.matrices.len() as u32).collect();
         frame.batches.push(Batch { geometry, material: UNLIT_MATERIAL.clone(), slots, mirror: None, ..filled });
@@ -49,7 +48,11 @@ impl World {
         let lights = batches.lights.iter().filter_map(|&slot| {
             let matrix = affine(&matrices[slot as usize]);
             let direction = (-matrix.z_axis).normalize_or(Vec3A::NEG_Z).into();
-            Some(PlacedLight { light: self.light(self.tree.id(slot))?, position: matrix.translation.into(), direction })
+            let mut light = self.light(self.tree.id(slot))?;
+            if let Some(fade) = batches.fades.by_slot.get(slot as usize).filter(|fade| fade.opacity < 1.0) {
+                Arc::make_mut(&mut light).intensity_mut().0 *= f64::from(fade.opacity);
+            }
+            Some(PlacedLight { light, position: matrix.translation.into(), direction })
         });
         let has_sun_in_sky = matches!(self.settings.sky, Some(Sky::Daylight(_)));
         Frame {
@@ -58,6 +61,7 @@ impl World {
             default_lighting: !batches.has_lights && (has_sun_in_sky || !self.settings.sky_gives_light()),
             batches: batches.list(self),
             variations: batches.variations.clone(),
+            fades: batches.fades.by_slot.clone(),
             matrices,
             ..Frame::default()
         }
@@ -80,14 +84,13 @@ impl World {
         let audio = library.audio.as_ref().map(|audio| audio.at(time));
         let mut frame = Frame { time, view, library: library.clone(), audio, ..self.bent_frame(time, view.origin) };
         self.add_overlay(&mut frame);
+        self.apply_sections(&mut frame);
         self.find_mirrors(&mut frame);
         add_outlines(&mut frame);
-        let trails = self.trail_lines(&view);
-        if !trails.is_empty() {
-            // Trails are in world space, so they share one more slot that does not move them.
-            let slots: Arc<[u32]> = [frame.matrices.len() as u32].into();
-            frame.matrices.push(IDENTITY);
-            frame.variations.push(Variation::default());
+        let mut trails = self.trail_lines(&frame).into_iter().peekable();
+        while let Some(&(fade, _)) = trails.peek() {
+            // Trails are in world space, so those that are faded alike share one more slot that does not move them.
+            let slots: Arc<[u32]> = [frame.add_slot(IDENTITY, Variation::default(), fade)].into();
             let batch = |geometry| Batch {
                 geometry: Arc::new(geometry),
                 material: UNLIT_MATERIAL.clone(),
@@ -95,9 +98,15 @@ impl World {
                 skin: None,
                 mirror: None,
             };
-            frame.batches.extend(trails.into_iter().map(batch));
+            let alike = std::iter::from_fn(|| trails.next_if(|(own, _)| *own == fade));
+            frame.batches.extend(alike.map(|(_, geometry)| batch(geometry)));
         }
         frame
+    }
+
+    /// What sections leave of the nodes that they cut.
+    pub fn pieces(&self) -> Pieces {
+        self.pieces_in(&self.bent_frame(self.tick_time(), DVec3::ZERO))
     }
 
     /// Whether nothing that is drawn has been changed since one was cloned from the other.

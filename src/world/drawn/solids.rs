@@ -12,7 +12,7 @@ use crate::geometry::{Bounds, Geometry, Placement, Ray};
 use crate::plan::Content;
 use crate::world::placement::origin::{Recentred, origin_near};
 use crate::world::storage::effort;
-use crate::world::{CHUNK, ChunkedVec, Derived, Frame, Matrix, NodeId, World, affine};
+use crate::world::{CHUNK, ChunkedVec, Derived, Frame, Matrix, NodeId, Pieces, World, affine};
 
 /// The steps charged for checking whether a chunk has changed, and for working out a changed chunk's matrices.
 const STEPS_PER_CHUNK: [usize; 2] = [12, 3 * CHUNK];
@@ -29,6 +29,10 @@ pub(crate) struct Solids {
     seen: Seen,
     /// The cached bent meshes, with the tick and the state that they were made for.
     bent: Option<(Option<u64>, Seen, Arc<Bent>)>,
+    /// Whether any node has been seen with a section.
+    has_met_section: bool,
+    /// What sections have left, with the tick, the tree's stamp and the state that it was found for.
+    pieces: Option<((Option<u64>, u64), Seen, Arc<Pieces>)>,
 }
 
 /// All that decides what is drawn where.
@@ -75,6 +79,7 @@ impl Solids {
                 };
                 if old.matrices.get(slot) != Some(matrix) || !(has_same_nodes || is_same_node()) {
                     effort::add(STEPS_PER_BOX);
+                    self.has_met_section |= now.contents[slot].section.is_some();
                     self.extents.set(slot as u32, now.extent(slot).unwrap_or(Bounds::EMPTY));
                 }
             }
@@ -171,10 +176,30 @@ impl World {
         self.cast(start, direction, false)
     }
 
+    /// Brings the boxes up to date, and gives what sections have left of the nodes that they cut.
+    fn prepare_for_rays(&self) -> Option<Arc<Pieces>> {
+        let moment = (self.tick, self.tree.stamp);
+        let now = {
+            let Derived { matrices, solids, .. } = &mut *self.derived();
+            matrices.update(self);
+            let matrices = &solids.recentred.update(self, &matrices.world_from_node, DVec3::ZERO);
+            solids.update(Seen::of(self, matrices));
+            let now = solids.has_met_section.then(|| Seen::of(self, matrices))?;
+            if let Some((.., pieces)) = solids.pieces.as_ref().filter(|old| old.0 == moment && old.1.is_same(&now)) {
+                return Some(pieces.clone());
+            }
+            now
+        };
+        let pieces = Arc::new(self.pieces());
+        self.derived().solids.pieces = Some((moment, now, pieces.clone()));
+        Some(pieces)
+    }
+
     /// Of hits at one distance, the one that is drawn first comes first.
     fn cast(&self, start: DVec3, direction: Vec3, stops_at_first: bool) -> Vec<(NodeId, f32)> {
         // Boxes are tried roughly, and meshes from an origin near the ray's start.
         let (ray, origin) = (Ray { origin: start.as_vec3(), direction }, origin_near(start));
+        let pieces = self.prepare_for_rays();
         let Derived { matrices, batches, morphs, solids, .. } = &mut *self.derived();
         matrices.update(self);
         let matrices = &solids.recentred.update(self, &matrices.world_from_node, DVec3::ZERO);
@@ -184,11 +209,20 @@ impl World {
         let (mut hits, mut reach) = (Vec::new(), f32::INFINITY);
         let mut try_mesh = |slot: u32, (geometry, world_from_mesh): (Arc<Geometry>, Affine3A), reach: &mut f32| {
             effort::add(STEPS_PER_MESH);
-            let mesh_from_world = world_from_mesh.inverse();
-            let hit = geometry.hit(
-                mesh_from_world.transform_point3((start - origin).as_vec3()),
-                mesh_from_world.transform_vector3(ray.direction),
-            );
+            let hit = |geometry: &Geometry, world_from_mesh: Affine3A| {
+                let mesh_from_world = world_from_mesh.inverse();
+                geometry.hit(
+                    mesh_from_world.transform_point3((start - origin).as_vec3()),
+                    mesh_from_world.transform_vector3(ray.direction),
+                )
+            };
+            let hit = match pieces.as_ref().and_then(|pieces| pieces.get(&slot)) {
+                None => hit(&geometry, world_from_mesh),
+                // A skin's pieces are in its node's space, as any others are.
+                Some(pieces) => self.rigid_instance(self.tree.id(slot), matrices, origin).and_then(|(_, matrix)| {
+                    pieces.iter().filter_map(|piece| hit(&piece.geometry, matrix)).min_by(f32::total_cmp)
+                }),
+            };
             if let Some(distance) = hit.filter(|distance| distance.is_finite()) {
                 hits.push((self.tree.id(slot), distance));
                 *reach = if stops_at_first { reach.min(Ray::just_past(distance)) } else { *reach };

@@ -327,7 +327,7 @@ impl World {
         let longer = || self.track_names(owner).into_iter().find(|(known, _)| known.ends_with(&suffix));
         match owner {
             _ if ["node", "scene"].contains(&name) && !rest.is_empty() => problem.hint(format!("write just `{rest}`")),
-            Some(_) if ["opacity", "alpha"].contains(&name) => problem.hint("to fade it, key `color.a`"),
+            Some(_) if ["alpha", "fade"].contains(&name) => problem.hint("to fade it, key `opacity`"),
             None if name == "audio" => problem.hint("give the clip in `audio` its own `keys: {\"volume\": [..]}`"),
             Some(_) if scene_names().any(|known| known == name) => {
                 problem.hint("put this track in the scene's own `keys`")

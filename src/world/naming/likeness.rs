@@ -38,7 +38,7 @@ pub(crate) fn pair(old: Siblings, new: Siblings) -> Vec<Option<usize>> {
 }
 
 /// A hash of each field, or `None` where it is left out.
-type Fields = [Option<u64>; 15];
+type Fields = [Option<u64>; 16];
 
 fn fields(blueprint: &Blueprint, catalog: &Catalog) -> Fields {
     let (content, pose) = (&blueprint.content, &blueprint.pose);
@@ -60,6 +60,7 @@ fn fields(blueprint: &Blueprint, catalog: &Catalog) -> Fields {
         content.light.as_ref().map(hash),
         content.lens.as_ref().map(hash),
         content.mirror.map(hash),
+        (content.opacity.is_some() || content.section.is_some()).then(|| hash((content.opacity, &content.section))),
         content.trail.as_ref().map(hash),
         content.model.as_ref().map(|model| hash(Arc::as_ptr(model))),
         content.animation.as_ref().map(hash),

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use glam::{Vec3, Vec4};
+use glam::{DVec4, Vec3, Vec4};
 
 use super::track::Track;
 use crate::diagnostic::Diagnostic;
 use crate::format::Trail;
 use crate::geometry::Geometry;
-use crate::world::{NodeId, TICKS_PER_SECOND, View, World};
+use crate::geometry::section::kept_span;
+use crate::world::{Fade, Frame, NodeId, TICKS_PER_SECOND, View, World};
 
 /// A trail reaches back at most ten minutes.
 const MAX_TRAIL_TICKS: f64 = 600.0 * TICKS_PER_SECOND;
@@ -86,39 +87,53 @@ impl World {
         *Arc::make_mut(&mut self.trails) = trails;
     }
 
-    /// The shown trails as `view` measures them, each ending where its node is now. Those of one width share a mesh.
-    pub(crate) fn trail_lines(&self, view: &View) -> Vec<Geometry> {
+    /// The shown trails as a frame measures them, each ending where its node is now. Those that are alike share a mesh.
+    pub(crate) fn trail_lines(&self, frame: &Frame) -> Vec<(Fade, Geometry)> {
         let in_scene = self.trails.keys().map(|&slot| self.tree.id(slot)).filter(|&node| !self.in_overlay(node));
-        self.trail_lines_of(in_scene, view)
+        self.trail_lines_of(in_scene, &frame.view, |node| frame.fade(node.slot()))
     }
 
     /// The trail of a node in the overlay, in shares of the picture.
     pub(crate) fn overlay_trail(&self, node: NodeId) -> Option<Geometry> {
         self.content(node).trail.as_ref().filter(|_| self.in_overlay(node))?;
-        self.trail_lines_of([node].into_iter(), &View::default()).pop()
+        self.trail_lines_of([node].into_iter(), &View::default(), |_| Fade::NONE).pop().map(|(_, lines)| lines)
     }
 
-    fn trail_lines_of(&self, nodes: impl Iterator<Item = NodeId>, view: &View) -> Vec<Geometry> {
+    fn trail_lines_of(
+        &self,
+        nodes: impl Iterator<Item = NodeId>,
+        view: &View,
+        fade: impl Fn(NodeId) -> Fade,
+    ) -> Vec<(Fade, Geometry)> {
         let shown = nodes.filter_map(|node| {
             let track = self.trails.get(&node.slot())?;
             let trail = self.content(node).trail.as_ref().filter(|_| self.is_shown(node))?;
             let trail = Trail { color: self.colors[node.index()].unwrap_or(trail.color), ..Trail::clone(trail) };
-            Some((trail, track, view.measure(self.world_position(node))))
+            Some((trail, track, view.measure(self.world_position(node)), fade(node), node))
         });
         let mut shown: Vec<_> = shown.collect();
         // Sorted by position, so that the order in the file does not decide which is drawn over which.
-        shown.sort_by_key(|(trail, _, newest)| (trail.width.0.to_bits(), newest.to_array().map(f32::to_bits)));
-        let lines = shown.chunk_by(|one, next| one.0.width == next.0.width).map(|alike| {
-            let ends: Vec<_> =
-                alike.iter().flat_map(|(trail, track, newest)| segment_ends(trail, track, view, *newest)).collect();
-            Geometry::segments(&ends, alike[0].0.width.f32())
+        shown.sort_by_key(|(trail, _, newest, fade, _)| {
+            (fade.family, fade.opacity.to_bits(), trail.width.0.to_bits(), newest.to_array().map(f32::to_bits))
         });
-        lines.filter(|lines| !lines.bounds.is_empty()).collect()
+        let lines = shown.chunk_by(|one, next| (one.0.width, one.3) == (next.0.width, next.3)).map(|alike| {
+            let ends = alike.iter().flat_map(|(trail, track, newest, _, node)| {
+                segment_ends(trail, track, view, *newest, self.planes_at(*node, view.origin))
+            });
+            (alike[0].3, Geometry::segments(&Vec::from_iter(ends), alike[0].0.width.f32()))
+        });
+        lines.filter(|(_, lines)| !lines.bounds.is_empty()).collect()
     }
 }
 
-/// The two ends of a trail's segment for each tick, with their colours.
-fn segment_ends(trail: &Trail, track: &Track, view: &View, newest: Vec3) -> impl Iterator<Item = (Vec3, Vec4)> {
+/// The two ends of a trail's segment for each tick, with their colours, less what lies above any of `planes`.
+fn segment_ends(
+    trail: &Trail,
+    track: &Track,
+    view: &View,
+    newest: Vec3,
+    planes: Vec<DVec4>,
+) -> impl Iterator<Item = (Vec3, Vec4)> {
     let color = trail.color.linear();
     let end = move |rank: usize, point: Vec3| {
         let opacity = if trail.fade { rank as f32 / track.len() as f32 } else { 1.0 };
@@ -126,5 +141,9 @@ fn segment_ends(trail: &Trail, track: &Track, view: &View, newest: Vec3) -> impl
     };
     let points = || track.points().map(|point| view.measure(point));
     let steps = points().zip(points().skip(1).chain([newest])).enumerate();
-    steps.flat_map(move |(rank, (from, to))| [end(rank, from), end(rank + 1, to)])
+    let kept = steps.filter_map(move |(rank, (from, to))| {
+        let [start, stop] = kept_span(from, to, &planes)?;
+        Some([end(rank, from + (to - from) * start), end(rank + 1, to + (from - to) * (1.0 - stop))])
+    });
+    kept.flatten()
 }

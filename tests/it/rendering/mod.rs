@@ -38,21 +38,21 @@ static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());
 const SIZE: UVec2 = UVec2::new(160, 120);
 const UNSMOOTHED: Quality = Quality { samples: 1, full_detail: false, transparent_background: false, passes: None };
 /// Sees x from -4/3 to 4/3 and y from -1 to 1, at 60 pixels to the unit.
-const FLAT_CAMERA: &str = "camera: (position: (0, 0, 5), orthographic: 2)";
+pub const FLAT_CAMERA: &str = "camera: (position: (0, 0, 5), orthographic: 2)";
 /// Fills the picture of `FLAT_CAMERA`.
 const WALL: &str = "shape: Plane(size: (4, 4)), rotation: (90, 0, 0)";
 
 /// A player and a renderer on files in memory.
-struct Easel {
-    player: Player,
+pub struct Easel {
+    pub player: Player,
     offscreen: Offscreen,
-    size: UVec2,
+    pub size: UVec2,
 }
 
 impl Easel {
     /// `fields` are those of the scene.
     #[track_caller]
-    fn new(fields: &str, files: &[(&str, &[u8])]) -> Self {
+    pub fn new(fields: &str, files: &[(&str, &[u8])]) -> Self {
         let mut sources = Sources::default();
         sources.overlay("/studio/scene.ron", format!("Scene({fields})"));
         files.iter().for_each(|(name, bytes)| sources.overlay(Path::new("/studio").join(name), *bytes));
@@ -60,7 +60,7 @@ impl Easel {
         Self { player, offscreen: Offscreen::new(&GPU, UNSMOOTHED), size: SIZE }
     }
 
-    fn with_quality(self, quality: Quality) -> Self {
+    pub fn with_quality(self, quality: Quality) -> Self {
         Self { offscreen: Offscreen::new(&GPU, quality), ..self }
     }
 
@@ -71,11 +71,11 @@ impl Easel {
         self.player.replay();
     }
 
-    fn save_scene(&mut self, fields: &str) {
+    pub fn save_scene(&mut self, fields: &str) {
         self.save("scene.ron", format!("Scene({fields})"));
     }
 
-    fn problems(&self) -> String {
+    pub fn problems(&self) -> String {
         [self.player.problems(), self.offscreen.renderer().problems()]
             .concat()
             .iter()
@@ -83,7 +83,7 @@ impl Easel {
             .collect()
     }
 
-    fn stats(&self) -> Stats {
+    pub fn stats(&self) -> Stats {
         self.offscreen.renderer().stats()
     }
 
@@ -93,7 +93,7 @@ impl Easel {
     }
 
     #[track_caller]
-    fn picture(&mut self) -> RgbaImage {
+    pub fn picture(&mut self) -> RgbaImage {
         let picture = self.picture_despite_problems();
         assert!(self.problems().is_empty(), "{}", self.problems());
         picture
@@ -101,7 +101,7 @@ impl Easel {
 
     /// The picture of another scene, with the pipelines that are already built.
     #[track_caller]
-    fn picture_of(&mut self, fields: &str) -> RgbaImage {
+    pub fn picture_of(&mut self, fields: &str) -> RgbaImage {
         self.save_scene(fields);
         self.picture()
     }
@@ -123,12 +123,12 @@ fn draw(fields: &str) -> RgbaImage {
 }
 
 /// Linear light as an sRGB byte.
-fn encode(light: f64) -> u8 {
+pub fn encode(light: f64) -> u8 {
     let light = light.clamp(0.0, 1.0);
     (255.0 * if light <= 0.003_130_8 { 12.92 * light } else { 1.055 * light.powf(1.0 / 2.4) - 0.055 }).round() as u8
 }
 
-fn decode(byte: u8) -> f64 {
+pub fn decode(byte: u8) -> f64 {
     let value = f64::from(byte) / 255.0;
     if value <= 0.04045 { value / 12.92 } else { ((value + 0.055) / 1.055).powf(2.4) }
 }
@@ -145,7 +145,7 @@ fn hit_ball((origin, direction): (DVec3, DVec3), center: DVec3, radius: f64) -> 
 }
 
 #[track_caller]
-fn assert_color(picture: &RgbaImage, (x, y): (u32, u32), expected: Rgb, levels: u8) {
+pub fn assert_color(picture: &RgbaImage, (x, y): (u32, u32), expected: Rgb, levels: u8) {
     let found = color_at(picture, x, y);
     assert!(is_near(found, expected, levels), "at ({x}, {y}): {found:?}, expected {expected:?}");
 }
@@ -164,7 +164,7 @@ fn assert_picture(picture: &RgbaImage, levels: u8, expected: impl Fn(u32, u32) -
 }
 
 /// The share of pixels in which a channel differs by more than `levels`.
-fn share_apart(one: &RgbaImage, other: &RgbaImage, levels: u8) -> f64 {
+pub fn share_apart(one: &RgbaImage, other: &RgbaImage, levels: u8) -> f64 {
     let apart =
         one.enumerate_pixels().filter(|&(x, y, _)| !is_near(color_at(one, x, y), color_at(other, x, y), levels));
     apart.count() as f64 / f64::from(one.width() * one.height())

@@ -72,6 +72,8 @@ pub fn node(ui: &mut Ui, session: &mut Session, node: NodeId) {
     for part in Part::ALL {
         match part {
             Part::Variant => inspector.variant(ui),
+            // It is among the rows of the node's place.
+            Part::Opacity => {}
             _ => inspector.part(ui, part),
         }
     }
@@ -136,6 +138,7 @@ impl<'a> Inspector<'a> {
         self.remark_on(ui, origins.iter().flatten().find(|origin| origin.entry_in("prefabs").is_some()));
         self.transforms(ui, world, &Transform::ALL);
         self.visible(ui, world);
+        self.fields(ui, world, Part::Opacity, &json!(world.content(node).opacity()));
         if locks::has_effect(world, node, Transform::Position) {
             in_the_world(ui, world, node);
         }
@@ -283,7 +286,9 @@ impl<'a> Inspector<'a> {
             self.material_name(ui, world, name_origin.as_ref());
             world.material_origin(node).or(origin.filter(|_| **world.material(node) == Material::default()))
         } else {
-            origin.filter(|_| is_written || matches!(part, Part::Animation | Part::ModelPoints | Part::Mirror))
+            origin.filter(|_| {
+                is_written || matches!(part, Part::Animation | Part::ModelPoints | Part::Mirror | Part::Opacity)
+            })
         };
         self.remark_on(ui, origin.as_ref());
         let (keyed, root) = (self.is_keyable.then_some(&self.keyed), [part.name()]);
