@@ -9,7 +9,10 @@ const LEAST_SPREAD = 0.02;
 // Of what lies in the mirror's plane, only faces that are turned to it show. So the base of a box that stands on it does,
 // and a floor around a pool, which would hide all else, does not.
 fn is_behind_mirror(offset: vec3f, front: bool) -> bool {
-    return dot(frame.mirror_plane, vec4f(offset, 1.0)) < select(3e-5, -3e-5, front) * dot(abs(offset), vec3f(1.0));
+    let height = dot(frame.mirror_plane, vec4f(offset, 1.0));
+    // A surface goes on for a pixel below the plane, or the dark inside of a shore would show along the waterline.
+    let slack = select(0.0, fwidth(height), front);
+    return height + slack < select(3e-5, -3e-5, front) * dot(abs(offset), vec3f(1.0));
 }
 
 fn inverse_spread(offset: vec3f) -> f32 {

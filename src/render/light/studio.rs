@@ -27,18 +27,20 @@ const fn soft_box(towards: [f32; 3], half_size: [f32; 2], fade: f32, brightness:
 }
 
 /// Together they show a white matt surface that faces the first as just white.
-const SOFT_BOXES: [SoftBox; 8] = [
+const SOFT_BOXES: [SoftBox; 10] = [
     // The main light, and one overhead.
-    soft_box([-0.65, 0.65, 0.6], [0.36, 0.27], 0.02, 5.8),
+    soft_box([-0.65, 0.65, 0.6], [0.36, 0.27], 0.02, 5.6),
     soft_box([0.1, 1.0, -0.2], [0.45, 0.2], 0.02, 3.2),
     // The strips reach far below the horizon, which is what an upright surface reflects when it is seen from above.
     soft_box([0.8, -0.05, 0.6], [0.15, 0.8], 0.03, 2.2),
     soft_box([-0.9, -0.15, 0.3], [0.09, 0.6], 0.03, 2.2),
     soft_box([0.75, 0.0, -0.7], [0.06, 0.8], 0.015, 4.5),
     soft_box([-0.75, 0.0, -0.7], [0.06, 0.8], 0.015, 3.5),
-    // Wide glows behind the subject and behind the camera, so that flat metal is not black.
+    // Wide glows all round, so that flat metal is not black.
     soft_box([0.0, 0.3, -1.0], [0.7, 0.45], 0.45, 0.7),
     soft_box([-0.1, -0.25, 1.0], [0.7, 0.55], 0.5, 0.6),
+    soft_box([1.0, -0.2, 0.15], [0.5, 0.4], 0.4, 0.5),
+    soft_box([-1.0, -0.2, -0.25], [0.5, 0.4], 0.4, 0.3),
 ];
 
 static PICTURE: LazyLock<Arc<Image>> = LazyLock::new(|| {
