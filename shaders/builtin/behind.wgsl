@@ -8,7 +8,7 @@
 @fragment
 fn behind_fragment(spot: Spot) -> @location(0) vec4f {
 #if SHARP
-    return textureLoad(source_texture, vec2u(spot.clip.xy), 0);
+    return textureLoad(source_texture, vec2u(spot.uv * vec2f(textureDimensions(source_texture))), 0);
 #endif
 #if BLUR
     // These four taps weigh the texels as 1, 3, 3, 1 along each axis.

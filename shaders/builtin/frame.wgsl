@@ -149,7 +149,10 @@ fn to_stored(light: vec3f) -> vec3f {
 #if HALF_FLOAT && !DEVELOP
     return within_half_floats(light * frame.stored_share);
 #endif
-#if !HALF_FLOAT
+#if ENCODED
+    return to_display(saturate(light));
+#endif
+#if !HALF_FLOAT && !ENCODED
     return light;
 #endif
 }

@@ -59,6 +59,17 @@ fn is_in_other_layer(clip: vec4f) -> bool {
 }
 #endif
 
+#if BEFORE_GLASS
+// The depth of the nearest glass, or 0.
+@group(3) @binding(0) var glass_layer: texture_2d<f32>;
+
+// What lies in front of glass is drawn after it, so that the glass does not show it a second time.
+fn hides_glass(clip: vec4f) -> bool {
+    let glass = textureLoad(glass_layer, min(vec2u(clip.xy), textureDimensions(glass_layer) - 1u), 0).r;
+    return (glass > 0.0) & (clip.z - fwidth(clip.z) / 16.0 > glass * 1.00002);
+}
+#endif
+
 #if FOG_BACKDROP
 // The sky at half size.
 @group(2) @binding(9) var sky_backdrop: texture_2d<f32>;
@@ -96,7 +107,11 @@ fn describe_fragment(in: Varyings, front: bool, offset: vec3f, uvs: vec4f) -> Fr
 #else
     point.position = frame.camera_position + offset;
 #endif
+#if PBR && !ORTHOGRAPHIC
+    point.view = -normalize(offset);
+#else
     point.view = -ray_at(in.clip.xy);
+#endif
 #if TINT
     point.position = viewpoint.eye + offset + frame.origin;
     point.view = towards_viewpoint(offset);
@@ -311,6 +326,9 @@ fn is_left_out(in: Varyings, alpha: f32) -> bool {
 #if PEEL
     left_out |= (alpha < 0.002) | is_in_other_layer(in.clip);
 #endif
+#if BEFORE_GLASS
+    left_out |= hides_glass(in.clip);
+#endif
 #if POINTS
     left_out |= is_outside_sprite(in);
 #endif
@@ -354,7 +372,7 @@ fn stored_depth(clip: vec4f) -> f32 {
 
 fn fragment_light(given: Varyings, front: bool) -> vec4f {
     var in = given;
-    in.clip.z = stored_depth(in.clip);
+    in.clip = vec4f(in.clip.xy + viewpoint.corner, stored_depth(in.clip), in.clip.w);
 #if PEEL && !UVS
     // Leaving early spares the lighting, but would spoil the derivatives that textures need.
     if is_in_other_layer(in.clip) {
@@ -368,7 +386,7 @@ fn fragment_light(given: Varyings, front: bool) -> vec4f {
 #if SECOND_UVS
     uvs = vec4f(uvs.xy, in.second_uv);
 #endif
-#if TINT
+#if TINT || PBR
     let offset = in.offset;
 #else
     let offset = offset_at(in.clip.xy, distance_ahead(in.clip.z));
@@ -381,7 +399,7 @@ fn fragment_light(given: Varyings, front: bool) -> vec4f {
         discard;
     }
 #endif
-#if CUTOUT || PEEL || STROKE || POINTS || DEPTH_ONLY
+#if CUTOUT || PEEL || BEFORE_GLASS || STROKE || POINTS || DEPTH_ONLY
     if is_left_out(in, color.a) {
         discard;
     }

@@ -6,6 +6,8 @@ struct Viewpoint {
     eye: vec3f,
     // Stored depth is (x * distance + y) / w.
     depth_terms: vec2f,
+    // Where the texture being drawn starts in the tile. See src/render/passes/background.rs.
+    corner: vec2f,
 }
 
 @group(0) @binding(1) var<uniform> viewpoint: Viewpoint;
@@ -87,7 +89,8 @@ fn placing(in: Attributes) -> mat3x4f {
 #endif
 }
 
-// Each varying costs time for every triangle, so the position is rebuilt from depth and not passed here.
+// Each varying costs time for every triangle, so the position is rebuilt from depth. `Pbr` is passed it, as its pixels
+// cost more than its triangles.
 struct Varyings {
     @builtin(position) @invariant clip: vec4f,
 #if NORMALS && !STROKE
@@ -116,7 +119,7 @@ struct Varyings {
     // How thick the mesh is here, in its own units, and the length of one of those in the world.
     @location(11) solid: vec2f,
 #endif
-#if TINT
+#if TINT || PBR
     @location(12) offset: vec3f,
 #endif
 #if STROKE
@@ -347,7 +350,7 @@ fn mesh_vertex(in: Attributes) -> Varyings {
     let inward = point.normal * inverseSqrt(max(dot(point.normal, point.normal), 1e-36));
     out.solid = vec2f(1.0 / max(length(inward / max(paint.solid, vec3f(1e-15))), 1e-15), length(inward * rows));
 #endif
-#if TINT
+#if TINT || PBR
     out.offset = origin - viewpoint.eye + point.position * rows;
 #endif
 #if TANGENTS

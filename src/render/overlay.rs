@@ -15,9 +15,10 @@ use super::pipeline::bindings::{UniformBuffer, ViewGroup};
 use super::pipeline::recipe::{Output, Variant};
 use super::region::{Region, corner, extent, size_of_texture};
 use super::store::cache::Cache;
+use super::store::canvas::Canvas;
 use super::store::frame_uniform::{FrameUniform, frame_buffer};
 use super::store::resources::Resources;
-use super::store::targets::{Attachments, Canvas, LIGHT_FORMAT, Target};
+use super::store::targets::{Attachments, LIGHT_FORMAT, Target};
 use super::visibility::culling::level_for;
 use super::visibility::inventory::Inventory;
 use super::visibility::ordered::{Entry, send};
@@ -185,11 +186,8 @@ impl Overlay {
         let Prepared { frame, region, covered, target, under } = prepared;
         let format = if schedule.format == LIGHT_FORMAT { LIGHT_FORMAT } else { TextureFormat::Rgba8Unorm };
         let (layer, samples) = (Target::new("overlay", covered.size, format), schedule.scene.samples);
-        let canvas = Canvas {
-            picture: resources.targets.get(layer),
-            samples: (samples > 1).then(|| resources.targets.get(Target { samples, ..layer })),
-            depth: None,
-        };
+        let picture = resources.targets.get(layer);
+        let canvas = Canvas::new(&mut resources.targets, Output { samples, ..Output::color(format) }, &picture, None);
         let painter = Painter {
             frame,
             inventory: &self.inventory,

@@ -54,7 +54,8 @@ impl Renderer {
     }
 
     fn with_resources(resources: Resources, quality: Quality) -> Self {
-        let (shadows, backdrop, lighting, layers, outlined, glow, average, lens_blur, mirrors) = Default::default();
+        let (shadows, backdrop, lighting, layers, background, outlined, glow, average, lens_blur, mirrors) =
+            Default::default();
         Self {
             texts: Texts::default(),
             inventory: Inventory::default(),
@@ -66,6 +67,7 @@ impl Renderer {
                 backdrop,
                 lighting,
                 layers,
+                background,
                 outlined,
                 glow,
                 average,
@@ -83,6 +85,11 @@ impl Renderer {
         if self.passes.resources.gpu.builds_in_parallel() {
             self.passes.resources.pipelines.build_with(workers);
         }
+    }
+
+    /// As `Quality::samples`, from the next frame on.
+    pub fn set_samples(&mut self, samples: u32) {
+        self.passes.quality.samples = samples;
     }
 
     /// Submits the frame in one pass, and says whether it did. If pipelines are still being built, `target` is left as it is.
@@ -168,6 +175,8 @@ impl Renderer {
                     resources.end_frame();
                     return true;
                 }
+                self.passes.background.forget();
+                self.passes.mirrors.iter_mut().for_each(|mirror| mirror.background.forget());
                 if !resources.pipelines.wait() {
                     return false;
                 }
@@ -247,6 +256,7 @@ impl Renderer {
             layer: None,
             seen: None,
             tints: None,
+            fronts: None,
         };
         overlay.take_if(|_| frame.overlay.is_empty());
         let has_overlay =

@@ -29,6 +29,8 @@ features! {
     BLOOM,
     /// Light is written to a texture of half floats.
     HALF_FLOAT,
+    /// The shader turns light into sRGB numbers, and the device does not.
+    ENCODED,
 
     /// The first directional light.
     SUN,
@@ -125,6 +127,8 @@ features! {
     WRITE_DEPTH,
     /// Only one layer of see-through surfaces is drawn.
     PEEL,
+    /// The parts that lie in front of glass are left for later.
+    BEFORE_GLASS,
     SHOW_NORMALS,
     SHOW_UVS,
 

@@ -124,6 +124,11 @@ impl Gpu {
         !self.is_opengl()
     }
 
+    /// As the tuning says, where textures can be viewed and copied as that needs.
+    pub(crate) fn spares_pixels(&self) -> bool {
+        self.tuning.spares_pixels && !self.is_opengl()
+    }
+
     /// Whether submitted work is unfinished. This polls the device, which is also how wgpu notices a loss.
     pub fn is_busy(&self) -> bool {
         let status = self.unless_it_fails(|| self.device.poll(wgpu::PollType::Poll));

@@ -9,6 +9,9 @@ pub struct Tuning {
     pub splits_by_octant: bool,
     /// Whether the pacer keeps the driver's backlog of triangles short.
     pub paces_triangles: bool,
+    /// Whether a sky is copied from an earlier frame while the camera rests, only the part of the picture that has
+    /// shapes in it is antialiased, and a pixel's samples are turned into sRGB together. A card does all that quickly.
+    pub spares_pixels: bool,
     /// The anisotropic filtering level. It is lower in software, where such samples are many times slower.
     pub anisotropy: u16,
     /// Whether KTX2 pictures stay compressed. Software would decompress them again for each sample.
@@ -24,6 +27,7 @@ impl Tuning {
     pub const HARDWARE: Self = Self {
         splits_by_octant: false,
         paces_triangles: false,
+        spares_pixels: false,
         anisotropy: 16,
         keeps_textures_compressed: true,
         wait_for_pipelines: Duration::from_millis(12),
@@ -33,6 +37,7 @@ impl Tuning {
     pub const SOFTWARE: Self = Self {
         splits_by_octant: true,
         paces_triangles: true,
+        spares_pixels: true,
         anisotropy: 1,
         keeps_textures_compressed: false,
         wait_for_pipelines: Duration::from_millis(100),

@@ -3,13 +3,14 @@
 //! The reflected camera is left-handed, so each point of a reflection is drawn at the pixel where it is seen.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{BVec3, Mat3A, UVec2, Vec2, Vec3, Vec3A, Vec4, vec2};
+use glam::{Mat3A, UVec2, Vec2, Vec3, Vec3A, Vec4};
 use wgpu::{CommandEncoder, TextureView};
 
 use super::lighting::{Lighting, Reflection};
 use crate::diagnostic::Diagnostic;
 use crate::format::Material;
 use crate::geometry::Bounds;
+use crate::render::passes::background::Background;
 use crate::render::passes::screen::Inputs;
 use crate::render::pipeline::bindings::UniformBuffer;
 use crate::render::pipeline::recipe::{Output, Variant};
@@ -97,10 +98,7 @@ pub fn views(
         let reach = if look.traits.bounded { 0.0 } else { 0.05 * min.distance(max) };
         for &slot in batch.slots.iter() {
             let matrix = affine(&frame.world_from_mesh(slot));
-            let corner =
-                |bits: usize| Vec3::select(BVec3::from([1, 2, 4].map(|bit| bits & bit != 0)), max + reach, min - reach);
-            let corners = std::array::from_fn(|bits| camera.in_view_space(matrix.transform_point3(corner(bits))));
-            let Some(outline) = outline(camera, corners) else { continue };
+            let Some(outline) = camera.outline(Bounds { min: min - reach, max: max + reach }, matrix) else { continue };
             let detail = Detail::of(&batch.material);
             let joined = |(others, theirs): (Bounds, Detail)| (outline.union(others), detail.shared_with(theirs));
             seen[index] = Some(seen[index].map_or((outline, detail), joined));
@@ -120,24 +118,6 @@ pub fn views(
         MirrorView::new((index, frame.mirrors[index]), camera, tile, outline, detail, longest_side)
     };
     (seen.into_iter().filter_map(view).collect(), warning)
-}
-
-/// The part of the picture that a box may cover, from (0, 0) at the top left to (1, 1). Bit k of a corner's index says
-/// at which end of axis k it is.
-fn outline(camera: &Viewpoint, corners: [Vec3A; 8]) -> Option<Bounds> {
-    let edges = (0..8).flat_map(|from: usize| [1_usize, 2, 4].map(|bit| (corners[from], corners[from ^ bit])));
-    let ends =
-        edges.filter(|(from, to)| from.z.max(to.z) >= camera.near).map(|(from, to)| match from.z < camera.near {
-            true => from.lerp(to, (camera.near - from.z) / (to.z - from.z)).with_z(camera.near),
-            false => from,
-        });
-    let in_picture = ends.map(|end| {
-        let across = end.truncate() / if camera.orthographic { 1.0 } else { end.z };
-        (across / camera.half_size * vec2(0.5, -0.5) + 0.5).extend(0.0)
-    });
-    let whole = Bounds::around(in_picture);
-    let (min, max) = (whole.min.max(Vec3::ZERO), whole.max.min(Vec3::ONE));
-    min.truncate().cmplt(max.truncate()).all().then_some(Bounds { min, max })
 }
 
 impl MirrorView {
@@ -205,6 +185,7 @@ pub struct MirrorState {
     pub frame: UniformBuffer,
     pub layers: Layers,
     pub lighting: Option<Lighting>,
+    pub background: Background,
     pub visible: Option<VisibleSet>,
     uniform: UniformBuffer,
 }
@@ -212,7 +193,8 @@ pub struct MirrorState {
 impl MirrorState {
     pub fn new(resources: &Resources) -> Self {
         let uniform = UniformBuffer::new(&resources.gpu, "mirror", size_of::<MirrorUniform>());
-        Self { frame: frame_buffer(&resources.gpu), layers: Layers::default(), lighting: None, visible: None, uniform }
+        let (layers, lighting, background, visible) = Default::default();
+        Self { frame: frame_buffer(&resources.gpu), layers, lighting, background, visible, uniform }
     }
 
     /// Blurs a reflection that has been drawn into its smaller levels.

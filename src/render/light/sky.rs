@@ -9,7 +9,7 @@ use super::studio::panorama_of;
 use crate::format::{ColorSpace, Sky};
 use crate::render::passes::screen::Inputs;
 use crate::render::pipeline::recipe::{Depth, Output, Variant};
-use crate::render::store::frame_uniform::reflection_levels;
+use crate::render::store::frame_uniform::{FrameUniform, reflection_levels};
 use crate::render::store::half_floats::PanoramaRange;
 use crate::render::store::materials::GpuMaterial;
 use crate::render::store::resources::Resources;
@@ -134,6 +134,22 @@ impl Backdrop {
             gpu_material: self.gpu_material.as_deref(),
             ..Inputs::default()
         }
+    }
+
+    /// A hash of all that `paint` would draw from, other than files. `None` if the sky changes with time.
+    pub fn look(&self, resources: &Resources, frame: &Frame) -> Option<u64> {
+        let program = self.gpu_material.as_ref().and_then(|gpu_material| gpu_material.program.as_ref());
+        let is_users = program.is_some() || frame.library.builtins.id != 0;
+        let is_timed = frame.library.builtins.reads_time() || program.is_some_and(|program| program.reads_time());
+        let sent: FrameUniform = bytemuck::pod_read_unaligned(&resources.frame.contents()[..size_of::<FrameUniform>()]);
+        let mut read = FrameUniform { time: 0.0, scene_time: 0.0, audio_level: 0.0, ..sent };
+        if !is_users {
+            (read.camera_position, read.sun_color, read.sun_specular, read.depth_terms) = Default::default();
+            read.sun_direction = if self.kind == F::DAYLIGHT { sent.sun_direction } else { Vec3::ZERO };
+        }
+        let shaders = (resources.pipelines.builtins_id(), program.map(|program| program.id));
+        let is_still = !(is_timed || is_users && frame.audio.is_some());
+        is_still.then(|| hash((bytemuck::bytes_of(&read), &frame.settings.sky, self.is_visible, shaders)))
     }
 
     /// Fills the pixels that nothing has been drawn on.

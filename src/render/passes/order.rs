@@ -2,6 +2,7 @@
 
 use wgpu::{CommandEncoder, RenderPass, TextureView};
 
+use super::background::Background;
 use super::effects;
 use super::schedule::Schedule;
 use super::screen::Inputs;
@@ -16,11 +17,11 @@ use crate::render::pipeline::recipe::{Blend, Output, USES_LIGHTING, Variant};
 use crate::render::refining::average::Average;
 use crate::render::refining::lens::LensBlur;
 use crate::render::refining::pass::Pass;
-use crate::render::region::{Region, size_of_texture};
+use crate::render::region::Region;
+use crate::render::store::canvas::Canvas;
 use crate::render::store::frame_uniform::FrameUniform;
-use crate::render::store::half_floats::stored_share;
 use crate::render::store::resources::Resources;
-use crate::render::store::targets::{Attachments, Canvas, DEPTH_FORMAT, LIGHT_FORMAT, Target, slice};
+use crate::render::store::targets::{Attachments, DEPTH_FORMAT, LIGHT_FORMAT, Target, slice};
 use crate::render::visibility::culling::{Selection, VisibleSet};
 use crate::render::visibility::layers::Layers;
 use crate::render::visibility::painter::{MirrorLighting, Painter};
@@ -44,6 +45,7 @@ pub struct Passes {
     pub backdrop: Backdrop,
     pub lighting: Option<Lighting>,
     pub layers: Layers,
+    pub background: Background,
     pub outlined: Option<VisibleSet>,
     /// The bloom of the last whole picture, which its tiles share.
     pub glow: Option<TextureView>,
@@ -281,39 +283,8 @@ impl Passes {
         let mirror = &mut self.mirrors[number];
         std::mem::swap(&mut self.resources.frame, &mut mirror.frame);
         std::mem::swap(&mut self.layers, &mut mirror.layers);
+        std::mem::swap(&mut self.background, &mut mirror.background);
         std::mem::swap(&mut self.lighting, &mut mirror.lighting);
-    }
-
-    fn draw_scene(&mut self, encoder: &mut CommandEncoder, shot: &DrawContext, painter: Painter, light: &TextureView) {
-        let (schedule, settings) = (shot.schedule, &painter.frame.settings);
-        let share = if schedule.develop_late.is_some() { stored_share(settings) } else { 1.0 };
-        let [r, g, b, _] = (settings.background.in_space(settings.color_space) * share).as_dvec4().to_array();
-        let is_transparent = self.quality.transparent_background;
-        let clear = if is_transparent { wgpu::Color::TRANSPARENT } else { wgpu::Color { r, g, b, a: 1.0 } };
-        let (canvas, has_glass) = (self.canvas(schedule.scene, light), self.layers.glass.is_seen());
-        let format = schedule.scene.color.unwrap_or(LIGHT_FORMAT);
-        let so_far = if has_glass { canvas.readable(&mut self.resources.targets, format) } else { light.clone() };
-        let attachments = Attachments { is_continued: has_glass, ..canvas.attachments(&so_far, Some(clear)) };
-        let mut pass = attachments.begin(encoder, "picture");
-        painter.paint(&mut self.resources, &mut pass, &shot.visible.instances);
-        if !is_transparent && (self.backdrop.is_visible || schedule.develop_early != F::empty()) {
-            self.backdrop.paint(
-                &mut self.resources,
-                &mut pass,
-                painter.view,
-                schedule.space | schedule.develop_early,
-                schedule.scene,
-            );
-        }
-        if has_glass {
-            self.layers.paint_behind_glass(&mut self.resources, &mut pass, painter);
-            drop(pass);
-            pass = self.layers.glass.paint(&mut self.resources, encoder, painter, (&canvas, &so_far), shot.region);
-        }
-        self.layers.paint(&mut self.resources, &mut pass, painter);
-        if schedule.is_direct() {
-            self.draw_over(&mut pass, shot, schedule.scene);
-        }
     }
 
     /// Bloom, then the user's passes. The last of them draws the finished picture.
@@ -335,7 +306,7 @@ impl Passes {
                 let target = Target { number: 1 - index % 2, ..Target::new("light", shot.region.size, LIGHT_FORMAT) };
                 (Output::color(LIGHT_FORMAT), self.resources.targets.get(target))
             };
-            let canvas = self.canvas(output, &next);
+            let canvas = Canvas::new(&mut self.resources.targets, output, &next, None);
             let mut pass = canvas.attachments(&next, Some(wgpu::Color::TRANSPARENT)).begin(encoder, "picture");
             let inputs =
                 Inputs { glow: self.glow.as_ref(), depth: shot.depth.as_ref(), gpu_material, ..Inputs::of(&picture) };
@@ -348,7 +319,7 @@ impl Passes {
     }
 
     /// The line around what is selected.
-    fn draw_over(&mut self, pass: &mut RenderPass, shot: &DrawContext, output: Output) {
+    pub(super) fn draw_over(&mut self, pass: &mut RenderPass, shot: &DrawContext, output: Output) {
         if let Some(depth) = &shot.outlined {
             let variant = Variant { blend: Blend::Over, ..Variant::new(Root::Outline, shot.schedule.space, output) };
             self.resources.cover(
@@ -358,15 +329,5 @@ impl Passes {
                 Inputs { depth: Some(depth), ..Inputs::default() },
             );
         }
-    }
-
-    /// What `picture` is drawn with.
-    fn canvas(&mut self, output: Output, picture: &TextureView) -> Canvas {
-        let (size, samples) = (size_of_texture(picture.texture()), output.samples);
-        let mut target =
-            |label, format| self.resources.targets.get(Target { samples, ..Target::new(label, size, format) });
-        let multisampled = output.color.filter(|_| samples > 1).map(|format| target("samples", format));
-        let depth = output.has_depth.then(|| target("depth", DEPTH_FORMAT));
-        Canvas { picture: picture.clone(), samples: multisampled, depth }
     }
 }

@@ -30,6 +30,8 @@ pub struct Layouts {
     pub layers: wgpu::BindGroupLayout,
     /// Group 3 of other surfaces: a picture of the scene to show, and the tint maps.
     pub seen: wgpu::BindGroupLayout,
+    /// Group 3 of surfaces that may hide glass: `seen`, with the glass's depth for its picture.
+    pub before_glass: wgpu::BindGroupLayout,
 }
 
 const UNIFORM: BindingType =
@@ -72,6 +74,7 @@ impl Layouts {
             screen: layout("screen", fragment, &[PICTURE, SAMPLER, PICTURE, DEPTHS, CUBE]),
             layers: layout("layers", fragment, &[DEPTHS; 2]),
             seen: layout("seen", fragment, &[PICTURE, SAMPLER, TINTS]),
+            before_glass: layout("before glass", fragment, &[DEPTHS, SAMPLER, TINTS]),
         }
     }
 }
@@ -158,6 +161,10 @@ impl UniformBuffer {
             gpu.queue.write_buffer(&self.buffer, 0, bytes);
             bytes.clone_into(&mut self.written);
         }
+    }
+
+    pub fn contents(&self) -> &[u8] {
+        &self.written
     }
 
     pub fn buffer(&self) -> &wgpu::Buffer {

@@ -245,6 +245,7 @@ impl Recipe {
                 features
                     .intersects(F::PEEL)
                     .then_some(&layouts.layers)
+                    .or(features.intersects(F::BEFORE_GLASS).then_some(&layouts.before_glass))
                     .or(features.intersects(USES_SEEN).then_some(&layouts.seen)),
             ],
             Root::Mipmap => [None, None, Some(&layouts.screen), None],

@@ -1,5 +1,6 @@
 //! Meshes on the device, sent when they are first drawn.
 
+use std::borrow::Borrow;
 use std::ops::Range;
 use std::sync::{Arc, Weak};
 
@@ -17,6 +18,13 @@ use crate::shader::Features as F;
 const MAX_IDLE_FRAMES: u32 = 600;
 /// Larger meshes are not worth eight more lists of indices.
 const MAX_OCTANT_TRIANGLES: usize = 1024;
+/// With fewer new meshes than this, binding a buffer for each costs too little to matter.
+const LEAST_SHARING: usize = 32;
+/// The most vertices of a mesh that shares buffers, and of all that share one.
+const LARGEST_SHARER: usize = 1 << 12;
+const MOST_SHARED_VERTICES: usize = 1 << 20;
+/// The bytes of a vertex in each of a mesh's streams.
+pub const STRIDES: [u64; 6] = [12, 12, 8, 8, 16, 16];
 
 /// Which of a mesh's primitives are drawn.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -37,6 +45,8 @@ pub struct GpuMesh {
     geometry: Weak<Geometry>,
     /// Positions, normals, UVs, second UVs, colours and tangents.
     pub streams: [Option<wgpu::Buffer>; 6],
+    /// Where its vertices start, if other meshes share its buffers.
+    pub first_vertex: u32,
     /// Tangents worked out from the UVs, once a material has needed them.
     smooth_tangents: Option<wgpu::Buffer>,
     /// A stroke's `neighbors`, once it has been drawn see-through.
@@ -46,6 +56,11 @@ pub struct GpuMesh {
 }
 
 impl GpuMesh {
+    fn new(geometry: &Arc<Geometry>, streams: [Option<wgpu::Buffer>; 6], indices: [Option<Indices>; 3]) -> Self {
+        let geometry = Arc::downgrade(geometry);
+        Self { geometry, streams, first_vertex: 0, smooth_tangents: None, neighbors: None, indices }
+    }
+
     /// The features whose vertex streams this mesh lacks.
     pub fn lacking(&self) -> F {
         let switches = crate::render::pipeline::recipe::VERTEX_BUFFERS.iter().map(|(switch, ..)| *switch);
@@ -63,7 +78,9 @@ impl GpuMesh {
     /// The buffers that a later mesh can share.
     fn unchanged(&self, heir: Inheritance) -> ([Option<wgpu::Buffer>; 6], [Option<Indices>; 3]) {
         let [triangles, facing, edges] = self.indices.clone().map(|indices| indices.filter(|_| heir.indices));
-        let streams = std::array::from_fn(|stream| self.streams[stream].clone().filter(|_| heir.streams[stream]));
+        let streams = std::array::from_fn(|stream| {
+            self.streams[stream].clone().filter(|_| heir.streams[stream] && self.first_vertex == 0)
+        });
         // Which way a triangle faces depends on the positions too.
         (streams, [triangles, facing.filter(|_| heir.streams[0]), edges])
     }
@@ -89,11 +106,12 @@ impl GpuMesh {
 }
 
 impl Indices {
-    fn new(gpu: &Gpu, lists: &[Vec<u32>]) -> Self {
+    fn new<List: Borrow<[u32]>>(gpu: &Gpu, lists: &[List]) -> Self {
         let mut end = 0;
-        let place = |list: &Vec<u32>| {
-            end += list.len() as u32;
-            end - list.len() as u32..end
+        let place = |list: &List| {
+            let start = end;
+            end += list.borrow().len() as u32;
+            start..end
         };
         let buffer = gpu.filled_buffer("indices", wgpu::BufferUsages::INDEX, cast_slice(&lists.concat()));
         Self { buffer, lists: lists.iter().map(place).collect() }
@@ -158,8 +176,51 @@ impl Meshes {
                     *stream = Some(gpu.filled_buffer("vertices", wgpu::BufferUsages::VERTEX, bytes));
                 }
             }
-            GpuMesh { geometry: Arc::downgrade(geometry), streams, smooth_tangents: None, neighbors: None, indices }
+            GpuMesh::new(geometry, streams, indices)
         })
+    }
+
+    /// Puts the small ones among the new meshes in buffers that they share, which last until all of them are dropped.
+    /// Each is a geometry and a level of detail.
+    pub fn send_together<'a>(&mut self, gpu: &Gpu, meshes: impl ExactSizeIterator<Item = (&'a Arc<Geometry>, usize)>) {
+        if meshes.len() < LEAST_SHARING {
+            return;
+        }
+        let is_new = |&(geometry, level): &(&Arc<Geometry>, usize)| {
+            geometry.inheritance.is_none()
+                && self.cache.peek(&(geometry.id, level)).is_none()
+                && !geometry.mesh(level).indices.is_empty()
+                && geometry.mesh(level).positions.len() <= LARGEST_SHARER
+        };
+        let kind = |&(geometry, level): &(&Arc<Geometry>, usize)| geometry.mesh(level).streams().map(<[u8]>::is_empty);
+        let mut new = Vec::from_iter(meshes.filter(is_new));
+        new.sort_by_cached_key(|mesh| (kind(mesh), mesh.0.id, mesh.1));
+        new.dedup_by_key(|(geometry, level)| (geometry.id, *level));
+        let mut vertices = 0;
+        let pages = new.chunk_by(|one, next| {
+            vertices += one.0.mesh(one.1).positions.len();
+            let fits = kind(one) == kind(next) && vertices < MOST_SHARED_VERTICES;
+            vertices *= usize::from(fits);
+            fits
+        });
+        pages.filter(|page| page.len() >= LEAST_SHARING).for_each(|page| self.send_page(gpu, page));
+    }
+
+    /// All of `page` have the same streams.
+    fn send_page(&mut self, gpu: &Gpu, page: &[(&Arc<Geometry>, usize)]) {
+        let meshes = || page.iter().map(|(geometry, level)| geometry.mesh(*level));
+        let streams: [_; 6] = std::array::from_fn(|stream| {
+            let bytes = Vec::from_iter(meshes().map(|mesh| mesh.streams()[stream])).concat();
+            (!bytes.is_empty()).then(|| gpu.filled_buffer("vertices", wgpu::BufferUsages::VERTEX, &bytes))
+        });
+        let all = Indices::new(gpu, &Vec::from_iter(meshes().map(|mesh| &mesh.indices[..])));
+        let mut first_vertex = 0;
+        for (&(geometry, level), list) in page.iter().zip(all.lists) {
+            let triangles = Some(Indices { buffer: all.buffer.clone(), lists: Vec::from([list]) });
+            let mesh = GpuMesh { first_vertex, ..GpuMesh::new(geometry, streams.clone(), [triangles, None, None]) };
+            self.cache.get_or_make((geometry.id, level), |_| mesh);
+            first_vertex += geometry.mesh(level).positions.len() as u32;
+        }
     }
 
     pub fn influences(&mut self, gpu: &Gpu, bending: &Arc<Bending>) -> wgpu::Buffer {

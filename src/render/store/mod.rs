@@ -2,6 +2,7 @@
 
 mod blocks;
 pub mod cache;
+pub mod canvas;
 pub mod clouds;
 pub mod frame_uniform;
 pub mod half_floats;

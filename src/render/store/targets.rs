@@ -5,7 +5,7 @@ use wgpu::{TextureFormat, TextureView, TextureViewDimension};
 
 use super::cache::Cache;
 use crate::render::Gpu;
-use crate::render::region::{extent, size_of_texture};
+use crate::render::region::{Region, extent};
 
 pub const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 /// For light that can be brighter than white.
@@ -42,6 +42,10 @@ impl Target {
 
     pub fn create(&self, gpu: &Gpu, more_usage: wgpu::TextureUsages) -> TextureView {
         let readable = if self.samples == 1 { wgpu::TextureUsages::TEXTURE_BINDING } else { more_usage };
+        let copies = wgpu::TextureUsages::COPY_SRC | wgpu::TextureUsages::COPY_DST;
+        let is_copied = gpu.spares_pixels() && self.samples == 1 && self.format != DEPTH_FORMAT;
+        let more_usage = if is_copied { more_usage | copies } else { more_usage };
+        let plain = (self.format.is_srgb() && gpu.spares_pixels()).then(|| self.format.remove_srgb_suffix());
         let texture = gpu.device.create_texture(&wgpu::TextureDescriptor {
             label: Some(self.label),
             size: extent(self.size, self.layers),
@@ -50,7 +54,7 @@ impl Target {
             dimension: wgpu::TextureDimension::D2,
             format: self.format,
             usage: wgpu::TextureUsages::RENDER_ATTACHMENT | readable | more_usage,
-            view_formats: &[],
+            view_formats: plain.as_slice(),
         });
         texture.create_view(&wgpu::TextureViewDescriptor { dimension: Some(self.dimension), ..Default::default() })
     }
@@ -82,6 +86,12 @@ impl Targets {
     }
 }
 
+/// A texture's bytes as they are, without sRGB's curve.
+pub fn plain(view: &TextureView) -> TextureView {
+    let format = Some(view.texture().format().remove_srgb_suffix());
+    view.texture().create_view(&wgpu::TextureViewDescriptor { format, ..Default::default() })
+}
+
 /// One layer of one mipmap level.
 pub fn slice(whole: &TextureView, layer: u32, level: u32) -> TextureView {
     whole.texture().create_view(&wgpu::TextureViewDescriptor {
@@ -107,6 +117,8 @@ pub struct Attachments<'a> {
     pub keeps_depth: bool,
     /// Whether a later pass goes on with the same samples and depth.
     pub is_continued: bool,
+    /// Set if they hold only this part of what is drawn.
+    pub part: Option<Region>,
 }
 
 impl<'a> Attachments<'a> {
@@ -135,41 +147,16 @@ impl<'a> Attachments<'a> {
             }),
             stencil_ops: None,
         });
-        encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
+        let mut pass = encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
             label: Some(label),
             color_attachments: if self.color.is_some() { &color } else { &[] },
             depth_stencil_attachment: depth,
             ..Default::default()
-        })
-    }
-}
-
-/// The textures that a picture is drawn with, in one pass or in several.
-pub struct Canvas {
-    pub picture: TextureView,
-    /// Set if it is antialiased.
-    pub samples: Option<TextureView>,
-    pub depth: Option<TextureView>,
-}
-
-impl Canvas {
-    /// The picture if shaders can read it, or else a texture to stand in for it until the last pass.
-    pub fn readable(&self, targets: &mut Targets, format: TextureFormat) -> TextureView {
-        match self.picture.texture().usage().contains(wgpu::TextureUsages::TEXTURE_BINDING) {
-            true => self.picture.clone(),
-            false => targets.get(Target::new("picture so far", size_of_texture(self.picture.texture()), format)),
+        });
+        if let Some(part) = self.part {
+            let (corner, size) = (part.origin.as_vec2(), part.picture.as_vec2());
+            pass.set_viewport(-corner.x, -corner.y, size.x, size.y, 0.0, 1.0);
         }
-    }
-
-    /// A pass whose colours end up in `into`. With no `clear`, it goes on from the last pass.
-    pub fn attachments<'a>(&'a self, into: &'a TextureView, clear: Option<wgpu::Color>) -> Attachments<'a> {
-        Attachments {
-            color: self.samples.as_ref().or(Some(into)),
-            clear,
-            resolve: self.samples.as_ref().map(|_| into),
-            depth: self.depth.as_ref(),
-            keeps_depth: clear.is_none(),
-            is_continued: false,
-        }
+        pass
     }
 }

@@ -17,6 +17,8 @@ use crate::world::{Frame, Matrix, affine};
 const MAX_ERROR_PIXELS: f32 = 0.11;
 /// The limit is tighter with antialiasing, which makes smaller shifts of an edge visible.
 const MAX_ANTIALIASED_ERROR_PIXELS: f32 = 0.06;
+/// With more batches than this, changes of material cost more than hidden pixels do.
+const MANY_BATCHES: usize = 1024;
 
 /// Which instances a viewpoint draws.
 #[derive(Clone, Debug, PartialEq)]
@@ -90,13 +92,13 @@ impl VisibleInstances {
         let (sees, traits) = (viewpoint.frustum(), run.traits);
         let errors = if traits.full_detail { &[0.0] } else { frame.batches[run.batch].geometry.level_errors() };
         let antialiased = traits.antialiased && !matches!(selection, Selection::Casters { .. });
-        let mut groups: Vec<(Kind, Vec<u16>, f32)> = Vec::new();
         let is_in_view =
             !traits.bounded || sees(viewpoint.in_view_space(run.bounds.center()), run.bounds.half_size().length());
-        for (index, (item, &slot)) in run.items.iter().zip(run.slots()).enumerate().take_while(|_| is_in_view) {
+        let items = run.items.iter().zip(run.slots()).enumerate().take_while(|_| is_in_view);
+        let seen = items.filter_map(|(index, (item, &slot))| {
             let center = viewpoint.in_view_space(item.center);
             if (traits.bounded && !sees(center, item.radius)) || !selection.holds(run, index, slot) {
-                continue;
+                return None;
             }
             let kind = Kind {
                 level: level_for(errors, viewpoint, item, center.z, antialiased),
@@ -105,13 +107,27 @@ impl VisibleInstances {
                 octant: traits.by_octant.then(|| octant(&frame.matrices[slot as usize], viewpoint, item.mirrored)),
                 culled: None,
             };
+            Some((index, kind, center.z + item.radius))
+        });
+        // A scene may have thousands of meshes that are each drawn once, and these need no new lists.
+        if run.items.len() == 1 {
+            self.groups.clear();
+            self.groups.extend(seen.map(|(_, kind, ahead)| (kind, 1, ahead)));
+            self.is_sent &= self.version == run.version && self.order.len() == self.groups.len();
+            self.order.clear();
+            self.order.resize(self.groups.len(), 0);
+            self.version = run.version;
+            return;
+        }
+        let mut groups: Vec<(Kind, Vec<u16>, f32)> = Vec::new();
+        for (index, kind, ahead) in seen {
             let found = groups.iter().rposition(|group| group.0 == kind).unwrap_or_else(|| {
                 groups.push((kind, Vec::new(), f32::INFINITY));
                 groups.len() - 1
             });
             let (_, indices, nearest) = &mut groups[found];
             indices.push(index as u16);
-            *nearest = nearest.min(center.z + item.radius);
+            *nearest = nearest.min(ahead);
         }
         // Repeated copies are laid out in rows, so reversing the list is enough to draw most from front to back.
         let ahead =
@@ -218,7 +234,8 @@ impl VisibleSet {
     }
 
     fn list_draws(&mut self, inventory: &Inventory) {
-        let mut draws = Vec::new();
+        let (mut draws, mut order) = (Vec::with_capacity(self.seen.len()), Vec::with_capacity(self.seen.len()));
+        let are_many = inventory.looks.len() > MANY_BATCHES;
         for (seen, run) in self.seen.iter().zip(&inventory.runs) {
             let (mut first, total) = (0, seen.order.len() as u32);
             for &(kind, count, ahead) in &seen.groups {
@@ -230,12 +247,14 @@ impl VisibleSet {
                     (!run.colors.is_empty()).then_some(total),
                 );
                 // Sort roughly from front to back, so that hidden pixels are not shaded, but with few pipeline changes.
-                let distance = ahead.max(0.0).to_bits();
-                draws.push(((distance >> 23, inventory.looks[run.batch].gpu_material.features, distance), draw));
+                let (distance, look) = (ahead.max(0.0).to_bits(), &inventory.looks[run.batch]);
+                let (band, material) = if are_many { (0, look.material_number as u32) } else { (distance >> 23, 0) };
+                order.push((band, look.gpu_material.features, material, distance, draws.len() as u32));
+                draws.push(draw);
                 first += count;
             }
         }
-        draws.sort_by_key(|(order, _)| *order);
-        self.instances.draws = draws.into_iter().map(|(_, draw)| draw).collect();
+        order.sort_unstable();
+        self.instances.draws = order.into_iter().map(|(.., index)| draws[index as usize]).collect();
     }
 }

@@ -6,16 +6,17 @@ use glam::{UVec2, Vec2, Vec3, vec2};
 use wgpu::{CommandEncoder, Face, RenderPass, TextureView};
 
 use super::culling::level_for;
-use super::inventory::Inventory;
+use super::inventory::{Inventory, Run};
 use super::ordered::{Entry, send};
 use super::painter::{Instances, Kind, Painter};
 use super::viewpoint::Viewpoint;
 use crate::format::Material;
-use crate::geometry::Bounds;
+use crate::geometry::{Bounds, Placement};
 use crate::render::passes::behind::{Area, Behind, blur_levels, blur_reach};
 use crate::render::region::Region;
+use crate::render::store::canvas::Canvas;
 use crate::render::store::resources::Resources;
-use crate::render::store::targets::{Attachments, Canvas, DEPTH_FORMAT, Target};
+use crate::render::store::targets::{Attachments, DEPTH_FORMAT, Target};
 use crate::shader::{Features as F, ProgramKey, Role};
 use crate::source::hash;
 use crate::world::{Batch, Frame, affine};
@@ -36,6 +37,8 @@ struct Round {
 pub struct Glass {
     /// The nearest first.
     rounds: Vec<Round>,
+    /// For each batch, whether it may lie in front of thick glass. Empty if none may.
+    pub fronts: Vec<bool>,
 }
 
 /// Where one piece lies in the picture, and what it shows.
@@ -125,11 +128,18 @@ impl Glass {
         // For each cell, how many rounds have glass in front of it.
         let mut depths = vec![0_u8; if pieces.is_empty() { 0 } else { CELLS * CELLS }];
         let picture = 2.0 * camera.half_size / camera.pixel_size;
+        // The part of the picture that has thick glass, and how far that reaches.
+        let mut bending = Bounds::EMPTY;
         for entry in pieces {
             let footprint =
                 Footprint::new(frame, &frame.batches[entry.run.batch], entry.run.first() + entry.index, camera);
             if !footprint.is_in_view() {
                 continue;
+            }
+            if footprint.shift > 1.0 {
+                let (item, [min, max]) = (entry.run.items[entry.index], footprint.corners);
+                let farthest = camera.in_view_space(item.center).z + item.radius;
+                bending = bending.union(Bounds { min: min.extend(farthest), max: max.extend(farthest) });
             }
             let [from, to] =
                 footprint.corners.map(|corner| (corner * CELLS as f32).as_usizevec2().min([CELLS - 1; 2].into()));
@@ -142,6 +152,7 @@ impl Glass {
             rounds[round].0.push(entry);
             rounds[round].1.add(from - reach, to + reach, footprint.levels);
         }
+        self.fronts = fronts(inventory, camera, bending);
         self.rounds.resize_with(rounds.len(), Round::default);
         for (round, (mut entries, area)) in self.rounds.iter_mut().zip(rounds) {
             // Depth orders them within a round, so those of one batch can be drawn together.
@@ -178,11 +189,13 @@ impl Glass {
         let behind = Behind::new(resources, region, levels, painter.view, painter.features);
         let painter = Painter { seen: Some(&behind.texture), ..painter };
         for round in self.rounds[1..].iter().rev() {
+            canvas.settle(encoder, so_far);
             behind.copy(resources, encoder, so_far, round.area);
             let mut pass =
                 Attachments { is_continued: true, ..canvas.attachments(so_far, None) }.begin(encoder, "glass");
             painter.paint(resources, &mut pass, &round.instances);
         }
+        canvas.settle(encoder, so_far);
         behind.copy(resources, encoder, so_far, self.rounds[0].area);
         let mut pass = canvas.attachments(&canvas.picture, None).begin(encoder, "glass");
         if canvas.samples.is_none() && *so_far != canvas.picture {
@@ -191,6 +204,25 @@ impl Glass {
         painter.paint(resources, &mut pass, &self.rounds[0].instances);
         pass
     }
+}
+
+/// As `Glass::fronts`. `glass` has a part of the picture in x and y, and distances ahead in z.
+fn fronts(inventory: &Inventory, camera: &Viewpoint, glass: Bounds) -> Vec<bool> {
+    let is_in_front = |run: &&Run| {
+        let nearest = camera.in_view_space(run.bounds.center()).z - camera.axis(2).abs().dot(run.bounds.half_size());
+        let overlaps = |own: Bounds| own.min.max(glass.min).truncate().cmplt(own.max.min(glass.max).truncate()).all();
+        let is_opaque = !run.traits.glass && run.traits.see_through != Some(true);
+        is_opaque
+            && !matches!(run.traits.placement, Placement::Points { .. })
+            && nearest < glass.max.z
+            && (!run.traits.bounded || camera.outline(run.bounds, glam::Affine3A::IDENTITY).is_some_and(overlaps))
+    };
+    let mut fronts = Vec::new();
+    for run in inventory.runs.iter().take_while(|_| !glass.is_empty()).filter(is_in_front) {
+        fronts.resize(inventory.looks.len(), false);
+        fronts[run.batch] = true;
+    }
+    fronts
 }
 
 /// The sides of each piece that may be in view. A two-sided one has its back apart, so that its front can show it.

@@ -26,6 +26,8 @@ const OCTANT_INSTANCES: usize = 128;
 /// How one batch is drawn.
 pub struct Look {
     pub gpu_material: Arc<GpuMaterial>,
+    /// The same for solids that share a material.
+    pub material_number: usize,
     pub two_sided: bool,
     pub traits: Traits,
 }
@@ -172,12 +174,33 @@ pub struct Inventory {
     versions: u64,
 }
 
+/// A run's list of slots, its start in that, and its geometry.
+type RunKey = (*const u32, usize, u64);
+
+/// The runs of the last frame, which are nearly always asked for in the same order.
+struct Earlier {
+    in_order: std::vec::IntoIter<Run>,
+    others: HashMap<RunKey, Run>,
+}
+
+impl Earlier {
+    fn take(&mut self, wanted: RunKey) -> Option<Run> {
+        let key = |run: &Run| (run.list.as_ptr(), run.range.start, run.geometry);
+        if self.in_order.as_slice().first().map(key) == Some(wanted) {
+            return self.in_order.next();
+        }
+        self.others.extend(self.in_order.by_ref().map(|run| (key(&run), run)));
+        self.others.remove(&wanted)
+    }
+}
+
 impl Inventory {
     pub fn update(&mut self, resources: &mut Resources, frame: &Frame, quality: Quality, mode: ViewMode) {
-        self.looks = frame.batches.iter().map(|batch| look(resources, frame, batch, quality, mode)).collect();
-        let key = |list: &Arc<[u32]>, start: usize, geometry: u64| (list.as_ptr(), start, geometry);
-        let mut earlier: HashMap<_, _> =
-            self.runs.drain(..).map(|run| (key(&run.list, run.range.start, run.geometry), run)).collect();
+        let mut materials = HashMap::default();
+        let look = |batch| look(resources, &mut materials, frame, batch, (quality, mode));
+        self.looks = frame.batches.iter().map(look).collect();
+        let mut earlier = Earlier { in_order: std::mem::take(&mut self.runs).into_iter(), others: HashMap::default() };
+        self.runs.reserve(earlier.in_order.len());
         // For each run: whether it has moved, and whether its colours may have changed.
         let mut changes = Vec::new();
         let joints_moved = resources.joints.send(&resources.gpu, &frame.joints);
@@ -185,7 +208,7 @@ impl Inventory {
             let count = if batch.geometry.bounds.is_empty() { 0 } else { batch.slots.len() };
             for start in (0..count).step_by(RUN_LENGTH) {
                 let kept = earlier
-                    .remove(&key(&batch.slots, start, batch.geometry.id))
+                    .take((batch.slots.as_ptr(), start, batch.geometry.id))
                     .filter(|run| run.traits == look.traits);
                 let mut run = kept.unwrap_or_else(|| new_run(batch, start..count.min(start + RUN_LENGTH), look.traits));
                 let varied = run.items.is_empty()
@@ -257,10 +280,22 @@ fn new_run(batch: &Batch, range: Range<usize>, traits: Traits) -> Run {
     }
 }
 
-fn look(resources: &mut Resources, frame: &Frame, batch: &Batch, quality: Quality, mode: ViewMode) -> Look {
+/// `materials` has those of the solids so far, by address, since many batches may share one that is slow to compare.
+fn look(
+    resources: &mut Resources,
+    materials: &mut HashMap<*const Material, (usize, Arc<GpuMaterial>)>,
+    frame: &Frame,
+    batch: &Batch,
+    (quality, mode): (Quality, ViewMode),
+) -> Look {
     let Batch { geometry, material, slots, .. } = batch;
     let (placement, space) = (geometry.placement, frame.settings.color_space);
-    let mut gpu_material = resources.material(frame, material.clone(), Role::Material, placement);
+    let count = materials.len();
+    let mut find = || (count, resources.material(frame, material.clone(), Role::Material, placement));
+    let (material_number, mut gpu_material) = match placement {
+        Placement::Solid => materials.entry(Arc::as_ptr(material)).or_insert_with(find).clone(),
+        _ => find(),
+    };
     let (solid, displaced) = (placement == Placement::Solid, gpu_material.has(F::DISPLACE));
     let two_sided = !solid || material.two_sided().unwrap_or(!geometry.closed || gpu_material.has_holes());
     let glass = solid && mode == ViewMode::Shaded && gpu_material.has(F::TRANSMISSION) && !gpu_material.has(F::ADD);
@@ -290,5 +325,5 @@ fn look(resources: &mut Resources, frame: &Frame, batch: &Batch, quality: Qualit
         color: material.color().in_space(space),
         space,
     };
-    Look { gpu_material, two_sided, traits }
+    Look { gpu_material, material_number, two_sided, traits }
 }

@@ -11,7 +11,7 @@ use super::culling::level_for;
 use super::glass::Glass;
 use super::inventory::Inventory;
 use super::ordered::{Entry, send};
-use super::painter::{Instances, Kind, Painter};
+use super::painter::{Fronts, Instances, Kind, Painter};
 use super::viewpoint::Viewpoint;
 use crate::geometry::Placement;
 use crate::render::store::resources::Resources;
@@ -29,6 +29,7 @@ const MAX_COMPARED: usize = 512;
 pub struct Layers {
     see_through: Instances,
     pub glass: Glass,
+    glass_depths: Option<wgpu::TextureView>,
     /// The depths that bound what lies behind glass, if anything see-through may.
     behind_glass: Option<wgpu::BindGroup>,
     peels: usize,
@@ -86,10 +87,12 @@ impl Layers {
         size: UVec2,
     ) {
         self.bounds.clear();
-        self.behind_glass = (self.glass.is_seen() && !self.see_through.draws.is_empty()).then(|| {
-            let depths = self.glass.nearest_depths(resources, encoder, painter, size);
+        let has_see_through = !self.see_through.draws.is_empty();
+        let is_needed = self.glass.is_seen() && (has_see_through || !self.glass.fronts.is_empty());
+        self.glass_depths = is_needed.then(|| self.glass.nearest_depths(resources, encoder, painter, size));
+        self.behind_glass = self.glass_depths.as_ref().filter(|_| has_see_through).map(|depths| {
             let farthest = resources.targets.or_blank(None, wgpu::TextureViewDimension::D2);
-            resources.gpu.bind_group(&resources.layouts.layers, [BoundView(&depths), BoundView(&farthest)])
+            resources.gpu.bind_group(&resources.layouts.layers, [BoundView(depths), BoundView(&farthest)])
         });
         if self.peels == 0 {
             return;
@@ -110,6 +113,26 @@ impl Layers {
         }
         self.bounds
             .push(resources.gpu.bind_group(&resources.layouts.layers, [BoundView(&nearer), BoundView(&farthest)]));
+    }
+
+    /// For drawing opaque things without their parts that lie in front of glass.
+    pub fn fronts(&self) -> Option<Fronts<'_>> {
+        let depths = self.glass_depths.as_ref().filter(|_| !self.glass.fronts.is_empty())?;
+        Some(Fronts { batches: &self.glass.fronts, glass: Some(depths) })
+    }
+
+    /// The parts that `fronts` left out.
+    pub fn paint_before_glass(
+        &self,
+        resources: &mut Resources,
+        pass: &mut wgpu::RenderPass,
+        painter: Painter,
+        opaque: &Instances,
+    ) {
+        if let Some(fronts) = self.fronts() {
+            Painter { fronts: Some(Fronts { glass: None, ..fronts }), counts: false, ..painter }
+                .paint(resources, pass, opaque);
+        }
     }
 
     /// The parts of see-through surfaces that glass will show. It then hides them from `paint`, by its depth.

@@ -1,5 +1,6 @@
 //! What each camera or light sees, sorted into draws.
 
+mod bound;
 pub mod culling;
 pub mod glass;
 pub mod inventory;

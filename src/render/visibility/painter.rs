@@ -6,13 +6,14 @@ use std::sync::Arc;
 use glam::{UVec2, Vec4};
 use wgpu::BindingResource::{Sampler as BoundSampler, TextureView as BoundView};
 
+use super::bound::Bound;
 use super::inventory::{Inventory, Look};
 use crate::geometry::{Cloud, Placement};
 use crate::render::pipeline::bindings::{SCENE_TEXTURES, ViewGroup};
 use crate::render::pipeline::recipe::{
     Blend, Depth, JOINED_STROKE, Output, USES_LIGHTING, USES_SEEN, VERTEX_BUFFERS, Variant, texture_slots,
 };
-use crate::render::store::meshes::Primitives;
+use crate::render::store::meshes::{Primitives, STRIDES};
 use crate::render::store::resources::Resources;
 use crate::render::store::targets::{LIGHT_FORMAT, Target};
 use crate::render::store::textures::Sampler;
@@ -20,6 +21,7 @@ use crate::render::{Gpu, ViewMode};
 use crate::shader::{Features as F, Root};
 use crate::world::{Frame, Matrix};
 
+const MATRIX_BYTES: u64 = size_of::<Matrix>() as u64;
 const LIGHTS: F = F::SUN
     .union(F::SUN_SHADOW)
     .union(F::LAMPS)
@@ -53,6 +55,7 @@ pub struct Kind {
     pub culled: Option<wgpu::Face>,
 }
 
+#[derive(Clone, Copy)]
 pub struct Draw {
     batch: usize,
     kind: Kind,
@@ -66,7 +69,7 @@ impl Draw {
     /// A draw of a range of the instances whose matrices begin at byte `start`. If they have colours, those follow
     /// after `colors_after` matrices.
     pub fn new(batch: usize, kind: Kind, start: u64, instances: Range<u32>, colors_after: Option<u32>) -> Self {
-        let matrix = |index: u32| start + u64::from(index) * size_of::<Matrix>() as u64;
+        let matrix = |index: u32| start + u64::from(index) * MATRIX_BYTES;
         let colors = colors_after.map(|total| matrix(total) + u64::from(instances.start) * size_of::<Vec4>() as u64);
         Self { batch, kind, count: instances.len() as u32, matrices: matrix(instances.start), colors }
     }
@@ -100,6 +103,14 @@ pub struct MirrorLighting {
     pub group: wgpu::BindGroup,
 }
 
+/// The batches that may lie in front of glass.
+#[derive(Clone, Copy)]
+pub struct Fronts<'a> {
+    pub batches: &'a [bool],
+    /// The depths in front of which they are left out. With none, they are drawn whole, and nothing else is drawn.
+    pub glass: Option<&'a wgpu::TextureView>,
+}
+
 /// What is the same for all draws of one pass.
 #[derive(Clone, Copy)]
 pub struct Painter<'a> {
@@ -124,6 +135,7 @@ pub struct Painter<'a> {
     pub seen: Option<&'a wgpu::TextureView>,
     /// What glass lets through of each light.
     pub tints: Option<&'a wgpu::TextureView>,
+    pub fronts: Option<Fronts<'a>>,
 }
 
 impl Painter<'_> {
@@ -134,14 +146,26 @@ impl Painter<'_> {
 
     pub fn paint(&self, resources: &mut Resources, pass: &mut wgpu::RenderPass, instances: &Instances) {
         let Some(buffer) = &instances.buffer else { return };
-        let seen = (self.seen.is_some() || self.tints.is_some()).then(|| self.bind_seen(resources));
-        // Setting the same pipeline or bind group again is cheap, as wgpu skips the repeat.
+        let layouts = resources.layouts.clone();
+        let seen =
+            (self.seen.is_some() || self.tints.is_some()).then(|| self.bind_seen(resources, &layouts.seen, self.seen));
+        let before_glass = self.fronts.map(|fronts| self.bind_seen(resources, &layouts.before_glass, fronts.glass));
+        let meshes =
+            instances.draws.iter().map(|draw| (&self.frame.batches[draw.batch].geometry, draw.kind.level.into()));
+        resources.meshes.send_together(&resources.gpu, meshes);
+        let has_base_vertex = !resources.gpu.is_opengl();
+        let mut bound = Bound::default();
         for draw in &instances.draws {
+            let is_front = self.fronts.is_some_and(|fronts| fronts.batches[draw.batch]);
+            if !is_front && self.fronts.is_some_and(|fronts| fronts.glass.is_none()) {
+                continue;
+            }
             let (look, geometry) = (&self.inventory.looks[draw.batch], &self.frame.batches[draw.batch].geometry);
             let level = usize::from(draw.kind.level);
             let hides_nothing = self.output.color.is_none() && draw.kind.see_through && look.gpu_material.has(F::ADD);
             if let Some(cloud) = geometry.cloud.as_ref().filter(|_| !hides_nothing) {
                 self.paint_points(resources, pass, (draw, buffer), cloud);
+                bound = Bound::default();
             }
             let plane = self.frame.batches[draw.batch].mirror;
             if hides_nothing
@@ -170,32 +194,36 @@ impl Painter<'_> {
             };
             let mirror = self.mirrors.iter().find(|mirror| is_lit && Some(mirror.plane) == plane && has_room());
             variant.features |= mirror.map_or(F::empty(), |mirror| mirror.features);
-            let Some(pipeline) =
-                resources.pipelines.get(variant, look.gpu_material.program.as_ref().filter(|_| uses_program))
-            else {
+            variant.features |= F::BEFORE_GLASS.when(is_front);
+            let program = look.gpu_material.program.as_ref().filter(|_| uses_program);
+            if !bound.set_pipeline(pass, &mut resources.pipelines, variant, program) {
                 continue;
-            };
-            pass.set_pipeline(pipeline);
+            }
             let lighting = mirror
                 .map(|mirror| &mirror.group)
                 .or(self.lighting)
                 .filter(|_| variant.features.intersects(USES_LIGHTING));
-            let last = self.layer.or(seen.as_ref().filter(|_| variant.features.intersects(USES_SEEN)));
-            for (index, group) in (0..).zip([Some(&**self.view), Some(&look.gpu_material.group), lighting, last]) {
-                if group.is_some() {
-                    pass.set_bind_group(index, group, &[]);
-                }
-            }
+            let seen = if is_front { &before_glass } else { &seen };
+            let last =
+                self.layer.or(seen.as_ref().filter(|_| variant.features.intersects(USES_SEEN | F::BEFORE_GLASS)));
+            bound.set_groups(pass, [Some(&**self.view), Some(&look.gpu_material.group), lighting, last]);
 
-            let [others @ .., tangents] = mesh.streams.each_ref().map(Option::as_ref);
-            let streams =
-                others.into_iter().chain([tangents.or(smooth.as_ref())]).map(|stream| Some(stream?.slice(..)));
-            let sources = streams.chain([Some(draw.matrices), draw.colors].map(|start| Some(buffer.slice(start?..))));
-            let sources = sources.chain([&influences, &neighbors].map(|buffer| Some(buffer.as_ref()?.slice(..))));
-            let used = sources.zip(VERTEX_BUFFERS).filter(|(_, (switch, ..))| variant.features.contains(*switch));
-            for (slot, source) in (0..).zip(used.filter_map(|(source, _)| source)) {
-                pass.set_vertex_buffer(slot, source);
-            }
+            // Buffers that meshes or instances share stay bound, unless one is read beside a buffer that is not shared.
+            let counts_from_zero =
+                variant.features.intersects(F::SKIN | F::STROKE | F::CRISP_CUTOUT) || smooth.is_some();
+            let base_vertex = if has_base_vertex && !counts_from_zero { mesh.first_vertex } else { 0 };
+            let first_instance =
+                if has_base_vertex && draw.colors.is_none() { draw.matrices / MATRIX_BYTES } else { 0 };
+            let skipped = u64::from(mesh.first_vertex - base_vertex);
+            let [others @ .., tangents] = std::array::from_fn::<_, 6, _>(|stream| {
+                Some((mesh.streams[stream].as_ref()?, skipped * STRIDES[stream]))
+            });
+            let streams = others.into_iter().chain([tangents.or(smooth.as_ref().map(|smooth| (smooth, 0)))]);
+            let starts = [Some(draw.matrices - first_instance * MATRIX_BYTES), draw.colors];
+            let sources = streams.chain(starts.map(|start| Some((buffer, start?))));
+            let sources = sources.chain([&influences, &neighbors].map(|buffer| Some((buffer.as_ref()?, 0))));
+            let used = sources.zip(&VERTEX_BUFFERS).filter(|(_, (switch, ..))| variant.features.contains(*switch));
+            bound.set_vertices(pass, used.filter_map(|(source, _)| source));
             let part = if variant.lines {
                 Primitives::Edges
             } else {
@@ -205,14 +233,14 @@ impl Painter<'_> {
             if range.is_empty() {
                 continue;
             }
-            pass.set_index_buffer(indices.slice(..), wgpu::IndexFormat::Uint32);
+            bound.set_indices(pass, indices);
             resources.stats.draw_calls += 1;
             let triangles = draw.count as usize * range.len() / 3;
             if self.counts {
                 resources.stats.instances += draw.count as usize;
                 resources.stats.triangles += triangles;
             }
-            pass.draw_indexed(range, 0, 0..draw.count);
+            pass.draw_indexed(range, base_vertex as i32, first_instance as u32..first_instance as u32 + draw.count);
             resources.pacer.after_drawing(pass, triangles);
         }
     }
@@ -266,14 +294,17 @@ impl Painter<'_> {
         })
     }
 
-    fn bind_seen(&self, resources: &mut Resources) -> wgpu::BindGroup {
-        let picture = resources.targets.or_blank(self.seen, wgpu::TextureViewDimension::D2);
+    fn bind_seen(
+        &self,
+        resources: &mut Resources,
+        layout: &wgpu::BindGroupLayout,
+        picture: Option<&wgpu::TextureView>,
+    ) -> wgpu::BindGroup {
+        let picture = resources.targets.or_blank(picture, wgpu::TextureViewDimension::D2);
         let no_tints = Target { format: LIGHT_FORMAT, size: UVec2::ONE, ..Target::shadow_maps("blank", 1, 1) };
         let tints = self.tints.cloned().unwrap_or_else(|| resources.targets.get(no_tints));
         let sampler = resources.textures.sampler(&resources.gpu, Sampler::Screen { wraps_around: false });
-        resources
-            .gpu
-            .bind_group(&resources.layouts.seen, [BoundView(&picture), BoundSampler(&sampler), BoundView(&tints)])
+        resources.gpu.bind_group(layout, [BoundView(&picture), BoundSampler(&sampler), BoundView(&tints)])
     }
 
     /// The pipeline variant for a draw, and whether it needs the material's own shader.
@@ -284,7 +315,7 @@ impl Painter<'_> {
         let is_tint = is_glass && self.casts_shadows;
         let blends = draw.kind.see_through && (is_glass || !look.traits.glass) || is_caption;
         let exact_depth = (self.features & (F::EXACT_DEPTH | F::WRITE_DEPTH)).when(!is_caption);
-        let space = self.features & (F::ORTHOGRAPHIC | F::DISPLAY | F::REFLECTED) | exact_depth;
+        let space = self.features & (F::ORTHOGRAPHIC | F::DISPLAY | F::REFLECTED | F::ENCODED) | exact_depth;
         let mut own = gpu_material.features
             | F::VERTEX_COLORS
             | F::INSTANCE_COLORS.when(draw.colors.is_some())

@@ -3,7 +3,7 @@
 //! Depth is reversed, with 1 nearest, which in floats keeps its precision at any distance.
 
 use bytemuck::{Pod, Zeroable};
-use glam::{Mat3A, Mat4, Vec2, Vec3, Vec3A, Vec4, vec2};
+use glam::{Affine3A, BVec3, Mat3A, Mat4, Vec2, Vec3, Vec3A, Vec4, vec2};
 
 use crate::diagnostic::Diagnostic;
 use crate::geometry::Bounds;
@@ -36,7 +36,7 @@ pub struct ViewpointUniform {
     pub eye: Vec3,
     gap: f32,
     pub depth_terms: Vec2,
-    padding: Vec2,
+    pub corner: Vec2,
 }
 
 pub fn view_from_offset(right: Vec3, up: Vec3, forward: Vec3) -> Mat3A {
@@ -134,6 +134,27 @@ impl Viewpoint {
     #[inline]
     pub fn pixel_size_at(&self, ahead: f32) -> f32 {
         self.pixel_size * self.spread_at(ahead.max(0.0))
+    }
+
+    /// The part of its window that a box may cover, from (0, 0) at the top left to (1, 1), in x and y.
+    pub fn outline(&self, bounds: Bounds, world_from_box: Affine3A) -> Option<Bounds> {
+        let corners: [Vec3A; 8] = std::array::from_fn(|bits| {
+            let corner = Vec3::select(BVec3::from([1, 2, 4].map(|bit| bits & bit != 0)), bounds.max, bounds.min);
+            self.in_view_space(world_from_box.transform_point3(corner))
+        });
+        let edges = (0..8).flat_map(|from: usize| [1_usize, 2, 4].map(|bit| (corners[from], corners[from ^ bit])));
+        let ends =
+            edges.filter(|(from, to)| from.z.max(to.z) >= self.near).map(|(from, to)| match from.z < self.near {
+                true => from.lerp(to, (self.near - from.z) / (to.z - from.z)).with_z(self.near),
+                false => from,
+            });
+        let in_window = ends.map(|end| {
+            let across = end.truncate() / self.spread_at(end.z) - self.center;
+            (across / self.half_size * vec2(0.5, -0.5) + 0.5).extend(0.0)
+        });
+        let whole = Bounds::around(in_window);
+        let (min, max) = (whole.min.max(Vec3::ZERO), whole.max.min(Vec3::ONE));
+        min.truncate().cmplt(max.truncate()).all().then_some(Bounds { min, max })
     }
 
     /// The direction from a point to the viewer, not normalised.

@@ -174,3 +174,89 @@ fn a_lost_device_is_replaced() {
     assert_eq!(greatest_difference(&easel.picture(), &before), 0);
     assert!(gpu.is_lost());
 }
+
+/// A renderer that is tuned for software or for a card, whichever this machine has.
+fn tuned(spares_pixels: bool, quality: Quality) -> Offscreen {
+    let mut gpu = GPU.clone();
+    gpu.tuning.spares_pixels = spares_pixels;
+    Offscreen::new(&gpu, quality)
+}
+
+#[test]
+fn sparing_the_background_changes_no_picture() {
+    let things = [
+        "",
+        "(shape: Torus(), position: (1, 0.5, 0), material: Pbr(metallic: 1, roughness: 0.3))",
+        r##"(shape: Box(), position: (1, 0, 0), material: Phong(color: "#ff000080")), (shape: Sphere(), position: (1.4, 0, -1))"##,
+        "(shape: Sphere(), position: (-1, 0, 0), material: Pbr(transmission: 1)), (shape: Cone(), position: (-1, 0, -2))",
+        "(shape: Plane(size: (3, 3)), mirror: true, material: Pbr(metallic: 1, roughness: 0)), (shape: Box(), position: (0, 1, 0))",
+    ];
+    let settings = [
+        "sky: Daylight(), fog: (end: 30), ambient_occlusion: ()",
+        r##"background: "#336699""##,
+        "sky: Gradient(), bloom: (), tone_mapping: Neutral",
+    ];
+    let (mut spared, mut plain) = (tuned(true, Quality::default()), tuned(false, Quality::default()));
+    let (mut easel, size) = (Easel::new("", &[]), UVec2::new(256, 160));
+    for (settings, nodes) in settings.into_iter().flat_map(|settings| things.map(|nodes| (settings, nodes))) {
+        easel.save_scene(&format!("camera: (position: (0, 3, 9)), {settings}, nodes: [{nodes}]"));
+        let frame = easel.player.frame();
+        let [first, second] = [(); 2].map(|()| spared.picture(&frame, size).unwrap());
+        assert_eq!(greatest_difference(&first, &second), 0, "{settings}, {nodes}");
+        let apart = share_apart(&first, &plain.picture(&frame, size).unwrap(), 2);
+        assert!(apart < 0.001, "{apart} of the pixels differ with {settings}, {nodes}");
+    }
+}
+
+#[test]
+fn a_kept_sky_follows_all_that_it_shows() {
+    let scene = r#"camera: (position: (0, 1, 5)), sky: Daylight(), scripts: ["a.rhai"],
+        nodes: [(name: "sun", light: Directional(), rotation: (-30, 170, 0)), (shape: Plane(size: (90, 90)))]"#;
+    let script = br#"fn tick(t) {
+        if t >= 1 { scene["sun"].rotation.x = -5; }
+        if t >= 2 { scene.camera.position = vec3(3, 0.5, 5); }
+        if t >= 3 { scene.exposure = 0.5; }
+        if t >= 4 { scene.sky.haze = 0.9; }
+    }"#;
+    for quality in [UNSMOOTHED, Quality::default()] {
+        let (mut easel, mut kept) = (Easel::new(scene, &[("a.rhai", script)]), tuned(true, quality));
+        let mut last: Option<RgbaImage> = None;
+        for time in 0..5 {
+            easel.player.seek(time.into());
+            let frame = easel.player.frame();
+            let fresh = tuned(true, quality).picture(&frame, SIZE).unwrap();
+            for _ in 0..3 {
+                assert_eq!(greatest_difference(&kept.picture(&frame, SIZE).unwrap(), &fresh), 0, "at {time}");
+            }
+            assert!(last.replace(fresh.clone()).is_none_or(|last| greatest_difference(&last, &fresh) > 5), "at {time}");
+        }
+    }
+}
+
+#[test]
+fn meshes_that_share_buffers_each_keep_their_shape() {
+    // Each bar is a mesh of its own, as high as its number. Some have a stream or a colour that the others lack.
+    let height = |number: u32| 20 + number;
+    let bar = |number: u32| {
+        let (left, right) = (f64::from(2 * number) / 60.0 - 4.0 / 3.0, f64::from(2 * number + 2) / 60.0 - 4.0 / 3.0);
+        let top = f64::from(height(number)) / 60.0 - 1.0;
+        let colors = if number % 2 == 0 { r#"colors: ["red", "red", "red", "red"]"# } else { "" };
+        let corners = format!("({left}, -1, 0), ({right}, -1, 0), ({right}, {top}, 0), ({left}, {top}, 0)");
+        format!(
+            r#"(name: "bar{number}", material: Unlit(), shape: Mesh(positions: [{corners}], indices: [0, 1, 2, 0, 2, 3], {colors})),"#
+        )
+    };
+    let bars = String::from_iter((0..80).map(bar));
+    let script = br#"fn tick(t) { scene["bar7"].color = "blue"; if t > 0 { scene["bar10"].shape.colors = []; } }"#;
+    let scene = format!(r#"{FLAT_CAMERA}, background: "black", scripts: ["a.rhai"], nodes: [{bars}]"#);
+    let mut easel = Easel::new(&scene, &[("a.rhai", script)]);
+    for time in [0.0, 1.0] {
+        easel.player.seek(time);
+        assert_picture(&easel.picture(), 0, |x, y| match x / 2 {
+            number if y < 120 - height(number) => Some([0; 3]),
+            7 => Some([0, 0, 255]),
+            number if number % 2 == 0 && (number != 10 || time == 0.0) => Some([255, 0, 0]),
+            _ => Some([255; 3]),
+        });
+    }
+}

@@ -42,6 +42,25 @@ fn a_slab_moves_what_is_behind_it_by_snells_offset() {
 }
 
 #[test]
+fn glass_does_not_show_what_is_in_front_of_it() {
+    let glasses = [
+        "shape: Sphere(radius: 0.8), material: Pbr(GLASS)",
+        "shape: Box(size: (1.6, 1.6, 0.6)), rotation: (0, 30, 0), material: Pbr(GLASS)",
+        "shape: Box(size: (1.6, 1.6, 0.6)), material: Pbr(transmission: 1, roughness: 0.5, specular: 0)",
+    ];
+    let label = r#"(shape: Box(size: (0.4, 0.4, 0.01)), position: (0.2, 0.2, 0.9), material: Unlit(color: "red"))"#;
+    for samples in [1, 4] {
+        let mut easel = Easel::new("", &[]).with_quality(Quality { samples, ..UNSMOOTHED });
+        for glass in glasses.map(|glass| glass.replace("GLASS", CLEAR)) {
+            let without = easel.picture_of(&in_the_dark(&format!("{EDGE}, ({glass})")));
+            let with = easel.picture_of(&in_the_dark(&format!("{EDGE}, ({glass}), {label}")));
+            let is_label = |x, y| (80..104).contains(&x) && (36..60).contains(&y);
+            assert_picture(&with, 2, |x, y| Some(if is_label(x, y) { [255, 0, 0] } else { color_at(&without, x, y) }));
+        }
+    }
+}
+
+#[test]
 fn dispersion_bends_blue_more_than_red() {
     let slab = format!("(shape: Box(size: (5, 3, 0.8)), rotation: (0, 45, 0), material: Pbr({CLEAR}, dispersion: 10))");
     // The indices of red and blue light differ by (ior - 1) over the Abbe number, which is 2 here.
