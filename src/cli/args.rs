@@ -64,9 +64,9 @@ impl From<&SceneOptions> for Options {
 
 #[derive(Args, Clone, Copy, Debug)]
 pub struct QualityArgs {
-    /// Antialiasing samples for each pixel: 1 (off), 2, 4, 8 or 16
-    #[arg(long, value_name = "N", default_value_t = 4, value_parser = samples)]
-    pub samples: u32,
+    /// Antialiasing samples for each pixel: 1 (off), 2, 4, 8 or 16 [default: 4, and in a slow window less while it moves]
+    #[arg(long, value_name = "N", value_parser = samples)]
+    pub samples: Option<u32>,
     /// Draw every shape with all its segments, however small it is on screen
     #[arg(long)]
     pub full_detail: bool,
@@ -77,7 +77,8 @@ pub struct QualityArgs {
 
 impl From<QualityArgs> for Quality {
     fn from(QualityArgs { samples, full_detail, passes }: QualityArgs) -> Self {
-        Self { samples, full_detail, passes, ..Self::default() }
+        let usual = Self::default();
+        Self { samples: samples.unwrap_or(usual.samples), full_detail, passes, ..usual }
     }
 }
 

@@ -20,6 +20,7 @@ pub fn run(args: PlayArgs) -> Outcome {
         is_bare: args.no_ui,
         is_built_in: args.scene.is_none(),
         quality: args.quality.into(),
+        may_hurry: args.quality.samples.is_none(),
     };
     let mut log = ProblemLog::default();
     let mut tell = |news: News| match news {

@@ -18,7 +18,7 @@ pub use desktop::system::{Desktop, Unavailable};
 use display::canvas::PictureKey;
 use display::screen::Screen;
 #[cfg(feature = "internals")]
-pub use {changes::nodes, input::keys, session::Session};
+pub use {changes::nodes, display::haste, input::keys, session::Session};
 
 #[cfg(feature = "internals")]
 pub mod animating {
@@ -39,6 +39,8 @@ pub struct Settings {
     /// Whether the scene is served from memory, and so has no file to save changes in.
     pub is_built_in: bool,
     pub quality: Quality,
+    /// Whether a moving picture may be drawn less finely than that, where frames are slow.
+    pub may_hurry: bool,
 }
 
 /// What the window has to tell the terminal.

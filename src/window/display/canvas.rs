@@ -8,8 +8,9 @@ use std::time::{Duration, Instant};
 use glam::UVec2;
 use winit::window::Window;
 
+use super::haste::{Fineness, Haste};
 use super::settling::Settling;
-use super::swapchain::{Swapchain, pixels_of};
+use super::swapchain::{Stretcher, Swapchain, pixels_of};
 use crate::diagnostic::Diagnostic;
 use crate::format::ColorSpace;
 use crate::render::{Failure, Gpu, Overlays, Patience, Renderer, Stats, Task, Workers};
@@ -53,6 +54,14 @@ pub struct Canvas {
     drawn: Option<PictureKey>,
     /// Set if that picture takes several passes.
     settling: Option<Settling>,
+    /// Unset if the user has chosen the quality.
+    haste: Option<Haste>,
+    samples: u32,
+    /// How the last picture was drawn, and so which pipelines are built.
+    fineness: Fineness,
+    stretcher: Option<Stretcher>,
+    /// When the wait for the texture of this frame began.
+    started: Instant,
     /// Whether the clock has stopped, so that a picture settles sooner.
     pub is_paused: bool,
     /// When the newest frame was last found to lack pipelines.
@@ -93,6 +102,11 @@ impl Canvas {
             kept,
             drawn,
             settling: None,
+            haste: settings.may_hurry.then(Haste::default),
+            samples: settings.quality.samples,
+            fineness: Fineness::FULL,
+            stretcher: None,
+            started: Instant::now(),
             is_paused: false,
             waiting_since,
             has_new_pipeline,
@@ -130,9 +144,13 @@ impl Canvas {
         self.drawn.as_ref() != Some(key) || self.has_new_pipeline.load(Ordering::Acquire) || self.is_lost()
     }
 
-    /// When to show the picture again, so that it takes its next pass. `None` if it needs no more.
+    /// When to show the picture again, so that it is drawn in full or takes its next pass. `None` if it needs no more.
     pub fn next_pass_due(&self) -> Option<Instant> {
-        self.settling.as_ref()?.due(self.is_paused)
+        self.full_picture_due().or_else(|| self.settling.as_ref()?.due(self.is_paused))
+    }
+
+    fn full_picture_due(&self) -> Option<Instant> {
+        self.haste.as_ref()?.due()
     }
 
     /// Whether the newest frame could not be drawn for lack of pipelines.
@@ -147,6 +165,7 @@ impl Canvas {
     /// The texture for the next frame of a window of this size, if one can be had now.
     pub fn acquire(&mut self, size: UVec2) -> Result<Option<wgpu::Texture>, Failure> {
         let gpu = self.gpu().clone();
+        self.started = Instant::now();
         let size = size.min(UVec2::splat(gpu.device.limits().max_texture_dimension_2d));
         gpu.attempt(|| (size.min_element() > 0 && !self.is_lost()).then(|| self.swapchain.acquire(size))?)
     }
@@ -165,19 +184,25 @@ impl Canvas {
         let is_covered = interface.as_ref().is_some_and(|interface| interface.shows_anything());
         let size = key.size.min(pixels_of(target));
         let pass_count = self.renderer.pass_count(frame, &key.view, &key.overlays);
-        let keep = pass_count > 1 || is_covered || size != pixels_of(target) || !self.swapchain.is_direct();
+        let fineness = self.haste.as_ref().map_or(Fineness::FULL, |haste| haste.fineness(self.started));
+        let is_owed = self.full_picture_due().is_some_and(|due| due <= self.started);
+        let keep = pass_count > 1
+            || fineness.scale < 1.0
+            || is_covered
+            || size != pixels_of(target)
+            || !self.swapchain.is_direct();
         self.kept.take_if(|kept| !keep || pixels_of(kept) != size);
         gpu.attempt(|| {
             let mut shown = Shown::Earlier;
             let is_early = self.waiting_since.is_some_and(|since| since.elapsed() < RETRY_NEWEST) && self.is_building();
-            if !is_early && (self.kept.is_none() || self.is_behind(key)) {
-                shown = self.draw_newest(target, frame, key, keep)?;
+            if !is_early && (self.kept.is_none() || self.is_behind(key) || is_owed) {
+                shown = self.draw_newest(target, frame, key, (keep, fineness))?;
                 self.settling = Settling::start(pass_count).filter(|_| !self.is_waiting() && self.kept.is_some());
-            } else if self.next_pass_due().is_some_and(|due| due <= Instant::now()) {
+            } else if self.next_pass_due().is_some_and(|due| due <= self.started) {
                 self.draw_next_pass(frame, key)?;
             }
             if self.is_waiting() {
-                let draw = |frame| self.draw(target, &frame, key, keep, Patience::None);
+                let draw = |frame| self.draw(target, &frame, key, (keep, self.fineness), Patience::None);
                 if stand_in().map(draw).transpose()? != Some(true) && self.kept.is_none() {
                     return Ok(shown);
                 }
@@ -198,6 +223,11 @@ impl Canvas {
             self.window.pre_present_notify();
             self.swapchain.present();
             self.next_question = Some(Instant::now() + ASK_AFTER_FRAME);
+            match &mut self.haste {
+                Some(haste) if matches!(shown, Shown::Drawn { .. }) => haste.note(self.started, Instant::now()),
+                Some(haste) if self.waiting_since.is_some() => haste.note_wait(self.started, Instant::now()),
+                _ => {}
+            }
             Ok(shown)
         })?
     }
@@ -207,10 +237,10 @@ impl Canvas {
         target: &wgpu::Texture,
         frame: &Frame,
         key: &PictureKey,
-        keep: bool,
+        way: (bool, Fineness),
     ) -> Result<Shown, Failure> {
         self.has_new_pipeline.store(false, Ordering::Release);
-        let (is_drawn, refusal) = match self.draw(target, frame, key, keep, Patience::Brief) {
+        let (is_drawn, refusal) = match self.draw(target, frame, key, way, Patience::Brief) {
             // The interface is still shown, to say what is wrong.
             Err(refusal @ Failure::Refused(_)) => (true, Some(refusal.into())),
             drawn => (drawn?, None),
@@ -240,7 +270,7 @@ impl Canvas {
         target: &wgpu::Texture,
         frame: &Frame,
         key: &PictureKey,
-        keep: bool,
+        (keep, fineness): (bool, Fineness),
         patience: Patience,
     ) -> Result<bool, Failure> {
         let format = match frame.settings.color_space {
@@ -250,10 +280,18 @@ impl Canvas {
         let size = key.size.min(pixels_of(target));
         let suited = self.kept.clone().filter(|kept| kept.format() == format);
         let picture = keep.then(|| suited.unwrap_or_else(|| self.swapchain.texture(size, format)));
-        let is_drawn =
-            self.renderer.draw(frame, &key.view, picture.as_ref().unwrap_or(target), &key.overlays, patience)?;
+        let small = (size.as_vec2() * fineness.scale).round().as_uvec2().max(UVec2::ONE);
+        self.stretcher.take_if(|stretcher| !stretcher.suits(small, format));
+        let stretcher = (keep && small != size)
+            .then(|| &*self.stretcher.get_or_insert_with(|| Stretcher::new(&self.swapchain, small, format)));
+        let onto = stretcher.map(|stretcher| &stretcher.small).or(picture.as_ref()).unwrap_or(target);
+        self.renderer.set_samples(if fineness.is_antialiased { self.samples } else { 1 });
+        let is_drawn = self.renderer.draw(frame, &key.view, onto, &key.overlays, patience)?;
         if is_drawn {
-            self.kept = picture;
+            stretcher
+                .zip(picture.as_ref())
+                .inspect(|(stretcher, picture)| stretcher.stretch(&self.swapchain.gpu, picture));
+            (self.kept, self.fineness) = (picture, fineness);
         }
         Ok(is_drawn)
     }

@@ -1,7 +1,7 @@
 //! The window's surface: keeping it the right size, and getting a picture onto it.
 
 use glam::UVec2;
-use wgpu::util::TextureBlitter;
+use wgpu::util::{TextureBlitter, TextureBlitterBuilder};
 use wgpu::{CurrentSurfaceTexture, PresentMode, TextureFormat, TextureUsages};
 
 use crate::diagnostic::Diagnostic;
@@ -145,6 +145,34 @@ impl Swapchain {
             blitter.copy(&self.gpu.device, &mut encoder, &from, &to);
         }
         self.gpu.queue.submit([encoder.finish()]);
+    }
+}
+
+/// A small picture, and what enlarges it.
+pub struct Stretcher {
+    pub small: wgpu::Texture,
+    blitter: TextureBlitter,
+    format: TextureFormat,
+}
+
+impl Stretcher {
+    pub fn new(swapchain: &Swapchain, size: UVec2, format: TextureFormat) -> Self {
+        // Plain bytes are much quicker to filter in software.
+        let viewed = if swapchain.is_direct() { swapchain.format() } else { format };
+        let blitter = TextureBlitterBuilder::new(&swapchain.gpu.device, viewed).sample_type(wgpu::FilterMode::Linear);
+        Self { small: swapchain.texture(size, format), blitter: blitter.build(), format: viewed }
+    }
+
+    pub fn suits(&self, size: UVec2, format: TextureFormat) -> bool {
+        pixels_of(&self.small) == size && self.small.format() == format
+    }
+
+    pub fn stretch(&self, gpu: &Gpu, onto: &wgpu::Texture) {
+        let descriptor = wgpu::TextureViewDescriptor { format: Some(self.format), ..Default::default() };
+        let [from, to] = [&self.small, onto].map(|texture| texture.create_view(&descriptor));
+        let mut encoder = gpu.device.create_command_encoder(&Default::default());
+        self.blitter.copy(&gpu.device, &mut encoder, &from, &to);
+        gpu.queue.submit([encoder.finish()]);
     }
 }
 

@@ -35,8 +35,14 @@ impl Bench {
         let snapshot = eventually(|| live.latest().ok_or("a snapshot".to_owned()));
         assert_eq!(*snapshot.problems, []);
         // A built-in scene keeps no journal.
-        let settings =
-            Settings { size: None, vsync: false, is_bare: false, is_built_in: true, quality: Quality::default() };
+        let settings = Settings {
+            size: None,
+            vsync: false,
+            is_bare: false,
+            is_built_in: true,
+            quality: Quality::default(),
+            may_hurry: false,
+        };
         Self { session: Session::new(live, scene, snapshot, &settings), original: fields.to_owned(), _project: project }
     }
 

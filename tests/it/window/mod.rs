@@ -4,6 +4,7 @@
 mod clips;
 mod dropping;
 mod editing;
+mod haste;
 mod lost_device;
 mod nodes;
 mod overlay;
