@@ -53,6 +53,10 @@ document.body.append(renderer.domElement);
 const textures = new KTX2Loader()
   .setTranscoderPath("/node_modules/three/examples/jsm/libs/basis/")
   .detectSupport(renderer);
+// A software driver would decompress each texel whenever it is read, so three.js too is given plain pixels there.
+for (const format of Object.keys(textures.workerConfig ?? {})) {
+  Object.assign(textures.workerConfig ?? {}, { [format]: false });
+}
 // The lamp names its KTX2 files as plain images, without the extension that GLTFLoader looks for.
 THREE.DefaultLoadingManager.addHandler(/\.ktx2$/, textures);
 const [{ scene: model }, panorama] = await Promise.all([
