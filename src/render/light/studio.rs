@@ -39,8 +39,8 @@ const SOFT_BOXES: [SoftBox; 10] = [
     // Wide glows all round, so that flat metal is not black.
     soft_box([0.0, 0.3, -1.0], [0.7, 0.45], 0.45, 0.7),
     soft_box([-0.1, -0.25, 1.0], [0.7, 0.55], 0.5, 0.6),
-    soft_box([1.0, -0.2, 0.15], [0.5, 0.4], 0.4, 0.5),
-    soft_box([-1.0, -0.2, -0.25], [0.5, 0.4], 0.4, 0.3),
+    soft_box([1.0, -0.2, 0.15], [0.45, 0.3], 0.3, 0.5),
+    soft_box([-1.0, -0.2, -0.25], [0.45, 0.3], 0.3, 0.3),
 ];
 
 static PICTURE: LazyLock<Arc<Image>> = LazyLock::new(|| {

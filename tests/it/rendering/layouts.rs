@@ -37,7 +37,7 @@ fn every_uniform_has_the_same_fields_at_the_same_offsets() {
         depth_terms sky_turn tile_size pixel_size stored_share origin scene_time panorama_range sharp_distance lens_blur
         audio_level);
     assert_eq!(frame, in_wgsl("Frame"));
-    assert_eq!(in_rust!(ViewpointUniform: clip_from_offset eye depth_terms), in_wgsl("Viewpoint"));
+    assert_eq!(in_rust!(ViewpointUniform: clip_from_offset eye depth_terms corner), in_wgsl("Viewpoint"));
     let paint = in_rust!(Paint: color ambient cutoff diffuse shininess specular metallic emissive roughness placement
         normal_strength occlusion_strength attenuation_color attenuation_distance sheen_color sheen_roughness solid
         thickness transmission ior dispersion specular_strength clearcoat clearcoat_roughness clearcoat_normal_strength

@@ -56,7 +56,7 @@ fn a_slow_window_ends_on_the_exact_picture_once_it_is_paused() {
     // Stripes one pixel wide, which a smaller picture cannot have. The loop makes any device slow.
     let shader = "fn shade(in: Pixel) -> vec4f {
         var sum = frame.time;
-        for (var turn = 0; turn < i32(uniforms.turns); turn++) { sum = sin(sum + in.uv.x); }
+        for (var turn = 0; turn < i32(material.turns); turn++) { sum = sin(sum + in.uv.x); }
         return vec4f(f32(u32(in.pixel.x) % 2u), 0.0, step(2.0, sum), 1.0);
     }";
     let stripes = |display: &Display| {
@@ -64,7 +64,7 @@ fn a_slow_window_ends_on_the_exact_picture_once_it_is_paused() {
         (100..200).all(|x| color_at(&screen, x, 100) == [255 * (x % 2) as u8, 0, 0])
     };
     let with_turns = |turns: u32| scene(&format!(r#"sky: Shader(path: "sky.wgsl", uniforms: {{"turns": {turns}}})"#));
-    let project = Project::with(&[("scene.ron", &with_turns(1)), ("sky.wgsl", shader)]);
+    let project = Project::new(&[("scene.ron", &with_turns(1)), ("sky.wgsl", shader)]);
     let display = Display::start(SIZE.x as u32, SIZE.y as u32);
     let _player = display.play(&project, &["scene.ron", "--no-ui"]);
     display.focus_window();
@@ -73,7 +73,7 @@ fn a_slow_window_ends_on_the_exact_picture_once_it_is_paused() {
     eventually(|| {
         turns = (2 * turns).min(40_000);
         project.write("scene.ron", with_turns(turns));
-        std::thread::sleep(Duration::from_millis(1500));
+        pause(1500);
         (!stripes(&display)).then_some(()).ok_or("a smaller picture".to_owned())
     });
     display.xdotool(&["key", "space"]);
