@@ -19,6 +19,9 @@
 #if DEVELOP
 #include "tone.wgsl"
 #endif
+#if FADE_DEPTH || BEHIND_FADES
+#include "fade.wgsl"
+#endif
 
 // What `shade` and `surface` are told about a point of a surface.
 struct Fragment {
@@ -256,8 +259,8 @@ fn with_light_behind(own: vec3f, shaded: Shaded, pixel: vec2f, offset: vec3f) ->
 #endif
 
 #if TINT
-fn tint_texel(shaded: Shaded, depth: f32) -> vec4f {
-    var passed = saturate(shaded.passed);
+fn tint_texel(shaded: Shaded, depth: f32, opacity: f32) -> vec4f {
+    var passed = mix(vec3f(1.0), saturate(shaded.passed), opacity);
 #if BLEND
     passed = mix(vec3f(1.0), passed, saturate(shaded.color.a));
 #endif
@@ -318,6 +321,16 @@ fn is_left_out(in: Varyings, alpha: f32) -> bool {
 #if CUTOUT && !CRISP_CUTOUT
     left_out |= alpha < paint.cutoff;
 #endif
+#if FADE && DEPTH_ONLY && !PEEL && !FADE_DEPTH
+    // A finer dither with the same first steps as the next, so that a shadow fades evenly.
+    var cover = in.fade.x;
+#if BLEND
+    cover *= floor(4.0 * saturate(alpha) + 0.5) / 4.0;
+#endif
+    let cell = vec2u(in.clip.xy);
+    let digits = ((vec3u(cell.x ^ cell.y) >> vec3u(0u, 1u, 2u)) & vec3u(1u)) * 2u + ((vec3u(cell.y) >> vec3u(0u, 1u, 2u)) & vec3u(1u));
+    left_out |= 64.0 * cover < dot(vec3f(digits), vec3f(16.0, 4.0, 1.0)) + 0.5;
+#endif
 #if BLEND && DEPTH_ONLY && !PEEL
     // A 2x2 ordered dither, which the shadow filter averages into a lighter shadow.
     let corner = vec2u(in.clip.xy) & vec2u(1u);
@@ -370,6 +383,20 @@ fn stored_depth(clip: vec4f) -> f32 {
 #endif
 }
 
+#if WRITE_DEPTH
+fn written_depth(in: Varyings) -> f32 {
+    var depth = stored_depth(in.clip);
+#if FADE
+    depth += depth * fade_lift(in.fade);
+#endif
+#if FADE_DEPTH
+    // As the pipeline's bias would.
+    depth -= 2e-6 * depth;
+#endif
+    return depth;
+}
+#endif
+
 fn fragment_light(given: Varyings, front: bool) -> vec4f {
     var in = given;
     in.clip = vec4f(in.clip.xy + viewpoint.corner, stored_depth(in.clip), in.clip.w);
@@ -378,6 +405,14 @@ fn fragment_light(given: Varyings, front: bool) -> vec4f {
     if is_in_other_layer(in.clip) {
         discard;
     }
+#endif
+    var fade = vec2f(1.0, 0.0);
+#if FADE
+    fade = in.fade;
+#endif
+    var opacity = fade.x;
+#if BEHIND_FADES
+    opacity *= share_behind_fades(fade, in.clip);
 #endif
     var uvs = vec4f();
 #if UVS || DISPLACE
@@ -409,10 +444,19 @@ fn fragment_light(given: Varyings, front: bool) -> vec4f {
         discard;
     }
 #endif
+#if BEHIND_FADES
+    if opacity == 0.0 {
+        discard;
+    }
+#endif
+#if FADE_DEPTH
+    return fade_texel(fade, in.clip.z);
+#endif
 #if TINT
-    return tint_texel(shaded, in.clip.z);
-#else
-    return finished_light(in, shaded, offset);
+    return tint_texel(shaded, in.clip.z, opacity);
+#endif
+#if !TINT && !FADE_DEPTH
+    return finished_light(in, shaded, offset) * opacity;
 #endif
 }
 
@@ -444,7 +488,7 @@ fn finished_light(in: Varyings, shaded: Shaded, offset: vec3f) -> vec4f {
     light += gloss.rgb;
     cover += gloss.a;
 #endif
-#if !BLEND
+#if !BLEND && !FADE
     cover *= opaque_alpha(offset);
 #endif
 #if ADD && BLEND
@@ -456,7 +500,7 @@ fn finished_light(in: Varyings, shaded: Shaded, offset: vec3f) -> vec4f {
 #if WRITE_DEPTH
 struct Drawn {
     @builtin(frag_depth) depth: f32,
-#if !DEPTH_ONLY
+#if !DEPTH_ONLY || FADE_DEPTH
     @location(0) light: vec4f,
 #endif
 }
@@ -464,15 +508,15 @@ struct Drawn {
 @fragment
 fn mesh_fragment(in: Varyings, @builtin(front_facing) front: bool) -> Drawn {
     let light = fragment_light(in, front);
-#if DEPTH_ONLY
-    return Drawn(stored_depth(in.clip));
+#if DEPTH_ONLY && !FADE_DEPTH
+    return Drawn(written_depth(in));
 #else
-    return Drawn(stored_depth(in.clip), light);
+    return Drawn(written_depth(in), light);
 #endif
 }
 #endif
 
-#if !WRITE_DEPTH && DEPTH_ONLY
+#if !WRITE_DEPTH && DEPTH_ONLY && !FADE_DEPTH
 @fragment
 fn mesh_fragment(in: Varyings, @builtin(front_facing) front: bool) {
     fragment_light(in, front);
@@ -492,7 +536,7 @@ fn mesh_fragment(in: Varyings, @builtin(front_facing) front: bool) -> Masked {
 }
 #endif
 
-#if !WRITE_DEPTH && !DEPTH_ONLY && !SAMPLE_MASK
+#if !WRITE_DEPTH && !DEPTH_ONLY && !SAMPLE_MASK || !WRITE_DEPTH && FADE_DEPTH && !SAMPLE_MASK
 @fragment
 fn mesh_fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) vec4f {
     return fragment_light(in, front);

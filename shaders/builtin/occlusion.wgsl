@@ -1,10 +1,25 @@
 // Ambient occlusion from depth, after McGuire, Mara and Luebke, "Scalable Ambient Obscurance", 2012.
 
 #include "screen.wgsl"
+#if FADE
+#include "fade.wgsl"
+#endif
+
+// The depth of the surface that the occlusion is worked out for.
+fn own_depth_at(pixel: vec2f) -> f32 {
+#if FADE_DEPTH
+    return max(stored_depth_at(pixel), nearest_fade(glow_texture, pixel).depth);
+#else
+    return stored_depth_at(pixel);
+#endif
+}
+
+fn point_at(pixel: vec2f, depth: f32) -> vec3f {
+    return offset_at(floor(pixel) + 0.5, distance_ahead(depth));
+}
 
 fn surface_at(pixel: vec2f) -> vec3f {
-    let center = floor(pixel) + 0.5;
-    return offset_at(center, distance_ahead(stored_depth_at(center)));
+    return point_at(pixel, own_depth_at(pixel));
 }
 
 #if BLUR
@@ -37,6 +52,13 @@ fn surface_step(pixel: vec2f, center: vec3f, way: vec2f) -> vec3f {
     return select(before, after, use_after);
 }
 
+// How much a point hides, which lies this step away in units of the radius.
+fn hiding(step: vec3f, normal: vec3f) -> f32 {
+    let squared = dot(step, step);
+    let rise = dot(step, normal) * inverseSqrt(squared + 1e-6);
+    return select(0.0, saturate(rise - 0.1) * (1.0 - squared / 4.0), squared < 4.0);
+}
+
 fn openness(pixel: vec2f, pass_number: u32) -> f32 {
     let center = surface_at(pixel);
     let normal = normalize(cross(surface_step(pixel, center, vec2f(0, 1)), surface_step(pixel, center, vec2f(1, 0))));
@@ -50,10 +72,19 @@ fn openness(pixel: vec2f, pass_number: u32) -> f32 {
         let turn = 2.399963 * f32(index) + 2.0 * PI * pattern;
         let reach = 1.0 + radius_pixels * (f32(index) + fract(pattern * 4.0)) / f32(TAPS);
         let near = clamp(pixel + reach * vec2f(cos(turn), sin(turn)), vec2f(0.5), frame.tile_size - 0.5);
-        let step = (surface_at(near) - center) / (radius_pixels * pixel_size);
-        let squared = dot(step, step);
-        let rise = dot(step, normal) * inverseSqrt(squared + 1e-6);
-        hidden += select(0.0, saturate(rise - 0.1) * (1.0 - squared / 4.0), squared < 4.0);
+        let depth = stored_depth_at(near);
+        var share = hiding((point_at(near, depth) - center) / (radius_pixels * pixel_size), normal);
+#if FADE
+        let fade = nearest_fade(glow_texture, near);
+        let faded = hiding((point_at(near, fade.depth) - center) / (radius_pixels * pixel_size), normal);
+        var weight = fade.level;
+#if FADE_DEPTH
+        // Surfaces that fade together hide as much of each other as ever.
+        weight = saturate(weight / max(nearest_fade(glow_texture, pixel).level, 1e-4));
+#endif
+        share = select(share, mix(share, faded, weight), fade.depth > depth);
+#endif
+        hidden += share;
     }
     return exp(-3.0 * frame.occlusion_strength * hidden / f32(TAPS));
 }
@@ -61,7 +92,7 @@ fn openness(pixel: vec2f, pass_number: u32) -> f32 {
 
 @fragment
 fn occlusion_fragment(spot: Spot) -> @location(0) vec4f {
-    let stored = stored_depth_at(spot.clip.xy);
+    let stored = own_depth_at(spot.clip.xy);
     if stored == 0.0 {
         return occlusion_texel(1.0, 1e30);
     }

@@ -52,6 +52,10 @@ struct Attributes {
 #if INSTANCE_COLORS
     @location(8) instance_color: vec4f,
 #endif
+#if FADE
+    // The instance's opacity and family.
+    @location(14) fade: vec4f,
+#endif
 #if SKIN
     @location(9) joints: vec4u,
     @location(10) weights: vec4f,
@@ -121,6 +125,9 @@ struct Varyings {
 #endif
 #if TINT || PBR
     @location(12) offset: vec3f,
+#endif
+#if FADE
+    @location(13) @interpolate(flat, either) fade: vec2f,
 #endif
 #if STROKE
     // Both ends of the segment, in pixels.
@@ -305,6 +312,13 @@ fn read_vertex(in: Attributes, rows: mat3x3f, origin: vec3f) -> Vertex {
     return point;
 }
 
+#if FADE
+// Families are lifted by different shares of their depth, so that one can fade into another in the same place.
+fn fade_lift(fade: vec2f) -> f32 {
+    return 1e-5 * f32(u32(fade.y) % 4u);
+}
+#endif
+
 @vertex
 fn mesh_vertex(in: Attributes) -> Varyings {
     let placed = placing(in);
@@ -361,6 +375,13 @@ fn mesh_vertex(in: Attributes) -> Varyings {
     let uv = spread_sprite(&out, origin - viewpoint.eye + point.position * rows, rows, in.index % 3u);
 #else
     let uv = point.uv;
+#endif
+#if FADE
+    out.fade = in.fade.xy;
+    out.clip.z += out.clip.z * fade_lift(out.fade);
+#endif
+#if FADE && EXACT_DEPTH
+    out.clip.z += 0.03 * out.clip.w * fade_lift(out.fade);
 #endif
 #if UVS || DISPLACE
     out.uv = uv;

@@ -28,7 +28,7 @@ use super::{Quality, ViewMode};
 use crate::format::{ColorSpace, Material, Settings, Tint};
 use crate::geometry::{Bounds, Geometry, Placement};
 use crate::shader::{Features as F, Root};
-use crate::world::{Batch, Frame, UNLIT_MATERIAL, Variation, View};
+use crate::world::{Batch, Fade, Frame, UNLIT_MATERIAL, Variation, View};
 
 /// The layer's edges lie on a grid of this many pixels, so that a small move seldom needs new textures.
 const LAYER_GRID: u32 = 64;
@@ -124,7 +124,7 @@ impl Overlay {
                 ..Settings::default()
             })
         });
-        let (mut matrices, mut variations) = (Vec::new(), Vec::new());
+        let (mut matrices, mut variations, mut fades) = (Vec::new(), Vec::new(), Vec::new());
         let mut drawn = Vec::<(Arc<Geometry>, &Arc<Material>)>::new();
         for flat in scene.overlay.iter() {
             let key = (flat.geometry.id, aspect.to_bits());
@@ -132,6 +132,7 @@ impl Overlay {
             for part in flat.parts(aspect, flat.depends_on_picture().then(refit).flatten()) {
                 matrices.push([0, 1, 2].map(|row| Mat4::from(part.picture_from_mesh).row(row).to_array()));
                 variations.push(Variation { color: Some(part.color), ..Variation::default() });
+                fades.push(Fade { opacity: flat.opacity, ..Fade::NONE });
                 drawn.push((part.geometry, if part.is_outline { &*UNLIT_MATERIAL } else { &flat.material }));
             }
         }
@@ -146,6 +147,7 @@ impl Overlay {
         };
         frame.matrices.extend(matrices);
         frame.variations.extend(variations);
+        frame.fades.extend(fades);
         let mut slots = 0..0;
         for alike in drawn.chunk_by(|one, next| one.0.id == next.0.id && Arc::ptr_eq(one.1, next.1)) {
             slots = slots.end..slots.end + alike.len() as u32;

@@ -19,7 +19,7 @@ use super::store::resources::Resources;
 use super::store::targets::LIGHT_FORMAT;
 use super::visibility::culling::{Selection, VisibleSet};
 use super::visibility::inventory::Inventory;
-use super::visibility::painter::Painter;
+use super::visibility::painter::{Fading, Painter};
 use super::visibility::text::Texts;
 use super::visibility::viewpoint::Viewpoint;
 use super::{Failure, Gpu, Overlays, Patience, Quality, Stats, ViewMode, Workers};
@@ -257,6 +257,8 @@ impl Renderer {
             seen: None,
             tints: None,
             fronts: None,
+            fading: Fading::Color,
+            behind_fades: None,
         };
         overlay.take_if(|_| frame.overlay.is_empty());
         let has_overlay =

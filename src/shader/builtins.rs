@@ -19,7 +19,7 @@ macro_rules! compiled_in {
 
 static COMPILED_IN: LazyLock<Vec<(&str, SourceText)>> = LazyLock::new(|| {
     let files = compiled_in!(
-        "average" "behind" "glass" "glass_shadow" "lens" "mirror" "overlay"
+        "average" "behind" "fade" "glass" "glass_shadow" "lens" "mirror" "overlay"
         "bloom" "color" "develop" "distance" "environment" "frame" "lights" "lobes" "maps" "mesh" "mipmap" "noise" "occlusion" "outline"
         "paint" "pass" "pbr" "phong" "screen" "shadow" "skies" "sky" "tone" "vertex"
     );
@@ -169,6 +169,10 @@ fn sample_variants() -> Vec<(Root, F)> {
         (Root::Environment, F::GRADIENT),
         (Root::Environment, F::DAYLIGHT | F::IRRADIANCE),
         (Root::Occlusion, F::empty()),
+        (Root::Occlusion, F::FADE | F::FADE_DEPTH),
+        (Root::Mesh, F::FADE | F::BEHIND_FADES | F::BLEND),
+        (Root::Mesh, F::FADE | F::FADE_DEPTH | F::BEHIND_FADES | F::DEPTH_ONLY | F::EXACT_DEPTH | F::WRITE_DEPTH),
+        (Root::Mesh, F::FADE | F::DEPTH_ONLY),
         (Root::Occlusion, F::BLUR),
         (Root::Bloom, F::THRESHOLD),
         (Root::Average, F::DISPLAY),

@@ -129,6 +129,12 @@ features! {
     PEEL,
     /// The parts that lie in front of glass are left for later.
     BEFORE_GLASS,
+    /// Each instance has an opacity. Ambient occlusion counts faded surfaces by theirs.
+    FADE,
+    /// Faded surfaces are not shaded, and give a texel of fade.wgsl. Ambient occlusion is worked out for them.
+    FADE_DEPTH,
+    /// Only what lies behind the nearest faded surface is drawn.
+    BEHIND_FADES,
     SHOW_NORMALS,
     SHOW_UVS,
 

@@ -66,7 +66,7 @@ impl Casters {
                 Arc::as_ptr(gpu_material),
                 run.traits.full_detail,
                 run.traits.glass,
-                run.color(index).w.to_bits(),
+                [run.color(index).w, run.fade(index).opacity].map(f32::to_bits),
             );
             let now = (hash((bytemuck::bytes_of(&matrix), look, run.is_see_through(index))), item.center, item.radius);
             if count == self.known.len() {

@@ -18,19 +18,29 @@ const GLOW_HALVINGS: i32 = 5;
 const GLOW_SPREAD: f64 = 0.65;
 
 /// How much ambient light reaches each pixel, and how far ahead the surface that this is for lies.
+/// `fades` is the picture of the nearest faded surfaces.
 pub fn occlusion(
     resources: &mut Resources,
     encoder: &mut CommandEncoder,
     view: &BindGroup,
     features: F,
-    depth: &TextureView,
+    (depth, fades): (&TextureView, Option<&TextureView>),
 ) -> TextureView {
-    let target = Target::new("occlusion", size_of_texture(depth.texture()), TextureFormat::Rgba8Unorm);
+    let label = if features.intersects(F::FADE_DEPTH) { "occlusion of fades" } else { "occlusion" };
+    let target = Target::new(label, size_of_texture(depth.texture()), TextureFormat::Rgba8Unorm);
     let [first, second] = [0, 1].map(|number| resources.targets.get(Target { number, ..target }));
-    let steps = [(None, &first, F::empty()), (Some(&first), &second, F::BLUR), (Some(&second), &first, F::BLUR)];
+    let steps = [
+        (None, &first, F::FADE.when(fades.is_some())),
+        (Some(&first), &second, F::BLUR),
+        (Some(&second), &first, F::BLUR),
+    ];
     for (instance, (source, into, step)) in (0..).zip(steps) {
-        let variant = Variant::new(Root::Occlusion, features | step, Output::color(target.format));
-        let inputs = Inputs { source, depth: Some(depth), instance, ..Inputs::default() };
+        let variant = Variant::new(
+            Root::Occlusion,
+            features | step | F::FADE.when(features.intersects(F::FADE_DEPTH)),
+            Output::color(target.format),
+        );
+        let inputs = Inputs { source, glow: fades, depth: Some(depth), instance, ..Inputs::default() };
         resources.cover(&mut Attachments::color(into).begin(encoder, "occlusion"), Some(view), variant, inputs);
     }
     first

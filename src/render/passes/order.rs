@@ -132,18 +132,23 @@ impl Passes {
         Some(depth)
     }
 
-    /// Draws the textures that lit surfaces sample, and returns the shader features and bind group to use them.
+    /// Draws the textures that lit surfaces sample, and returns the shader features and bind groups to use them.
+    /// With ambient occlusion, faded surfaces have bind groups of their own, which come second.
     fn draw_lighting(
         &mut self,
         encoder: &mut CommandEncoder,
         shot: &DrawContext,
         lights: &Lights,
         shadows: &ShadowMaps,
-    ) -> (F, Option<(wgpu::BindGroup, Vec<MirrorLighting>)>) {
+    ) -> (F, Vec<(wgpu::BindGroup, Vec<MirrorLighting>)>) {
         let (resources, schedule, Painter { frame, view, .. }) = (&mut self.resources, shot.schedule, shot.painter);
         let environment = self.backdrop.environment.as_ref().filter(|_| frame.settings.sky_gives_light());
         let depth = shot.depth.as_ref().filter(|_| schedule.occlusion);
-        let occlusion = depth.map(|depth| effects::occlusion(resources, encoder, view, schedule.space, depth));
+        let fades = self.layers.fades.nearest.as_ref();
+        let mut occlusion_of = |whose| {
+            depth.map(|depth| effects::occlusion(resources, encoder, view, schedule.space | whose, (depth, fades)))
+        };
+        let (occlusion, of_fades) = (occlusion_of(F::empty()), fades.and_then(|_| occlusion_of(F::FADE_DEPTH)));
         let fog_follows_sky =
             self.backdrop.is_visible && frame.settings.fog.as_ref().is_some_and(|fog| fog.color.is_none());
         let backdrop = fog_follows_sky.then(|| {
@@ -163,7 +168,9 @@ impl Passes {
             F::ENVIRONMENT.when(environment.is_some()) | F::OCCLUSION.when(occlusion.is_some()) | shadows.features;
         let fog = F::FOG.when(schedule.fog) | F::FOG_BACKDROP.when(fog_follows_sky);
         let features = shot.painter.features | schedule.develop_early | lights.features | maps | fog;
-        let group = (features.intersects(USES_LIGHTING) || !shot.reflections.is_empty()).then(|| {
+        let is_needed = features.intersects(USES_LIGHTING) || !shot.reflections.is_empty();
+        let occlusions = [occlusion].into_iter().chain(of_fades.map(Some)).filter(|_| is_needed);
+        let groups = occlusions.map(|occlusion| {
             let maps = LightMaps {
                 shadows,
                 environment,
@@ -174,7 +181,7 @@ impl Passes {
             let lighting = self.lighting.get_or_insert_with(|| Lighting::new(resources));
             lighting.bind(resources, lights, &shot.viewer.camera, frame.settings.color_space, maps)
         });
-        (features, group)
+        (features, groups.collect())
     }
 
     /// The texture that is to hold the scene's light.
@@ -216,16 +223,14 @@ impl Passes {
         shadows: &ShadowMaps,
         light: &TextureView,
     ) {
-        self.layers.peel(&mut self.resources, encoder, shot.painter, shot.region.size);
+        let has_occlusion = shot.schedule.occlusion && shot.depth.is_some();
+        self.layers.peel(&mut self.resources, encoder, shot.painter, (shot.region.size, has_occlusion));
         let (features, groups) = self.draw_lighting(encoder, shot, lights, shadows);
-        let (lighting, mirrors) =
-            groups.as_ref().map_or((None, &[][..]), |(scene, mirrors)| (Some(scene), &mirrors[..]));
-        self.draw_scene(
-            encoder,
-            shot,
-            Painter { features, lighting, mirrors, tints: shadows.tints.as_ref(), ..shot.painter },
-            light,
-        );
+        let painters = [groups.first(), groups.last()].map(|groups| {
+            let (lighting, mirrors) = groups.map_or((None, &[][..]), |(scene, mirrors)| (Some(scene), &mirrors[..]));
+            Painter { features, lighting, mirrors, tints: shadows.tints.as_ref(), ..shot.painter }
+        });
+        self.draw_scene(encoder, shot, painters, light);
     }
 
     /// Draws the scene as a plane reflects it, with the shadow maps that the camera uses.

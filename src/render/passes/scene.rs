@@ -15,11 +15,12 @@ use crate::render::visibility::painter::Painter;
 use crate::shader::{Features as F, Root};
 
 impl Passes {
+    /// The second painter has the lighting of faded surfaces.
     pub(super) fn draw_scene(
         &mut self,
         encoder: &mut CommandEncoder,
         shot: &DrawContext,
-        painter: Painter,
+        [painter, of_fades]: [Painter; 2],
         light: &TextureView,
     ) {
         let (schedule, gpu, size) = (shot.schedule, &self.resources.gpu, shot.region.size);
@@ -73,6 +74,13 @@ impl Passes {
             pass = first.begin(encoder, "picture");
             self.draw_opaque(&mut pass, shot, painter, background);
         }
+        self.layers.paint_behind_fades(&mut self.resources, &mut pass, painter);
+        if let Some(behind) = self.layers.fades.behind(painter).filter(|_| has_glass) {
+            drop(pass);
+            self.layers.glass.paint_early(&mut self.resources, encoder, behind, (&canvas, &so_far), shot.region);
+            pass = Attachments { is_continued: true, ..canvas.attachments(&so_far, None) }.begin(encoder, "fades");
+        }
+        self.layers.fades.paint_nearest(&mut self.resources, &mut pass, Painter { view: painter.view, ..of_fades });
         if has_glass {
             self.layers.paint_behind_glass(&mut self.resources, &mut pass, painter);
             drop(pass);

@@ -32,6 +32,8 @@ pub struct Layouts {
     pub seen: wgpu::BindGroupLayout,
     /// Group 3 of surfaces that may hide glass: `seen`, with the glass's depth for its picture.
     pub before_glass: wgpu::BindGroupLayout,
+    /// Group 3 of surfaces behind faded ones: `seen`, with the picture of the nearest of those for its tint maps.
+    pub behind_fades: wgpu::BindGroupLayout,
 }
 
 const UNIFORM: BindingType =
@@ -74,6 +76,7 @@ impl Layouts {
             screen: layout("screen", fragment, &[PICTURE, SAMPLER, PICTURE, DEPTHS, CUBE]),
             layers: layout("layers", fragment, &[DEPTHS; 2]),
             seen: layout("seen", fragment, &[PICTURE, SAMPLER, TINTS]),
+            behind_fades: layout("behind fades", fragment, &[PICTURE, SAMPLER, PICTURE]),
             before_glass: layout("before glass", fragment, &[DEPTHS, SAMPLER, TINTS]),
         }
     }

@@ -17,8 +17,8 @@ use crate::shader::{Assembly, Builtins, Features as F, MapSlots, Program, Root};
 pub const USES_LIGHTING: F =
     F::LAMPS.union(F::SUN_SHADOW).union(F::ENVIRONMENT).union(F::OCCLUSION).union(F::FOG_BACKDROP).union(F::MIRROR);
 
-/// The switches that need the bind group of `Layouts::seen`.
-pub const USES_SEEN: F = F::REFRACT.union(F::GLASS_SHADOWS);
+/// The switches that need the bind group of `Layouts::seen`, or of `Layouts::behind_fades`.
+pub const USES_SEEN: F = F::REFRACT.union(F::GLASS_SHADOWS).union(F::BEHIND_FADES);
 
 /// With both of these, each segment of a line needs to know its neighbours.
 pub const JOINED_STROKE: F = F::STROKE.union(F::BLEND);
@@ -56,6 +56,8 @@ pub enum Blend {
     Mix,
     /// Multiplies the colours, and keeps the greater alpha.
     Filter,
+    /// Leaves the colours as they are.
+    Keep,
 }
 
 /// All that sets a pipeline apart, other than the text of its shaders.
@@ -135,7 +137,7 @@ const fn attribute(shader_location: u32, format: VertexFormat, offset: u64) -> w
 
 /// The vertex buffers in the order that they are bound, each with the switch that asks for it.
 /// The first six are a mesh's streams.
-pub const VERTEX_BUFFERS: [(F, VertexStepMode, &[wgpu::VertexAttribute]); 10] = {
+pub const VERTEX_BUFFERS: [(F, VertexStepMode, &[wgpu::VertexAttribute]); 11] = {
     use VertexFormat::{Float32x2, Float32x3, Float32x4, Uint16x4};
     use VertexStepMode::{Instance, Vertex};
     [
@@ -147,6 +149,7 @@ pub const VERTEX_BUFFERS: [(F, VertexStepMode, &[wgpu::VertexAttribute]); 10] = 
         (F::TANGENTS, Vertex, &[attribute(11, Float32x4, 0)]),
         (F::empty(), Instance, &[attribute(5, Float32x4, 0), attribute(6, Float32x4, 16), attribute(7, Float32x4, 32)]),
         (F::INSTANCE_COLORS, Instance, &[attribute(8, Float32x4, 0)]),
+        (F::FADE, Instance, &[attribute(14, Float32x4, 0)]),
         (F::SKIN, Vertex, &[attribute(9, Uint16x4, 0), attribute(10, Float32x4, 8)]),
         (JOINED_STROKE, Vertex, &[attribute(12, Float32x4, 0), attribute(13, Float32x4, 16)]),
     ]
@@ -204,9 +207,11 @@ impl Recipe {
             Some(wgpu::VertexBufferLayout { array_stride, step_mode, attributes })
         });
         let targets = Vec::from_iter(output.color.map(|format| {
-            Some(wgpu::ColorTargetState { format, blend: self.blend_state(), write_mask: wgpu::ColorWrites::ALL })
+            let is_written = self.variant.blend != Blend::Keep;
+            let write_mask = if is_written { wgpu::ColorWrites::ALL } else { wgpu::ColorWrites::empty() };
+            Some(wgpu::ColorTargetState { format, blend: self.blend_state(), write_mask })
         }));
-        let leaves_holes = features.intersects(F::CUTOUT | F::BLEND | F::STROKE | F::POINTS)
+        let leaves_holes = features.intersects(F::CUTOUT | F::BLEND | F::FADE | F::STROKE | F::POINTS)
             || self.program.iter().any(|program| program.discards());
         device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label,
@@ -246,6 +251,7 @@ impl Recipe {
                     .intersects(F::PEEL)
                     .then_some(&layouts.layers)
                     .or(features.intersects(F::BEFORE_GLASS).then_some(&layouts.before_glass))
+                    .or(features.intersects(F::BEHIND_FADES).then_some(&layouts.behind_fades))
                     .or(features.intersects(USES_SEEN).then_some(&layouts.seen)),
             ],
             Root::Mipmap => [None, None, Some(&layouts.screen), None],
@@ -284,7 +290,14 @@ impl Recipe {
             depth_write_enabled: Some(matches!(self.variant.depth, Depth::Write | Depth::Replace)),
             depth_compare: Some(compare),
             stencil: Default::default(),
-            bias: if is_lifted { lift } else { Default::default() },
+            bias: match self.variant.blend {
+                // The surface itself must pass the depth test afterwards.
+                Blend::Keep => {
+                    wgpu::DepthBiasState { constant: -lift.constant, slope_scale: -lift.slope_scale, ..lift }
+                }
+                _ if is_lifted => lift,
+                _ => Default::default(),
+            },
         }
     }
 
@@ -296,7 +309,7 @@ impl Recipe {
             operation: wgpu::BlendOperation::Add,
         };
         match self.variant.blend {
-            Blend::Replace => None,
+            Blend::Replace | Blend::Keep => None,
             Blend::Over => Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
             Blend::Mix => Some(wgpu::BlendState { color: mix, alpha: mix }),
             Blend::Filter => Some(wgpu::BlendState {

@@ -38,6 +38,11 @@ pub enum Selection {
 }
 
 impl Selection {
+    /// Whether a run's instances are sent with their fades.
+    fn has_fades(&self, run: &Run) -> bool {
+        !run.fades.is_empty() && matches!(self, Self::Casters { .. } | Self::Glass)
+    }
+
     #[inline]
     fn holds(&self, run: &Run, index: usize, slot: u32) -> bool {
         match self {
@@ -47,7 +52,7 @@ impl Selection {
                 let Item { center, radius, .. } = run.items[index];
                 Self::Opaque.holds(run, index, slot) && (!run.traits.bounded || plane.dot(center.extend(1.0)) > -radius)
             }
-            Self::Opaque => !run.is_see_through(index) && !run.traits.glass,
+            Self::Opaque => !run.is_see_through(index) && !run.traits.glass && !run.is_faded(index),
             Self::Glass => run.traits.glass,
             Self::Casters { floor } => {
                 run.traits.placement == Placement::Solid && !run.traits.glass && *floor != Some(slot)
@@ -84,12 +89,14 @@ struct VisibleInstances {
     groups: Vec<(Kind, u32, f32)>,
     /// Its bytes in the buffer, with room to grow.
     place: Range<u64>,
+    has_fades: bool,
     is_sent: bool,
 }
 
 impl VisibleInstances {
     fn sort(&mut self, frame: &Frame, run: &Run, viewpoint: &Viewpoint, selection: &Selection) {
         let (sees, traits) = (viewpoint.frustum(), run.traits);
+        self.has_fades = selection.has_fades(run);
         let errors = if traits.full_detail { &[0.0] } else { frame.batches[run.batch].geometry.level_errors() };
         let antialiased = traits.antialiased && !matches!(selection, Selection::Casters { .. });
         let is_in_view =
@@ -204,8 +211,8 @@ impl VisibleSet {
             // With room to grow, a few more instances coming into view do not shift all later runs.
             let room =
                 if seen.order.is_empty() { 0 } else { seen.order.len().next_power_of_two().min(run.items.len()) };
-            let place = end..end
-                + (room * (size_of::<Matrix>() + if run.colors.is_empty() { 0 } else { size_of::<Vec4>() })) as u64;
+            let extras = usize::from(!run.colors.is_empty()) + usize::from(seen.has_fades);
+            let place = end..end + (room * (size_of::<Matrix>() + extras * size_of::<Vec4>())) as u64;
             seen.is_sent &= seen.place == place;
             (end, seen.place) = (place.end, place);
         }
@@ -225,6 +232,7 @@ impl VisibleSet {
                 rows.clear();
                 indices().for_each(|index| rows.extend_from_slice(&run.rows(frame, index)));
                 rows.extend(indices().map_while(|index| run.colors.get(index)).map(Vec4::to_array));
+                rows.extend(indices().take_while(|_| seen.has_fades).map(|index| run.fade_row(index).to_array()));
                 let (at, bytes) = ((seen.place.start - start) as usize, bytemuck::cast_slice(&rows));
                 staging.slice(at..at + bytes.len()).copy_from_slice(bytes);
                 resources.stats.uploaded_bytes += bytes.len();
@@ -246,6 +254,10 @@ impl VisibleSet {
                     first..first + count,
                     (!run.colors.is_empty()).then_some(total),
                 );
+                // The fades follow the matrices and any colours.
+                let rows_before = total * (3 + u32::from(!run.colors.is_empty())) + first;
+                let fades = seen.place.start + u64::from(rows_before) * size_of::<Vec4>() as u64;
+                let draw = draw.with_fades(seen.has_fades.then_some(fades));
                 // Sort roughly from front to back, so that hidden pixels are not shaded, but with few pipeline changes.
                 let (distance, look) = (ahead.max(0.0).to_bits(), &inventory.looks[run.batch]);
                 let (band, material) = if are_many { (0, look.material_number as u32) } else { (distance >> 23, 0) };

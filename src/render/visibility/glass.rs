@@ -162,17 +162,37 @@ impl Glass {
         }
     }
 
+    /// Faded surfaces count too, since they also show what has been drawn behind them.
     pub fn nearest_depths(
         &self,
         resources: &mut Resources,
         encoder: &mut CommandEncoder,
         painter: Painter,
-        size: UVec2,
+        (size, faded): (UVec2, &Instances),
     ) -> TextureView {
         let depths = resources.targets.get(Target::new("glass depth", size, DEPTH_FORMAT));
         let mut pass = Attachments::depth(&depths).begin(encoder, "glass depth");
         self.rounds.iter().for_each(|round| painter.depth_only().paint(resources, &mut pass, &round.instances));
+        painter.depth_only().paint(resources, &mut pass, faded);
         depths
+    }
+
+    /// As `paint`, but more passes follow, and all stays in `so_far`.
+    pub fn paint_early(
+        &self,
+        resources: &mut Resources,
+        encoder: &mut CommandEncoder,
+        painter: Painter,
+        target: (&Canvas, &TextureView),
+        region: Region,
+    ) {
+        let behind = self.behind(resources, painter, region);
+        paint_rounds(&self.rounds, resources, encoder, painter, target, &behind);
+    }
+
+    fn behind<'a>(&self, resources: &mut Resources, painter: Painter<'a>, region: Region) -> Behind<'a> {
+        let levels = self.rounds.iter().map(|round| round.area.levels).max().unwrap_or(0);
+        Behind::new(resources, region, levels, painter.view, painter.features)
     }
 
     /// Draws the glass over `so_far`, which an earlier pass of `canvas` has drawn. The last pass, which is returned,
@@ -185,16 +205,9 @@ impl Glass {
         (canvas, so_far): (&Canvas, &TextureView),
         region: Region,
     ) -> RenderPass<'e> {
-        let levels = self.rounds.iter().map(|round| round.area.levels).max().unwrap_or(0);
-        let behind = Behind::new(resources, region, levels, painter.view, painter.features);
+        let behind = self.behind(resources, painter, region);
+        paint_rounds(&self.rounds[1..], resources, encoder, painter, (canvas, so_far), &behind);
         let painter = Painter { seen: Some(&behind.texture), ..painter };
-        for round in self.rounds[1..].iter().rev() {
-            canvas.settle(encoder, so_far);
-            behind.copy(resources, encoder, so_far, round.area);
-            let mut pass =
-                Attachments { is_continued: true, ..canvas.attachments(so_far, None) }.begin(encoder, "glass");
-            painter.paint(resources, &mut pass, &round.instances);
-        }
         canvas.settle(encoder, so_far);
         behind.copy(resources, encoder, so_far, self.rounds[0].area);
         let mut pass = canvas.attachments(&canvas.picture, None).begin(encoder, "glass");
@@ -203,6 +216,22 @@ impl Glass {
         }
         painter.paint(resources, &mut pass, &self.rounds[0].instances);
         pass
+    }
+}
+
+fn paint_rounds(
+    rounds: &[Round],
+    resources: &mut Resources,
+    encoder: &mut CommandEncoder,
+    painter: Painter,
+    (canvas, so_far): (&Canvas, &TextureView),
+    behind: &Behind,
+) {
+    for round in rounds.iter().rev() {
+        canvas.settle(encoder, so_far);
+        behind.copy(resources, encoder, so_far, round.area);
+        let mut pass = Attachments { is_continued: true, ..canvas.attachments(so_far, None) }.begin(encoder, "glass");
+        Painter { seen: Some(&behind.texture), ..painter }.paint(resources, &mut pass, &round.instances);
     }
 }
 

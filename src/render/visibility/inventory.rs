@@ -14,7 +14,7 @@ use crate::render::store::materials::GpuMaterial;
 use crate::render::store::resources::Resources;
 use crate::render::{Quality, ViewMode};
 use crate::shader::{Features as F, Role};
-use crate::world::{Batch, CHUNK, ChunkedVec, Frame, Matrix, SkinPose, Variation, affine};
+use crate::world::{Batch, CHUNK, ChunkedVec, Fade, Frame, Matrix, SkinPose, Variation, affine};
 
 /// The most instances that are culled, sorted and sent as one.
 const RUN_LENGTH: usize = 4096;
@@ -69,6 +69,8 @@ pub struct Run {
     pub items: Vec<Item>,
     /// A colour for each item, or empty if all use the material's colour.
     pub colors: Vec<Vec4>,
+    /// A fade for each item, or empty if none is faded.
+    pub fades: Vec<Fade>,
     pub bounds: Bounds,
     geometry: u64,
     list: Arc<[u32]>,
@@ -98,6 +100,27 @@ impl Run {
 
     pub fn color(&self, index: usize) -> Vec4 {
         self.colors.get(index).copied().unwrap_or(self.traits.color)
+    }
+
+    #[inline]
+    pub fn fade(&self, index: usize) -> Fade {
+        self.fades.get(index).copied().unwrap_or(Fade::NONE)
+    }
+
+    #[inline]
+    pub fn is_faded(&self, index: usize) -> bool {
+        self.fade(index).opacity < 1.0
+    }
+
+    /// What the vertex stage is given of an item's fade.
+    pub fn fade_row(&self, index: usize) -> Vec4 {
+        Vec4::new(self.fade(index).opacity, self.fade(index).family as f32, 0.0, 0.0)
+    }
+
+    fn refade(&mut self, fades: &ChunkedVec<Fade>) {
+        let own = || self.slots().iter().map(|&slot| fades.get(slot as usize).copied().unwrap_or(Fade::NONE));
+        let is_faded = !fades.is_empty() && own().any(|fade| fade.opacity < 1.0);
+        self.fades = if is_faded { own().collect() } else { Vec::new() };
     }
 
     fn recolor(&mut self, frame: &Frame) {
@@ -171,6 +194,7 @@ pub struct Inventory {
     pub bounds: Option<Bounds>,
     matrices: ChunkedVec<Matrix>,
     variations: ChunkedVec<Variation>,
+    fades: ChunkedVec<Fade>,
     versions: u64,
 }
 
@@ -203,6 +227,13 @@ impl Inventory {
         self.runs.reserve(earlier.in_order.len());
         // For each run: whether it has moved, and whether its colours may have changed.
         let mut changes = Vec::new();
+        // The views for inspecting show all as opaque.
+        let fades = if mode == ViewMode::Shaded { frame.fades.clone() } else { ChunkedVec::default() };
+        let earlier_fades = std::mem::replace(&mut self.fades, fades.clone());
+        let is_refaded = |chunk: usize| match chunk < fades.chunk_count() {
+            true => !fades.is_same_chunk(&earlier_fades, chunk),
+            false => chunk < earlier_fades.chunk_count(),
+        };
         let joints_moved = resources.joints.send(&resources.gpu, &frame.joints);
         for (index, (batch, look)) in frame.batches.iter().zip(&self.looks).enumerate() {
             let count = if batch.geometry.bounds.is_empty() { 0 } else { batch.slots.len() };
@@ -212,6 +243,7 @@ impl Inventory {
                     .filter(|run| run.traits == look.traits);
                 let mut run = kept.unwrap_or_else(|| new_run(batch, start..count.min(start + RUN_LENGTH), look.traits));
                 let varied = run.items.is_empty()
+                    || run.chunks.iter().any(|&chunk| is_refaded(chunk))
                     || run.chunks.iter().any(|&chunk| !frame.variations.is_same_chunk(&self.variations, chunk));
                 let moved = varied
                     || (joints_moved && batch.skin.is_some())
@@ -229,6 +261,7 @@ impl Inventory {
         for_each_pair(&mut self.runs, &changes, work, |run, &(moved, varied)| {
             if varied {
                 run.recolor(frame);
+                run.refade(&fades);
             }
             if moved {
                 run.measure(frame);
@@ -272,6 +305,7 @@ fn new_run(batch: &Batch, range: Range<usize>, traits: Traits) -> Run {
         version: 0,
         items,
         colors,
+        fades: Vec::new(),
         bounds: Bounds::EMPTY,
         geometry: batch.geometry.id,
         list,

@@ -8,6 +8,7 @@ use glam::UVec2;
 use wgpu::BindingResource::TextureView as BoundView;
 
 use super::culling::level_for;
+use super::fades::Fades;
 use super::glass::Glass;
 use super::inventory::Inventory;
 use super::ordered::{Entry, send};
@@ -29,6 +30,7 @@ const MAX_COMPARED: usize = 512;
 pub struct Layers {
     see_through: Instances,
     pub glass: Glass,
+    pub fades: Fades,
     glass_depths: Option<wgpu::TextureView>,
     /// The depths that bound what lies behind glass, if anything see-through may.
     behind_glass: Option<wgpu::BindGroup>,
@@ -40,10 +42,10 @@ pub struct Layers {
 impl Layers {
     /// Sorts for the whole picture, so that all its tiles agree.
     pub fn update(&mut self, resources: &mut Resources, frame: &Frame, inventory: &Inventory, camera: &Viewpoint) {
-        let mut see_through = Vec::new();
+        let (mut see_through, mut faded) = (Vec::new(), Vec::new());
         let sees = camera.frustum();
         for run in &inventory.runs {
-            if run.traits.glass || run.colors.is_empty() && !run.is_see_through(0) {
+            if run.traits.glass || run.colors.is_empty() && run.fades.is_empty() && !run.is_see_through(0) {
                 continue;
             }
             let batch = &frame.batches[run.batch];
@@ -53,19 +55,22 @@ impl Layers {
                 let center = camera.in_view_space(item.center);
                 let kind = Kind {
                     level: level_for(errors, camera, item, center.z, run.traits.antialiased),
-                    see_through: true,
+                    see_through: run.is_see_through(index),
                     mirrored: item.mirrored,
                     octant: None,
                     culled: None,
                 };
-                if run.is_see_through(index) && (!run.traits.bounded || sees(center, item.radius)) {
+                if (kind.see_through || run.is_faded(index)) && (!run.traits.bounded || sees(center, item.radius)) {
                     // Sorting by the tangent's length from the eye orders any bounding spheres that do not touch.
                     let distance = if camera.orthographic {
                         center.z
                     } else {
                         center.length_squared() - item.radius * item.radius
                     };
-                    see_through.push((distance, look, Entry { run, index, kind }));
+                    match kind.see_through {
+                        true => see_through.push((distance, look, Entry { run, index, kind })),
+                        false => faded.push((distance, Entry { run, index, kind })),
+                    }
                 }
             }
         }
@@ -74,6 +79,7 @@ impl Layers {
         let see_through: Vec<_> = see_through.into_iter().map(|(.., entry)| entry).collect();
 
         self.glass.update(resources, frame, inventory, camera);
+        self.fades.update(resources, frame, faded);
         self.peels = peels_needed(frame, inventory, &see_through);
         send(&mut self.see_through, resources, frame, &see_through);
     }
@@ -84,12 +90,15 @@ impl Layers {
         resources: &mut Resources,
         encoder: &mut wgpu::CommandEncoder,
         painter: Painter,
-        size: UVec2,
+        (size, has_occlusion): (UVec2, bool),
     ) {
         self.bounds.clear();
         let has_see_through = !self.see_through.draws.is_empty();
+        let is_wanted = has_occlusion || has_see_through || self.glass.is_seen();
+        self.fades.find_nearest(resources, encoder, painter, (size, is_wanted));
         let is_needed = self.glass.is_seen() && (has_see_through || !self.glass.fronts.is_empty());
-        self.glass_depths = is_needed.then(|| self.glass.nearest_depths(resources, encoder, painter, size));
+        self.glass_depths =
+            is_needed.then(|| self.glass.nearest_depths(resources, encoder, painter, (size, &self.fades.all)));
         self.behind_glass = self.glass_depths.as_ref().filter(|_| has_see_through).map(|depths| {
             let farthest = resources.targets.or_blank(None, wgpu::TextureViewDimension::D2);
             resources.gpu.bind_group(&resources.layouts.layers, [BoundView(depths), BoundView(&farthest)])
@@ -133,6 +142,12 @@ impl Layers {
             Painter { fronts: Some(Fronts { glass: None, ..fronts }), counts: false, ..painter }
                 .paint(resources, pass, opaque);
         }
+    }
+
+    /// What is seen through faded surfaces, other than glass.
+    pub fn paint_behind_fades(&self, resources: &mut Resources, pass: &mut wgpu::RenderPass, painter: Painter) {
+        self.fades.behind(painter).iter().for_each(|painter| painter.paint(resources, pass, &self.see_through));
+        self.fades.paint_hidden(resources, pass, painter);
     }
 
     /// The parts of see-through surfaces that glass will show. It then hides them from `paint`, by its depth.

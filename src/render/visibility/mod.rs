@@ -2,6 +2,7 @@
 
 mod bound;
 pub mod culling;
+pub mod fades;
 pub mod glass;
 pub mod inventory;
 pub mod layers;

@@ -41,8 +41,10 @@ const SHADING: F = F::PHONG
     .union(F::LOBES)
     .union(F::KEEPS_GLOSS)
     .union(F::TANGENTS);
-/// With these, a draw has the 8 vertex buffers that every device allows.
-const ALL_OTHER_BUFFERS: F = F::SECOND_UVS.union(F::VERTEX_COLORS).union(F::INSTANCE_COLORS).union(F::SKIN);
+/// The vertex buffers besides those of positions, normals, UVs and matrices. Every device allows 8 in all.
+const EXTRA_BUFFERS: F =
+    F::SECOND_UVS.union(F::VERTEX_COLORS).union(F::TANGENTS).union(F::INSTANCE_COLORS).union(F::FADE).union(F::SKIN);
+const MAX_EXTRA_BUFFERS: u32 = 4;
 
 /// What the instances of one draw have in common, beyond their batch.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +65,7 @@ pub struct Draw {
     /// Byte offsets into the buffer of instances.
     matrices: u64,
     colors: Option<u64>,
+    fades: Option<u64>,
 }
 
 impl Draw {
@@ -71,7 +74,12 @@ impl Draw {
     pub fn new(batch: usize, kind: Kind, start: u64, instances: Range<u32>, colors_after: Option<u32>) -> Self {
         let matrix = |index: u32| start + u64::from(index) * MATRIX_BYTES;
         let colors = colors_after.map(|total| matrix(total) + u64::from(instances.start) * size_of::<Vec4>() as u64);
-        Self { batch, kind, count: instances.len() as u32, matrices: matrix(instances.start), colors }
+        Self { batch, kind, count: instances.len() as u32, matrices: matrix(instances.start), colors, fades: None }
+    }
+
+    /// The same for instances whose fades begin at this byte, if they have any.
+    pub fn with_fades(self, fades: Option<u64>) -> Self {
+        Self { fades, ..self }
     }
 }
 
@@ -111,6 +119,16 @@ pub struct Fronts<'a> {
     pub glass: Option<&'a wgpu::TextureView>,
 }
 
+/// What is drawn of faded surfaces. See `Fades`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Fading {
+    Color,
+    /// Their depth alone, in a pass that has colours.
+    Depth,
+    /// The picture of the nearest.
+    Nearest,
+}
+
 /// What is the same for all draws of one pass.
 #[derive(Clone, Copy)]
 pub struct Painter<'a> {
@@ -136,6 +154,9 @@ pub struct Painter<'a> {
     /// What glass lets through of each light.
     pub tints: Option<&'a wgpu::TextureView>,
     pub fronts: Option<Fronts<'a>>,
+    pub fading: Fading,
+    /// The picture of the nearest faded surfaces, if only what lies behind them is drawn.
+    pub behind_fades: Option<&'a wgpu::TextureView>,
 }
 
 impl Painter<'_> {
@@ -144,11 +165,15 @@ impl Painter<'_> {
         Self { output: Output::DEPTH, lighting: None, counts: false, ..self }
     }
 
+    fn shades(&self) -> bool {
+        self.output.color.is_some() && self.fading == Fading::Color
+    }
+
     pub fn paint(&self, resources: &mut Resources, pass: &mut wgpu::RenderPass, instances: &Instances) {
         let Some(buffer) = &instances.buffer else { return };
         let layouts = resources.layouts.clone();
-        let seen =
-            (self.seen.is_some() || self.tints.is_some()).then(|| self.bind_seen(resources, &layouts.seen, self.seen));
+        let layout = if self.behind_fades.is_some() { &layouts.behind_fades } else { &layouts.seen };
+        let seen = self.seen.or(self.tints).or(self.behind_fades).map(|_| self.bind_seen(resources, layout, self.seen));
         let before_glass = self.fronts.map(|fronts| self.bind_seen(resources, &layouts.before_glass, fronts.glass));
         let meshes =
             instances.draws.iter().map(|draw| (&self.frame.batches[draw.batch].geometry, draw.kind.level.into()));
@@ -164,7 +189,7 @@ impl Painter<'_> {
             let level = usize::from(draw.kind.level);
             let hides_nothing = self.output.color.is_none() && draw.kind.see_through && look.gpu_material.has(F::ADD);
             if let Some(cloud) = geometry.cloud.as_ref().filter(|_| !hides_nothing) {
-                self.paint_points(resources, pass, (draw, buffer), cloud);
+                self.paint_points(resources, pass, (draw, buffer), cloud, seen.as_ref());
                 bound = Bound::default();
             }
             let plane = self.frame.batches[draw.batch].mirror;
@@ -184,10 +209,13 @@ impl Painter<'_> {
             let smooth = wants_smooth.then(|| mesh.smooth_tangents(&resources.gpu, geometry.mesh(level))).flatten();
             let added = F::SKIN.when(skin.is_some()) | F::TANGENTS.when(smooth.is_some());
             variant.features = (variant.features - mesh.lacking()) | added;
-            variant.features -= F::TANGENTS.when(variant.features.contains(ALL_OTHER_BUFFERS));
+            for spared in [F::TANGENTS, F::SECOND_UVS] {
+                let extra = (variant.features & EXTRA_BUFFERS).bits().count_ones();
+                variant.features -= spared.when(extra > MAX_EXTRA_BUFFERS);
+            }
             let is_joined = variant.features.contains(JOINED_STROKE);
             let neighbors = is_joined.then(|| mesh.neighbors(&resources.gpu, geometry.mesh(level)));
-            let is_lit = look.gpu_material.has(F::PHONG | F::PBR | F::SURFACE) && self.output.color.is_some();
+            let is_lit = look.gpu_material.has(F::PHONG | F::PBR | F::SURFACE) && self.shades();
             let has_room = || {
                 let own = texture_slots(variant.texture_slots, look.gpu_material.program.as_deref());
                 own + SCENE_TEXTURES < resources.gpu.device.limits().max_sampled_textures_per_shader_stage as usize
@@ -213,13 +241,13 @@ impl Painter<'_> {
                 variant.features.intersects(F::SKIN | F::STROKE | F::CRISP_CUTOUT) || smooth.is_some();
             let base_vertex = if has_base_vertex && !counts_from_zero { mesh.first_vertex } else { 0 };
             let first_instance =
-                if has_base_vertex && draw.colors.is_none() { draw.matrices / MATRIX_BYTES } else { 0 };
+                if has_base_vertex && draw.colors.or(draw.fades).is_none() { draw.matrices / MATRIX_BYTES } else { 0 };
             let skipped = u64::from(mesh.first_vertex - base_vertex);
             let [others @ .., tangents] = std::array::from_fn::<_, 6, _>(|stream| {
                 Some((mesh.streams[stream].as_ref()?, skipped * STRIDES[stream]))
             });
             let streams = others.into_iter().chain([tangents.or(smooth.as_ref().map(|smooth| (smooth, 0)))]);
-            let starts = [Some(draw.matrices - first_instance * MATRIX_BYTES), draw.colors];
+            let starts = [Some(draw.matrices - first_instance * MATRIX_BYTES), draw.colors, draw.fades];
             let sources = streams.chain(starts.map(|start| Some((buffer, start?))));
             let sources = sources.chain([&influences, &neighbors].map(|buffer| Some((buffer.as_ref()?, 0))));
             let used = sources.zip(&VERTEX_BUFFERS).filter(|(_, (switch, ..))| variant.features.contains(*switch));
@@ -251,25 +279,29 @@ impl Painter<'_> {
         pass: &mut wgpu::RenderPass,
         (draw, instances): (&Draw, &wgpu::Buffer),
         cloud: &Arc<Cloud>,
+        seen: Option<&wgpu::BindGroup>,
     ) {
         /// A large cloud is drawn in parts, so that the pacer can act between them.
         const POINTS_PER_DRAW: u32 = 1 << 13;
         let look = &self.inventory.looks[draw.batch];
         let (mut variant, uses_program) = self.variant(look, draw, false);
-        variant.features = (variant.features | F::VERTEX_COLORS) - (F::NORMALS | F::SECOND_UVS | USES_SEEN);
+        variant.features =
+            (variant.features | F::VERTEX_COLORS) - (F::NORMALS | F::SECOND_UVS | F::REFRACT | F::GLASS_SHADOWS);
         let (texture, count) = resources.meshes.clouds.get(&resources.gpu, cloud);
         let program = look.gpu_material.program.as_ref().filter(|_| uses_program);
         let Some(pipeline) = resources.pipelines.get(variant, program) else { return };
         pass.set_pipeline(pipeline);
         let view = self.view.with_texture(&resources.gpu, &resources.layouts, &texture);
         let lighting = self.lighting.filter(|_| variant.features.intersects(USES_LIGHTING));
-        for (index, group) in (0..).zip([Some(&*view), Some(&look.gpu_material.group), lighting, self.layer]) {
+        let last = self.layer.or(seen.filter(|_| self.behind_fades.is_some()));
+        for (index, group) in (0..).zip([Some(&*view), Some(&look.gpu_material.group), lighting, last]) {
             if group.is_some() {
                 pass.set_bind_group(index, group, &[]);
             }
         }
         let colors = draw.colors.filter(|_| variant.features.intersects(F::INSTANCE_COLORS));
-        for (slot, start) in (0..).zip([draw.matrices].into_iter().chain(colors)) {
+        let fades = draw.fades.filter(|_| variant.features.intersects(F::FADE));
+        for (slot, start) in (0..).zip([draw.matrices].into_iter().chain(colors).chain(fades)) {
             pass.set_vertex_buffer(slot, instances.slice(start..));
         }
         for first in (0..count).step_by(POINTS_PER_DRAW as usize) {
@@ -302,7 +334,7 @@ impl Painter<'_> {
     ) -> wgpu::BindGroup {
         let picture = resources.targets.or_blank(picture, wgpu::TextureViewDimension::D2);
         let no_tints = Target { format: LIGHT_FORMAT, size: UVec2::ONE, ..Target::shadow_maps("blank", 1, 1) };
-        let tints = self.tints.cloned().unwrap_or_else(|| resources.targets.get(no_tints));
+        let tints = self.behind_fades.or(self.tints).cloned().unwrap_or_else(|| resources.targets.get(no_tints));
         let sampler = resources.textures.sampler(&resources.gpu, Sampler::Screen { wraps_around: false });
         resources.gpu.bind_group(layout, [BoundView(&picture), BoundSampler(&sampler), BoundView(&tints)])
     }
@@ -325,14 +357,14 @@ impl Painter<'_> {
         let lines = self.mode == ViewMode::Wireframe && placement == Placement::Solid && self.output.color.is_some();
 
         let mut uses_program = true;
-        let features = if self.output.color.is_none() {
+        let features = if !self.shades() {
             uses_program = blends || gpu_material.has_holes() || gpu_material.has(F::DISPLACE);
             let shading = SHADING | (F::NORMALS | F::FLIP_BACK).when(gpu_material.program.is_none());
             // Later passes read this depth, and it is not antialiased, so storing it costs nothing in looks.
             (own - shading).when(uses_program)
                 | space
                 | F::DEPTH_ONLY
-                | F::WRITE_DEPTH.when(space.intersects(F::EXACT_DEPTH))
+                | F::WRITE_DEPTH.when(space.intersects(F::EXACT_DEPTH) && self.output.color.is_none())
         } else {
             let lit = own.intersects(F::PHONG | F::PBR) || gpu_material.has(F::SURFACE);
             match self.mode {
@@ -347,7 +379,13 @@ impl Painter<'_> {
             }
         };
         // A layer's depths take the place of the tint maps, as a shader may have only 16 textures.
-        let features = features - F::GLASS_SHADOWS.when(self.layer.is_some());
+        let features = features - F::GLASS_SHADOWS.when(self.layer.is_some() || self.behind_fades.is_some());
+        let is_faded =
+            draw.fades.is_some() && (self.output.color.is_some() || self.casts_shadows || self.layer.is_some());
+        let features = features
+            | F::FADE.when(is_faded)
+            | F::FADE_DEPTH.when(self.fading != Fading::Color)
+            | F::BEHIND_FADES.when(self.behind_fades.is_some());
         let placing = match placement {
             Placement::Solid => F::empty(),
             Placement::Stroke { .. } => F::STROKE | F::NORMALS | F::UVS,
@@ -360,7 +398,8 @@ impl Painter<'_> {
             (_, true) if !is_glass => Depth::Test,
             _ => Depth::Write,
         };
-        let blend = match blends && self.output.color.is_some() {
+        let blend = match (blends || is_faded) && self.shades() {
+            _ if self.fading == Fading::Depth => Blend::Keep,
             _ if is_tint => Blend::Filter,
             true => Blend::Over,
             false => Blend::Replace,

@@ -79,7 +79,8 @@ impl Split {
             let color = |slot: u32| frame.variations[slot as usize].color.unwrap_or_else(|| batch.material.color());
             // See-through text stays whole: it must be drawn in order, which would take a draw for each glyph.
             let text = batch.geometry.lettering.as_deref().filter(|_| {
-                batch.slots.len() <= MAX_COPIES && batch.slots.iter().all(|&slot| color(slot).alpha() >= 1.0)
+                batch.slots.len() <= MAX_COPIES
+                    && batch.slots.iter().all(|&slot| color(slot).alpha() * frame.fade(slot).opacity >= 1.0)
             });
             let shared = text.and_then(|_| {
                 materials.entry(Arc::as_ptr(&batch.material)).or_insert_with(|| plain(&batch.material)).as_ref()
@@ -143,6 +144,7 @@ fn draws_alike(one: &Frame, other: &Frame) -> bool {
         (batch.geometry.id, Arc::as_ptr(&batch.material), batch.slots.as_ptr(), poses)
     };
     one.matrices.is_same(&other.matrices)
+        && (one.fades.is_same(&other.fades) || one.fades.is_empty() && other.fades.is_empty())
         && one.variations.is_same(&other.variations)
         && one.batches.iter().map(identity).eq(other.batches.iter().map(identity))
 }

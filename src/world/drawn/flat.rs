@@ -105,10 +105,10 @@ impl Flat {
         };
         let from_mesh =
             DAffine3::from_scale(stretch * self.size.as_dvec3()) * DAffine3::from_translation(geometry.origin);
-        let part = |(geometry, Color([red, green, blue, alpha])): (Arc<Geometry>, Color), is_outline| FlatPart {
+        let part = |(geometry, color): (Arc<Geometry>, Color), is_outline| FlatPart {
             geometry,
             picture_from_mesh: (place * from_mesh).as_affine3a(),
-            color: Color([red, green, blue, alpha * self.opacity]),
+            color,
             is_outline,
         };
         let outline = geometry.outline.clone().map(|outline| part(outline, true));
