@@ -68,6 +68,9 @@ pub enum Place {
     Text(SourceText, Range<usize>),
 }
 
+/// The name of the file that a problem in a string's value has, until the string is found in a real one.
+const STRING: &str = "<string>";
+
 /// A problem. It prints as the terminal shows it, with its line of source.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
@@ -108,6 +111,19 @@ impl Diagnostic {
         let start = source.text.floor_char_boundary(range.start);
         let end = source.text.ceil_char_boundary(range.end.clamp(start, source.text.len()));
         Self { place: Box::new(Place::Text(source.clone(), start..end)), ..self }
+    }
+
+    /// Points at a part of a string's value, for `source::point_into_literal` to find where that is written.
+    pub(crate) fn in_string(self, string: &str, part: Range<usize>) -> Self {
+        self.at(&SourceText::new(STRING, string), part)
+    }
+
+    /// What `in_string` was given.
+    pub(crate) fn part_of_string(&self) -> Option<(&str, Range<usize>)> {
+        match &*self.place {
+            Place::Text(source, part) if *source.path == *Path::new(STRING) => Some((&*source.text, part.clone())),
+            _ => None,
+        }
     }
 
     /// Names a file without quoting it.

@@ -300,13 +300,12 @@ fn read_vertex(in: Attributes, rows: mat3x3f, origin: vec3f) -> Vertex {
     point.color *= point_color(stored.w);
 #endif
 #if VERTEX_COLORS && !POINTS
-#if LABEL || CAPTION
-    // A panel lies behind the letters. It keeps its own colour, and fades in step with them.
-    if in.position.z < 0.0 {
-        point.color = vec4f(to_scene_space(in.color.rgb), min(in.color.a * point.color.a, 1.0));
+    // A text's panel and the coloured parts of a formula keep their own colours, and fade in step with the letters.
+    // `as_own` in src/geometry/text/lettering.rs marks them by their red.
+    if in.color.r <= -1.0 {
+        point.color = vec4f(to_scene_space(vec3f(-1.0 - in.color.r, in.color.gb)), min(in.color.a * point.color.a, 1.0));
         return point;
     }
-#endif
     point.color *= vec4f(to_scene_space(in.color.rgb), in.color.a);
 #endif
     return point;

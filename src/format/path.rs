@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::syntax::{Span, Tree};
+use super::syntax::{Lexer, Span, TokenKind, Tree};
 use crate::diagnostic::{Diagnostic, SourceText};
+use crate::source::point_into_literal;
 
 /// One step into a value. The names of enum variants are not steps: `shape`, `radius` reaches the
 /// 2 in `shape: Sphere(radius: 2)`.
@@ -68,9 +69,13 @@ impl Origin {
         }
     }
 
-    /// Points a problem at this value, or at the nearest one around it that is written.
+    /// Points a problem at this value, or at the nearest one around it that is written. A problem in a part of a string
+    /// is pointed at there, even if a prefab's argument has brought the string from elsewhere in the file.
     pub fn point(&self, problem: Diagnostic) -> Diagnostic {
-        problem.at(&self.source, self.span())
+        let span = self.span();
+        let others = Lexer::new(&self.source.text).filter(|token| token.kind == TokenKind::Text);
+        let own = self.source.text[span.clone()].ends_with(['"', '#']).then(|| span.clone());
+        point_into_literal(problem, &self.source, own.into_iter().chain(others.map(|token| token.span)), span)
     }
 
     /// Points a problem at the field name or table key in front of this value.

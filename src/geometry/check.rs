@@ -38,8 +38,8 @@ pub fn check_shape(shape: &Shape, earlier: Option<&Shape>, fonts: FindFonts) -> 
         Shape::Points(shape) => ShapeError::check_point_count(shape.positions.len()),
         Shape::Line(shape) => stroke::check_line(shape),
         Shape::Grid(shape) => stroke::lines_aside(shape).map(drop),
-        Shape::Text(shape) => text::check(&shape.text, shape.font.as_deref(), fonts).map(drop),
-        Shape::Label(shape) => text::check(&shape.text, shape.font.as_deref(), fonts).map(drop),
-        Shape::Caption(shape) => text::check(&shape.text, shape.font.as_deref(), fonts).map(drop),
+        Shape::Text(shape) => text::check(&shape.text, shape.font.as_deref(), shape.math, fonts).map(drop),
+        Shape::Label(shape) => text::check(&shape.text, shape.font.as_deref(), shape.math, fonts).map(drop),
+        Shape::Caption(shape) => text::check(&shape.text, shape.font.as_deref(), shape.math, fonts).map(drop),
     }
 }

@@ -29,7 +29,7 @@ pub use hit::{BoxTree, Ray};
 pub use inheritance::Inheritance;
 pub use mesh::{Bounds, Mesh};
 pub use shapes::{is_solid, unit_shape};
-pub use text::{FindFonts, Font, Fonts, Lettering, Piece, missing_characters};
+pub use text::{CallOut, FindFonts, Font, Fonts, Lettering, Piece, formula_steps, missing_characters};
 
 use crate::diagnostic::Diagnostic;
 use crate::format::{Color, Positive, Step};

@@ -48,9 +48,9 @@ impl Geometry {
             Shape::Line(shape) => stroke::line(shape),
             Shape::Grid(shape) => stroke::grid(shape),
             Shape::Axes(shape) => Ok(stroke::axes(shape)),
-            Shape::Text(shape) => text::solid(shape, fonts),
-            Shape::Label(shape) => text::label(shape, fonts),
-            Shape::Caption(shape) => text::caption(shape, fonts),
+            Shape::Text(shape) => text::solid(shape, earlier, fonts),
+            Shape::Label(shape) => text::label(shape, earlier, fonts),
+            Shape::Caption(shape) => text::caption(shape, earlier, fonts),
         }
     }
 }

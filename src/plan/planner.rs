@@ -65,7 +65,8 @@ impl<'a> Planner<'a> {
         add_hint: impl FnOnce(Diagnostic) -> Diagnostic,
     ) {
         if self.problems.iter().filter(|known| known.severity == problem.severity).count() < MAX_PROBLEMS {
-            let problem = if *problem.place == Place::Nowhere { at().point(problem) } else { problem };
+            let needs_place = *problem.place == Place::Nowhere || problem.part_of_string().is_some();
+            let problem = if needs_place { at().point(problem) } else { problem };
             if !self.problems.iter().any(|known| known.message == problem.message && known.place == problem.place) {
                 self.problems.push(add_hint(problem));
             }

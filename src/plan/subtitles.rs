@@ -30,6 +30,10 @@ impl Planner<'_> {
         let start = start.map_err(|problem| self.report(problem, || at("start"))).ok();
         let subtitles = self.read_subtitles(written, site).map_err(|problem| self.report(problem, || at("file"))).ok();
         if let Some((subtitles, fonts)) = subtitles.as_ref().zip(self.cache.fonts.find(caption.font.as_deref()).ok()) {
+            let mut texts = subtitles.changes.iter().filter(|_| caption.math);
+            if let Some(problem) = texts.find_map(|(_, text)| fonts.check_formulas(text).err()) {
+                self.report(problem, || at("file"));
+            }
             let foreign = subtitles.changes.iter().flat_map(|(_, text)| text.chars()).filter(|it| !it.is_ascii());
             let distinct: IndexSet<char> = foreign.collect();
             let missing: Vec<_> = distinct.into_iter().filter(|&character| fonts.lack(character)).take(8).collect();

@@ -20,6 +20,8 @@ pub struct Failure {
     pub place: Option<Place>,
     /// Remakes the failure with a hint that is slow to find, once the hint is needed. Call it inside the session.
     pub in_full: Option<Rc<dyn Fn() -> Box<Failure>>>,
+    /// Set if the fault lies in a part of a string, which `Diagnostic::in_string` has given.
+    pub in_string: Option<Box<crate::diagnostic::Place>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,7 +48,7 @@ pub enum Cause {
 impl From<Cause> for Box<Failure> {
     #[cold]
     fn from(cause: Cause) -> Self {
-        Self::new(Failure { cause, place: None, in_full: None })
+        Self::new(Failure { cause, place: None, in_full: None, in_string: None })
     }
 }
 

@@ -12,7 +12,9 @@ use super::explain::explain;
 use super::failure::Failure;
 use super::instance::Allowance;
 use super::ir::Place;
-use crate::diagnostic::Diagnostic;
+use super::lint::{code_characters, string_len};
+use crate::diagnostic::{self, Diagnostic};
+use crate::source::point_into_literal;
 use crate::world::Writer;
 
 #[derive(Clone, Default)]
@@ -63,10 +65,26 @@ impl Ledger {
     pub fn report(&mut self, account: usize, script: &Script, failure: &Failure) {
         self.accounts[account].has_failed = true;
         let place = place_of(script, failure);
-        self.problems
-            .entry(key(script, place))
-            .or_insert_with(|| (account, script.ir.point(explain(&script.ir, place.file, failure), place)));
+        self.problems.entry(key(script, place)).or_insert_with(|| (account, located(script, failure, place)));
     }
+}
+
+/// A failure in a part of a string is pointed at where the script wrote that part, if it did.
+fn located(script: &Script, failure: &Failure, place: Place) -> Diagnostic {
+    let problem = script.ir.point(explain(&script.ir, place.file, failure), place);
+    let (Some(in_string), diagnostic::Place::Text(source, span)) = (failure.in_string.clone(), *problem.place.clone())
+    else {
+        return problem;
+    };
+    let text = &*source.text;
+    let quotes = code_characters(text).filter(|(_, character)| matches!(character, '"' | '`'));
+    let literal = |(start, _): (usize, char)| {
+        let is_raw = text[..start].ends_with('#');
+        Some(start - usize::from(is_raw)..start + string_len(&text[start..])?)
+    };
+    let mut literals = Vec::from_iter(quotes.filter_map(literal));
+    literals.sort_by_key(|literal| literal.start.abs_diff(span.end));
+    point_into_literal(Diagnostic { place: in_string, ..problem }, &source, literals.into_iter(), span)
 }
 
 fn place_of(script: &Script, failure: &Failure) -> Place {

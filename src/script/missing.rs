@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use crate::diagnostic::{self, Diagnostic, SourceText};
-use crate::geometry::missing_characters;
+use crate::geometry::{formula_steps, missing_characters};
 use crate::plan::Catalog;
 use crate::world::{NodeId, World};
 
@@ -39,19 +39,21 @@ impl Missing {
     /// Looks at a node whose text or font a script has set, and gives the steps that this took.
     pub fn check(&mut self, world: &World, node: NodeId) -> Option<usize> {
         let found = &mut self.0;
-        let (text, font) = world.content(node).drawing.as_ref()?.shape.as_ref()?.text_and_font()?;
+        let shape = world.content(node).drawing.as_ref()?.shape.as_ref()?;
+        let (text, font) = shape.text_and_font()?;
+        let for_formulas = if shape.has_math() { formula_steps(text) } else { 0 };
         // The built-in font has all of printable ASCII.
         if text.bytes().all(|byte| matches!(byte, b' '..=b'~' | b'\n')) {
-            return None;
+            return Some(for_formulas);
         }
         let fonts = world.catalog().fonts(font).ok()?;
         if !text.chars().any(|character| fonts.lack(character) && !found.all.contains(&character)) {
-            return Some(text.len());
+            return Some(for_formulas + text.len());
         }
         // Lay the text out to be sure: an accent that no font has by itself may still combine with a letter.
-        Rc::make_mut(found).wait_with(fonts.missing_from(text));
+        Rc::make_mut(found).wait_with(fonts.missing_from(text, shape.has_math()));
         IS_WAITING.set(!found.waiting.is_empty());
-        Some(STEPS_PER_BYTE * text.len())
+        Some(for_formulas + STEPS_PER_BYTE * text.len())
     }
 
     pub fn place(&mut self, place: diagnostic::Place) {

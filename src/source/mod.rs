@@ -1,6 +1,7 @@
 //! The one door to users' files. What it was asked for, found or not, is the watch list.
 
 mod file_system;
+mod literal;
 pub mod network;
 mod open_file;
 
@@ -14,6 +15,7 @@ use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 
 pub use file_system::{Disk, FileSystem};
+pub use literal::point_into_literal;
 pub use open_file::OpenFile;
 
 use crate::diagnostic::{Diagnostic, SourceText, closest};

@@ -9,6 +9,17 @@ use crate::format::schema::{Kind, Limits};
 use crate::format::syntax::{Bracket, Form, Value};
 use crate::format::{Color, MAX_MAGNITUDE};
 
+/// Where the first backslash of a literal is that RON's one-letter escapes do not account for.
+fn unknown_escape(literal: &str) -> Option<usize> {
+    let mut bytes = literal.bytes().enumerate();
+    loop {
+        let (at, _) = bytes.find(|&(_, byte)| byte == b'\\')?;
+        if !b"\\\"'nrt0".contains(&bytes.next()?.1) {
+            return Some(at);
+        }
+    }
+}
+
 impl<'t> Checker<'t> {
     pub(super) fn leaf(&mut self, value: &'t Value, kind: &Kind) {
         let count = value.items().len();
@@ -79,7 +90,16 @@ impl<'t> Checker<'t> {
     fn string(&mut self, value: &Value) {
         if self.read::<String>(value).is_none() {
             let problem = Diagnostic::error("a backslash in this string does not start a known escape");
-            self.note(value.span.clone(), problem.hint("write `/` in a path, or `\\\\` for a backslash"));
+            let written = self.source(&value.span);
+            match written.find('$').zip(written.find('\\')) {
+                Some((_, backslash)) => {
+                    let hint = "write a formula in a raw string, `r\"..\"`, which keeps its backslashes";
+                    let start = value.span.start + unknown_escape(written).unwrap_or(backslash);
+                    let letters = self.text[start + 1..].bytes().take_while(u8::is_ascii_alphabetic).count();
+                    self.note(start..start + 1 + letters, problem.hint(hint));
+                }
+                None => self.note(value.span.clone(), problem.hint("write `/` in a path, or `\\\\` for a backslash")),
+            }
         }
     }
 

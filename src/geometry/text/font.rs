@@ -34,7 +34,7 @@ impl fmt::Debug for Font {
 }
 
 impl Font {
-    fn new(bytes: Blob<u8>, thickening: f32) -> Self {
+    pub(super) fn new(bytes: Blob<u8>, thickening: f32) -> Self {
         Self { bytes, thickening, glyphs: Mutex::default() }
     }
 
@@ -69,6 +69,12 @@ impl Font {
             return refuse("is a damaged font", "copy or download it again");
         }
         Ok(font)
+    }
+
+    /// A character's own glyph, with no shaping, if the font has one.
+    pub(super) fn glyph_of(&self, character: char) -> Option<Arc<Glyph>> {
+        let id = FontRef::from_index(self.bytes.data(), 0).ok()?.charmap().map(character)?;
+        Some(self.glyph(id.to_u32(), &[]))
     }
 
     /// `variation` is the same in every call: the regular style of a variable font.

@@ -6,13 +6,19 @@ use std::fmt;
 use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use foldhash::HashMap;
-use parley::{FontContext, FontFamilyName, LayoutContext, OverflowWrap, StyleProperty};
+use parley::{
+    FontContext, FontFamilyName, InlineBox, InlineBoxKind, LayoutContext, LineBreakContext, OverflowWrap,
+    StyleProperty, VerticalAlign,
+};
 
 use super::font::{BUILT_IN, Font, empty_collection, named};
+use super::formula::Formulas;
 use crate::diagnostic::Diagnostic;
 
 /// The size that parley works at. Its tolerances suit pixels, and a power of two scales back exactly.
 pub(super) const EM: f32 = 64.0;
+/// The character that stands for a formula among words.
+pub(super) const INLINE_BOX: char = '\u{fffc}';
 
 /// A list of fonts. Each character is drawn from the first font that has it.
 pub struct Fonts {
@@ -21,6 +27,8 @@ pub struct Fonts {
     shaper: Mutex<Option<Box<Shaper>>>,
     /// For each character that has been asked about, whether it is a box when it stands alone.
     pub(super) lacking: Mutex<HashMap<char, bool>>,
+    /// They are kept here because they take any unusual character from these fonts.
+    pub(super) formulas: Mutex<Formulas>,
 }
 
 struct Shaper {
@@ -49,7 +57,7 @@ impl Fonts {
             Some(own) => [std::slice::from_ref(own), fallbacks, &*BUILT_IN].concat(),
             None => [&*BUILT_IN, fallbacks].concat(),
         };
-        Self { faces, shaper: Mutex::default(), lacking: Mutex::default() }
+        Self { faces, shaper: Mutex::default(), lacking: Mutex::default(), formulas: Mutex::default() }
     }
 
     pub fn built_in() -> Arc<Self> {
@@ -61,18 +69,46 @@ impl Fonts {
         self.faces.iter().find(|face| face.bytes == run.font().data).expect("parley has been given no other")
     }
 
-    /// One paragraph in lines of at most `width` ems. Its first letter gives its direction.
-    pub(super) fn paragraph(&self, text: &str, width: Option<f32>) -> parley::Layout<()> {
+    /// One paragraph in lines of at most `width` ems. Its first letter gives its direction. `boxes` has the
+    /// offset and the width of each `INLINE_BOX`.
+    pub(super) fn paragraph(
+        &self,
+        text: &str,
+        boxes: impl Iterator<Item = (usize, f32)>,
+        width: Option<f32>,
+    ) -> parley::Layout<()> {
         let mut shaper = self.shaper.lock().unwrap_or_else(PoisonError::into_inner);
         let Shaper { fonts, families, context } = &mut **shaper.get_or_insert_with(|| Shaper::new(&self.faces));
         let mut builder = context.ranged_builder(fonts, text, 1.0, false);
         builder.push_default(families.as_slice());
         builder.push_default(StyleProperty::FontSize(EM));
         builder.push_default(OverflowWrap::BreakWord);
+        for (index, width) in boxes {
+            let (kind, vertical_align) = (InlineBoxKind::InFlow, VerticalAlign::BASELINE);
+            let width = width.max(0.0) * EM;
+            builder.push_inline_box(InlineBox {
+                id: 0,
+                kind,
+                index,
+                width,
+                height: 0.0,
+                baseline: None,
+                vertical_align,
+            });
+            builder.set_line_break_override(Some(&may_break_beside_box));
+        }
         let mut paragraph = builder.build(text);
         paragraph.break_all_lines(width.map(|width| width * EM).filter(|width| width.is_finite()));
         paragraph
     }
+}
+
+/// Parley would break on either side of any box, but a formula is a word: it keeps its comma and its brackets.
+fn may_break_beside_box(LineBreakContext { before, after, .. }: LineBreakContext) -> Option<bool> {
+    const FIRST_IDEOGRAPH: char = '\u{2e80}';
+    let stands_alone = |it: char| it == INLINE_BOX || (it >= FIRST_IDEOGRAPH && it.is_alphabetic());
+    let ends_phrase = matches!(before, ' ' | '、' | '。' | '，');
+    [before, after].contains(&INLINE_BOX).then(|| stands_alone(after) && (stands_alone(before) || ends_phrase))
 }
 
 impl Shaper {

@@ -29,12 +29,17 @@ impl Glyph {
         let location = LocationRef::new(variation);
         let units_per_em = f32::from(face.metrics(Size::unscaled(), location).units_per_em.max(1));
         let outline = face.outline_glyphs().get(GlyphId::new(id))?;
-        let mut pen = Pen { outlines: Vec::new(), at: point(0.0, 0.0), units_per_em };
+        let mut pen = Pen::new(units_per_em);
         outline.draw(DrawSettings::unhinted(Size::unscaled(), location), &mut pen).ok()?;
         let winding: f32 = pen.outlines.iter().map(|outline| double_area(outline)).sum();
         let distance = thickening.copysign(winding);
         let outlines: Vec<_> = pen.outlines.into_iter().map(|outline| moved_right(outline, distance)).collect();
-        let mut levels = vec![Region::fill(&outlines, FillRule::NonZero)?];
+        Self::of_outlines(&outlines)
+    }
+
+    /// `None` if they are too tangled to fill.
+    pub fn of_outlines(outlines: &[Vec<Vec2>]) -> Option<Self> {
+        let mut levels = vec![Region::fill(outlines, FillRule::NonZero)?];
         for &tolerance in &TOLERANCES[1..] {
             let coarse: Vec<_> = outlines.iter().map(|outline| simplified(outline, tolerance)).collect();
             levels.push(Region::fill(&coarse, FillRule::NonZero).unwrap_or_else(|| levels[0].clone()));
@@ -88,10 +93,16 @@ fn moved_right(mut outline: Vec<Vec2>, distance: f32) -> Vec<Vec2> {
 }
 
 /// Turns a glyph's curves into straight edges.
-struct Pen {
-    outlines: Vec<Vec<Vec2>>,
+pub(super) struct Pen {
+    pub outlines: Vec<Vec<Vec2>>,
     at: Point<f32>,
     units_per_em: f32,
+}
+
+impl Pen {
+    pub fn new(units_per_em: f32) -> Self {
+        Self { outlines: Vec::new(), at: point(0.0, 0.0), units_per_em }
+    }
 }
 
 impl OutlinePen for Pen {

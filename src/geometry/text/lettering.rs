@@ -1,48 +1,87 @@
-//! Glyphs in their places as a mesh, and as pieces that many texts can share.
+//! A laid-out text as a mesh, whole or partly drawn.
 //!
-//! The letters are white, since their colour is the node's. A panel's colour is in its vertices.
+//! The letters are white, since their colour is the node's. A panel's colour is in its vertices, and so is that of a
+//! coloured part of a formula.
 
 use std::f32::consts::FRAC_PI_2;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use glam::{Vec2, Vec3, Vec4, vec2};
 
 use super::fonts::Fonts;
 use super::glyph::TOLERANCES;
 use super::layout::Layout;
+use super::mark::Mark;
 use crate::format::{Caption, Color};
 use crate::geometry::builders::bevel;
 use crate::geometry::builders::region::Region;
 use crate::geometry::{Bounds, Formula, Geometry, Mesh, Placement};
-use crate::source::hash;
 
 /// The room between the lines and the edge of their panel, in ems.
 const PANEL_MARGIN: Vec2 = vec2(0.4, 0.15);
 const PANEL_CORNER_RADIUS: f32 = 0.3;
 const PANEL_CORNER_STEPS: u32 = 6;
-/// How far a panel lies behind its letters, in ems. vertex.wgsl knows a panel by this.
+/// How far a panel lies behind its letters, in ems.
 const PANEL_GAP: f32 = 0.02;
+/// The room between the lines and a leader, if there is no panel.
+const LEADER_MARGIN: Vec2 = vec2(0.2, 0.05);
 
 /// A laid-out text. Its lengths are in ems, and one em is `size` units.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Lettering {
-    pub(super) layout: Layout,
+    pub(super) layout: Arc<Layout>,
     pub(super) fonts: Arc<Fonts>,
     pub(super) placement: Placement,
-    pub(super) size: f32,
+    pub size: f32,
     pub(super) depth: f32,
     pub(super) bevel: f32,
     /// The linear colour of the panel, with its alpha as a multiple of the letters'.
     pub(super) panel: Option<Vec4>,
     /// Set if its lines depend on the shape of the picture.
-    pub(super) wrapped_caption: Option<Box<Caption>>,
+    pub(super) wrapped_caption: Option<Arc<Caption>>,
+    /// The share of its marks that show.
+    pub drawn: f32,
+    /// Set for a label that points at a node, or that is placed anew for each view.
+    pub call_out: Option<Arc<CallOut>>,
+    /// Set for a text that has been written as partly drawn, and so is likely to be drawn on.
+    pub(super) kept: Option<Arc<Kept>>,
 }
 
-/// One glyph of a text, or its panel.
-pub struct Piece<'a> {
-    lettering: &'a Lettering,
-    /// The glyph's index in the layout, or `None` for the panel.
-    glyph: Option<usize>,
+/// What a `Label` says of its leader and its place in the picture.
+#[derive(Debug)]
+pub struct CallOut {
+    pub points_at: Option<String>,
+    pub pixels: Option<f32>,
+    pub on_top: bool,
+}
+
+/// The work that texts share if they differ only in `drawn`.
+#[derive(Debug)]
+pub(super) struct Kept {
+    /// A hash of all their other fields.
+    pub key: u64,
+    wholes: [OnceLock<Whole>; TOLERANCES.len()],
+    /// The bits of the last picture's aspect, and the text as it wraps there.
+    in_picture: Mutex<Option<(u32, Lettering)>>,
+}
+
+/// The mesh of all the marks.
+#[derive(Debug)]
+struct Whole {
+    mesh: Mesh,
+    /// The numbers of vertices and of indices before each mark, and after the last.
+    starts: Vec<[usize; 2]>,
+}
+
+impl Kept {
+    pub fn new(key: u64) -> Arc<Self> {
+        Arc::new(Self { key, wholes: Default::default(), in_picture: Mutex::default() })
+    }
+}
+
+/// Marks a vertex's colour as one that replaces the node's. vertex.wgsl undoes this.
+fn as_own(color: Vec4) -> Vec4 {
+    color.with_x(-1.0 - color.x)
 }
 
 impl Lettering {
@@ -62,53 +101,107 @@ impl Lettering {
 
     /// The text as it wraps in a picture of this width over height.
     pub fn in_picture(&self, aspect: f32) -> Option<Geometry> {
-        Some(super::caption_in_picture(self.wrapped_caption.as_ref()?, self.fonts.clone(), aspect))
-    }
-
-    pub fn pieces(&self) -> impl Iterator<Item = Piece<'_>> {
-        let glyphs = self.panel.map(|_| None).into_iter().chain((0..self.layout.glyphs.len()).map(Some));
-        glyphs.map(|glyph| Piece { lettering: self, glyph })
+        let caption = self.wrapped_caption.as_ref()?;
+        let wrap = || super::caption_in_picture(caption, self.fonts.clone(), aspect);
+        let Some(kept) = &self.kept else { return Some(wrap().into_geometry()) };
+        let mut known = kept.in_picture.lock().unwrap_or_else(PoisonError::into_inner);
+        known.take_if(|(bits, _)| *bits != aspect.to_bits());
+        let (_, wrapped) = known.get_or_insert_with(|| (aspect.to_bits(), Self { kept: Some(Kept::new(0)), ..wrap() }));
+        Some(Self { drawn: self.drawn, ..wrapped.clone() }.into_geometry())
     }
 
     /// Whether any vertex is see-through, with no mesh built to find out.
-    pub fn has_see_through_panel(&self) -> bool {
+    pub fn has_see_through_colors(&self) -> bool {
         self.panel.is_some_and(|color| color.w < 1.0)
+            || (self.drawn < 1.0 && self.depth == 0.0)
+            || self.layout.has_see_through_marks
     }
 
     pub fn glyph_count(&self) -> usize {
-        self.layout.glyphs.len()
+        self.layout.marks.len()
     }
 
-    /// A text and its panel with `color` baked into the vertices, for users that cannot tint the letters alone.
+    /// The corners of the box that a leader starts from, in the mesh's units, and how round they are.
+    pub fn edge(&self) -> ([Vec2; 2], f32) {
+        let margin = if self.panel.is_some() { PANEL_MARGIN } else { LEADER_MARGIN };
+        let corners = [self.layout.min - margin, self.layout.max + margin];
+        (corners.map(|corner| corner * self.size), PANEL_CORNER_RADIUS * self.size)
+    }
+
+    /// The text with `color` baked into its vertices, if they have colours, for users that cannot tint the letters alone.
     pub fn with_color_in_vertices(&self, color: Color) -> Option<Geometry> {
-        let (panel, letters) = (self.panel?, color.linear());
-        let mesh = self.colored_mesh(0, Some(panel.with_w((panel.w * letters.w).min(1.0))), letters);
-        Some(Geometry { placement: self.placement, ..Geometry::from_mesh(mesh) })
+        let letters = color.linear();
+        let own = |own: Vec4| own.with_w((own.w * letters.w).min(1.0));
+        let mesh = self.has_own_colors().then(|| self.drawn_part(&self.whole(0, letters, own)))?;
+        Some(Geometry { placement: self.placement, closed: self.depth > 0.0, ..Geometry::from_mesh(mesh) })
     }
 
-    fn colored_mesh(&self, level: usize, panel: Option<Vec4>, letters: Vec4) -> Mesh {
-        let mut mesh = Mesh::default();
-        if let Some(color) = panel {
+    fn has_own_colors(&self) -> bool {
+        self.panel.is_some() || self.layout.marks.iter().any(|mark| mark.color.is_some())
+    }
+
+    /// `own` gives the vertices' colour for a part that has one of its own.
+    fn whole(&self, level: usize, letters: Vec4, own: impl Fn(Vec4) -> Vec4) -> Whole {
+        let (mut mesh, mut starts) = (Mesh::default(), Vec::with_capacity(self.layout.marks.len() + 1));
+        if let Some(color) = self.panel {
             let region = self.panel_region();
             region.add_face(&mut mesh, -PANEL_GAP, 1.0, region.bounds());
-            mesh.colors.resize(mesh.positions.len(), color);
+            mesh.colors.resize(mesh.positions.len(), own(color));
         }
-        let frame = self.layout.ink();
-        for (glyph, place) in &self.layout.glyphs {
-            let mut region = glyph.levels[level].clone();
-            region.points.iter_mut().for_each(|point| *point += *place);
+        let (frame, has_colors) = (self.layout.ink(), self.has_own_colors());
+        for mark in &self.layout.marks {
+            starts.push([mesh.positions.len(), mesh.indices.len()]);
+            let mut region = mark.glyph.levels[level].clone();
+            region.points.iter_mut().for_each(|point| *point = *point * mark.scale + mark.place);
             if self.depth > 0.0 {
-                bevel::add_solid(&region, &mut mesh, self.depth, self.bevel, frame);
+                bevel::add_solid(&region, &mut mesh, self.depth * (1.0 - setback(mark)), self.bevel, frame);
             } else {
-                region.add_face(&mut mesh, 0.0, 1.0, frame);
+                region.add_face(&mut mesh, 0.0 - PANEL_GAP * setback(mark), 1.0, frame);
+            }
+            if has_colors {
+                let color = mark.color.map(|bytes| own(Color(bytes.map(|byte| f32::from(byte) / 255.0)).linear()));
+                mesh.colors.resize(mesh.positions.len(), color.unwrap_or(letters));
             }
         }
-        if panel.is_some() {
-            mesh.colors.resize(mesh.positions.len(), letters);
-        }
+        starts.push([mesh.positions.len(), mesh.indices.len()]);
         mesh.positions.iter_mut().for_each(|position| *position *= self.size);
-        // Cloning drops the vectors' spare capacity, which adds up over many texts.
-        mesh.clone()
+        Whole { mesh, starts }
+    }
+
+    /// How many marks show, and the share of the last of them that does.
+    fn progress(&self) -> (usize, f32) {
+        // Rounding lets a share such as 0.3 stop exactly after the third of ten.
+        let marks = (f64::from(self.drawn) * self.layout.marks.len() as f64 * 256.0).round() / 256.0;
+        (marks.ceil() as usize, (marks + 1.0 - marks.ceil()) as f32)
+    }
+
+    /// A flat mark fades in, and a panel with the first. A solid one grows from its middle, as fading would show its inside.
+    fn drawn_part(&self, Whole { mesh: whole, starts }: &Whole) -> Mesh {
+        let (count, share) = self.progress();
+        if self.drawn == 1.0 {
+            // The copy has none of the vectors' spare capacity, which adds up over many texts.
+            return whole.clone();
+        } else if count == 0 {
+            return Mesh::default();
+        }
+        let [vertices, indices] = starts[count];
+        let mut mesh = Mesh {
+            positions: whole.positions[..vertices].to_vec(),
+            normals: whole.normals[..vertices].to_vec(),
+            uvs: whole.uvs[..vertices].to_vec(),
+            colors: whole.colors.get(..vertices).unwrap_or_default().to_vec(),
+            indices: whole.indices[..indices].to_vec(),
+            ..Mesh::default()
+        };
+        let newest = if count == 1 { 0 } else { starts[count - 1][0] };
+        if self.depth == 0.0 {
+            mesh.colors.resize(vertices, Vec4::ONE);
+            mesh.colors[newest..].iter_mut().for_each(|color| color.w *= share);
+        } else if share < 1.0 {
+            let middle = self.layout.marks[count - 1].bounds().center() * self.size;
+            mesh.positions[newest..].iter_mut().for_each(|position| *position = middle.lerp(*position, share));
+        }
+        mesh
     }
 
     /// A rectangle with round corners around the lines.
@@ -126,7 +219,13 @@ impl Lettering {
     }
 }
 
+/// How far a mark lies behind the letters, as a share of the way to the panel or of a solid's depth.
+fn setback(mark: &Mark) -> f32 {
+    if mark.layer == 0 { 0.0 } else { 0.2 + 0.5 / f32::from(mark.layer) }
+}
+
 impl Formula for Arc<Lettering> {
+    /// Those of the whole text, so that nothing is framed anew while it is drawn on.
     fn bounds(&self) -> Bounds {
         let ink = self.layout.ink();
         let flat = if self.panel.is_some() { ink.union(self.panel_region().bounds()) } else { ink };
@@ -135,73 +234,33 @@ impl Formula for Arc<Lettering> {
     }
 
     fn mesh(&self, level: usize) -> Mesh {
-        self.colored_mesh(level, self.panel, Vec4::ONE)
+        let whole = || self.whole(level, Vec4::ONE, as_own);
+        match &self.kept {
+            Some(kept) => self.drawn_part(kept.wholes[level].get_or_init(whole)),
+            None => self.drawn_part(&whole()),
+        }
     }
 
     fn triangle_count(&self) -> usize {
         if self.bevel > 0.0 {
             return self.mesh(0).triangles().len();
         }
-        let panel = self.panel.map_or(0, |_| 4 * PANEL_CORNER_STEPS as usize + 2);
-        panel + self.layout.glyphs.iter().map(|(glyph, _)| glyph.triangle_count(self.depth > 0.0)).sum::<usize>()
+        let marks = &self.layout.marks[..self.progress().0];
+        let panel = self
+            .panel
+            .filter(|_| self.drawn == 1.0 || !marks.is_empty())
+            .map_or(0, |_| 4 * PANEL_CORNER_STEPS as usize + 2);
+        panel + marks.iter().map(|mark| mark.glyph.triangle_count(self.depth > 0.0)).sum::<usize>()
     }
 
     fn level_errors(&self) -> Vec<f32> {
         // A caption's size on screen has nothing to do with its node's distance.
-        let is_fixed = matches!(self.placement, Placement::Caption { .. }) || self.layout.glyphs.is_empty();
+        let is_fixed = matches!(self.placement, Placement::Caption { .. }) || self.layout.marks.is_empty();
         let coarser = TOLERANCES[1..].iter().filter(|_| !is_fixed).map(|tolerance| tolerance * self.size);
         std::iter::once(0.0).chain(coarser).collect()
     }
 
     fn error_axes(&self) -> Vec3 {
         Vec3::ONE.with_z(0.0)
-    }
-}
-
-impl Piece<'_> {
-    /// A key that is equal for pieces with the same `geometry`. It hashes an address, so keep that geometry alive.
-    pub fn key(&self) -> u64 {
-        let Lettering { layout, placement, bevel, panel, .. } = self.lettering;
-        let form = (*placement == Placement::Label, self.built_depth().to_bits(), bevel.to_bits());
-        match self.glyph {
-            Some(index) => hash((form, Arc::as_ptr(&layout.glyphs[index].0))),
-            None => {
-                let corners = [layout.min, layout.max].map(|corner| corner.to_array().map(f32::to_bits));
-                hash((form, corners, panel.map(|color| color.to_array().map(f32::to_bits))))
-            }
-        }
-    }
-
-    /// The piece alone, one em in size.
-    pub fn geometry(&self) -> Geometry {
-        let whole = self.lettering;
-        let glyphs = self.glyph.iter().map(|&index| (whole.layout.glyphs[index].0.clone(), Vec2::ZERO)).collect();
-        let alone = Lettering {
-            layout: Layout { glyphs, boxed: String::new(), ..whole.layout },
-            fonts: whole.fonts.clone(),
-            size: 1.0,
-            depth: self.built_depth(),
-            panel: whole.panel.filter(|_| self.glyph.is_none()),
-            wrapped_caption: None,
-            ..*whole
-        };
-        alone.into_geometry()
-    }
-
-    /// Texts of any depth share a piece that is one em deep, unless stretching it would spoil a bevel.
-    fn built_depth(&self) -> f32 {
-        let Lettering { depth, bevel, .. } = *self.lettering;
-        if depth > 0.0 && bevel == 0.0 { 1.0 } else { depth }
-    }
-
-    /// Where `geometry` stands in the text's own space.
-    pub fn offset(&self) -> Vec2 {
-        self.glyph.map_or(Vec2::ZERO, |index| self.lettering.layout.glyphs[index].1 * self.lettering.size)
-    }
-
-    /// What `geometry` is scaled by there.
-    pub fn size(&self) -> Vec3 {
-        let Lettering { size, depth, .. } = *self.lettering;
-        Vec3::ONE.with_z(if depth > 0.0 { depth / self.built_depth() } else { 1.0 }) * size
     }
 }

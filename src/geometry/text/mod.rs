@@ -2,22 +2,29 @@
 
 mod font;
 mod fonts;
+mod formula;
 mod glyph;
 mod layout;
 mod lettering;
+mod mark;
+mod piece;
 
 use std::sync::Arc;
 
-use glam::{Vec2, vec2};
+use glam::{Vec2, Vec4, vec2};
 
 pub use font::Font;
 pub use fonts::{Fonts, missing_characters};
-pub use lettering::{Lettering, Piece};
+pub use formula::formula_steps;
+pub use lettering::{CallOut, Lettering};
+pub use piece::Piece;
 
 use super::{Geometry, Placement, ShapeError};
 use crate::diagnostic::Diagnostic;
-use crate::format::{Align, Amount, Caption, Label, Positive, SolidText};
+use crate::format::{Align, Amount, Caption, Fraction, Label, Positive, SolidText};
+use crate::source::hash;
 use layout::{Layout, Style};
+use lettering::Kept;
 
 /// The most characters in one text.
 const MAX_CHARACTERS: usize = 20_000;
@@ -36,7 +43,7 @@ macro_rules! lettering {
         let (size, fonts) = ($shape.size.f32(), $fonts);
         let width = $shape.width.map(|width| width.f32() * $unit / size);
         let style = Style::new($shape.align, $shape.vertical_align, $shape.line_spacing.f32(), width);
-        let layout = Layout::new(&$shape.text, &fonts, style);
+        let layout = Arc::new(Layout::new(&$shape.text, $shape.math, &fonts, style));
         Lettering {
             layout,
             fonts,
@@ -46,36 +53,68 @@ macro_rules! lettering {
             bevel: 0.0,
             panel: None,
             wrapped_caption: None,
+            drawn: 1.0,
+            call_out: None,
+            kept: None,
         }
     }};
 }
 
-pub(super) fn solid(text: &SolidText, find: FindFonts) -> Result<Geometry, ShapeError> {
+/// Defines the function that builds a kind of text, from the one that lays it out whole.
+macro_rules! builder {
+    ($name:ident, $shape:ident, $lay_out:expr) => {
+        /// If only `drawn` differs from `earlier`, the text is neither laid out nor filled again.
+        pub(super) fn $name(
+            shape: &$shape,
+            earlier: Option<&Geometry>,
+            find: FindFonts,
+        ) -> Result<Geometry, ShapeError> {
+            let fonts = check(&shape.text, shape.font.as_deref(), shape.math, find)?;
+            let key = (shape.drawn.0 < 1.0).then(|| hash($shape { drawn: Fraction(1.0), ..shape.clone() }));
+            let alike = earlier.and_then(|earlier| earlier.lettering.as_deref()).filter(|earlier| {
+                earlier.kept.as_ref().is_some_and(|kept| Some(kept.key) == key) && earlier.fonts == fonts
+            });
+            let whole =
+                alike.cloned().unwrap_or_else(|| Lettering { kept: key.map(Kept::new), ..$lay_out(shape, fonts) });
+            let warning = warning(&whole, &shape.text, shape.math);
+            Ok(Geometry { warning, ..Lettering { drawn: shape.drawn.f32(), ..whole }.into_geometry() })
+        }
+    };
+}
+builder!(solid, SolidText, solid_letters);
+builder!(label, Label, label_letters);
+builder!(caption, Caption, |caption, fonts| caption_in_picture(caption, fonts, USUAL_ASPECT));
+
+fn solid_letters(text: &SolidText, fonts: Arc<Fonts>) -> Lettering {
     let depth = text.depth.map_or(0.2, |Amount(depth)| (depth / text.size.0) as f32);
     let bevel = if depth > 0.0 { (text.bevel.0 / text.size.0) as f32 } else { 0.0 };
-    Ok(geometry(Lettering { depth, bevel, ..lettering!(text, check(&text.text, text.font.as_deref(), find)?, 1.0) }))
+    Lettering { depth, bevel, ..lettering!(text, fonts, 1.0) }
 }
 
-pub(super) fn label(label: &Label, find: FindFonts) -> Result<Geometry, ShapeError> {
-    let letters = lettering!(label, check(&label.text, label.font.as_deref(), find)?, 1.0);
-    Ok(geometry(Lettering { placement: Placement::Label, panel: label.panel_color(), ..letters }))
+fn label_letters(label: &Label, fonts: Arc<Fonts>) -> Lettering {
+    let (points_at, pixels, on_top) = (label.points_at.clone(), label.pixels.map(Positive::f32), label.on_top);
+    let is_call_out = points_at.is_some() || pixels.is_some() || on_top;
+    let call_out = is_call_out.then(|| Arc::new(CallOut { points_at, pixels, on_top }));
+    with_panel(
+        Lettering { placement: Placement::Label, call_out, ..lettering!(label, fonts, 1.0) },
+        label.panel_color(),
+    )
 }
 
-pub(super) fn caption(caption: &Caption, find: FindFonts) -> Result<Geometry, ShapeError> {
-    Ok(caption_in_picture(caption, check(&caption.text, caption.font.as_deref(), find)?, USUAL_ASPECT))
-}
-
-fn caption_in_picture(caption: &Caption, fonts: Arc<Fonts>, aspect: f32) -> Geometry {
+fn caption_in_picture(caption: &Caption, fonts: Arc<Fonts>, aspect: f32) -> Lettering {
     let (letters, anchor) = match caption.file {
         Some(_) => subtitle(caption, &fonts, aspect),
         None => (lettering!(caption, fonts, aspect), caption.at.vec2()),
     };
-    geometry(Lettering {
-        placement: Placement::Caption { anchor },
-        panel: caption.panel_color(),
-        wrapped_caption: (caption.width.is_some() || caption.file.is_some()).then(|| Box::new(caption.clone())),
-        ..letters
-    })
+    let wrapped_caption = (caption.width.is_some() || caption.file.is_some()).then(|| Arc::new(caption.clone()));
+    with_panel(
+        Lettering { placement: Placement::Caption { anchor }, wrapped_caption, ..letters },
+        caption.panel_color(),
+    )
+}
+
+fn with_panel(letters: Lettering, color: Option<Vec4>) -> Lettering {
+    Lettering { panel: color.filter(|_| letters.glyph_count() > 0), ..letters }
 }
 
 /// Nobody has laid a subtitle out by hand, so it is wrapped, moved and at last shrunk until it lies inside the picture.
@@ -104,19 +143,24 @@ fn subtitle(caption: &Caption, fonts: &Arc<Fonts>, aspect: f32) -> (Lettering, V
     }
 }
 
-fn geometry(mut lettering: Lettering) -> Geometry {
-    lettering.panel.take_if(|_| lettering.layout.glyphs.is_empty());
-    let missing = lettering.layout.missing(&lettering.fonts);
-    let warning =
-        (!missing.is_empty()).then(|| ShapeError { steps: vec!["text".into()], problem: missing_characters(&missing) });
-    Geometry { warning, ..lettering.into_geometry() }
+fn warning(letters: &Lettering, text: &str, has_math: bool) -> Option<ShapeError> {
+    let missing = letters.layout.missing(&letters.fonts);
+    let problem = match missing.is_empty() {
+        false => missing_characters(&missing),
+        true => has_math.then(|| formula::stray_command(text))??,
+    };
+    Some(ShapeError { steps: vec!["text".into()], problem })
 }
 
 /// Gives the text's fonts. Nothing else can be wrong with a text.
-pub(super) fn check(text: &str, font: Option<&str>, find: FindFonts) -> Result<Arc<Fonts>, ShapeError> {
+pub(super) fn check(text: &str, font: Option<&str>, has_math: bool, find: FindFonts) -> Result<Arc<Fonts>, ShapeError> {
     if text.len() > MAX_CHARACTERS && text.chars().count() > MAX_CHARACTERS {
         let message = format!("the text has over {MAX_CHARACTERS} characters");
         return Err(ShapeError::new("text", message, "split it among several nodes"));
     }
-    find(font).map_err(|problem| ShapeError { steps: vec!["font".into()], problem })
+    let fonts = find(font).map_err(|problem| ShapeError { steps: vec!["font".into()], problem })?;
+    if has_math {
+        fonts.check_formulas(text).map_err(|problem| ShapeError { steps: vec!["text".into()], problem })?;
+    }
+    Ok(fonts)
 }

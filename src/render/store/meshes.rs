@@ -230,7 +230,7 @@ impl Meshes {
 
     pub fn has_see_through_colors(&mut self, geometry: &Geometry) -> bool {
         if let Some(text) = &geometry.lettering {
-            return text.has_see_through_panel();
+            return text.has_see_through_colors();
         }
         if let Some(cloud) = &geometry.cloud {
             return cloud.alphas[0] < 1.0;

@@ -78,8 +78,9 @@ impl Split {
         for batch in &frame.batches {
             let color = |slot: u32| frame.variations[slot as usize].color.unwrap_or_else(|| batch.material.color());
             // See-through text stays whole: it must be drawn in order, which would take a draw for each glyph.
-            let text = batch.geometry.lettering.as_deref().filter(|_| {
-                batch.slots.len() <= MAX_COPIES
+            let text = batch.geometry.lettering.as_deref().filter(|text| {
+                text.drawn == 1.0
+                    && batch.slots.len() <= MAX_COPIES
                     && batch.slots.iter().all(|&slot| color(slot).alpha() * frame.fade(slot).opacity >= 1.0)
             });
             let shared = text.and_then(|_| {

@@ -11,6 +11,7 @@ use super::transform::in_range;
 use super::{GroupHandle, json};
 use crate::diagnostic::Diagnostic;
 use crate::format::{Access, FieldPath, Reading, Settings, Tail};
+use crate::geometry::formula_steps;
 use crate::script::carry::SaveMapping;
 use crate::script::failure::{Failure, Outcome, fail_with};
 use crate::script::registry::Registry;
@@ -250,7 +251,7 @@ impl Fields {
             }
         };
         if let (Target::Node(node, Part::Shape), Ok(())) = (target, &written)
-            && matches!(path.steps().next_back(), None | Some("text" | "font"))
+            && matches!(path.steps().next_back(), None | Some("text" | "font" | "math"))
         {
             session::check_text(node);
         }
@@ -324,8 +325,12 @@ impl Fields {
             Owner::Settings => "scene",
         };
         let name = [&[owner], steps(&self.path).as_slice()].concat().join(".");
+        let in_string = problem.part_of_string().map(|(text, _)| {
+            budget::record(formula_steps(text));
+            problem.place.clone()
+        });
         let hint = problem.hint.unwrap_or_else(|| "it takes what the same field takes in a scene file".to_owned());
-        fail_with(format!("cannot {verb} `{name}`: {}", problem.message), hint)
+        Box::new(Failure { in_string, ..*fail_with(format!("cannot {verb} `{name}`: {}", problem.message), hint) })
     }
 }
 

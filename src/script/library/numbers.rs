@@ -2,7 +2,7 @@
 
 use std::f64::consts::{PI, TAU};
 
-use compact_str::format_compact;
+use compact_str::{CompactString, format_compact};
 
 use super::operators::checked;
 use super::rows::formula::Formula::Vectorised;
@@ -129,10 +129,16 @@ fn register_whole_numbers(api: &mut Registry) {
     });
     let description = "A number as text for a label, such as `3.14`.";
     api.function("to_fixed(x, decimals) -> string", description, |x: Value, decimals: Value| -> Outcome<Text> {
-        let (x, decimals) = (number(&x)?, number(&decimals)?.clamp(0.0, 20.0) as usize);
-        budget::charge(if x.abs() < 1e15 { 40 } else { 2000 })?;
-        Ok(format_compact!("{x:.decimals$}").into())
+        Ok(to_fixed(&x, &decimals)?.into())
     });
+    let description = "The same, padded on the left to `width` characters. Its blanks and its minus are as wide as digits, so a changing number moves nothing.";
+    let padded = |x: Value, decimals: Value, width: Value| -> Outcome<Text> {
+        let (plain, width) = (to_fixed(&x, &decimals)?, number(&width)?.clamp(0.0, 40.0) as usize);
+        let plain = plain.strip_prefix('-').filter(|rest| rest.bytes().all(|it| b"0.".contains(&it))).unwrap_or(&plain);
+        budget::charge(80)?;
+        Ok(format_compact!("{:\u{2007}>width$}", plain.replace('-', "\u{2012}")).into())
+    };
+    api.function("to_fixed(x, decimals, width) -> string", description, padded);
 
     api.quick("abs", |x: i64| x.checked_abs());
     api.quick_numeric("abs", Pace::Vectorised, |[x]| x.abs());
@@ -156,4 +162,10 @@ fn sign(x: f64) -> Option<i64> {
 fn to_integer(x: f64) -> Outcome<i64> {
     let fits = (i64::MIN as f64..-(i64::MIN as f64)).contains(&x);
     if fits { Ok(x as i64) } else { Err(fail(format!("integer overflow: to_int({x})"))) }
+}
+
+fn to_fixed(x: &Value, decimals: &Value) -> Outcome<CompactString> {
+    let (x, decimals) = (number(x)?, number(decimals)?.clamp(0.0, 20.0) as usize);
+    budget::charge(if x.abs() < 1e15 { 40 } else { 2000 })?;
+    Ok(format_compact!("{x:.decimals$}"))
 }

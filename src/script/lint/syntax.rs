@@ -199,6 +199,10 @@ fn reworded(kind: &Kind, site: &Site) -> Diagnostic {
             problem("`=` assigns, and cannot be used here", "compare with `==`")
         }
         Kind::BadInput(LexError::UnterminatedString) => problem("this string is never closed", "add the missing quote"),
+        Kind::BadInput(LexError::MalformedEscapeSequence(_)) => problem(
+            "a backslash in this string does not start a known escape",
+            "write the string in backticks, which keep backslashes, or write `\\\\` for each",
+        ),
         Kind::BadInput(LexError::MalformedChar(_)) => {
             problem("single quotes hold one character", "write a string in double quotes")
         }

@@ -119,10 +119,10 @@ impl Binder {
                 others.clone().for_each(|it| _ = scratch.write_track(node, it, it.keyframes.curve().span(time)));
                 scratch.write_track(node, track, span)
             });
-            if let Err(Diagnostic { message, hint, .. }) = written {
+            if let Err(Diagnostic { message, hint, place, .. }) = written {
                 let hint = hint.unwrap_or_else(|| "a key takes what the same field takes in a scene file".to_owned());
                 let [message, hint] = [message, hint].map(|text| text.replace("a script cannot", "a key cannot"));
-                self.problems.insert(at().point(Diagnostic::error(message).hint(hint)));
+                self.problems.insert(at().point(Diagnostic { place, ..Diagnostic::error(message).hint(hint) }));
                 return false;
             }
             if track.address.holder == Holder::Part(Part::Shape) && !track.keyframes.blends() {
@@ -183,9 +183,11 @@ fn subtitles(world: &World, node: NodeId) -> Option<Arc<Track>> {
 
 /// The characters of a node's text that no font has.
 fn characters_missing_from(world: &World, node: NodeId) -> Vec<char> {
-    let text = world.content(node).drawing.as_ref().and_then(|drawing| drawing.shape.as_ref()?.text_and_font());
-    match text.and_then(|(text, font)| Some((text, world.catalog.fonts(font).ok()?))) {
-        Some((text, fonts)) if text.chars().any(|character| fonts.lack(character)) => fonts.missing_from(text),
+    let Some(shape) = world.content(node).drawing.as_ref().and_then(|it| it.shape.as_ref()) else { return Vec::new() };
+    match shape.text_and_font().and_then(|(text, font)| Some((text, world.catalog.fonts(font).ok()?))) {
+        Some((text, fonts)) if text.chars().any(|character| fonts.lack(character)) => {
+            fonts.missing_from(text, shape.has_math())
+        }
         _ => Vec::new(),
     }
 }

@@ -32,7 +32,7 @@ fn forms(text: &str, width: Option<f64>) -> Vec<Vec<(char, usize)>> {
         // Characters with no width, such as joiners, are spaces in the place of the next glyph, or at the line's end.
         let start = line[0].0.x;
         let places = line.chunk_by(|one, next| one.0.x == next.0.x).filter(|glyphs| glyphs[0].0.x < -start);
-        let read = Vec::from_iter(places.map(|glyphs| read(&glyphs[glyphs.len() - 1])));
+        let read = Vec::from_iter(places.map(|glyphs| glyphs.iter().map(read).max_by_key(|it| it.0 != ' ').unwrap()));
         assert_eq!(start, read.len() as f32 / -2.0, "{text:?} is off centre");
         read
     };

@@ -68,6 +68,21 @@ impl Shape {
         matches!(self, Self::Rectangle(_) | Self::Circle(_) | Self::Picture(_))
     }
 
+    /// Whether it is a text in which dollar signs make formulas.
+    pub fn has_math(&self) -> bool {
+        matches!(
+            self,
+            Self::Text(SolidText { math: true, .. })
+                | Self::Label(Label { math: true, .. })
+                | Self::Caption(Caption { math: true, .. })
+        )
+    }
+
+    /// The name of the node that a label's leader goes to.
+    pub fn points_at(&self) -> Option<&str> {
+        if let Self::Label(label) = self { label.points_at.as_deref() } else { None }
+    }
+
     /// What a text says, and its `font`.
     pub fn text_and_font(&self) -> Option<(&str, Option<&str>)> {
         match self {

@@ -2,7 +2,7 @@
 
 use glam::Vec4;
 
-use crate::format::{Amount, At, Color, Pair, Positive, choice, record};
+use crate::format::{Amount, At, Color, Fraction, Pair, Positive, choice, record};
 
 /// The least alpha of letters that have a panel. The panel's alpha is a multiple of theirs, which must not be 0.
 const LEAST_ALPHA: f32 = 1.0 / 1024.0;
@@ -15,6 +15,8 @@ macro_rules! text {
             $name {
                 /// What it says. `\n` starts a new line.
                 text: String = "Text".to_owned(),
+                /// Whether `$..$` in the text is a LaTeX formula, and `$$..$$` one on a line of its own.
+                math: bool = false,
                 $($fields)*
                 /// Its colour, which its material's multiplies. A script's `node.color` replaces both.
                 color: Color = Color::WHITE,
@@ -26,6 +28,8 @@ macro_rules! text {
                 line_spacing: Positive = Positive(1.25),
                 /// A name in the scene's `fonts`, or a file. Left out, the built-in font, which has Latin, Greek and Cyrillic.
                 font: Option<String> = None,
+                /// The share of its letters and signs that show. They come in reading order, and the rest do not move.
+                drawn: Fraction = Fraction(1.0),
             }
         }
     };
@@ -54,6 +58,12 @@ text! {
         width: Option<Positive> = None,
         /// The colour of a panel behind it.
         background: Option<Color> = None,
+        /// The name of a node that a line leads to. The label is hidden while that node is.
+        points_at: Option<String> = None,
+        /// The size of the font in pixels of a picture 720 high. It then looks as large at any distance and scale.
+        pixels: Option<Positive> = None,
+        /// Whether it and its line are drawn over the scene, so that nothing hides them.
+        on_top: bool = false,
     }
 }
 
