@@ -1,5 +1,6 @@
 //! Meshes from shapes, at the detail that their size on screen needs. Never touches wgpu.
 
+mod boolean;
 mod builders;
 mod check;
 mod cloud;
@@ -22,6 +23,7 @@ use std::sync::{Arc, OnceLock};
 
 use glam::{DVec3, Vec2, Vec3};
 
+pub use boolean::{Combinations, Pieces, Recipe};
 pub use builders::terrain::Terrain;
 pub use check::check_shape;
 pub use cloud::{Cloud, Point};
@@ -73,6 +75,8 @@ pub struct Geometry {
     pub closed: bool,
     /// Whether it is convex as well as closed, so that faces turned away are all that is hidden.
     pub convex: bool,
+    /// Set if it is one of several, each with a material of its own, that are `closed` together: its number among them.
+    pub piece: Option<usize>,
     /// What is wrong with the shape, though it can be drawn.
     pub warning: Option<ShapeError>,
     /// Set if it was built from an earlier geometry.
@@ -178,6 +182,7 @@ impl Geometry {
             bounds,
             closed: false,
             convex: false,
+            piece: None,
             warning: None,
             inheritance: None,
             lettering: None,

@@ -9,7 +9,7 @@ use super::planner::Planner;
 use super::{Blueprint, Geometries, Needs, SceneFile};
 use crate::diagnostic::{Diagnostic, SourceText};
 use crate::format::{Material, Origin, Raw, Settings, Shape, Sky, Table, Texture, Uniform};
-use crate::geometry::{Fonts, Geometry, Mesh, ShapeError};
+use crate::geometry::{Combinations, Fonts, Geometry, Mesh, ShapeError};
 use crate::shader::{ProgramKey, Role};
 
 /// How many entries scripts may add to the `BuildCache` before unused ones are dropped.
@@ -21,6 +21,7 @@ pub struct Catalog {
     /// The cache of meshes and prefabs, and the size at which its unused entries are next dropped.
     cache: Arc<Mutex<(BuildCache, usize)>>,
     pub needs: Needs,
+    pub combinations: Arc<Combinations>,
 }
 
 /// An empty mesh for a shape that fails to build. `check_shape` should have refused it, but that need not be fatal.
@@ -32,12 +33,13 @@ fn unbuildable(error: ShapeError) -> Arc<Geometry> {
 impl Catalog {
     pub(super) fn new(definitions: Definitions, cache: BuildCache, needs: Needs) -> Self {
         let tidy_at = 2 * cache.weight() + CACHE_SLACK;
-        Self { definitions, cache: Arc::new(Mutex::new((cache, tidy_at))), needs }
+        Self { definitions, cache: Arc::new(Mutex::new((cache, tidy_at))), needs, combinations: Arc::default() }
     }
 
     /// For definitions with the same prefabs, which need the same files.
     pub(super) fn revised(&self, definitions: Definitions) -> Self {
-        Self { cache: self.cache.clone(), needs: self.needs.pointing_into(&definitions.scene.source), definitions }
+        let needs = self.needs.pointing_into(&definitions.scene.source);
+        Self { cache: self.cache.clone(), needs, definitions, combinations: self.combinations.clone() }
     }
 
     /// Call this when its scene starts to play. The blueprints that it shares with other revisions then say that they

@@ -156,6 +156,9 @@ impl Player {
         problems.extend(self.script_problems());
         problems.extend(self.moment.runtime.warnings());
         problems.extend(self.moment.world.trail_warning());
+        let mut combining = self.world().combining_problems();
+        combining.retain(|problem| !problems.contains(problem));
+        problems.extend(combining);
         problems
     }
 

@@ -75,6 +75,9 @@ impl Stage {
                 geometries,
             )
         });
+        if let Some(earlier) = earlier {
+            plan.catalog.combinations.inherit(&earlier.plan.catalog.combinations);
+        }
         let (world, camera_problems) = World::new(&plan);
         problems.add_gaps(plan.problems.iter().cloned().chain(camera_problems));
         Self { plan, world, scene_files, problems, inputs, fonts, subtitles, kept_texts: Vec::new() }

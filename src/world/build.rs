@@ -13,7 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::plan::{Blueprint, Plan};
 
 impl World {
-    /// The nodes as the files have them at time 0. The problems concern the scene's `camera` and keys.
+    /// The nodes as the files have them at time 0. The problems concern the scene's `camera`, keys and booleans.
     pub fn new(plan: &Plan) -> (Self, Vec<Diagnostic>) {
         let mut world = Self {
             catalog: plan.catalog.clone(),
@@ -32,6 +32,7 @@ impl World {
             rigs: Arc::default(),
             trails: Arc::default(),
             keys: Default::default(),
+            has_operands: false,
             added: Default::default(),
             removed: ChunkedVec::default(),
             starts: Default::default(),
@@ -58,6 +59,7 @@ impl World {
     pub(super) fn start(&mut self, plan: &Plan, own_camera: u32, keyed: &[u32]) -> Vec<Diagnostic> {
         let mut problems = self.choose_camera(plan, own_camera);
         problems.extend(self.bind_all_keys(keyed));
+        problems.extend(self.check_operands());
         self.frame_first_view();
         self.play_keys(0.0);
         problems
@@ -82,6 +84,19 @@ impl World {
         self.bind_keys(&keyed, &mut binder);
         self.play_keys_of(&keyed);
         (node, binder.problems.into_iter().find(Diagnostic::is_error))
+    }
+
+    /// Gives nodes more children, in a world that is only for drawing. Returns their slots.
+    pub(super) fn make_for_drawing(&mut self, children: impl Iterator<Item = (NodeId, Arc<Blueprint>)>) -> Vec<u32> {
+        let mut builder = Builder::new(self);
+        let make =
+            |(parent, child): (NodeId, _)| builder.node(Identity::new(child, None, Mark::default()), parent.slot());
+        let slots = Vec::from_iter(children.map(make));
+        builder.finish();
+        if !slots.is_empty() {
+            self.tree.stamp = new_stamp();
+        }
+        slots
     }
 
     /// Makes one copy of a blueprint in a world that is only for checking. Gives the slots of the nodes with keys.
@@ -132,6 +147,7 @@ impl<'a> Builder<'a> {
         self.world.tree.attach(slot, parent);
         self.rig.extend(blueprint.model_node.map(|index| (index, self.world.tree.id(slot))));
         self.world.follow_with_trail(slot, blueprint.content.trail.is_some());
+        self.world.has_operands |= blueprint.content.combine.is_some();
         if blueprint.script.is_some() {
             Arc::make_mut(&mut self.world.scripted).insert(slot);
         }

@@ -83,6 +83,8 @@ rows::declare_world! {
         rigs: Arc<BTreeMap<u32, Arc<[NodeId]>>>,
         trails: Arc<BTreeMap<u32, time::track::Track>>,
         keys: keys::store::Playing,
+        /// Whether any node has had a `combine`.
+        has_operands: bool,
 
         /// How many nodes of each name scripts have added.
         added: Counts,
@@ -159,6 +161,7 @@ struct Derived {
     matrices: placement::matrices::Matrices,
     recentred: placement::origin::Recentred,
     batches: drawn::batches::Batches,
+    combining: drawn::combining::Combining,
     morphs: drawn::bending::Morphs,
     sections: drawn::sections::Sections,
     solids: drawn::solids::Solids,

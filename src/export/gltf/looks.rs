@@ -52,7 +52,7 @@ impl Look {
     }
 
     fn has_shape_of(&self, drawing: &Arc<Drawing>) -> bool {
-        Arc::ptr_eq(&self.drawing, drawing) || drawing.shape.is_some() && drawing.shape == self.drawing.shape
+        self.drawing.has_shape_of(drawing)
     }
 }
 

@@ -80,7 +80,8 @@ pub fn export(
         if !errors.is_empty() {
             return Err(errors);
         }
-        recording.add_frame(player.world(), frame, player.time())?;
+        let combined = player.world().combined();
+        recording.add_frame(combined.as_ref().unwrap_or(player.world()), frame, player.time())?;
         observer.frame_done();
     }
 

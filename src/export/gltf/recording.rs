@@ -198,6 +198,8 @@ impl Recording {
                     losses.note_all(&changed_fields(part.name(), &node.lens, &content.lens), index);
                 }
                 Part::Mirror if content.mirror != Some(true) => {}
+                // The world that is recorded has its booleans done.
+                Part::Combine => {}
                 // A material is part of a look, and what clips do is baked.
                 Part::Lens | Part::Material | Part::Variant | Part::Animation | Part::ModelPoints => {}
                 Part::Opacity | Part::Section => {}

@@ -48,6 +48,8 @@ record! {
         material: Option<Named<Material>> = None,
         /// Whether its material reflects the scene, as blurred as its roughness. Its shape must be flat.
         mirror: Option<bool> = None,
+        /// Merges its solid into its parent's, in place of drawing it. While it is hidden, it changes nothing.
+        combine: Option<Arc<Combine>> = None,
         /// The light that it gives.
         light: Option<Arc<Light>> = None,
         /// Makes it a camera, which the scene's `camera` and `--camera` can name.
@@ -68,6 +70,19 @@ record! {
         script: Option<String> = None,
         /// The nodes that move with it.
         children: Vec<Arc<Node>> = Vec::new(),
+    }
+}
+
+choice! {
+    /// What a node's solid does to its parent's. The faces that it makes have its material.
+    #[derive(Copy)]
+    Combine {
+        /// Cuts it out.
+        Subtract,
+        /// Keeps only what lies inside both.
+        Intersect,
+        /// Joins the two, with no faces left inside.
+        Union,
     }
 }
 

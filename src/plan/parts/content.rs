@@ -8,7 +8,7 @@ use super::held::{Context, Held};
 use crate::asset::Model;
 use crate::diagnostic::Diagnostic;
 use crate::format::{
-    Access, Animation, FieldPath, FieldValue, Fraction, Lens, Light, ModelPoints, Node, Section, Trail,
+    Access, Animation, Combine, FieldPath, FieldValue, Fraction, Lens, Light, ModelPoints, Node, Section, Trail,
 };
 use crate::plan::{Catalog, Drawing, Paint};
 
@@ -101,6 +101,7 @@ parts! {
     /// also be set to a name.
     Material(material) => paint: Paint,
     Mirror(mirror) => mirror: bool,
+    Combine(combine) => combine: Arc<Combine>,
     Trail(trail) => trail: Arc<Trail>,
     Animation(animation) => animation: Arc<Animation>,
     ModelPoints(model_points) => model_points: Arc<ModelPoints>,

@@ -15,6 +15,8 @@ pub struct Drawing {
     pub shape: Option<Arc<Shape>>,
     /// A model's or a picture's own material, used unless the node is given one.
     pub fallback: Option<Paint>,
+    /// Whether it is what booleans have left of its `shape`.
+    is_combined: bool,
     meshes: Meshes,
 }
 
@@ -61,11 +63,27 @@ impl Series {
 
 impl Drawing {
     pub(crate) fn planned(shape: Option<Arc<Shape>>, geometry: Arc<Geometry>, size: Vec3) -> Self {
-        Self { shape, fallback: None, meshes: Meshes::Planned { geometry, size, true_to_size: OnceLock::new() } }
+        let meshes = Meshes::Planned { geometry, size, true_to_size: OnceLock::new() };
+        Self { shape, fallback: None, is_combined: false, meshes }
     }
 
     pub(crate) fn of_model(geometry: Arc<Geometry>, fallback: Option<Paint>) -> Self {
         Self { fallback, ..Self::planned(None, geometry, Vec3::ONE) }
+    }
+
+    /// Faces of a combined solid, with the colour and the fallback material of the drawing that they come from.
+    pub(crate) fn combined(source: Option<&Self>, geometry: Arc<Geometry>) -> Self {
+        let shape = source.and_then(|source| source.shape.clone());
+        let fallback = source.and_then(|source| source.fallback.clone());
+        Self { fallback, is_combined: true, ..Self::planned(shape, geometry, Vec3::ONE) }
+    }
+
+    /// Whether both have the same surface.
+    pub fn has_shape_of(&self, other: &Self) -> bool {
+        if self.is_combined || other.is_combined {
+            return self.geometry().id == other.geometry().id;
+        }
+        std::ptr::eq(self, other) || (self.shape.is_some() && self.shape == other.shape)
     }
 
     /// Checks a shape that a script has written in place of `earlier`, and builds nothing.
@@ -89,7 +107,7 @@ impl Drawing {
             _ => new_series(None),
         };
         let meshes = Meshes::Scripted { series, size: OnceLock::new(), built: Default::default() };
-        Ok(Self { shape: Some(Arc::new(shape)), fallback: None, meshes })
+        Ok(Self { shape: Some(Arc::new(shape)), fallback: None, is_combined: false, meshes })
     }
 
     pub fn is_built(&self) -> bool {

@@ -10,7 +10,7 @@ use crate::animation;
 use crate::asset::Model;
 use crate::diagnostic::Diagnostic;
 use crate::format::{
-    Access, Animation, FieldPath, FieldValue, Fraction, Lens, Light, Material, ModelPoints, Named, Section, Shape,
+    Access, Animation, Combine, FieldPath, FieldValue, Fraction, Lens, Light, Material, ModelPoints, Named, Section, Shape,
     Trail,
 };
 use crate::plan::{Catalog, Content, Drawing, Paint, check_lens};
@@ -68,6 +68,8 @@ pub(super) trait Plain: Access + Clone + PartialEq + Serialize + DeserializeOwne
 }
 
 impl Plain for Light {}
+
+impl Plain for Combine {}
 
 impl Plain for Trail {}
 

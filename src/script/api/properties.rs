@@ -54,6 +54,7 @@ const PROPERTIES: &[Property] = &[
     ("shape", ["Shape"; 2], "Its `shape`, or `()`.", Access::Part(Part::Shape, &[])),
     ("camera", ["Lens"; 2], "Its `camera`, or `()`.", Access::Part(Part::Lens, &[])),
     ("mirror", ["bool", "Fields"], "Whether its flat shape reflects the scene.", Access::Part(Part::Mirror, &[])),
+    ("combine", ["value", "Fields"], "`\"Subtract\"`, `\"Intersect\"`, `\"Union\"`, or `()` to be drawn as it is.", Access::Part(Part::Combine, &[])),
     ("trail", ["Trail"; 2], "Its `trail`, or `()`.", Access::Part(Part::Trail, &[])),
     ("animation", ["Animation"; 2], "How its model's clips play, or `()`.", Access::Part(Part::Animation, &[])),
     ("variant", STRING, "Which of its model's sets of materials it shows. `\"\"` is the model's own.", Access::Part(Part::Variant, &[])),

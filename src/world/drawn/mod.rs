@@ -4,6 +4,7 @@ pub mod appearance;
 pub mod batches;
 pub mod bending;
 pub mod camera;
+pub mod combining;
 pub mod extents;
 mod fades;
 pub mod flat;

@@ -80,6 +80,9 @@ impl World {
 
     /// `time` is the moment that this world stands for.
     pub fn frame(&self, time: f64, library: &Arc<Library>) -> Frame {
+        if let Some(combined) = self.combined() {
+            return combined.frame(time, library);
+        }
         let view = self.view();
         let audio = library.audio.as_ref().map(|audio| audio.at(time));
         let mut frame = Frame { time, view, library: library.clone(), audio, ..self.bent_frame(time, view.origin) };
@@ -144,6 +147,9 @@ impl World {
 
     /// The box around what a node and its descendants show, or around all that is shown.
     pub fn bounds(&self, top: Option<NodeId>) -> WorldBounds {
+        if let Some(combined) = self.combined() {
+            return combined.bounds(top);
+        }
         WorldBounds::of(|origin| match top {
             Some(top) if self.in_overlay(top) => {
                 let from_origin = glam::Affine3A::from_translation(-origin.as_vec3());

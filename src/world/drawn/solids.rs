@@ -197,6 +197,9 @@ impl World {
 
     /// Of hits at one distance, the one that is drawn first comes first.
     fn cast(&self, start: DVec3, direction: Vec3, stops_at_first: bool) -> Vec<(NodeId, f32)> {
+        if let Some(combined) = self.combined() {
+            return self.as_own_hits(&combined, combined.cast(start, direction, stops_at_first));
+        }
         // Boxes are tried roughly, and meshes from an origin near the ray's start.
         let (ray, origin) = (Ray { origin: start.as_vec3(), direction }, origin_near(start));
         let pieces = self.prepare_for_rays();

@@ -53,6 +53,16 @@ macro_rules! declare_world {
                 $(self.$column.extend(rows.iter().map(|row| row.$column.to_owned()));)*
             }
 
+            /// Takes from `other` each column that `now` has not written since `then`.
+            fn keep_columns(&mut self, other: &Self, then: &Self, now: &Self) {
+                for channel in (0..self.channels.len()).filter(|&it| then.channels[it].is_same(&now.channels[it])) {
+                    self.channels[channel] = other.channels[channel].clone();
+                }
+                $(if then.$column.is_same(&now.$column) {
+                    self.$column = other.$column.clone();
+                })*
+            }
+
             /// Each column beside the same one of `other`, the `channels` first.
             fn column_pairs<'a>(&'a self, other: &'a Self) -> impl Iterator<Item = Box<dyn rows::Pair + 'a>> {
                 let channels = self.channels.iter().zip(&other.channels).map(|(own, theirs)| rows::pair(own, theirs));

@@ -68,7 +68,9 @@ fn parts() -> Vec<(&'static str, String, &'static Record)> {
     let mut parts = Vec::new();
     for part in Part::ALL
         .into_iter()
-        .filter(|&part| !matches!(part, Part::Animation | Part::Variant | Part::ModelPoints | Part::Mirror))
+        .filter(|&part| {
+            !matches!(part, Part::Animation | Part::Variant | Part::ModelPoints | Part::Mirror | Part::Combine)
+        })
         .map(Part::name)
     {
         let kind = &schema::record("Node").unwrap().field(part).unwrap().kind;
