@@ -1,10 +1,11 @@
-//! Images, models, tables and subtitles from files. Never touches wgpu, and no message quotes the content of a file.
+//! Images, models, drawings, tables and subtitles from files. Never touches wgpu, and no message quotes the content of a file.
 //!
 //! If a problem has no location, the caller points it at the text that named the file.
 
 mod image;
 mod model;
 mod subtitles;
+mod svg;
 mod table;
 mod text;
 
@@ -17,6 +18,7 @@ use crate::source::Sources;
 pub use self::image::{Blocks, Image, Pixels, load_image};
 pub use model::*;
 pub use subtitles::{Subtitles, load_subtitles};
+pub use svg::load_svg;
 pub use table::load_table;
 
 /// A file's content, unless it is the stand-in that a checkout without Git LFS has in its place.

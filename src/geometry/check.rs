@@ -2,7 +2,7 @@
 
 use super::builders::{extrusion, lathe, round, stroke, terrain, tube, written};
 use super::{FindFonts, ShapeError, far, text, unit_shape};
-use crate::format::Shape;
+use crate::format::{Extrusion, Shape};
 
 /// The error that building the shape would give. What it shares with `earlier`, a valid shape, is not checked again.
 pub fn check_shape(shape: &Shape, earlier: Option<&Shape>, fonts: FindFonts) -> Result<(), ShapeError> {
@@ -26,6 +26,8 @@ pub fn check_shape(shape: &Shape, earlier: Option<&Shape>, fonts: FindFonts) -> 
         }
         Shape::Lathe(shape) => lathe::check(shape),
         Shape::Tube(shape) => tube::check(shape),
+        // Their files were checked as they were read.
+        Shape::Svg(_) | Shape::Extrusion(Extrusion { file: Some(_), .. }) => Ok(()),
         Shape::Extrusion(shape) => match earlier {
             Some(Shape::Extrusion(earlier)) if extrusion::has_same_outline(shape, earlier) => Ok(()),
             _ => extrusion::filled(shape).map(drop),

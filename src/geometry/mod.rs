@@ -14,6 +14,7 @@ mod mesh;
 mod normals;
 pub mod section;
 mod shapes;
+mod svg;
 mod sweep;
 mod text;
 
@@ -31,6 +32,7 @@ pub use hit::{BoxTree, Ray};
 pub use inheritance::Inheritance;
 pub use mesh::{Bounds, Mesh};
 pub use shapes::{is_solid, unit_shape};
+pub use svg::Artwork;
 pub use text::{CallOut, FindFonts, Font, Fonts, Lettering, Piece, formula_steps, missing_characters};
 
 use crate::diagnostic::Diagnostic;
@@ -83,6 +85,8 @@ pub struct Geometry {
     pub inheritance: Option<Inheritance>,
     /// Set if it is a text.
     pub lettering: Option<Arc<Lettering>>,
+    /// Set if it is made from an SVG file: its name as written, and what it holds.
+    pub artwork: Option<(String, Arc<Artwork>)>,
     /// Set if it is points. Its mesh is then empty.
     pub cloud: Option<Arc<Cloud>>,
     /// The line along the edge of a flat shape, and its colour.
@@ -186,6 +190,7 @@ impl Geometry {
             warning: None,
             inheritance: None,
             lettering: None,
+            artwork: None,
             cloud: None,
             outline: None,
             is_cap: false,
@@ -225,7 +230,9 @@ impl Geometry {
 
     /// This with its vertices `fraction` of the way to those of `next`, if the two can be paired.
     pub fn blend(&self, next: &Self, fraction: f32) -> Option<Self> {
-        let are_alike = (self.placement, self.origin) == (next.placement, next.origin) && self.lettering.is_none();
+        let are_alike = (self.placement, self.origin) == (next.placement, next.origin)
+            && self.lettering.is_none()
+            && self.artwork.is_none();
         if let (Placement::Points { size, pixels }, Some(own), Some(theirs)) =
             (self.placement, &self.cloud, &next.cloud)
         {

@@ -3,10 +3,10 @@
 use glam::{DVec3, Vec3, dvec3};
 
 use super::builders::{cuboid, extrusion, flat, lathe, polyhedron, round, stroke, terrain, tube, written};
-use super::{Cloud, FindFonts, Geometry, ShapeError, far, text};
+use super::{Cloud, FindFonts, Geometry, ShapeError, far, svg, text};
 use crate::format::{
-    Amount, Capsule, Circle, Cone, Cuboid, Cylinder, Disk, Hemisphere, Plane, Polyhedron, Positive, Rectangle, Shape,
-    Sphere, Torus,
+    Amount, Capsule, Circle, Cone, Cuboid, Cylinder, Disk, Extrusion, Hemisphere, Plane, Polyhedron, Positive,
+    Rectangle, Shape, Sphere, Torus,
 };
 
 impl Geometry {
@@ -33,6 +33,7 @@ impl Geometry {
             Shape::Arrow(shape) => Ok(round::arrow(shape)),
             Shape::Lathe(shape) => lathe::lathe(shape),
             Shape::Tube(shape) => tube::tube(shape),
+            Shape::Svg(_) | Shape::Extrusion(Extrusion { file: Some(_), .. }) => Err(svg::unread()),
             Shape::Extrusion(shape) => extrusion::extrusion(shape),
             Shape::HeightField(shape) => terrain::height_field(shape),
             Shape::Mesh(shape) => written::written_mesh(shape, earlier),

@@ -7,11 +7,12 @@ use foldhash::HashMap;
 use glam::Vec3;
 
 use super::fonts::SceneFonts;
+use super::parts::artwork::Artworks;
 use super::{Blueprint, Drawing};
 use crate::asset::{Model, Subtitles};
 use crate::diagnostic::Diagnostic;
 use crate::format::{Raw, Shape, Table};
-use crate::geometry::{Fonts, Geometry, ShapeError, unit_shape};
+use crate::geometry::{Artwork, Fonts, Geometry, ShapeError, unit_shape};
 use crate::source;
 
 /// Meshes by the shape that they are built from.
@@ -29,6 +30,7 @@ pub(super) struct BuildCache {
     pub subtitles: HashMap<PathBuf, Arc<Subtitles>>,
     /// The width over the height of each file that a `Picture` can show, by its key.
     pub proportions: HashMap<String, f64>,
+    pub artworks: Artworks,
     pub geometries: Geometries,
     drawings: HashMap<Arc<Shape>, Arc<Drawing>>,
     /// The meshes of shapes that scripts wrote, by the shape's hash. Only the nodes that draw one keep it alive.
@@ -74,6 +76,20 @@ impl BuildCache {
         Ok(drawing)
     }
 
+    /// For a shape that names an SVG file, which holds `artwork`.
+    pub fn svg_drawing(&mut self, shape: &Arc<Shape>, artwork: &Arc<Artwork>) -> Arc<Drawing> {
+        let current = |known: &Geometries| {
+            let is_current = |it: &&Arc<Geometry>| it.artwork.iter().any(|(_, own)| Arc::ptr_eq(own, artwork));
+            known.get(&**shape).filter(is_current).cloned()
+        };
+        let geometry = current(&self.geometries).unwrap_or_else(|| {
+            let geometry = current(&self.earlier).unwrap_or_else(|| Arc::new(artwork.geometry(shape)));
+            self.keep(shape, geometry.clone());
+            geometry
+        });
+        Arc::new(Drawing::planned(Some(shape.clone()), geometry, Vec3::ONE))
+    }
+
     /// The mesh of a shape that `unit_shape` gave.
     pub fn unit_geometry(&mut self, unit: &Shape) -> Result<Arc<Geometry>, ShapeError> {
         if let Some(geometry) = self.geometries.get(unit) {
@@ -95,12 +111,16 @@ impl BuildCache {
         shape: &Arc<Shape>,
         earlier: Option<&Geometry>,
     ) -> Result<Arc<Geometry>, ShapeError> {
-        let hash = source::hash(shape);
+        let artwork = shape.svg_file().and_then(|file| self.artworks.find(file, earlier).ok());
+        let hash = source::hash((shape, artwork.as_ref().map(Arc::as_ptr)));
         let known = self.scripted.get(&hash).filter(|(known, _)| known.upgrade().as_ref() == Some(shape));
         if let Some(geometry) = known.and_then(|(_, geometry)| geometry.upgrade()) {
             return Ok(geometry);
         }
-        let geometry = Arc::new(Geometry::rebuilt(shape, earlier, &mut |font| self.fonts.find(font))?);
+        let geometry = Arc::new(match artwork {
+            Some(artwork) => artwork.geometry(shape),
+            None => Geometry::rebuilt(shape, earlier, &mut |font| self.fonts.find(font))?,
+        });
         self.scripted.insert(hash, (Arc::downgrade(shape), Arc::downgrade(&geometry)));
         Ok(geometry)
     }

@@ -115,6 +115,11 @@ impl Catalog {
         self.cache().0.fonts.find(font)
     }
 
+    /// Checks that some shape in the scene names an SVG file, so that it has been read.
+    pub(super) fn check_svg(&self, file: &str) -> Result<(), Diagnostic> {
+        self.cache().0.artworks.find(file, None).map(drop)
+    }
+
     pub(super) fn unit_geometry(&self, unit: &Shape) -> Arc<Geometry> {
         self.cache().0.unit_geometry(unit).unwrap_or_else(unbuildable)
     }

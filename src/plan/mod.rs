@@ -35,13 +35,13 @@ pub use planner::{check_lens, check_name};
 use crate::asset::{Model, Subtitles};
 use crate::diagnostic::Diagnostic;
 use crate::format::{MAX_NODES, Material, Origin, Settings};
-use crate::geometry::Font;
+use crate::geometry::{Artwork, Font};
 use crate::source::FileSystem;
 use build_cache::BuildCache;
 use definitions::Definitions;
 use planner::Planner;
 
-/// Loads the files that planning itself needs: models, fonts and subtitles.
+/// Loads the files that planning itself needs: models, fonts, subtitles and SVG.
 pub trait Files {
     fn system(&self) -> Arc<dyn FileSystem>;
     fn model(&mut self, path: &Path) -> Result<Arc<Model>, Vec<Diagnostic>>;
@@ -50,6 +50,9 @@ pub trait Files {
     fn font(&mut self, path: &Path, face: u32) -> Result<Arc<Font>, Diagnostic>;
 
     fn subtitles(&mut self, path: &Path) -> Result<Arc<Subtitles>, Diagnostic>;
+
+    /// The same artwork is given for as long as its file is the same.
+    fn svg(&mut self, path: &Path) -> Result<Arc<Artwork>, Diagnostic>;
 
     /// The width over the height of a picture file, by its key in `Needs::images`.
     fn proportions(&mut self, _key: &str) -> Option<f64> {

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 
 use super::blueprint::Layer;
 use super::build_cache::BuildCache;
-use super::definitions::{Definitions, no_material};
+use super::definitions::{Definitions, no_material, not_loaded};
 use super::site::Site;
 use super::{Blueprint, Content, Files, Needs, Paint};
 use crate::diagnostic::{Diagnostic, Place};
@@ -246,6 +246,9 @@ impl<'a> Planner<'a> {
             content.drawing = Some(self.picture(picture, &|| site.origin().join("shape").join("file")));
             return;
         }
+        if let Some(written) = shape.svg_file() {
+            return self.svg(content, shape, written, site);
+        }
         let font = shape.text_and_font().and_then(|(_, font)| font);
         let fonts = match &mut self.files {
             Some(files) if font.is_some() => self.cache.fonts.load(font, site.file(), *files),
@@ -258,6 +261,19 @@ impl<'a> Planner<'a> {
         if let Some(ShapeError { problem, steps }) = fault {
             self.report(problem, || steps.into_iter().fold(site.origin().join("shape"), |at, step| at.join(step)));
         }
+    }
+
+    fn svg(&mut self, content: &mut Content, shape: &Arc<Shape>, written: &str, site: &Site) {
+        let (path, files) = (self.definitions.resolve(site.file(), written), &mut self.files);
+        let read = || files.as_mut().ok_or_else(|| not_loaded(written))?.svg(&path);
+        let problems = match self.cache.artworks.get_or_read(written, &path, read) {
+            Ok(artwork) => {
+                content.drawing = Some(self.cache.svg_drawing(shape, &artwork));
+                artwork.warnings.clone()
+            }
+            Err(problem) => vec![problem],
+        };
+        problems.into_iter().for_each(|problem| self.report(problem, || site.origin().join("shape").join("file")));
     }
 
     fn paint(&mut self, material: &Named<Material>, at: Locate) -> Option<Paint> {

@@ -10,7 +10,7 @@ use super::memo::{Inputs, Loaded, Memo};
 use super::problems::Problems;
 use crate::asset::{self, Image, Model, Subtitles};
 use crate::diagnostic::{Diagnostic, Place};
-use crate::geometry::Font;
+use crate::geometry::{Artwork, Font};
 use crate::plan::{Files, Plan};
 use crate::source::{self, FileSystem, Sources};
 use crate::world::World;
@@ -27,6 +27,7 @@ pub struct Stage {
     inputs: Inputs,
     fonts: FontFiles,
     subtitles: SubtitleFiles,
+    artworks: SvgFiles,
     /// The texts that it was revised from. Tracks that have not changed since still refer to them.
     kept_texts: Vec<Weak<str>>,
 }
@@ -35,8 +36,9 @@ pub(super) type Models = Memo<PathBuf, Arc<Model>>;
 pub(super) type Images = Memo<String, Arc<Image>>;
 /// By path and face: the last good font, and what the file held when that was read.
 type FontFiles = HashMap<(PathBuf, u32), (Arc<Font>, Arc<Vec<u8>>)>;
-/// The same for subtitles.
+/// The same for subtitles and for SVG.
 type SubtitleFiles = HashMap<PathBuf, (Arc<Subtitles>, Arc<Vec<u8>>)>;
+type SvgFiles = HashMap<PathBuf, (Arc<Artwork>, Arc<Vec<u8>>)>;
 
 pub(super) fn load_model(models: &mut Models, sources: &mut Sources, path: &Path) -> Loaded<Arc<Model>> {
     let key = path.to_owned();
@@ -58,7 +60,7 @@ impl Stage {
     ) -> Self {
         let geometries = earlier.map(|stage| stage.plan.catalog.geometries()).unwrap_or_default();
         let (mut problems, mut fonts) = (Problems::default(), FontFiles::default());
-        let mut subtitles = SubtitleFiles::default();
+        let (mut subtitles, mut artworks) = (SubtitleFiles::default(), SvgFiles::default());
         let (plan, inputs) = Inputs::record(sources, |sources| {
             let files: Vec<_> = scene_files.values().cloned().collect();
             Plan::new(
@@ -70,6 +72,7 @@ impl Stage {
                     problems: &mut problems,
                     fonts: &mut fonts,
                     subtitles: &mut subtitles,
+                    artworks: &mut artworks,
                     earlier,
                 },
                 geometries,
@@ -80,7 +83,7 @@ impl Stage {
         }
         let (world, camera_problems) = World::new(&plan);
         problems.add_gaps(plan.problems.iter().cloned().chain(camera_problems));
-        Self { plan, world, scene_files, problems, inputs, fonts, subtitles, kept_texts: Vec::new() }
+        Self { plan, world, scene_files, problems, inputs, fonts, subtitles, artworks, kept_texts: Vec::new() }
     }
 
     /// What [`Self::new`] would give, for work that follows the change, if only values in the scene file have changed.
@@ -98,7 +101,17 @@ impl Stage {
         models.keep_all();
         let (problems, inputs, fonts, subtitles) =
             (self.problems.clone(), self.inputs.clone(), self.fonts.clone(), self.subtitles.clone());
-        Some(Self { plan, world, scene_files: scene_files.clone(), problems, inputs, fonts, subtitles, kept_texts })
+        Some(Self {
+            plan,
+            world,
+            scene_files: scene_files.clone(),
+            problems,
+            inputs,
+            fonts,
+            subtitles,
+            artworks: self.artworks.clone(),
+            kept_texts,
+        })
     }
 
     pub(super) fn is_current(&self, scene_files: &SceneFiles, sources: &mut Sources) -> bool {
@@ -114,6 +127,7 @@ struct Reader<'a> {
     problems: &'a mut Problems,
     fonts: &'a mut FontFiles,
     subtitles: &'a mut SubtitleFiles,
+    artworks: &'a mut SvgFiles,
     earlier: Option<&'a Stage>,
 }
 
@@ -178,5 +192,13 @@ impl Files for Reader<'_> {
         let (subtitles, file) = self.read_or_keep(path, earlier, parse)?;
         self.subtitles.insert(path.to_owned(), (subtitles.clone(), file));
         Ok(subtitles)
+    }
+
+    fn svg(&mut self, path: &Path) -> Result<Arc<Artwork>, Diagnostic> {
+        let earlier = self.earlier.and_then(|stage| stage.artworks.get(path));
+        let parse = |sources: &mut Sources, _| asset::load_svg(sources, path).map(Arc::new);
+        let (artwork, file) = self.read_or_keep(path, earlier, parse)?;
+        self.artworks.insert(path.to_owned(), (artwork.clone(), file));
+        Ok(artwork)
     }
 }

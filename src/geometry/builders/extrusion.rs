@@ -12,7 +12,7 @@ use crate::geometry::{Geometry, Mesh, ShapeError, curve};
 const MAX_OUTLINE_POINTS: usize = 100_000;
 
 pub(crate) fn has_same_outline(own: &Extrusion, other: &Extrusion) -> bool {
-    (&own.points, &own.holes, own.curved) == (&other.points, &other.holes, other.curved)
+    (&own.points, &own.holes, own.curved, &own.file) == (&other.points, &other.holes, other.curved, &other.file)
 }
 
 /// An extrusion's top. Only filling it shows whether its outline is tangled or empty.
@@ -32,10 +32,15 @@ pub(crate) fn extrusion(extrusion: &Extrusion) -> Result<Geometry, ShapeError> {
     let region = filled(extrusion)?;
     let mut mesh = Mesh::default();
     bevel::add_solid(&region, &mut mesh, extrusion.height.f32(), extrusion.bevel.f32(), region.bounds());
+    Ok(lying_down(mesh))
+}
+
+/// A solid that was built on the XY plane, turned so that its front faces up.
+pub(crate) fn lying_down(mut mesh: Mesh) -> Geometry {
     for vector in mesh.positions.iter_mut().chain(&mut mesh.normals) {
         *vector = vec3(vector.x, vector.z, -vector.y);
     }
-    Ok(Geometry { closed: true, ..Geometry::from_mesh(mesh) })
+    Geometry { closed: true, ..Geometry::from_mesh(mesh) }
 }
 
 /// The outline and then the holes, as seen from above with -Z up.

@@ -32,12 +32,13 @@ impl Defined {
 pub fn file_extensions(cursor: &Cursor) -> &'static [&'static str] {
     const PICTURES: &[&str] = &["png", "jpg", "jpeg", "webp", "hdr", "exr"];
     let Spot::Value { kind, field: Some(field), .. } = cursor.spot else { return &[] };
-    let is_in_clip =
-        cursor.around.last().and_then(|group| group.kind.record()).is_some_and(|it| it.name == "AudioClip");
+    let is_in =
+        |name: &str| cursor.around.last().and_then(|group| group.kind.record()).is_some_and(|it| it.name == name);
     match (field.name.as_str(), kind) {
         _ if is_texture(kind) => PICTURES,
         ("sounds", Kind::Text) => audio::EXTENSIONS,
-        ("file", Kind::Text) if is_in_clip => audio::EXTENSIONS,
+        ("file", Kind::Text) if is_in("AudioClip") => audio::EXTENSIONS,
+        ("file", Kind::Text) if is_in("Svg") || is_in("Extrusion") => &["svg"],
         ("file" | "image", Kind::Text) => PICTURES,
         ("include", Kind::Text) => &["ron"],
         ("script" | "scripts", Kind::Text) => &["rhai"],

@@ -7,11 +7,11 @@ use std::sync::Arc;
 
 use super::cursor::{Cursor, Spot, Typed};
 use super::names::with_includes;
-use crate::asset::{Model, Subtitles, load_model, load_subtitles};
+use crate::asset::{Model, Subtitles, load_model, load_subtitles, load_svg};
 use crate::diagnostic::{Diagnostic, SourceText};
 use crate::format::schema::Kind;
 use crate::format::{Node, Step, mend_scene};
-use crate::geometry::Font;
+use crate::geometry::{Artwork, Font};
 use crate::lsp::document::Document;
 use crate::lsp::workspace::Workspace;
 use crate::plan::{Files, Plan, SceneFile};
@@ -114,6 +114,10 @@ impl Files for Models {
 
     fn subtitles(&mut self, path: &Path) -> Result<Arc<Subtitles>, Diagnostic> {
         load_subtitles(&mut self.sources, path).map(Arc::new)
+    }
+
+    fn svg(&mut self, path: &Path) -> Result<Arc<Artwork>, Diagnostic> {
+        load_svg(&mut self.sources, path).map(Arc::new)
     }
 
     fn font(&mut self, path: &Path, face: u32) -> Result<Arc<Font>, Diagnostic> {

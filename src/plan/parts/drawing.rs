@@ -99,6 +99,7 @@ impl Drawing {
             let problem = Diagnostic::error("a script cannot change a caption's `file` or `start`");
             return Err(problem.hint("give each file a caption of its own in the scene, and switch their `visible`"));
         }
+        shape.svg_file().map_or(Ok(()), |file| catalog.check_svg(file))?;
         geometry::check_shape(&shape, sound, &mut |font| catalog.fonts(font)).map_err(|error| error.problem)?;
         let new_series = |last| Arc::new(Series { catalog: catalog.clone(), last_built: [last, None].map(Mutex::new) });
         let series = match earlier.map(|earlier| &earlier.meshes) {

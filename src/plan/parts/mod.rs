@@ -1,5 +1,6 @@
 //! What a planned node holds: its shape, its material and its other parts.
 
+pub mod artwork;
 pub mod content;
 pub mod drawing;
 pub mod held;

@@ -23,6 +23,7 @@ impl Observer for Unobserved {
 fn project() -> Project {
     let project = Project::new(&[("a.wgsl", "fn shade(in: Fragment) -> vec4f { return in.color; }")]);
     project.write("a.png", samples::picture(ImageFormat::Png));
+    project.write("a.svg", r#"<svg viewBox="0 0 9 9"><path d="M1 1H8V8" fill="red" stroke="blue"/></svg>"#);
     project.write("arm.glb", samples::Gltf::arm().glb());
     project
 }
@@ -99,6 +100,7 @@ fn every_field_that_a_script_writes_changes_the_file_or_is_named() {
             "Text" | "Label" => r#"text: "a\nline that is long enough to wrap""#,
             "Rectangle" | "Circle" => r#"outline: "red""#,
             "Picture" => r#"outline: "red", file: "a.png""#,
+            "Svg" => r#"file: "a.svg""#,
             "Points" => "count: 3",
             "Line" | "Tube" => "points: [(0, 0, 0), (1, 0, 0), (1, 1, 0)]",
             _ if part == "material" => "alpha: Cutout",
@@ -108,8 +110,8 @@ fn every_field_that_a_script_writes_changes_the_file_or_is_named() {
         let scene = format!("nodes: [(name: \"a\", {shape} {part}: {variant}({given}))]");
         let (plain_file, plain_warning) = exported(&project, &scene, "").unwrap();
         for (field, value) in record.fields.iter().filter_map(|field| Some((&field.name, other_value(field)?))) {
-            // It places children as the scene loads, and draws nothing.
-            if field == "lifts_children" {
+            // One places children as the scene loads, and the other needs a `file`.
+            if field == "lifts_children" || (variant == "Extrusion" && field == "colored") {
                 continue;
             }
             let write = format!("a.{part}.{field} = {value};");

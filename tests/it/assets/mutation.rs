@@ -91,6 +91,28 @@ fn meshes() {
 }
 
 #[test]
+fn drawings() {
+    const SVG: &str = r##"<!DOCTYPE svg [<!ENTITY c "#f80">]><svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 90 60">
+<style>.a { fill: &c;; stroke: blue }</style><radialGradient id="g" fx="0.3"><stop/><stop offset="1" stop-color="#111"/></radialGradient>
+<clipPath id="c"><circle cx="40" cy="30" r="28"/></clipPath><marker id="m" overflow="visible"><path d="M0 0l2 1v-2z"/></marker>
+<g id="p" opacity="0.7" clip-path="url(#c)"><path class="a" d="M5 5C90 9 0 70 60 50A20 9 30 1 0 9 40z" stroke-width="3"/></g>
+<use href="#p" transform="matrix(0.5 0.1 0 -0.5 40 50)"/><rect x="3" y="4" width="20" height="9" rx="2" fill="url(#g)"/>
+<polyline points="9 50 30 20 70 55" fill="none" stroke="red" stroke-dasharray="7 2" stroke-linecap="round" marker-end="url(#m)"/></svg>"##;
+    let shapes = [r#"Svg(file: "a.svg", drawn: 0.6)"#, r#"Extrusion(file: "a.svg", bevel: 0.01)"#];
+    fuzz_seeds(200, |rng| {
+        // Most damage leaves no XML to draw, so half of the rounds only change numbers.
+        let mut file = if rng.bool() { mutated(SVG.as_bytes(), rng) } else { SVG.into() };
+        for _ in 0..3 {
+            let digits = Vec::from_iter((90..file.len()).filter(|&at| file[at].is_ascii_digit()));
+            let number = rng.choice(["0", "7", "-40", "0.00001", "99999", "1e12", "3e38", "1e-38"]).unwrap();
+            rng.choice(digits).into_iter().for_each(|at| drop(file.splice(at..=at, number.bytes())));
+        }
+        let scene = format!("Scene(nodes: [(shape: {})])", rng.choice(shapes).unwrap());
+        assert_safe_to_play(&[("scene.ron", scene.as_bytes()), ("a.svg", &file)]);
+    });
+}
+
+#[test]
 fn gltf() {
     let originals = [Gltf::arm(), Gltf::furnished(), extensions::instanced(), extensions::changing()];
     fuzz_seeds(800, |rng| {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::List;
-use crate::format::{Amount, Color, Count, Pair, Positive, Real, Triple, choice, record};
+use crate::format::{Amount, Color, Count, Fraction, Pair, Positive, Real, Triple, choice, record};
 
 pub type Subdivisions = Count<1, 2048>;
 
@@ -73,7 +73,7 @@ choice! {
 }
 
 record! {
-    /// A flat outline given a thickness along Y: a gear, a bracket, a star.
+    /// A flat outline or an SVG drawing, given a thickness along Y: a gear, a bracket, a logo.
     Extrusion {
         /// The outline, as `(x, z)` points in either order. The last joins the first.
         points: List<Pair> = [Pair::new(-0.5, 0.5), Pair::new(0.5, 0.5), Pair::new(0.0, -0.5)].into(),
@@ -85,6 +85,22 @@ record! {
         curved: bool = false,
         /// The radius that its top and bottom edges are rounded to, inside its outline. A thin outline gets less.
         bevel: Amount = Amount(0.0),
+        /// An SVG file, in place of `points` and `holes`. It is centred and 1 along its longer side, with its top towards -Z.
+        file: Option<String> = None,
+        /// Whether the `file` keeps its colours, which the material's multiplies. If not, it is one white solid.
+        colored: bool = true,
+    }
+}
+
+record! {
+    /// A flat, unlit drawing from an SVG file. It faces +Z, and is centred and 1 along its longer side.
+    Svg {
+        /// The SVG file.
+        file: String = String::new(),
+        /// Whether it keeps its colours, which its material's multiplies. If not, it is white.
+        colored: bool = true,
+        /// The share of its strokes that is drawn, one after another.
+        drawn: Fraction = Fraction(1.0),
     }
 }
 

@@ -38,6 +38,7 @@ choice! {
         Rectangle(Rectangle),
         Circle(Circle),
         Picture(Picture),
+        Svg(Svg),
         Points(Points),
         Line(Polyline),
         Grid(GridLines),
@@ -65,7 +66,16 @@ impl Shape {
 
     /// Whether it is a surface that has colours of its own, and so is unlit unless its node names a material.
     pub fn is_flat(&self) -> bool {
-        matches!(self, Self::Rectangle(_) | Self::Circle(_) | Self::Picture(_))
+        matches!(self, Self::Rectangle(_) | Self::Circle(_) | Self::Picture(_) | Self::Svg(_))
+    }
+
+    /// The SVG file that it is made from, as written.
+    pub fn svg_file(&self) -> Option<&str> {
+        match self {
+            Self::Svg(flat) => Some(&flat.file),
+            Self::Extrusion(solid) => solid.file.as_deref(),
+            _ => None,
+        }
     }
 
     /// Whether it is a text in which dollar signs make formulas.

@@ -76,17 +76,24 @@ impl World {
         Assembly { bodies, ..gatherer.assembly }
     }
 
-    /// Every assembly in the scene. An operand with no parent gives one that has only a problem.
+    /// Every assembly in the scene. An operand that is out of place gives one that has only a problem.
     pub(super) fn assemblies(&self, is_checking: bool) -> Vec<Assembly> {
         let (mut tops, mut assemblies, mut taken) = (Vec::new(), Vec::new(), HashSet::default());
         for (node, depth) in self.descendants(None).filter(|&(node, _)| self.content(node).combine.is_some()) {
-            let Some(parent) = self.parent(node) else {
-                let problem = Diagnostic::error(format!("`{}` has no parent to be combined with", self.path(node)));
-                let problems = vec![(node, problem.hint("move it into the `children` of the solid that it changes"))];
-                assemblies.push(Assembly { members: vec![node], problems, ..Assembly::default() });
-                continue;
+            let (fault, hint) = match self.parent(node) {
+                _ if self.in_overlay(node) => {
+                    ("cannot be combined in the overlay", "solids are combined among `nodes`")
+                }
+                None => {
+                    ("has no parent to be combined with", "move it into the `children` of the solid that it changes")
+                }
+                Some(parent) => {
+                    tops.push((depth, parent));
+                    continue;
+                }
             };
-            tops.push((depth, parent));
+            let problems = vec![(node, Diagnostic::error(format!("`{}` {fault}", self.path(node))).hint(hint))];
+            assemblies.push(Assembly { members: vec![node], problems, ..Assembly::default() });
         }
         tops.sort_unstable();
         tops.dedup();

@@ -147,7 +147,7 @@ impl Combining {
         });
         let mut has_changed = then.is_none();
         if let Some(then) = then {
-            // An operand with no parent is its outcome's only member.
+            // An operand that is out of place is its outcome's only member.
             for outcome in self.outcomes.iter_mut().filter(|it| it.members.len() > 1 && it.is_stale(then, now)) {
                 *outcome = Outcome::new(now, now.assembly(outcome.members[0], false));
                 has_changed = true;
