@@ -74,7 +74,9 @@ impl Shells {
                     Some(samples.len() as u32 - 1)
                 });
                 let [a, b, c] = corners.map(|corner| points[corner as usize]);
-                let area = (b - a).cross(c - a).length();
+                // A combined solid is capped in its own material, and not in a cutter's.
+                let is_cut_face = geometry.piece.is_some_and(|number| number > 0);
+                let area = if is_cut_face { 0.0 } else { (b - a).cross(c - a).length() };
                 if let Some(shell) = shell.map(|shell| shell as usize).filter(|&shell| area > 1.001 * areas[shell]) {
                     (samples[shell], areas[shell]) = ((part, number), area);
                 }

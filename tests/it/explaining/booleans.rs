@@ -214,6 +214,20 @@ fn cut_faces_take_the_cutters_material_or_else_the_parents() {
 }
 
 #[test]
+fn a_section_caps_the_whole_solid_in_its_own_material_as_it_fades_in() {
+    let mut studio = Studio::of_nodes(&format!(
+        r#"({BLOCK}, section: (normal: (0, 1, 0)), material: Phong(color: "blue"),
+        keys: {{"opacity": [(at: 0, value: 0), (at: 1, value: 1)]}}, children: [
+            (shape: Box(size: (1, 30, 30)), position: (1, 0, 0), combine: Subtract, material: Pbr(color: "red"))])"#
+    ));
+    assert_eq!(volume(&mut studio.player), 0.0);
+    studio.player.seek(1.0);
+    assert_close(volume(&mut studio.player), 3.0, 1e-5);
+    assert_close(area(&mut studio.player, |color| color == Color::hex(0xff0000)), 2.0, 1e-5);
+    assert_close(area(&mut studio.player, |color| color == Color::hex(0x0000ff)), 11.0, 1e-5);
+}
+
+#[test]
 fn smooth_faces_stay_smooth_and_textures_stay_in_place() {
     let mut studio = block_with("(shape: Sphere(radius: 0.8), position: (0, 0, 1), combine: Subtract)");
     let frame = studio.player.frame();

@@ -139,7 +139,7 @@ impl Combining {
 
     /// Brings the outcomes up to date. Gives whether any has been made anew.
     fn follow(&mut self, then: Option<&World>, now: &World) -> bool {
-        let role = |content: &Content| (content.combine.is_some(), content.drawing.is_some());
+        let role = |content: &Content| (content.combine.is_some(), content.drawing.is_some(), content.opacity() > 0.0);
         let then = then.filter(|then| {
             let mut written = now.contents.slots_apart_from(&then.contents);
             then.visible.is_same(&now.visible)

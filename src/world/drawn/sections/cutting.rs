@@ -44,7 +44,7 @@ impl Instance {
 /// The geometries that are left of an instance, each with its colour if it is a cap that has one.
 type Left = Vec<(Arc<Geometry>, Option<Color>)>;
 
-/// The instances that are cut as one: a node's shape, or the parts of one mesh of a model.
+/// The instances that are cut as one: a node's shape, or the parts of a model's mesh or of a combined solid.
 struct Unit {
     members: Vec<Instance>,
     /// In the mesh's space, as the planes are.
@@ -154,7 +154,7 @@ impl Cutter {
         let planes: Vec<_> = sections.iter().map(planes_at).collect();
         let (mut near, mut gone) = (IndexMap::<_, Vec<_>, foldhash::fast::RandomState>::default(), Vec::new());
         for (number, batch) in frame.batches.iter().enumerate() {
-            let Geometry { placement, bounds, closed, origin, .. } = &*batch.geometry;
+            let Geometry { placement, bounds, closed, piece, origin, .. } = &*batch.geometry;
             if matches!(placement, Placement::Caption { .. }) || bounds.is_empty() {
                 continue;
             }
@@ -164,7 +164,13 @@ impl Cutter {
                 let Some(planes) = self.nearest.get(slot as usize).and_then(|&at| planes.get(at as usize)) else {
                     continue;
                 };
-                let owner = (is_solid && !closed).then(|| owner_of_parts(world, world.tree.id(slot))).flatten();
+                let node = world.tree.id(slot);
+                let owner = match piece {
+                    // A combined solid draws its first piece itself, and has a child for each other.
+                    Some(0) => Some(node),
+                    Some(_) => world.parent(node),
+                    None => (is_solid && !closed).then(|| owner_of_parts(world, node)).flatten(),
+                };
                 let bounds = frame.instance_bounds(batch, index);
                 let (center, half_size) = (bounds.center(), bounds.half_size());
                 let (mut is_near, mut is_gone) = (owner.is_some() || *placement == Placement::Label, false);
