@@ -186,7 +186,7 @@ fn material_color(in: Varyings, point: Fragment, offset: vec3f, uvs: vec4f) -> S
 #endif
 #if PBR || SURFACE && !DEPTH_ONLY
     var footing = Footing(offset, uvs, vec4f());
-#if TANGENTS
+#if TANGENTS && !MARKED
     footing.tangent = in.tangent;
 #endif
     look = mapped_surface(look, point, footing);
@@ -347,6 +347,9 @@ fn is_left_out(in: Varyings, alpha: f32) -> bool {
 #endif
 #if STROKE
     left_out |= is_outside_round_end(in);
+#endif
+#if MARKED
+    left_out |= is_in_gap(in);
 #endif
 #if STROKE && BLEND
     left_out |= belongs_to_neighbor(in);

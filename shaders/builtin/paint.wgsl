@@ -42,6 +42,9 @@ struct Paint {
     iridescence: f32,
     iridescence_ior: f32,
     anisotropy_rotation: f32,
+    // A stroke's dash and gap and the sizes of its two heads, and the ball around it. Mirrors `Marks`.
+    marks: vec4f,
+    ball: vec4f,
     mappings: array<Mapping, 17>,
 }
 

@@ -27,7 +27,7 @@ struct Vertex {
 }
 
 struct Attributes {
-#if POINTS || CRISP_CUTOUT || STROKE && BLEND
+#if POINTS || CRISP_CUTOUT || STROKE && BLEND || MARKED
     @builtin(vertex_index) index: u32,
 #endif
 #if !POINTS
@@ -116,8 +116,12 @@ struct Varyings {
 #if DEPTH_ONLY && CUSTOM
     @location(6) position: vec3f,
 #endif
-#if TANGENTS
+#if TANGENTS && !MARKED
     @location(10) tangent: vec4f,
+#endif
+#if MARKED
+    // How far through the dashes the segment starts, how fast it goes through them, and the pixels along it that show.
+    @location(10) @interpolate(flat, either) marks: vec4f,
 #endif
 #if TRANSMISSION
     // How thick the mesh is here, in its own units, and the length of one of those in the world.
@@ -228,6 +232,82 @@ fn belongs_to_neighbor(in: Varyings) -> bool {
     let before = pixels_from_segment(in.clip.xy, in.neighbors.xy, in.ends.xy);
     let after = pixels_from_segment(in.clip.xy, in.ends.zw, in.neighbors.zw);
     return (in.neighbors.x != NO_NEIGHBOR && before <= own + TIE) || (in.neighbors.z != NO_NEIGHBOR && after + TIE < own);
+}
+#endif
+
+#if MARKED
+const UNCUT = 1e9;
+
+// The pixels that a line covers, from its length split among the axes and the squares of their lengths in pixels.
+fn pixels_covered(lengths: vec3f, squares: vec3f) -> f32 {
+    return sqrt(dot(lengths, vec3f(1.0)) * dot(lengths, squares));
+}
+
+// The squares of the lengths in pixels of the mesh's axes, at the middle of the line.
+fn squared_axis_pixels(rows: mat3x3f, origin: vec3f, scale: f32) -> vec3f {
+    let middle = origin + paint.ball.xyz * rows;
+    let ahead = max(dot(middle, frame.camera_forward), 0.5 * max(length(middle), paint.ball.w * scale));
+    let across = rows * frame.camera_right / pixel_size_at(ahead);
+    let upward = rows * frame.camera_up / pixel_size_at(ahead);
+    return across * across + upward * upward;
+}
+
+// Makes an arrowhead of a quad that is one. For any other, it works out where the dashes and the heads leave gaps.
+fn mark_stroke(out: ptr<function, Varyings>, in: Attributes, rows: mat3x3f, origin: vec3f) {
+    let is_head = in.tangent.w < 0.0;
+    let is_start = (in.index & 2u) == 0u;
+    let start = clip_at(origin + select(in.normal, in.position, is_start || is_head) * rows);
+    let end = clip_at(origin + select(in.position, in.normal, is_start || is_head) * rows);
+    let ends = vec4f(pixel_at(visible_end(start, end)), pixel_at(visible_end(end, start)));
+    let pixels = max(distance(ends.xy, ends.zw), 1e-6);
+    let stride = in.position - in.normal;
+    let columns = transpose(rows);
+    let scale = max(length(columns[0]), max(length(columns[1]), length(columns[2])));
+    // The rest of the line is taken to lie as this segment does, unless that points nearly at the camera.
+    let rate = max(pixels / length(stride), 0.5 * scale / pixel_size_at(max(0.5 * (start.w + end.w), 1e-20)));
+    let before = rate * dot(in.tangent.xyz, vec3f(1.0));
+    let after = rate * max(in.tangent.w, 0.0);
+    let unit = frame.resolution.y / 720.0;
+    let room = 0.8 * (before + pixels + after) / max(paint.marks.z + paint.marks.w, 1.0);
+    let head = min((3.5 * paint.placement.x + 7.0) * unit, room);
+
+    if is_head {
+        let back = (ends.zw - ends.xy) / pixels;
+        let corner = back + vec2f(back.y, -back.x) * 0.42 * in.uv.x;
+        let pixel = ends.xy + select(vec2f(), corner * head * -in.tangent.w, is_start);
+        (*out).clip = vec4f((pixel / frame.tile_size - 0.5) * vec2f(2.0, -2.0) * (*out).clip.w, (*out).clip.zw);
+        // These ends lie beyond the head, so no part of it is rounded off.
+        (*out).ends = vec4f(ends.xy - 2.0 * back, ends.xy + (head + 2.0) * back);
+        (*out).marks = vec4f(0.0, 0.0, -UNCUT, UNCUT);
+#if BLEND
+        (*out).neighbors = vec4f(NO_NEIGHBOR);
+#endif
+        return;
+    }
+    var overlap = 1.0;
+#if BLEND
+    overlap = 0.0;
+#endif
+    let heads = paint.marks.zw * head;
+    let shown = vec2f(
+        select(-UNCUT, heads.x - before - overlap, heads.x > 0.0),
+        select(UNCUT, pixels - heads.y + after + overlap, heads.y > 0.0),
+    );
+    let squares = squared_axis_pixels(rows, origin, scale);
+    let passed = pixels_covered(in.tangent.xyz, squares);
+    let covered = pixels_covered(in.tangent.xyz + stride * stride / length(stride), squares) - passed;
+    // A long segment keeps exact pixels. The short ones of a curve must each end where the next starts.
+    let is_exact = before == 0.0 || pixels > 3.0 * (paint.marks.x + paint.marks.y) * unit;
+    (*out).ends = ends;
+    (*out).marks = vec4f(passed / unit, select(covered / pixels, 1.0, is_exact) / unit, shown);
+}
+
+fn is_in_gap(in: Varyings) -> bool {
+    let span = in.ends.zw - in.ends.xy;
+    let along = dot(in.clip.xy - in.ends.xy, span) / max(length(span), 1e-6);
+    let period = max(paint.marks.x + paint.marks.y, 1e-6);
+    let is_between_dashes = fract((in.marks.x + in.marks.y * along) / period) * period > paint.marks.x;
+    return along < in.marks.z || along > in.marks.w || (is_between_dashes && paint.marks.y > 0.0);
 }
 #endif
 
@@ -352,6 +432,9 @@ fn mesh_vertex(in: Attributes) -> Varyings {
         neighbor_pixel(clip_at(origin - viewpoint.eye + in.after.xyz * rows), end, in.after.w > 0.0),
     );
 #endif
+#if MARKED
+    mark_stroke(&out, in, rows, origin - viewpoint.eye);
+#endif
 #if CRISP_CUTOUT
     out.dither_shift = fract(f32(in.index % 4096u) * 0.618034 + dot(given.node_position, vec3f(3.7549, 5.5698, 7.3247)));
 #endif
@@ -366,7 +449,7 @@ fn mesh_vertex(in: Attributes) -> Varyings {
 #if TINT || PBR
     out.offset = origin - viewpoint.eye + point.position * rows;
 #endif
-#if TANGENTS
+#if TANGENTS && !MARKED
     // A mirrored node has the opposite handedness.
     out.tangent = vec4f(in.tangent.xyz * rows, in.tangent.w * sign(dot(rows[0], cross(rows[1], rows[2]))));
 #endif

@@ -19,7 +19,7 @@ pub use self::image::{Blocks, Image, Pixels, load_image};
 pub use model::*;
 pub use subtitles::{Subtitles, load_subtitles};
 pub use svg::load_svg;
-pub use table::load_table;
+pub use table::{load_table, ron_as_data};
 
 /// A file's content, unless it is the stand-in that a checkout without Git LFS has in its place.
 fn read_file(sources: &mut Sources, path: &Path) -> Result<Arc<Vec<u8>>, Diagnostic> {

@@ -32,9 +32,11 @@ fn collect(root: &Path, folder: &'static Dir, files: &mut Vec<ExampleFile>) {
     }
 }
 
-/// Each example's name, and its scene file in the repository. Folders named `parts` hold only includes.
+/// Each example's name, and its scene file in the repository. Folders named `parts` and `library` hold only includes.
 fn scenes() -> impl Iterator<Item = (String, PathBuf)> {
-    let is_scene = |path: &PathBuf| extension(path) == "ron" && !path.iter().any(|folder| folder == "parts");
+    let is_scene = |path: &PathBuf| {
+        extension(path) == "ron" && !path.iter().any(|folder| folder == "parts" || folder == "library")
+    };
     let scenes = files().into_iter().map(|(path, _)| path).filter(is_scene);
     scenes.filter_map(|path| {
         // The prefix keeps names unique, since `windmill` is also one of the classics.

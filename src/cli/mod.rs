@@ -75,6 +75,13 @@ enum Command {
     Bench(bench::BenchArgs),
     /// Start a project, or copy an example
     New(new::NewArgs),
+    /// Copy the built-in library of prefabs and scripts, to read or to change
+    #[command(after_help = "Example:\n  pinwheel library garden/library")]
+    Library {
+        /// The folder to copy it into, which is made if it is missing
+        #[arg(value_name = "DIR", value_hint = clap::ValueHint::DirPath)]
+        folder: std::path::PathBuf,
+    },
     /// Tidy the layout of scene files, keeping their comments
     Fmt(fmt::FmtArgs),
     /// Run the language server for an editor
@@ -97,6 +104,7 @@ impl Command {
             Self::Inspect(args) => inspect::run(args),
             Self::Bench(args) => bench::run(args),
             Self::New(args) => new::run(args),
+            Self::Library { folder } => new::copy_library(&folder),
             Self::Fmt(args) => fmt::run(args),
             Self::Lsp(_) => lsp::run(),
             Self::Completions { shell } => print_completions(shell),

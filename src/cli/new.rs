@@ -1,4 +1,4 @@
-//! `pinwheel new`: a starter project, or a copy of an example. It never overwrites.
+//! `pinwheel new` and `pinwheel library`: a starter project, or a copy of what is built in. They never overwrite.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -11,6 +11,7 @@ use super::examples::{self, ExampleFile};
 use super::{Outcome, terminal};
 use crate::atomic::cannot_write;
 use crate::diagnostic::Diagnostic;
+use crate::source::library;
 
 const STARTER: [(&str, &[u8]); 3] = [
     (MAIN_SCENE, include_bytes!("starter/scene.ron")),
@@ -39,7 +40,22 @@ pub fn run(args: NewArgs) -> Outcome {
         Some(name) => (examples::scene_file(name), examples::files_of(name)),
         None => (MAIN_SCENE.into(), STARTER.map(|(name, content)| (name.into(), content)).into()),
     };
-    let files: Vec<_> = files.into_iter().map(|(name, content)| (args.folder.join(name), content)).collect();
+    write_all(&args.folder, files)?;
+    terminal::note(format_args!("\nplay it with: pinwheel {}", as_argument(&args.folder.join(scene))));
+    Ok(())
+}
+
+pub fn copy_library(folder: &Path) -> Outcome {
+    write_all(
+        folder,
+        Vec::from_iter(library::FILES.iter().map(|(name, text)| (PathBuf::from(name), text.as_bytes()))),
+    )?;
+    terminal::note(format_args!("\nto use the copy, write the paths of its files in place of `{}..`", library::PREFIX));
+    Ok(())
+}
+
+fn write_all(folder: &Path, files: Vec<ExampleFile>) -> Outcome {
+    let files: Vec<_> = files.into_iter().map(|(name, content)| (folder.join(name), content)).collect();
     if let Some((taken, _)) = files.iter().find(|(path, _)| path.symlink_metadata().is_ok()) {
         let problem = Diagnostic::error(format!("`{}` already exists, so nothing was written", taken.display()));
         return Err(problem.hint("name another folder").into());
@@ -48,7 +64,6 @@ pub fn run(args: NewArgs) -> Outcome {
         create(path, content).map_err(|error| cannot_write(path, error))?;
         terminal::print(path.display())?;
     }
-    terminal::note(format_args!("\nplay it with: pinwheel {}", as_argument(&args.folder.join(scene))));
     Ok(())
 }
 

@@ -166,6 +166,10 @@ impl Edits {
         edit: impl FnOnce(&mut EditedFile) -> Result<Made, Diagnostic>,
     ) -> Result<(), Diagnostic> {
         let (path, text) = (&*origin.source.path, &origin.source.text);
+        if crate::source::library::holds(path) {
+            let problem = Diagnostic::error("this is written in the built-in library, which cannot be changed");
+            return Err(problem.hint("give it in `args` or `overrides`, or make a copy with `pinwheel library DIR`"));
+        }
         let file = self.files.entry(path.to_owned()).or_insert_with(|| EditedFile::new(text));
         if !file.is_dirty() && !file.has_seen(text) {
             self.rebase(path, text);

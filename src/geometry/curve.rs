@@ -64,9 +64,13 @@ pub(super) fn surely_has_length(mut points: impl Iterator<Item = Vec3>) -> bool 
 
 /// The distance along a path to each stop, as a share of its length.
 pub(super) fn shares(stops: &[Stop]) -> Vec<f32> {
+    shares_along(stops.iter().map(|stop| stop.position))
+}
+
+pub(super) fn shares_along(points: impl Iterator<Item = Vec3> + Clone) -> Vec<f32> {
     let mut distances = vec![0.0];
-    for [from, to] in stops.array_windows() {
-        distances.push(distances[distances.len() - 1] + f64::from(from.position.distance(to.position)));
+    for (from, to) in points.clone().zip(points.skip(1)) {
+        distances.push(distances[distances.len() - 1] + f64::from(from.distance(to)));
     }
     let length = distances[distances.len() - 1].max(f64::MIN_POSITIVE);
     distances.into_iter().map(|distance| (distance / length) as f32).collect()

@@ -74,6 +74,21 @@ impl BoxTree {
         self.items.iter().map(|item| item.1)
     }
 
+    /// Visits the boxes that meet `bounds`.
+    pub fn meeting(&self, bounds: Bounds, visit: &mut impl FnMut(u32)) {
+        let meets = |other: Bounds| other.min.cmple(bounds.max).all() && bounds.min.cmple(other.max).all();
+        let mut pending = vec![(0, &self.items[..])];
+        while let Some((number, items)) = pending.pop() {
+            if !meets(self.branches[number]) {
+            } else if items.len() <= LEAF {
+                items.iter().filter(|item| meets(item.0)).for_each(|item| visit(item.1));
+            } else {
+                let (lower, upper) = items.split_at(items.len() / 2);
+                pending.extend([(2 * number + 1, lower), (2 * number + 2, upper)]);
+            }
+        }
+    }
+
     /// Visits the boxes that a ray enters within `reach`, roughly nearest first. `visit` may shorten `reach`. Returns
     /// how many boxes were tested.
     pub fn along(&self, ray: Ray, reach: &mut f32, visit: &mut impl FnMut(u32, &mut f32)) -> usize {

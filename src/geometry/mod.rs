@@ -11,6 +11,7 @@ mod hit;
 mod inheritance;
 mod joins;
 mod mesh;
+mod morph;
 mod normals;
 pub mod section;
 mod shapes;
@@ -25,12 +26,14 @@ use std::sync::{Arc, OnceLock};
 use glam::{DVec3, Vec2, Vec3};
 
 pub use boolean::{Combinations, Pieces, Recipe};
+pub use builders::stroke::Marks;
 pub use builders::terrain::Terrain;
 pub use check::check_shape;
 pub use cloud::{Cloud, Point};
 pub use hit::{BoxTree, Ray};
 pub use inheritance::Inheritance;
 pub use mesh::{Bounds, Mesh};
+pub use morph::{Pairing, check_morph};
 pub use shapes::{is_solid, unit_shape};
 pub use svg::Artwork;
 pub use text::{CallOut, FindFonts, Font, Fonts, Lettering, Piece, formula_steps, missing_characters};
@@ -52,7 +55,8 @@ pub enum Placement {
     /// Unlit lines, `width` pixels wide in a picture 720 high. Each segment is a quad: a vertex's
     /// position is its own end, its normal holds the position of the other end, and its UV is
     /// (-1 or 1 for right or left of the way from its own end to the other, 0 to 1 along the line).
-    Stroke { width: f32 },
+    /// With `marks`, the mesh's tangents are as `Marks` describes.
+    Stroke { width: f32, marks: Option<Marks> },
     /// Unlit sprites at the points of the geometry's `cloud`. Each is as wide as the greater of `size` in the mesh's
     /// units and `pixels` in a picture 720 high.
     Points { size: f32, pixels: f32 },

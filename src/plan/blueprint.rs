@@ -2,15 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use glam::DVec3;
+use serde_json::Value as Json;
 
 use super::Content;
 use super::layout::Pose;
 use super::site::Site;
-use crate::asset::Subtitles;
-use crate::format::{Keys, Node, Origin, Reading, Record, Repeat};
+use crate::asset::{Subtitles, ron_as_data};
+use crate::format::{Keys, Node, Origin, Raw, Reading, Record, Repeat, Table};
 use crate::geometry::Terrain;
 
 #[derive(Clone, Debug)]
@@ -26,6 +27,8 @@ pub struct Blueprint {
     /// The parent's terrain, if the parent is a height field that lifts its children.
     pub(super) ground: Option<Arc<Terrain>>,
     pub script: Option<Arc<Path>>,
+    /// Those of the prefab that it is a copy of.
+    pub args: Option<Arc<Arguments>>,
     /// What its caption shows, and when their time 0 falls.
     pub subtitles: Option<(Arc<Subtitles>, f64)>,
     /// Its index among the nodes of the nearest model above it.
@@ -52,6 +55,7 @@ impl Default for Blueprint {
             repeat: None,
             ground: None,
             script: None,
+            args: None,
             subtitles: None,
             model_node: None,
             children: Vec::new(),
@@ -132,5 +136,34 @@ impl Layer {
         let is_written = node.fields().map(|field| !matches!(field.read(), Reading::Nothing));
         let written = is_written.enumerate().map(|(bit, is_written)| u64::from(is_written) << bit).sum();
         Self { site, written, keys: node.keys.clone() }
+    }
+}
+
+/// The arguments of one use of a prefab, defaults included.
+#[derive(Debug)]
+pub struct Arguments {
+    written: Table<Raw>,
+    data: OnceLock<Json>,
+}
+
+impl Arguments {
+    /// Later tables win.
+    pub(super) fn over(base: Option<Arc<Self>>, tables: [Option<&Table<Raw>>; 2]) -> Option<Arc<Self>> {
+        let mut written = Table::<Raw>::default();
+        for table in base.iter().map(|base| &base.written).chain(tables.into_iter().flatten()) {
+            written.extend(table.0.clone());
+        }
+        (!written.is_empty()).then(|| Arc::new(Self { written, data: OnceLock::new() }))
+    }
+
+    pub fn text_len(&self) -> usize {
+        self.written.iter().map(|(name, Raw(text))| name.len() + text.len()).sum()
+    }
+
+    /// As a table would hold them. One that is not plain data, such as a shape, stays the text that it is written as.
+    pub fn data(&self) -> &Json {
+        let entry =
+            |(name, Raw(text)): (&String, &Raw)| (name.clone(), ron_as_data(text).unwrap_or(text.trim().into()));
+        self.data.get_or_init(|| Json::Object(self.written.iter().map(entry).collect()))
     }
 }

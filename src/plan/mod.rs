@@ -19,7 +19,7 @@ mod subtitles;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-pub use blueprint::Blueprint;
+pub use blueprint::{Arguments, Blueprint};
 pub use build_cache::Geometries;
 pub use catalog::Catalog;
 pub use definitions::SceneFile;

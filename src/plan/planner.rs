@@ -7,8 +7,9 @@ use foldhash::HashSet;
 use super::blueprint::Layer;
 use super::build_cache::BuildCache;
 use super::definitions::{Definitions, no_material, not_loaded};
+use super::parts::morph::Morphing;
 use super::site::Site;
-use super::{Blueprint, Content, Files, Needs, Paint};
+use super::{Arguments, Blueprint, Content, Files, Needs, Paint};
 use crate::diagnostic::{Diagnostic, Place};
 use crate::format::{Lens, Light, MAX_DEPTH, MAX_NODES, Material, Named, Node, Origin, Raw, Shape, Table};
 use crate::geometry::ShapeError;
@@ -146,7 +147,10 @@ impl<'a> Planner<'a> {
         };
         self.open_prefabs.push(name.to_owned());
         let planned = match node {
-            Ok(node) => self.node(&node, &self.definitions.site(origin.clone())).map(Arc::new),
+            Ok(node) => self.node(&node, &self.definitions.site(origin.clone())).map(|mut blueprint| {
+                blueprint.args = Arguments::over(blueprint.args.take(), [prefab.node.args.as_deref(), args]);
+                Arc::new(blueprint)
+            }),
             Err(problem) => {
                 self.report(problem, || at().join("args"));
                 None
@@ -213,7 +217,10 @@ impl<'a> Planner<'a> {
 
     fn fill(&mut self, content: &mut Content, node: &Node, site: &Site) {
         if let Some(shape) = &node.shape {
-            self.shape(content, shape, site);
+            self.shape(content, shape, site, &["shape"]);
+        }
+        if node.morph.is_some() || (node.shape.is_some() && content.morph.is_some()) {
+            self.morph(content, node, site);
         }
         if let Some(material) = &node.material {
             content.paint = self.paint(material, &|| site.origin().join("material"));
@@ -241,9 +248,27 @@ impl<'a> Planner<'a> {
         }
     }
 
-    fn shape(&mut self, content: &mut Content, shape: &Arc<Shape>, site: &Site) {
+    fn morph(&mut self, content: &mut Content, node: &Node, site: &Site) {
+        if let Some(morph) = &node.morph {
+            let mut other = Content::default();
+            self.shape(&mut other, &morph.to, site, &["morph", "to"]);
+            content.morph = other.drawing.map(|to| Arc::new(Morphing::planned(morph, to)));
+        }
+        // A prefab may leave the shape to the node that uses it.
+        if content.drawing.is_none() && node.shape.is_none() && matches!(site, Site::Item(..)) {
+            self.report(Morphing::without_shape(), || site.origin().join("morph"));
+        }
+        if let Err(problem) = content.apply_morph() {
+            content.morph = None;
+            self.report(problem, || site.origin().join(if node.morph.is_some() { "morph" } else { "shape" }));
+        }
+    }
+
+    /// `fields` lead from the node to the shape.
+    fn shape(&mut self, content: &mut Content, shape: &Arc<Shape>, site: &Site, fields: &[&str]) {
+        let at = || fields.iter().fold(site.origin(), |at, &field| at.join(field));
         if let Shape::Picture(picture) = &**shape {
-            content.drawing = Some(self.picture(picture, &|| site.origin().join("shape").join("file")));
+            content.drawing = Some(self.picture(picture, &|| at().join("file")));
             return;
         }
         if let Some(written) = shape.svg_file() {
@@ -259,7 +284,7 @@ impl<'a> Planner<'a> {
             Err(error) => Some(error),
         };
         if let Some(ShapeError { problem, steps }) = fault {
-            self.report(problem, || steps.into_iter().fold(site.origin().join("shape"), |at, step| at.join(step)));
+            self.report(problem, || steps.into_iter().fold(at(), |at, step| at.join(step)));
         }
     }
 

@@ -55,7 +55,7 @@ impl Includes<'_> {
         open.push(path.clone());
         for (index, written) in file.scene.include.iter().enumerate() {
             let origin = Origin::root(&file.source).join("include").join(index);
-            let included = source::resolve(&*self.sources.system, &path, written);
+            let included = source::resolve(&*self.sources.system, &path, &source::library::scene_name(written));
             if let Some(start) = open.iter().position(|outer| *outer == included) {
                 let chain: Vec<_> =
                     open[start..].iter().chain([&included]).map(|path| format!("`{}`", path.display())).collect();

@@ -18,6 +18,8 @@ pub struct Failure {
     pub cause: Cause,
     /// The innermost place in the script that the failure is known to come from.
     pub place: Option<Place>,
+    /// The calls that led there from other files, innermost first.
+    pub callers: Vec<Place>,
     /// Remakes the failure with a hint that is slow to find, once the hint is needed. Call it inside the session.
     pub in_full: Option<Rc<dyn Fn() -> Box<Failure>>>,
     /// Set if the fault lies in a part of a string, which `Diagnostic::in_string` has given.
@@ -48,7 +50,7 @@ pub enum Cause {
 impl From<Cause> for Box<Failure> {
     #[cold]
     fn from(cause: Cause) -> Self {
-        Self::new(Failure { cause, place: None, in_full: None, in_string: None })
+        Self::new(Failure { cause, place: None, callers: Vec::new(), in_full: None, in_string: None })
     }
 }
 
@@ -107,7 +109,12 @@ pub trait At {
 impl At for Box<Failure> {
     #[cold]
     fn at(mut self, place: Place) -> Self {
-        self.place = self.place.or((place.line > 0).then_some(place));
+        match self.callers.last().or(self.place.as_ref()) {
+            _ if place.line == 0 => {}
+            None => self.place = Some(place),
+            Some(inner) if inner.file != place.file => self.callers.push(place),
+            Some(_) => {}
+        }
         self
     }
 }

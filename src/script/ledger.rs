@@ -14,6 +14,7 @@ use super::instance::Allowance;
 use super::ir::Place;
 use super::lint::{code_characters, string_len};
 use crate::diagnostic::{self, Diagnostic};
+use crate::format::Origin;
 use crate::source::point_into_literal;
 use crate::world::Writer;
 
@@ -62,16 +63,31 @@ impl Ledger {
         !self.problems.contains_key(&key(script, place_of(script, failure)))
     }
 
-    pub fn report(&mut self, account: usize, script: &Script, failure: &Failure) {
+    /// `node` gives where the script's node is written, which is shown if the script is one of the built-in library.
+    pub fn report(
+        &mut self,
+        account: usize,
+        script: &Script,
+        failure: &Failure,
+        node: impl FnOnce() -> Option<Origin>,
+    ) {
         self.accounts[account].has_failed = true;
         let place = place_of(script, failure);
-        self.problems.entry(key(script, place)).or_insert_with(|| (account, located(script, failure, place)));
+        self.problems.entry(key(script, place)).or_insert_with(|| {
+            let inner = failure.place.unwrap_or(place);
+            let problem = explain(&script.ir, inner.file, failure);
+            let located = match script.ir.is_built_in(place.file).then(node).flatten() {
+                Some(node) => node.point(script.ir.with_library_place(problem, inner)),
+                None if inner == place => script.ir.point(problem, place),
+                None => script.ir.point(script.ir.with_library_place(problem, inner), place),
+            };
+            (account, in_literal(located, failure))
+        });
     }
 }
 
 /// A failure in a part of a string is pointed at where the script wrote that part, if it did.
-fn located(script: &Script, failure: &Failure, place: Place) -> Diagnostic {
-    let problem = script.ir.point(explain(&script.ir, place.file, failure), place);
+fn in_literal(problem: Diagnostic, failure: &Failure) -> Diagnostic {
     let (Some(in_string), diagnostic::Place::Text(source, span)) = (failure.in_string.clone(), *problem.place.clone())
     else {
         return problem;
@@ -87,8 +103,10 @@ fn located(script: &Script, failure: &Failure, place: Place) -> Diagnostic {
     point_into_literal(Diagnostic { place: in_string, ..problem }, &source, literals.into_iter(), span)
 }
 
+/// A failure in the built-in library is shown at the user's call, which is what the user can change.
 fn place_of(script: &Script, failure: &Failure) -> Place {
-    failure.place.unwrap_or(Place { file: script.ir.own_file(), line: 1, column: 1 })
+    let own = failure.place.iter().chain(&failure.callers).find(|place| !script.ir.is_built_in(place.file));
+    own.copied().or(failure.place).unwrap_or(Place { file: script.ir.own_file(), line: 1, column: 1 })
 }
 
 fn key(script: &Script, place: Place) -> (Arc<Path>, u16, u16) {

@@ -13,7 +13,9 @@ use super::instance::{Allowance, Instance, TickCall};
 use super::ledger::Ledger;
 use super::value::{Map, Value};
 use super::{Native, prints, session};
-use crate::world::World;
+use crate::format::Origin;
+use crate::source::library;
+use crate::world::{NodeId, World};
 
 /// The longest chain, in one tick, of new nodes whose top-level code adds another node with a script.
 const MAX_GENERATIONS: usize = 64;
@@ -93,7 +95,8 @@ impl Round {
             if let Some(mishap) = foreseen.take_if(is_now).or_else(|| known.take_if(is_now)) {
                 first.stopped = true;
                 ledger.accounts[first.account].work += mishap.work;
-                ledger.report(first.account, &first.script, &mishap.failure);
+                let node = || session::read(|world| written_at(world, first.node?));
+                ledger.report(first.account, &first.script, &mishap.failure, node);
                 prints::put_back(mishap.prints);
                 (copies, size, self.turns) = (&mut copies[1..], 1, self.turns + 1);
                 continue;
@@ -216,4 +219,14 @@ fn start(
     let (outcome, work) = instance.start(machine, allowance);
     session::write(World::end_start);
     (outcome, work + WORK_PER_START)
+}
+
+/// Where a node's arguments are written in the user's own files, or else the node or the nearest above it.
+fn written_at(world: &World, node: NodeId) -> Option<Origin> {
+    let mut blueprints = world.contains(node).then(|| world.lineage(node))?.map(|above| world.blueprint(above));
+    let is_own = |origin: &Origin| !library::holds(&origin.source.path);
+    blueprints.find_map(|blueprint| {
+        let args = blueprint.origin_of("args").filter(is_own).map(|node| node.join("args"));
+        args.or_else(|| blueprint.origins().find(is_own))
+    })
 }

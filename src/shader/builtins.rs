@@ -152,6 +152,7 @@ fn sample_variants() -> Vec<(Root, F)> {
         (Root::Mesh, F::STROKE | F::NORMALS | F::UVS | F::SHOW_UVS | F::EXACT_DEPTH | F::WRITE_DEPTH),
         (Root::Mesh, F::LABEL | F::CAPTION | F::SHOW_NORMALS | F::BLEND | F::ADD | F::FOG | F::HALF_FLOAT),
         (Root::Mesh, F::STROKE | F::NORMALS | F::UVS | F::BLEND),
+        (Root::Mesh, F::STROKE | F::NORMALS | F::UVS | F::MARKED | F::TANGENTS),
         (Root::Mesh, F::UVS | F::TEXTURE | F::PREMULTIPLIED | F::CUTOUT | F::CRISP_CUTOUT | F::SAMPLE_MASK),
         (Root::Mesh, F::POINTS | F::VERTEX_COLORS | F::SAMPLE_MASK),
         (Root::Mesh, F::POINTS | F::VERTEX_COLORS | F::UVS | F::BLEND | F::ORTHOGRAPHIC),

@@ -101,6 +101,8 @@ features! {
     /// Joints place the vertices.
     SKIN,
     STROKE,
+    /// The stroke has dashes or arrowheads, which its tangents place.
+    MARKED,
     /// The vertices are the corners of sprites, three to a point.
     POINTS,
     LABEL,

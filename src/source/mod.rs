@@ -1,6 +1,7 @@
 //! The one door to users' files. What it was asked for, found or not, is the watch list.
 
 mod file_system;
+pub mod library;
 mod literal;
 pub mod network;
 mod open_file;
@@ -134,6 +135,10 @@ impl Sources {
 
     fn read(&mut self, path: &Path, limit: u64) -> Result<Arc<Vec<u8>>, Diagnostic> {
         network::check(path)?;
+        // These never change, so they stay off the watch list.
+        if library::holds(path) {
+            return library::read(path).map(|text| Arc::new(text.into()));
+        }
         let content = match self.overlay.get(path) {
             Some(content) => Ok(content.clone()),
             None if self.fingerprint(path).is_some() => self.system.read_again(path, limit).map(Arc::new),
@@ -219,6 +224,9 @@ pub fn without_lone_returns(text: Cow<str>) -> Cow<str> {
 /// The file that `written` names inside the file `referrer`. Backslashes count as slashes. For a file on
 /// another computer it gives a path that nothing can open, and that `Sources` explains.
 pub fn resolve(system: &dyn FileSystem, referrer: &Path, written: &str) -> PathBuf {
+    if let Some(path) = library::resolve(referrer, written) {
+        return path;
+    }
     if network::is_foreign(system, written, referrer) {
         return network::refused(written);
     }

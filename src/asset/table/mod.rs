@@ -39,6 +39,11 @@ pub fn load_table(sources: &mut Sources, path: &Path) -> Result<Value, Diagnosti
     parse(&text::decode(&bytes)).map_err(|error| error.in_file(path))
 }
 
+/// A RON value as a table would hold it, if it is plain data.
+pub fn ron_as_data(text: &str) -> Option<Value> {
+    tree::parse_ron(text).ok()
+}
+
 fn too_many_values() -> String {
     format!("this table has more than the limit of {MAX_TABLE_VALUES} values")
 }

@@ -179,7 +179,8 @@ impl Builder<'_> {
     fn mesh(&mut self, look: &Look, node: &Recorded, index: usize) -> Result<Option<(usize, Vec3)>, Diagnostic> {
         match look.drawing.geometry().placement {
             Placement::Solid => {}
-            Placement::Stroke { .. } => self.losses.note("the width of lines", index),
+            Placement::Stroke { marks: None, .. } => self.losses.note("the width of lines", index),
+            Placement::Stroke { .. } => self.losses.note("the width, dashes and arrowheads of lines", index),
             Placement::Points { .. } => self.losses.note("the size of points, in the world or in pixels", index),
             Placement::Label => self.losses.note("labels turning to face the camera", index),
             Placement::Caption { .. } => {

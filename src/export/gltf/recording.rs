@@ -200,8 +200,8 @@ impl Recording {
                 Part::Mirror if content.mirror != Some(true) => {}
                 // The world that is recorded has its booleans done.
                 Part::Combine => {}
-                // A material is part of a look, and what clips do is baked.
-                Part::Lens | Part::Material | Part::Variant | Part::Animation | Part::ModelPoints => {}
+                // A material is part of a look, as a morph is, and what clips do is baked.
+                Part::Lens | Part::Morph | Part::Material | Part::Variant | Part::Animation | Part::ModelPoints => {}
                 Part::Opacity | Part::Section => {}
                 _ if content.part(part).is_some() => losses.note(&format!("`{}`", part.name()), index),
                 _ => {}

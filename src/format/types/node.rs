@@ -36,6 +36,8 @@ record! {
         section: Option<Arc<Section>> = None,
         /// What it draws.
         shape: Option<Arc<Shape>> = None,
+        /// Another shape for its own to turn into.
+        morph: Option<Arc<Morph>> = None,
         /// A glTF, GLB, OBJ, STL, PLY or JSON mesh file to place here.
         model: Option<String> = None,
         /// Which of the model's clips plays. Left out, the first one loops.
@@ -211,6 +213,16 @@ record! {
         normal: Triple = Triple::new(0.0, 0.0, 1.0),
         /// The colour of the cut faces. Left out, each solid's are in its own material.
         color: Option<Color> = None,
+    }
+}
+
+record! {
+    /// How far a node's shape has turned into another.
+    Morph {
+        /// The other shape. A `Line`, a `Label` or a `Caption` needs another of its kind.
+        to: Arc<Shape> = Arc::new(Shape::Sphere(Default::default())),
+        /// 0 is the node's own `shape`, and 1 is `to`.
+        amount: Fraction = Fraction(0.0),
     }
 }
 

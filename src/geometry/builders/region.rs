@@ -97,7 +97,7 @@ impl Region {
     }
 
     /// The loops around the region, which is on their left. Each ends where it starts.
-    pub(super) fn rims(&self) -> Vec<Vec<Vec2>> {
+    pub fn rims(&self) -> Vec<Vec<Vec2>> {
         let mut edges = self.rim_edges();
         let mut rims = Vec::new();
         while let Some(&(start, _)) = edges.first() {

@@ -4,7 +4,7 @@ use glam::{Quat, Vec3};
 
 use crate::format::Tube;
 use crate::geometry::sweep::{Body, Ring, RingSource, Rings, Sweep};
-use crate::geometry::{CREASE_DEGREES, Geometry, ShapeError, curve};
+use crate::geometry::{CREASE_DEGREES, Geometry, Mesh, ShapeError, curve};
 
 /// The most that a mitre stretches a ring, so that a hairpin does not grow a spike.
 const MAX_MITRE: f32 = 3.0;
@@ -73,9 +73,37 @@ pub(crate) fn tube(tube: &Tube) -> Result<Geometry, ShapeError> {
     if tube.closed {
         seal(&mut rings);
     }
-    let rings = Rings::new(rings, tube.capped && !tube.closed);
-    let body = if tube.capped || tube.closed { Body::Closed } else { Body::Open };
-    Sweep::new(RingSource::Fixed(rings), tube.segments, tube.faceted).checked_geometry(body)
+    let sweep = |rings, is_loop: bool| {
+        let rings = Rings::new(rings, tube.capped && !is_loop);
+        let body = if tube.capped || is_loop { Body::Closed } else { Body::Open };
+        Sweep::new(RingSource::Fixed(rings), tube.segments, tube.faceted).checked_geometry(body)
+    };
+    if tube.drawn.0 == 1.0 {
+        return sweep(rings, tube.closed);
+    }
+    let part = first_rings(&rings, tube.drawn.f32());
+    // The bounds are those of the whole tube, so that the view does not depend on how much is drawn.
+    let bounds = sweep(rings, tube.closed)?.bounds;
+    let part = if part.len() < 2 { Geometry::from_mesh(Mesh::default()) } else { sweep(part, false)? };
+    Ok(Geometry { bounds, ..part })
+}
+
+/// The rings up to a share of the length, with a last one on the surface that the whole tube has there.
+fn first_rings(rings: &[Ring], share: f32) -> Vec<Ring> {
+    let v = 1.0 - share;
+    let mut part = Vec::from_iter(rings.iter().copied().take_while(|ring| ring.v > v));
+    if let Some((&from, to)) = part.last().zip(rings.get(part.len())) {
+        let fraction = (from.v - v) / (from.v - to.v);
+        let between = |from: [Vec3; 2], to: [Vec3; 2]| [0, 1].map(|spoke| from[spoke].lerp(to[spoke], fraction));
+        part.push(Ring {
+            center: from.center.lerp(to.center, fraction),
+            spokes: between(from.spokes, to.spokes),
+            normal_spokes: between(from.normal_spokes, to.normal_spokes),
+            normal_lean: from.normal_lean.lerp(to.normal_lean, fraction),
+            v,
+        });
+    }
+    part
 }
 
 /// The ring where two spans meet, cut like a mitre: once if the bend is gentle, and twice if it is a corner.

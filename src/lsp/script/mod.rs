@@ -26,12 +26,12 @@ use crate::source::Disk;
 /// Where the name under the cursor is defined, or the file that it imports.
 pub fn definition(workspace: &Workspace, document: &Document, offset: usize) -> Option<Location> {
     let cursor = Cursor::at(&document.source, offset)?;
-    if let Spot::File = cursor.spot {
-        let file = workspace.read(&import_path(&Disk, &document.source.path, cursor.word()))?;
-        return Some(workspace.document_for(&file).location(0..0));
-    }
-    let defined = defined(workspace, document, &cursor)?;
-    Some(workspace.document_for(&defined.source).location(defined.name_span))
+    let (file, span) = match cursor.spot {
+        Spot::File => (workspace.read(&import_path(&Disk, &document.source.path, cursor.word()))?, 0..0),
+        _ => defined(workspace, document, &cursor).map(|defined| (defined.source, defined.name_span))?,
+    };
+    // An editor cannot open a file of the built-in library.
+    (!crate::source::library::holds(&file.path)).then(|| workspace.document_for(&file).location(span))
 }
 
 pub fn hover(workspace: &Workspace, document: &Document, offset: usize) -> Option<Hover> {

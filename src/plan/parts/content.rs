@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde_json::Value as Json;
 
 use super::held::{Context, Held};
+use super::morph::Morphing;
 use crate::asset::Model;
 use crate::diagnostic::Diagnostic;
 use crate::format::{
@@ -70,14 +71,13 @@ macro_rules! parts {
                         let old = self.$field.as_ref();
                         let new = (!json.is_null()).then(|| <$type>::from_json(json, old, context)).transpose()?;
                         let is_same = <$type>::is_same(old, new.as_ref(), self);
-                        Ok((!is_same).then(|| Self { $field: new, ..self.clone() }))
+                        (!is_same).then(|| Self { $field: new, ..self.clone() }.after_change_to(part)).transpose()
                     })*
                 }
             }
 
-            /// Writes a value that `Access::compare` has found `Different`. On an error nothing changes.
             #[inline]
-            pub fn write_field(
+            fn write_one_part(
                 &mut self,
                 part: Part,
                 path: &FieldPath,
@@ -97,6 +97,8 @@ parts! {
     Light(light) => light: Arc<Light>,
     Lens(camera) => lens: Arc<Lens>,
     Shape(shape) => drawing: Arc<Drawing>,
+    /// While there is one, `drawing` is the shape as it has morphed.
+    Morph(morph) => morph: Arc<Morphing>,
     /// It passes down to descendants. Writing a field gives the node a material of its own, and the whole may
     /// also be set to a name.
     Material(material) => paint: Paint,
@@ -111,6 +113,35 @@ parts! {
 }
 
 impl Content {
+    /// Writes a value that `Access::compare` has found `Different`. On an error nothing changes.
+    #[inline]
+    pub fn write_field(
+        &mut self,
+        part: Part,
+        path: &FieldPath,
+        value: FieldValue,
+        catalog: &Arc<Catalog>,
+    ) -> Result<(), Diagnostic> {
+        if self.morph.is_none() {
+            return self.write_one_part(part, path, value, catalog);
+        }
+        let mut changed = self.clone();
+        changed.write_one_part(part, path, value, catalog)?;
+        changed.after_change_to(part).map(|changed| *self = changed)
+    }
+
+    fn after_change_to(mut self, part: Part) -> Result<Self, Diagnostic> {
+        if matches!(part, Part::Shape | Part::Morph) {
+            self.apply_morph()?;
+        }
+        Ok(self)
+    }
+
+    pub(crate) fn apply_morph(&mut self) -> Result<(), Diagnostic> {
+        self.drawing = self.drawing.as_ref().map(|drawing| drawing.under(self.morph.as_ref())).transpose()?;
+        Ok(())
+    }
+
     /// Roughly the memory of the parts that `other` does not share, leaving out any mesh built from them.
     pub fn bytes_apart_from(&self, other: &Self) -> usize {
         let own = Part::ALL.into_iter().filter_map(|part| {

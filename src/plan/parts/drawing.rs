@@ -4,8 +4,9 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
 use glam::Vec3;
 
+use super::morph::{Between, Morphing};
 use crate::diagnostic::Diagnostic;
-use crate::format::{Color, Shape};
+use crate::format::{Color, Morph, Shape};
 use crate::geometry::{self, Cloud, Fonts, Geometry, Placement, unit_shape};
 use crate::plan::{Catalog, Paint};
 
@@ -33,6 +34,7 @@ enum Meshes {
         size: OnceLock<Vec3>,
         built: [Mutex<Weak<Geometry>>; 2],
     },
+    Morphed(Between),
 }
 
 /// Shared by the shapes that scripts write to one node, one after another.
@@ -83,7 +85,19 @@ impl Drawing {
         if self.is_combined || other.is_combined {
             return self.geometry().id == other.geometry().id;
         }
-        std::ptr::eq(self, other) || (self.shape.is_some() && self.shape == other.shape)
+        std::ptr::eq(self, other) || (self.shape.is_some() && self.shape == other.shape && self.morph() == other.morph())
+    }
+
+    /// This shape under a morph, in place of any that it was under. Builds nothing.
+    pub(super) fn under(self: &Arc<Self>, morphing: Option<&Arc<Morphing>>) -> Result<Arc<Self>, Diagnostic> {
+        let own = if let Meshes::Morphed(between) = &self.meshes { &between.from } else { self };
+        let Some(morphing) = morphing else { return Ok(own.clone()) };
+        let meshes = Meshes::Morphed(Between::new(own.clone(), morphing.clone())?);
+        Ok(Arc::new(Self { shape: own.shape.clone(), fallback: None, is_combined: false, meshes }))
+    }
+
+    pub fn morph(&self) -> Option<&Morph> {
+        if let Meshes::Morphed(between) = &self.meshes { Some(&between.morphing.written) } else { None }
     }
 
     /// Checks a shape that a script has written in place of `earlier`, and builds nothing.
@@ -114,6 +128,7 @@ impl Drawing {
     pub fn is_built(&self) -> bool {
         match &self.meshes {
             Meshes::Planned { .. } => true,
+            Meshes::Morphed(between) => between.is_built(),
             Meshes::Scripted { built, .. } => built[0].lock().is_ok_and(|geometry| geometry.strong_count() > 0),
         }
     }
@@ -138,7 +153,10 @@ impl Drawing {
 
     /// The colour of a line or a text, which multiplies its material's. Asking builds nothing.
     pub fn color(&self) -> Color {
-        self.shape.as_deref().map_or(Color::WHITE, Shape::color)
+        match &self.meshes {
+            Meshes::Morphed(between) => between.color(),
+            _ => self.shape.as_deref().map_or(Color::WHITE, Shape::color),
+        }
     }
 
     /// As `Lettering::with_color_in_vertices`.
@@ -151,6 +169,7 @@ impl Drawing {
     pub fn geometry(&self) -> Arc<Geometry> {
         let (series, size, built) = match &self.meshes {
             Meshes::Planned { geometry, .. } => return geometry.clone(),
+            Meshes::Morphed(between) => return between.geometry(),
             Meshes::Scripted { series, size, built } => (series, size, built),
         };
         series.get_or_build(0, built, |earlier| {
@@ -167,6 +186,7 @@ impl Drawing {
     pub fn size(&self) -> Vec3 {
         match &self.meshes {
             Meshes::Planned { size, .. } => *size,
+            Meshes::Morphed(_) => Vec3::ONE,
             Meshes::Scripted { size, .. } => {
                 *size.get_or_init(|| self.shape.as_deref().and_then(unit_shape).map_or(Vec3::ONE, |(_, size)| size))
             }
@@ -177,6 +197,7 @@ impl Drawing {
     pub fn true_to_size(&self) -> Arc<Geometry> {
         let Some(shape) = self.shape.as_ref().filter(|_| self.size() != Vec3::ONE) else { return self.geometry() };
         match &self.meshes {
+            Meshes::Morphed(between) => between.geometry(),
             Meshes::Planned { true_to_size, .. } => {
                 let build = || Geometry::from_shape(shape, &mut |_| Ok(Fonts::built_in()));
                 true_to_size.get_or_init(|| build().map_or_else(|_| self.geometry(), Arc::new)).clone()

@@ -6,11 +6,12 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value as Json;
 
+use super::morph::Morphing;
 use crate::animation;
 use crate::asset::Model;
 use crate::diagnostic::Diagnostic;
 use crate::format::{
-    Access, Animation, Combine, FieldPath, FieldValue, Fraction, Lens, Light, Material, ModelPoints, Named, Section,
+    Access, Animation, Combine, FieldPath, FieldValue, Fraction, Lens, Light, Material, ModelPoints, Morph, Named, Section,
     Shape, Trail,
 };
 use crate::plan::{Catalog, Content, Drawing, Paint, check_lens};
@@ -206,6 +207,31 @@ impl Held for Arc<Drawing> {
         let Some(mut shape) = held.as_ref().and_then(|old| old.shape.as_deref()).cloned() else { return Ok(()) };
         path.write(&mut shape, value);
         *held = Some(Arc::new(Drawing::scripted(shape, held.as_deref(), context.catalog)?));
+        Ok(())
+    }
+}
+
+impl Held for Arc<Morphing> {
+    type Written = Arc<Morph>;
+    type Value = Morph;
+
+    fn value<'a>(held: Option<&'a Self>, _: &Content) -> Option<&'a Morph> {
+        Some(&held?.written)
+    }
+
+    fn from_json(json: Json, old: Option<&Self>, context: Context) -> Result<Self, Diagnostic> {
+        Morphing::scripted(from_json(json)?, old.map(Arc::as_ref), context.catalog).map(Arc::new)
+    }
+
+    fn write_field(
+        held: &mut Option<Self>,
+        path: &FieldPath,
+        value: FieldValue,
+        context: Context,
+    ) -> Result<(), Diagnostic> {
+        let Some(mut morph) = held.as_ref().map(|old| old.written.clone()) else { return Ok(()) };
+        path.write(&mut morph, value);
+        *held = Some(Arc::new(Morphing::scripted(morph, held.as_deref(), context.catalog)?));
         Ok(())
     }
 }

@@ -4,5 +4,6 @@ pub mod artwork;
 pub mod content;
 pub mod drawing;
 pub mod held;
+pub mod morph;
 pub mod paint;
 mod picture;

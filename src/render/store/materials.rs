@@ -59,6 +59,7 @@ pub struct Paint {
     pub iridescence_ior: f32,
     pub anisotropy_rotation: f32,
     padding: [f32; 3],
+    pub marks: [Vec4; 2],
     pub mappings: [[Vec4; 2]; TEXTURE_SLOTS],
 }
 
@@ -67,6 +68,7 @@ pub struct MaterialKey {
     material: Arc<Material>,
     role: Role,
     placement: [u32; 2],
+    marks: [u32; 8],
     solid: [u32; 3],
     space: ColorSpace,
 }
@@ -142,13 +144,15 @@ impl Materials {
         role: Role,
         (placement, solid): (Placement, Vec3),
     ) -> Arc<GpuMaterial> {
+        let marks = if let Placement::Stroke { marks, .. } = placement { marks } else { None };
+        let marks = bytemuck::cast(marks.unwrap_or_default().to_array());
         let placement = match placement {
-            Placement::Stroke { width } => [width, 0.0],
+            Placement::Stroke { width, .. } => [width, 0.0],
             Placement::Points { size, pixels } => [pixels, size],
             Placement::Solid | Placement::Label | Placement::Caption { .. } => [0.0; 2],
         };
         let (placement, space) = (placement.map(f32::to_bits), frame.settings.color_space);
-        let key = MaterialKey { material, role, placement, solid: solid.to_array().map(f32::to_bits), space };
+        let key = MaterialKey { material, role, placement, marks, solid: solid.to_array().map(f32::to_bits), space };
         self.cache.get_or_make(key, |key| Arc::new(builder.build(key, &frame.library))).clone()
     }
 }
@@ -166,6 +170,7 @@ impl Builder<'_> {
         let (gpu, material, space) = (self.gpu, &*key.material, key.space);
         let (mut paint, mut features) = paint(material, space);
         paint.placement = key.placement.map(f32::from_bits).into();
+        paint.marks = bytemuck::cast(key.marks);
         paint.solid = key.solid.map(f32::from_bits).into();
         let mut base = Slot::of(material.texture(), true, library);
         let has_clear_texels = base.picture.is_some_and(|(image, _)| image.has_alpha);

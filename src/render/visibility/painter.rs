@@ -388,7 +388,9 @@ impl Painter<'_> {
             | F::BEHIND_FADES.when(self.behind_fades.is_some());
         let placing = match placement {
             Placement::Solid => F::empty(),
-            Placement::Stroke { .. } => F::STROKE | F::NORMALS | F::UVS,
+            Placement::Stroke { marks, .. } => {
+                F::STROKE | F::NORMALS | F::UVS | (F::MARKED | F::TANGENTS).when(marks.is_some())
+            }
             Placement::Points { .. } => F::POINTS,
             Placement::Label => F::LABEL,
             Placement::Caption { .. } => F::CAPTION,

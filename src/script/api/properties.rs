@@ -8,7 +8,7 @@ use super::fields::{FieldSite, Fields};
 use super::handles::{living, node_of, searching};
 use super::nodes::{Nodes, expect_rows};
 use super::transform::{self, in_range};
-use super::{GroupHandle, Read, Receiver, method_of_both, text};
+use super::{GroupHandle, Read, Receiver, json, method_of_both, text};
 use crate::diagnostic::Diagnostic;
 use crate::format::Color;
 use crate::plan::euler_degrees;
@@ -52,6 +52,7 @@ const PROPERTIES: &[Property] = &[
     ("light", ["Light"; 2], "Its `light`, or `()`.", Access::Part(Part::Light, &[])),
     ("material", ["Material"; 2], "Its material. Writing a field gives it one of its own; it also takes a name.", Access::Part(Part::Material, &[])),
     ("shape", ["Shape"; 2], "Its `shape`, or `()`.", Access::Part(Part::Shape, &[])),
+    ("morph", ["Morph"; 2], "Its `morph`, or `()`.", Access::Part(Part::Morph, &[])),
     ("camera", ["Lens"; 2], "Its `camera`, or `()`.", Access::Part(Part::Lens, &[])),
     ("mirror", ["bool", "Fields"], "Whether its flat shape reflects the scene.", Access::Part(Part::Mirror, &[])),
     ("combine", ["value", "Fields"], "`\"Subtract\"`, `\"Intersect\"`, `\"Union\"`, or `()` to be drawn as it is.", Access::Part(Part::Combine, &[])),
@@ -76,6 +77,7 @@ const PROPERTIES: &[Property] = &[
     ("path", STRING, "The names from the root down to it, as in `farm/mill[3]/head`.", Access::ReadOnly(|nodes| each(nodes, |world, node| world.path(node).into()))),
     ("parent", ["Node", "Group"], "The node above it, or `()`.", Access::ReadOnly(|nodes| each(nodes, |world, node| Value::from(world.parent(node))))),
     ("children", ["Group"; 2], "The nodes directly below it.", Access::ReadOnly(children)),
+    ("args", ["map", "array"], "The `args` of the prefab that it is a copy of, defaults included. A tuple is an array.", Access::ReadOnly(|nodes| each(nodes, args))),
     ("clips", ["array"; 2], "The names of its model's clips.", Access::ReadOnly(|nodes| each(nodes, clips))),
 ];
 
@@ -299,4 +301,10 @@ fn children(nodes: &Nodes) -> Outcome<Value> {
 fn clips(world: &World, node: NodeId) -> Value {
     let names = world.content(node).model.iter().flat_map(|model| crate::animation::clip_names(model));
     names.map(Value::from).collect::<Array>().into()
+}
+
+fn args(world: &World, node: NodeId) -> Value {
+    let Some(args) = &world.blueprint(node).args else { return Map::default().into() };
+    budget::record(args.text_len());
+    json::from_table(args.data())
 }

@@ -124,7 +124,10 @@ impl Emitter<'_> {
     }
 
     fn can_inline(&self, function: FunctionId) -> bool {
-        self.program[function].captures.is_empty() && self.has_room_for(function)
+        // A call into the built-in library stays a call, since that is where its failures are shown.
+        let is_built_in = |function: FunctionId| self.program.is_built_in(self.program[function].place.file);
+        let enters_library = is_built_in(function) && !self.open.last().is_some_and(|&caller| is_built_in(caller));
+        !enters_library && self.program[function].captures.is_empty() && self.has_room_for(function)
     }
 
     pub fn has_room_for(&self, function: FunctionId) -> bool {

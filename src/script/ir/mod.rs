@@ -143,6 +143,17 @@ pub struct Constant {
 }
 
 impl Program {
+    pub fn is_built_in(&self, file: FileId) -> bool {
+        crate::source::library::holds(&self[file].source.path)
+    }
+
+    /// Says where in the built-in library a problem arose, for one that is shown at another place.
+    pub fn with_library_place(&self, problem: Diagnostic, arose: Place) -> Diagnostic {
+        let place = format!("found at {}:{}", self[arose.file].source.path.display(), arose.line);
+        let hint = problem.hint.as_ref().map_or_else(|| place.clone(), |hint| format!("{hint} ({place})"));
+        problem.hint(hint)
+    }
+
     pub fn own_file(&self) -> FileId {
         FileId(self.files.len() as u32 - 1)
     }

@@ -8,6 +8,7 @@ use glam::Vec4;
 use super::rows::each::common_rows;
 use super::rows::operand::clamped;
 use super::{Each, Operand, number};
+use crate::diagnostic::Diagnostic;
 use crate::format::Color;
 use crate::script::budget;
 use crate::script::failure::{Outcome, fail, try_array};
@@ -72,6 +73,40 @@ fn register_constructors(api: &mut Registry) {
     api.formula("with_alpha(color, alpha) -> color", "The same colour with another alpha.", |[color, alpha]| {
         with_channel(color, 3, alpha)
     });
+    let names = COLOR_MAPS.map(|(name, _)| format!("`{name}`")).join(", ");
+    let description = format!("The colour at an amount from 0 to 1 along a colour map: {names}.");
+    api.formula("color_map(name, amount) -> color", &description, color_map);
+}
+
+const COLOR_MAPS: [(&str, colorous::Gradient); 13] = [
+    ("viridis", colorous::VIRIDIS),
+    ("magma", colorous::MAGMA),
+    ("inferno", colorous::INFERNO),
+    ("plasma", colorous::PLASMA),
+    ("cividis", colorous::CIVIDIS),
+    ("turbo", colorous::TURBO),
+    ("spectral", colorous::SPECTRAL),
+    ("red_blue", colorous::RED_BLUE),
+    ("blues", colorous::BLUES),
+    ("greens", colorous::GREENS),
+    ("oranges", colorous::ORANGES),
+    ("reds", colorous::REDS),
+    ("greys", colorous::GREYS),
+];
+
+fn color_map([name, amount]: [Operand; 2]) -> Outcome<Operand> {
+    let Operand::Text(name) = name else { return Err(name.unexpected("a colour map's name, such as \"viridis\"")) };
+    let Some((_, map)) = COLOR_MAPS.iter().find(|(known, _)| known.eq_ignore_ascii_case(&name)) else {
+        let problem = Diagnostic::error(format!("there is no colour map `{name}`"));
+        return Err(problem.suggest(&name, COLOR_MAPS.map(|(known, _)| known)).into());
+    };
+    budget::charge(STEPS_PER_CONVERSION * amount.rows().unwrap_or(1))?;
+    let color_at = |amount: f64| {
+        let channels = map.eval_continuous(if amount.is_nan() { 0.0 } else { amount.clamp(0.0, 1.0) }).into_array();
+        let [red, green, blue] = channels.map(|channel| f32::from(channel) / 255.0);
+        Color([red, green, blue, 1.0])
+    };
+    amount.floats()?.map(color_at).map(Operand::Colors)
 }
 
 fn constructor<const N: usize>(

@@ -18,7 +18,11 @@ impl<'a> Linter<'a> {
     pub(super) fn call(&mut self, call: &'a Call, place: Place, is_used: bool) -> Known {
         if let Some(function) = call.function {
             let values: Vec<_> = call.arguments.iter().map(|argument| self.expression(argument)).collect();
-            return self.enter(function, &values);
+            let outer = self.library_call;
+            self.library_call = outer.or(self.program.is_built_in(self.program[function].place.file).then_some(place));
+            let result = self.enter(function, &values);
+            self.library_call = outer;
+            return result;
         }
         let Some((written, rest)) = call.arguments.split_first() else {
             return self.native(&call.name, None, &[], place, false);

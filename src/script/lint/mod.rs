@@ -56,6 +56,7 @@ fn find_problems(script: &Script, surroundings: &Surroundings, is_scene_whole: b
         copies: Copies::default(),
         walked: HashSet::default(),
         call_depth: 0,
+        library_call: None,
         problems: None,
     };
     // A later line can widen a variable's type, so nothing is reported until a pass learns nothing new.
@@ -93,6 +94,8 @@ struct Linter<'a> {
     /// The functions that this pass has entered.
     walked: HashSet<FunctionId>,
     call_depth: usize,
+    /// The user's call that led into the built-in library, where what is wrong in there is shown.
+    library_call: Option<Place>,
     /// `None` until the last pass.
     problems: Option<Vec<(Place, Diagnostic)>>,
 }
@@ -116,7 +119,11 @@ impl Linter<'_> {
         if self.problems.as_ref().is_some_and(|problems| problems.len() < MAX_PROBLEMS)
             && let Some(problem) = find(self)
         {
-            self.problems.get_or_insert_default().push((place, problem));
+            let shown = match self.library_call {
+                Some(call) => (call, self.program.with_library_place(problem, place)),
+                None => (place, problem),
+            };
+            self.problems.get_or_insert_default().push(shown);
         }
     }
 

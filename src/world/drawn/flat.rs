@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, DAffine3, DVec3, Vec2, Vec3, Vec3A, dvec3, vec2};
+use glam::{Affine3A, DAffine3, DVec2, DVec3, Vec2, Vec3, Vec3A, dvec3, vec2};
 
 use crate::format::{Amount, Color, Material, Positive, Rectangle, Shape, Triple};
 use crate::geometry::{Bounds, Fonts, Geometry, Placement};
+use crate::plan::Drawing;
 use crate::world::NodeId;
 use crate::world::placement::overlay::{FlatPlace, picture_from_shares};
 
@@ -40,10 +41,27 @@ pub(super) enum Units {
     Sizes,
     /// The shape has both shares and lengths, so it is built for each picture.
     Mixed(Arc<Shape>),
+    /// A shape is on its way to one with other units: how far X is in shares of the width, and which way Y runs.
+    Between { widths: f64, up: f64 },
 }
 
 impl Units {
-    pub fn of(shape: &Arc<Shape>) -> Self {
+    pub fn of_drawing(drawing: &Drawing) -> Self {
+        let Some(shape) = &drawing.shape else { return Self::Heights };
+        let Some(morph) = drawing.morph().filter(|morph| morph.amount.0 > 0.0) else { return Self::of(shape) };
+        if morph.amount.0 == 1.0 {
+            return Self::of(&morph.to);
+        }
+        let [from, to] = [shape, &morph.to].map(|shape| match Self::of(shape) {
+            Self::Heights => DVec2::Y,
+            _ if matches!(**shape, Shape::Rectangle(_)) => DVec2::ONE,
+            _ => DVec2::new(1.0, -1.0),
+        });
+        let [widths, up] = from.lerp(to, morph.amount.0).to_array();
+        Self::Between { widths, up }
+    }
+
+    fn of(shape: &Arc<Shape>) -> Self {
         match &**shape {
             Shape::Line(_) | Shape::Points(_) | Shape::Mesh(_) => Self::Positions,
             Shape::Rectangle(rectangle) if rectangle.is_plain() => Self::Sizes,
@@ -102,6 +120,7 @@ impl Flat {
             Units::Positions => dvec3(aspect, -1.0, 1.0),
             Units::Sizes => dvec3(aspect, 1.0, 1.0),
             Units::Heights | Units::Mixed(_) => DVec3::ONE,
+            Units::Between { widths, up } => dvec3(1.0 + (aspect - 1.0) * widths, up, 1.0),
         };
         let from_mesh =
             DAffine3::from_scale(stretch * self.size.as_dvec3()) * DAffine3::from_translation(geometry.origin);

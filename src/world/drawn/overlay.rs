@@ -63,7 +63,7 @@ impl<'a> Gatherer<'a> {
             });
         }
         let Some((geometry, size)) = world.drawn_as(node) else { return };
-        let units = content.drawing.as_ref().and_then(|it| it.shape.as_ref()).map_or(Units::Heights, Units::of);
+        let units = content.drawing.as_deref().map_or(Units::Heights, Units::of_drawing);
         let material = self.unlit(world.material(node));
         self.flats.push(Flat { node, geometry, material, color: world.color(node), opacity, place, size, units });
     }

@@ -79,7 +79,8 @@ impl World {
 
 fn drawing_between(from: &Drawing, to: &Drawing, fraction: f32) -> Option<Drawing> {
     let (shape, next_shape) = from.shape.as_ref().zip(to.shape.as_ref())?;
-    if std::ptr::eq(from, to) || from.fallback.is_some() || discriminant(&**shape) != discriminant(&**next_shape) {
+    let is_plain = from.fallback.is_none() && from.morph().is_none();
+    if std::ptr::eq(from, to) || !is_plain || discriminant(&**shape) != discriminant(&**next_shape) {
         return None;
     }
     let (own, next) = (from.geometry(), to.geometry());

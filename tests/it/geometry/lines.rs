@@ -24,7 +24,7 @@ fn a_line_joins_its_points_and_skips_repeats() {
     assert_eq!(pieces(&format!("Line({points})")), [[Vec3::ZERO, corner], [corner, vec3(3.0, 4.0, 0.0)]]);
     assert_eq!(length(&format!("Line({points}, closed: true)")), 12.0);
     assert_eq!(length(&format!("Line({points}, curved: true)")), 7.0, "a point written twice stays a corner");
-    assert_eq!(build("Line(width: 7)").placement, Placement::Stroke { width: 7.0 });
+    assert_eq!(build("Line(width: 7)").placement, Placement::Stroke { width: 7.0, marks: None });
 }
 
 #[test]

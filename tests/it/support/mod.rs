@@ -43,11 +43,11 @@ pub fn files_under(folder: &Path) -> BTreeSet<PathBuf> {
     paths.flat_map(|path| if path.is_dir() { files_under(&path) } else { [path].into() }).collect()
 }
 
-/// Every scene under `scenes/`, in order. What is in a `parts` folder is only for including.
+/// Every scene under `scenes/`, in order. What is in a `parts` or `library` folder is only for including.
 pub fn shipped_scenes() -> Vec<PathBuf> {
     fn scenes_under(path: PathBuf) -> Vec<PathBuf> {
         match path.read_dir() {
-            Ok(_) if path.ends_with("parts") => Vec::new(),
+            Ok(_) if path.ends_with("parts") || path.ends_with("library") => Vec::new(),
             Ok(entries) => entries.flat_map(|entry| scenes_under(entry.unwrap().path())).collect(),
             Err(_) => Vec::from_iter(path.extension().is_some_and(|extension| extension == "ron").then_some(path)),
         }

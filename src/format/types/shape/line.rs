@@ -1,7 +1,7 @@
 //! Unlit lines that keep their width on screen.
 
 use super::List;
-use crate::format::{Color, Positive, Triple, record};
+use crate::format::{Color, Fraction, Positive, Triple, choice, record};
 
 record! {
     /// A line through points.
@@ -18,6 +18,29 @@ record! {
         curved: bool = false,
         /// Whether the last point joins the first.
         closed: bool = false,
+        /// The points, counted from 0, that start a new piece. Each piece is curved, closed and given arrowheads by itself.
+        breaks: List<u32> = List::default(),
+        /// The share of its length that shows, from its first point on.
+        drawn: Fraction = Fraction(1.0),
+        /// The length of a dash and of a gap, in pixels of a picture 720 high.
+        dashes: Option<[Positive; 2]> = None,
+        /// Which ends have an arrowhead. The one at its end stays on the tip while it is `drawn`.
+        arrow: Arrowheads = Arrowheads::Neither,
+    }
+}
+
+choice! {
+    /// The ends of a line that have an arrowhead.
+    #[derive(Copy)]
+    Arrowheads {
+        /// Both ends are round.
+        Neither,
+        /// At its first point.
+        Start,
+        /// At its last point.
+        End,
+        /// At both.
+        Both,
     }
 }
 

@@ -1,7 +1,7 @@
 //! Shapes that are a circle swept along an axis or a path.
 
 use super::List;
-use crate::format::{Amount, Count, Pair, Positive, Triple, record};
+use crate::format::{Amount, Count, Fraction, Pair, Positive, Triple, record};
 
 pub type Segments = Count<3, 1024>;
 
@@ -140,5 +140,7 @@ round! {
         closed: bool = false,
         /// Whether its ends are closed.
         capped: bool = true,
+        /// The share of its length that shows, from its first point on.
+        drawn: Fraction = Fraction(1.0),
     }
 }

@@ -158,7 +158,9 @@ impl<'a> Surroundings<'a> {
         let Some(tops) = tops.filter(|_| !self.additions.changes_hierarchy) else {
             let segments = Pattern::parse(pattern).segments;
             let mut names = segments.iter().filter(|segment| !segment.has_wildcard() && !segment.stem.starts_with('#'));
-            return names.any(|segment| !self.may_have(segment.stem)).then(|| self.no_match(pattern, None));
+            // The script of a prefab that this scene does not use may still name that prefab's nodes.
+            let is_known = |name| self.may_have(name) || (tops.is_none() && self.is_in_prefabs(name));
+            return names.any(|segment| !is_known(segment.stem)).then(|| self.no_match(pattern, None));
         };
         let is_found = |&top: &Option<NodeId>| match self.world.find(pattern, top).len() {
             0 => false,

@@ -1,0 +1,138 @@
+// The script of the prefab "axes". It draws them, and does so again when their ranges change.
+
+import "scales.rhai" as scales;
+import "space.rhai" as space;
+
+let drawn = state();
+draw(drawn);
+
+fn tick(t, dt) {
+    let now = state();
+    if now != drawn {
+        drawn = now;
+        draw(now);
+    }
+}
+
+/// All that the drawing depends on. `near` is the corner of a box that the camera is nearest to, in shares.
+fn state() {
+    let axes = space::of(node);
+    axes.args = node.args;
+    if axes.is_solid {
+        let camera = node.to_local(scene.camera.world_position);
+        axes.near = vec3(step(0, camera.x), 1 - step(0, camera.z), 0);
+    }
+    axes
+}
+
+fn draw(axes) {
+    let size = axes.size;
+    let usual = if node.in_overlay { clamp(0.07 * size.y, 0.021, 0.04) } else { 0.022 * (size.x + size.y) };
+    let text_size = axes.args.text_size ?? usual;
+    if !space::is_number(text_size) || text_size <= 0 {
+        throw "`text_size` must be a number above 0\nhint: leave it out for one that suits the axes";
+    }
+    let parts = if axes.is_solid { box(axes, text_size) } else { cross_of_two(axes, text_size) };
+    for part in ["grid", "ticks", "lines"] {
+        space::set_pieces(node["axes_" + part], parts[part]);
+    }
+    node["axes_lines"].shape.arrow = if axes.is_solid { "Neither" } else { "End" };
+    scales::show(node.all("axes_number"), parts.numbers, text_size);
+}
+
+fn ticks(axes, axis, room, side_by_side) {
+    scales::ticks(axes.low[axis], axes.span[axis], axes.args["xyz"[axis] + "_step"], room, side_by_side)
+}
+
+fn set_title(axis, position, text_size, align, vertical_align) {
+    scales::set_label(node["axes_" + "xyz"[axis] + "_title"], position, 1.2 * text_size, align, vertical_align);
+}
+
+/// Two axes that cross at zero, or at the start of a range that does not hold it.
+fn cross_of_two(axes, text_size) {
+    let parts = #{ grid: [], ticks: [], lines: [], numbers: [] };
+    let at = |x, y| space::placed(axes, vec3(x, y, 0));
+    let right = space::offset(node, text_size, 0);
+    let up = space::offset(node, 0, text_size);
+    let zero = space::shares(axes, vec3());
+    zero = vec3(if zero.x > 0 && zero.x < 1 { zero.x } else { 0 }, if zero.y > 0 && zero.y < 1 { zero.y } else { 0 }, 0);
+
+    for tick in ticks(axes, 0, axes.size.x / right.x, true) {
+        let on_axis = at.call(tick.share, zero.y);
+        let is_crossed = abs(tick.share - zero.x) < 1e-6;
+        if !is_crossed { parts.grid += [at.call(tick.share, 0), at.call(tick.share, 1)]; }
+        parts.ticks += [on_axis - 0.25 * up, on_axis + 0.25 * up];
+        if is_crossed && zero.y > 0 { continue; }
+        parts.numbers.push(#{ text: tick.text, position: on_axis - 0.4 * up, align: "Center", vertical_align: "Top" });
+    }
+    for tick in ticks(axes, 1, axes.size.y / text_size, false) {
+        let on_axis = at.call(zero.x, tick.share);
+        let is_crossed = abs(tick.share - zero.y) < 1e-6;
+        if !is_crossed { parts.grid += [at.call(0, tick.share), at.call(1, tick.share)]; }
+        parts.ticks += [on_axis - 0.25 * right, on_axis + 0.25 * right];
+        if is_crossed && zero.x > 0 { continue; }
+        let position = on_axis - 0.55 * right;
+        parts.numbers.push(#{ text: tick.text, position: position, align: "Right", vertical_align: "Middle" });
+    }
+
+    let tips = [at.call(1, zero.y) + 1.3 * right, at.call(zero.x, 1) + 1.3 * up];
+    parts.lines = [at.call(0, zero.y), tips[0], at.call(zero.x, 0), tips[1]];
+    // A sign stands at the tip, and words go where there is room for them.
+    let is_sign = |title| title.len() <= 2 || title.starts_with("$") && title.len() <= 10;
+    if is_sign.call(axes.args.x_title) {
+        set_title(0, tips[0] + 0.4 * right, text_size, "Left", "Middle");
+    } else {
+        set_title(0, at.call(0.5, 0) - up * if zero.y > 0.1 { 0.5 } else { 1.8 }, text_size, "Center", "Top");
+    }
+    if zero.x > 0 || is_sign.call(axes.args.y_title) {
+        set_title(1, tips[1] + 0.2 * up, text_size, "Center", "Bottom");
+    } else {
+        set_title(1, tips[1] + 0.8 * right - 0.2 * up, text_size, "Left", "Middle");
+    }
+    parts
+}
+
+/// A floor and the two walls that are farthest from the camera, with the numbers on their outer edges.
+fn box(axes, text_size) {
+    let parts = #{ grid: [], ticks: [], lines: [], numbers: [] };
+    let near = axes.near;
+    let far = vec3(1 - near.x, 1 - near.y, 0);
+    let outwards = (near - far) * vec3(1 / axes.size.x, 1 / axes.size.y, 0) * text_size;
+    // The upright axis stands at whichever corner is on the left of the picture.
+    let starts_x = near.x != near.y;
+    let corners = [near, near, if starts_x { vec3(far.x, near.y, 0) } else { vec3(near.x, far.y, 0) }];
+    let sides = [vec3(0, 1, 0), vec3(1, 0, 0), if starts_x { vec3(-0.7, 0.7, 0) } else { vec3(0.7, -0.7, 0) }];
+
+    for axis in 0..3 {
+        let side = sides[axis] * outwards;
+        let on_edge = |share| moved(corners[axis], axis, share);
+        parts.lines += [on_edge.call(0), on_edge.call(1)];
+        let room = axes.size[axis] / text_size;
+        for tick in ticks(axes, axis, if axis < 2 { 0.65 * room } else { room }, axis < 2) {
+            let start = moved(far, axis, tick.share);
+            for other in 0..3 {
+                if other != axis { parts.grid += [start, moved(start, other, 1 - far[other])]; }
+            }
+            let on_axis = on_edge.call(tick.share);
+            parts.ticks += [on_axis, on_axis + 0.4 * side];
+            let position = space::placed(axes, on_axis + side * if axis < 2 { 1.7 } else { 0.7 });
+            let align = if axis < 2 { "Center" } else { "Right" };
+            let is_crowded = axis == 2 && tick.share < 0.05;
+            if !is_crowded { parts.numbers.push(#{ text: tick.text, position: position, align: align, vertical_align: "Middle" }); }
+        }
+        if axis < 2 {
+            set_title(axis, space::placed(axes, on_edge.call(0.5) + 4.4 * side), text_size, "Center", "Middle");
+        } else {
+            set_title(axis, space::placed(axes, on_edge.call(1 + text_size / axes.size.z)), text_size, "Center", "Bottom");
+        }
+    }
+    for part in ["grid", "ticks", "lines"] {
+        parts[part] = parts[part].map(|shares| space::placed(axes, shares));
+    }
+    parts
+}
+
+fn moved(shares, axis, share) {
+    shares[axis] = share;
+    shares
+}
