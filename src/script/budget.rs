@@ -183,7 +183,14 @@ pub fn refuel(lap: Option<Lap>) -> Outcome<()> {
             return Ok(());
         }
         let place = meter.suspect.get().map(|lap| lap.place);
-        Err(Failure { cause: Cause::Overrun(Overrun::Work), place, callers: Vec::new(), in_full: None, in_string: None }.into())
+        Err(Failure {
+            cause: Cause::Overrun(Overrun::Work),
+            place,
+            callers: Vec::new(),
+            in_full: None,
+            in_string: None,
+        }
+        .into())
     })
 }
 

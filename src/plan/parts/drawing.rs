@@ -85,7 +85,8 @@ impl Drawing {
         if self.is_combined || other.is_combined {
             return self.geometry().id == other.geometry().id;
         }
-        std::ptr::eq(self, other) || (self.shape.is_some() && self.shape == other.shape && self.morph() == other.morph())
+        std::ptr::eq(self, other)
+            || (self.shape.is_some() && self.shape == other.shape && self.morph() == other.morph())
     }
 
     /// This shape under a morph, in place of any that it was under. Builds nothing.

@@ -11,8 +11,8 @@ use crate::animation;
 use crate::asset::Model;
 use crate::diagnostic::Diagnostic;
 use crate::format::{
-    Access, Animation, Combine, FieldPath, FieldValue, Fraction, Lens, Light, Material, ModelPoints, Morph, Named, Section,
-    Shape, Trail,
+    Access, Animation, Combine, FieldPath, FieldValue, Fraction, Lens, Light, Material, ModelPoints, Morph, Named,
+    Section, Shape, Trail,
 };
 use crate::plan::{Catalog, Content, Drawing, Paint, check_lens};
 

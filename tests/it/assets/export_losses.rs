@@ -70,7 +70,10 @@ fn parts() -> Vec<(&'static str, String, &'static Record)> {
     for part in Part::ALL
         .into_iter()
         .filter(|&part| {
-            !matches!(part, Part::Animation | Part::Variant | Part::ModelPoints | Part::Mirror | Part::Combine | Part::Morph)
+            !matches!(
+                part,
+                Part::Animation | Part::Variant | Part::ModelPoints | Part::Mirror | Part::Combine | Part::Morph
+            )
         })
         .map(Part::name)
     {

@@ -314,7 +314,7 @@ fn bad_files_and_those_past_a_limit_are_refused() {
         ("<html></html>".to_owned(), "not an SVG"),
         (r#"<svg width="0" height="0"/>"#.to_owned(), "no size"),
         (format!(r#"<!DOCTYPE svg [<!ENTITY a SYSTEM "scene.ron">]>{}"#, svg("&a;")), "not defined in this file"),
-        (svg(&("<g>".repeat(50_000) + &"</g>".repeat(50_000))), "64 levels"),
+        (svg(&["<g>", "</g>"].map(|tag| tag.repeat(50_000)).concat()), "64 levels"),
         (doubling, "100000 elements"),
         (entity, "entities"),
         (svg(&format!(r#"<polygon points="{scribble}"/>"#)), "too many corners"),
