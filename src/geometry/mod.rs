@@ -36,7 +36,10 @@ pub use mesh::{Bounds, Mesh};
 pub use morph::{Pairing, check_morph};
 pub use shapes::{is_solid, unit_shape};
 pub use svg::Artwork;
-pub use text::{CallOut, FindFonts, Font, Fonts, Lettering, Piece, formula_steps, missing_characters};
+pub use text::{
+    CallOut, DOT_RADIUS, FindFonts, Font, Fonts, LEADER, LEADER_DOT, Lettering, Piece, formula_steps,
+    missing_characters,
+};
 
 use crate::diagnostic::Diagnostic;
 use crate::format::{Color, Positive, Step};
@@ -89,6 +92,8 @@ pub struct Geometry {
     pub inheritance: Option<Inheritance>,
     /// Set if it is a text.
     pub lettering: Option<Arc<Lettering>>,
+    /// Set if it is a label that is placed anew for each view, or a part of its leader. Mirrors show neither.
+    pub call_out: Option<Arc<CallOut>>,
     /// Set if it is made from an SVG file: its name as written, and what it holds.
     pub artwork: Option<(String, Arc<Artwork>)>,
     /// Set if it is points. Its mesh is then empty.
@@ -194,6 +199,7 @@ impl Geometry {
             warning: None,
             inheritance: None,
             lettering: None,
+            call_out: None,
             artwork: None,
             cloud: None,
             outline: None,
@@ -223,6 +229,16 @@ impl Geometry {
         Self { placement, cloud: Some(cloud), ..Self::new(Source::Built(Arc::default()), bounds) }
     }
 
+    /// Whether it is a label with `pixels`, and so is measured in heights of the picture.
+    pub fn keeps_size(&self) -> bool {
+        self.call_out.as_ref().is_some_and(|call_out| call_out.keeps_size)
+    }
+
+    /// The room that it takes in its node's space. What keeps its size on screen takes a point.
+    pub fn bounds_in_scene(&self) -> Bounds {
+        if self.keeps_size() { Bounds::around([Vec3::ZERO]) } else { self.bounds }
+    }
+
     pub fn point_count(&self) -> usize {
         self.cloud.as_ref().map_or(0, |cloud| cloud.points.len())
     }
@@ -236,6 +252,7 @@ impl Geometry {
     pub fn blend(&self, next: &Self, fraction: f32) -> Option<Self> {
         let are_alike = (self.placement, self.origin) == (next.placement, next.origin)
             && self.lettering.is_none()
+            && self.call_out.is_none()
             && self.artwork.is_none();
         if let (Placement::Points { size, pixels }, Some(own), Some(theirs)) =
             (self.placement, &self.cloud, &next.cloud)

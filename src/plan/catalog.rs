@@ -84,6 +84,11 @@ impl Catalog {
         self.cache().0.geometries.clone()
     }
 
+    /// Whether any label that has been planned points at a node.
+    pub fn has_leaders(&self) -> bool {
+        self.cache().0.geometries.keys().any(|shape| shape.points_at().is_some())
+    }
+
     pub(super) fn cache(&self) -> MutexGuard<'_, (BuildCache, usize)> {
         let mut guard = self.cache.lock().unwrap_or_else(PoisonError::into_inner);
         let (cache, tidy_at) = &mut *guard;

@@ -212,6 +212,8 @@ impl Renderer {
             Refining::Show(last) => (Pass::ONLY, last),
         };
         let Self { texts, inventory, camera: visible, passes, overlay, .. } = self;
+        let with_call_outs = frame.with_call_outs(view, region.picture.x as f32 / region.picture.y as f32);
+        let frame = with_call_outs.as_ref().unwrap_or(frame);
         let arranged = texts.arrange(frame, view, overlays);
         let (frame, overlays) = arranged.as_ref().map_or((frame, overlays), |(frame, overlays)| (frame, overlays));
         let resources = &mut passes.resources;

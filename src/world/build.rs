@@ -13,7 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::plan::{Blueprint, Plan};
 
 impl World {
-    /// The nodes as the files have them at time 0. The problems concern the scene's `camera`, keys and booleans.
+    /// The nodes as the files have them at time 0. The problems concern the scene's `camera`, keys, call-outs and booleans.
     pub fn new(plan: &Plan) -> (Self, Vec<Diagnostic>) {
         let mut world = Self {
             catalog: plan.catalog.clone(),
@@ -59,6 +59,7 @@ impl World {
     pub(super) fn start(&mut self, plan: &Plan, own_camera: u32, keyed: &[u32]) -> Vec<Diagnostic> {
         let mut problems = self.choose_camera(plan, own_camera);
         problems.extend(self.bind_all_keys(keyed));
+        problems.extend(self.check_targets());
         problems.extend(self.check_operands());
         self.frame_first_view();
         self.play_keys(0.0);

@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use glam::{DVec3, Vec4};
 
-use super::{Geometry, Placement};
+use super::{CallOut, Geometry, Placement};
 use crate::diagnostic::Diagnostic;
 use crate::format::{Color, Shape};
 use distances::Distances;
@@ -44,6 +44,7 @@ pub struct Pairing {
     way: Way,
     origins: [DVec3; 2],
     placements: [Placement; 2],
+    call_outs: [Option<Arc<CallOut>>; 2],
     closed: bool,
     /// The line along the edge of a flat shape, and its colour at each end.
     outline: Option<(Outlines, [Vec4; 2])>,
@@ -75,6 +76,7 @@ impl Pairing {
             way,
             origins: geometries.map(|geometry| geometry.origin),
             placements: geometries.map(|geometry| geometry.placement),
+            call_outs: geometries.map(|geometry| geometry.call_out.clone()),
             closed: geometries.iter().all(|geometry| geometry.closed),
             outline: outline(geometries),
         }
@@ -92,7 +94,13 @@ impl Pairing {
         let outline = self.outline.as_ref().map(|(outline, [from, to])| {
             (Arc::new(Geometry::from_mesh(outline.at(amount))), Color(from.lerp(*to, amount).to_array()))
         });
-        Geometry { outline, origin: geometry.origin + self.origins[0].lerp(self.origins[1], amount.into()), ..geometry }
+        let call_out = self.call_outs[usize::from(amount > 0.5)].clone();
+        Geometry {
+            outline,
+            call_out,
+            origin: geometry.origin + self.origins[0].lerp(self.origins[1], amount.into()),
+            ..geometry
+        }
     }
 
     fn placement(&self, amount: f32) -> Placement {

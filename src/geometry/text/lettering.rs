@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use glam::{Vec2, Vec3, Vec4, vec2};
 
+use super::call_out::CallOut;
 use super::fonts::Fonts;
 use super::glyph::TOLERANCES;
 use super::layout::Layout;
@@ -41,18 +42,9 @@ pub struct Lettering {
     pub(super) wrapped_caption: Option<Arc<Caption>>,
     /// The share of its marks that show.
     pub drawn: f32,
-    /// Set for a label that points at a node, or that is placed anew for each view.
-    pub call_out: Option<Arc<CallOut>>,
+    pub(super) call_out: Option<Arc<CallOut>>,
     /// Set for a text that has been written as partly drawn, and so is likely to be drawn on.
     pub(super) kept: Option<Arc<Kept>>,
-}
-
-/// What a `Label` says of its leader and its place in the picture.
-#[derive(Debug)]
-pub struct CallOut {
-    pub points_at: Option<String>,
-    pub pixels: Option<f32>,
-    pub on_top: bool,
 }
 
 /// The work that texts share if they differ only in `drawn`.
@@ -87,7 +79,14 @@ fn as_own(color: Vec4) -> Vec4 {
 impl Lettering {
     pub(super) fn into_geometry(self) -> Geometry {
         let (placement, closed, lettering) = (self.placement, self.depth > 0.0, Arc::new(self));
-        Geometry { placement, closed, lettering: Some(lettering.clone()), ..Geometry::from_formula(lettering) }
+        let call_out = lettering.call_out.clone();
+        Geometry {
+            placement,
+            closed,
+            call_out,
+            lettering: Some(lettering.clone()),
+            ..Geometry::from_formula(lettering)
+        }
     }
 
     pub fn fonts(&self) -> &Fonts {

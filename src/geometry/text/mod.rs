@@ -1,5 +1,6 @@
 //! Text as triangles, which stay sharp at any size.
 
+mod call_out;
 mod font;
 mod fonts;
 mod formula;
@@ -13,16 +14,18 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec4, vec2};
 
+pub use call_out::{CallOut, DOT_RADIUS, LEADER, LEADER_DOT};
 pub use font::Font;
 pub use fonts::{Fonts, missing_characters};
 pub use formula::formula_steps;
-pub use lettering::{CallOut, Lettering};
+pub use lettering::Lettering;
 pub use piece::Piece;
 
 use super::{Geometry, Placement, ShapeError};
 use crate::diagnostic::Diagnostic;
 use crate::format::{Align, Amount, Caption, Fraction, Label, Positive, SolidText};
 use crate::source::hash;
+use call_out::USUAL_HEIGHT;
 use layout::{Layout, Style};
 use lettering::Kept;
 
@@ -39,8 +42,11 @@ pub type FindFonts<'a> = &'a mut dyn FnMut(Option<&str>) -> Result<Arc<Fonts>, D
 
 /// Flat letters from the fields that every kind of text has. `$unit` is what its `width` counts in.
 macro_rules! lettering {
-    ($shape:ident, $fonts:expr, $unit:expr) => {{
-        let (size, fonts) = ($shape.size.f32(), $fonts);
+    ($shape:ident, $fonts:expr, $unit:expr) => {
+        lettering!($shape, $fonts, $unit, $shape.size.f32())
+    };
+    ($shape:ident, $fonts:expr, $unit:expr, $size:expr) => {{
+        let (size, fonts) = ($size, $fonts);
         let width = $shape.width.map(|width| width.f32() * $unit / size);
         let style = Style::new($shape.align, $shape.vertical_align, $shape.line_spacing.f32(), width);
         let layout = Arc::new(Layout::new(&$shape.text, $shape.math, &fonts, style));
@@ -92,13 +98,9 @@ fn solid_letters(text: &SolidText, fonts: Arc<Fonts>) -> Lettering {
 }
 
 fn label_letters(label: &Label, fonts: Arc<Fonts>) -> Lettering {
-    let (points_at, pixels, on_top) = (label.points_at.clone(), label.pixels.map(Positive::f32), label.on_top);
-    let is_call_out = points_at.is_some() || pixels.is_some() || on_top;
-    let call_out = is_call_out.then(|| Arc::new(CallOut { points_at, pixels, on_top }));
-    with_panel(
-        Lettering { placement: Placement::Label, call_out, ..lettering!(label, fonts, 1.0) },
-        label.panel_color(),
-    )
+    let (unit, size) = label.pixels.map_or((1.0, label.size), |pixels| (1.0 / USUAL_HEIGHT, pixels));
+    let letters = lettering!(label, fonts, unit, size.f32() * unit);
+    with_panel(Lettering { placement: Placement::Label, call_out: CallOut::of(label), ..letters }, label.panel_color())
 }
 
 fn caption_in_picture(caption: &Caption, fonts: Arc<Fonts>, aspect: f32) -> Lettering {

@@ -28,8 +28,8 @@ impl Lettering {
 impl Piece<'_> {
     /// A key that is equal for pieces with the same `geometry`. It hashes an address, so keep that geometry alive.
     pub fn key(&self) -> u64 {
-        let Lettering { layout, placement, bevel, panel, .. } = self.lettering;
-        let form = (*placement == Placement::Label, self.built_depth().to_bits(), bevel.to_bits());
+        let Lettering { layout, placement, bevel, panel, call_out, .. } = self.lettering;
+        let form = (*placement == Placement::Label, call_out.is_some(), self.built_depth().to_bits(), bevel.to_bits());
         match self.mark {
             Some(mark) => {
                 let scale = (mark.scale / self.stretch()).to_array().map(f32::to_bits);
@@ -62,7 +62,6 @@ impl Piece<'_> {
             panel: whole.panel.filter(|_| self.mark.is_none()),
             wrapped_caption: None,
             drawn: 1.0,
-            call_out: None,
             kept: None,
             ..whole.clone()
         };

@@ -87,6 +87,10 @@ pub fn defined(workspace: &Workspace, document: &Document, cursor: &Cursor) -> V
                     .flat_map(|list| nodes(source, group.value.field(text, list), &is_camera))
                     .collect()
             }
+            "points_at" => {
+                let lists = ["nodes", "overlay", "prefabs"].map(|list| cursor.around[0].value.field(text, list));
+                lists.into_iter().flat_map(|list| nodes(source, list, &|_| true)).collect()
+            }
             "value" => {
                 let options = group.value.field(text, "options").into_iter().flat_map(Value::items);
                 options.filter_map(|option| named(source, &option.value, &option.value)).collect()

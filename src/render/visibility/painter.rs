@@ -195,6 +195,7 @@ impl Painter<'_> {
             let plane = self.frame.batches[draw.batch].mirror;
             if hides_nothing
                 || (plane.is_some() && plane == self.reflected_in)
+                || (self.reflected_in.is_some() && geometry.call_out.is_some())
                 || geometry.mesh(level).indices.is_empty()
             {
                 continue;

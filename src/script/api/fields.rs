@@ -255,6 +255,12 @@ impl Fields {
         {
             session::check_text(node);
         }
+        let written = written.and_then(|()| match (target, path.steps().next_back()) {
+            (Target::Node(node, Part::Shape), None | Some("points_at")) => {
+                session::read(|world| world.check_target(node))
+            }
+            _ => Ok(()),
+        });
         budget::charge(effort::take())?;
         written.map_err(|problem| self.explain("set", problem))
     }

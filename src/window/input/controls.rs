@@ -224,7 +224,10 @@ fn pick(session: &Session, position: Vec2) -> Option<NodeId> {
     let (world, viewport) = (session.world(), session.viewport());
     let (origin, direction) = viewport.contains(position).then(|| viewport.ray(position))?;
     let mut hits = session.flat_nodes_at(position);
-    hits.extend(world.hits(viewport.view.in_world(origin), direction).into_iter().map(|(hit, _)| hit));
+    let mut in_scene = session.call_outs_at(position);
+    in_scene.extend(world.hits(viewport.view.in_world(origin), direction));
+    in_scene.sort_by(|one, other| one.1.total_cmp(&other.1));
+    hits.extend(in_scene.into_iter().map(|(hit, _)| hit));
     let selected = hits.iter().position(|hit| Some(*hit) == session.selection.node());
     let hit = *hits.get(selected.map_or(0, |place| (place + 1) % hits.len()))?;
     let whole = place::placer(world, hit)?;

@@ -17,6 +17,15 @@ impl Session {
         nodes
     }
 
+    /// The scene's call-outs at a position in the window, and how far along the ray each is. One on top comes before all.
+    pub fn call_outs_at(&self, position: Vec2) -> Vec<(NodeId, f32)> {
+        let (viewport, frame) = (self.viewport(), &self.playback.snapshot().frame);
+        let slant = -viewport.ray(position).1.dot(viewport.view.world_from_camera.z_axis.into());
+        let mut labels = frame.call_outs_in_picture(&viewport.view, viewport.aspect());
+        labels.retain(|(it, _)| it.covers(viewport.in_shares(position), viewport.aspect()));
+        labels.iter().map(|(it, ahead)| (it.node, ahead.map_or(f32::NEG_INFINITY, |ahead| ahead / slant))).collect()
+    }
+
     /// Whether a node of the overlay is the selected one or lies below it. A caption does not move with its parent.
     fn moves_with_selection(&self, node: NodeId) -> bool {
         let (world, selected) = (self.world(), self.selection.node());
@@ -31,7 +40,11 @@ impl Session {
 
     /// The corners in the window of the box around what the selection draws over the picture.
     pub fn flat_selection_box(&self) -> Option<[Vec2; 2]> {
-        let (viewport, flats) = (self.viewport(), self.playback.snapshot().frame.overlay.iter());
+        let (viewport, frame) = (self.viewport(), &self.playback.snapshot().frame);
+        self.selection.node()?;
+        let labels = frame.call_outs_in_picture(&viewport.view, viewport.aspect());
+        let on_top = labels.iter().filter(|(_, ahead)| ahead.is_none()).map(|(label, _)| label);
+        let flats = frame.overlay.iter().chain(on_top);
         let boxes =
             flats.filter(|flat| self.moves_with_selection(flat.node)).map(|flat| flat.bounds(viewport.aspect()));
         let bounds = Some(boxes.fold(Bounds::EMPTY, Bounds::union)).filter(|bounds| !bounds.is_empty())?;

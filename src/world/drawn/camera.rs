@@ -84,16 +84,17 @@ impl World {
         problems
     }
 
-    /// The node of this name that is nearest to a camera in the hierarchy, so that each copy of a prefab finds its own.
-    pub fn find_focus(&self, camera: NodeId, name: &str) -> Option<NodeId> {
-        let above = self.lineage(camera).filter(|&node| node != self.own_camera());
-        above.map(Some).chain([None]).find_map(|top| self.find_first(name, top))
+    /// The node of this name that is nearest to another in the hierarchy, so that each copy of a prefab finds its own.
+    pub fn find_nearest(&self, from: NodeId, name: &str) -> Option<NodeId> {
+        let is_it = |&above: &NodeId| above != from && self.label(above).name == Some(name);
+        let above = self.lineage(from).filter(|&node| node != self.own_camera());
+        above.map(Some).chain([None]).find_map(|top| self.find_first(name, top).or(top.filter(is_it)))
     }
 
     /// `own` is where the scene's own camera is written.
     fn check_focus(&self, camera: NodeId, own: &Origin) -> Option<Diagnostic> {
         let Some(Focus::Node(name)) = &self.content(camera).lens.as_ref()?.focus else { return None };
-        self.find_focus(camera, name).is_none().then(|| {
+        self.find_nearest(camera, name).is_none().then(|| {
             let written =
                 self.blueprint(camera).origin_of("camera").map_or_else(|| own.clone(), |it| it.join("camera"));
             let problem = Diagnostic::error(format!("there is no node `{name}` to focus on"))
@@ -250,7 +251,7 @@ impl World {
         let focus = lens.focus.as_ref().and_then(|focus| match focus {
             Focus::Distance(distance) => Some(distance.f32()),
             Focus::Node(name) => {
-                let to_node = self.world_position(self.find_focus(camera, name)?) - eye;
+                let to_node = self.world_position(self.find_nearest(camera, name)?) - eye;
                 Some(-to_node.as_vec3a().dot(back)).filter(|ahead| ahead.is_normal() && *ahead > 0.0)
             }
         });

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use glam::{Affine3A, DAffine3, DVec3, Vec3, Vec4};
 
+use super::call_outs::PlacedCallOut;
 use crate::animation;
 use crate::asset::{Bending, Image};
 use crate::audio::{Analyser, Spectrum};
@@ -31,6 +32,8 @@ pub struct Frame {
     pub batches: Vec<Batch>,
     /// What lies over the finished picture, from back to front. None of it is in `batches`.
     pub overlay: Arc<[Flat]>,
+    /// The labels that `with_call_outs` lays out for a view. None of them is in `batches`.
+    pub call_outs: Arc<[PlacedCallOut]>,
     /// By slot: each node's world matrix, by rows.
     pub matrices: ChunkedVec<Matrix>,
     /// By slot: how each node's instance differs from the rest of its batch.
@@ -87,7 +90,7 @@ impl Frame {
     pub fn instance_bounds(&self, batch: &Batch, instance: usize) -> Bounds {
         match &batch.skin {
             Some(skin) => skin.poses[instance].bounds,
-            None => batch.geometry.bounds.transformed(&affine(&self.world_from_mesh(batch.slots[instance]))),
+            None => batch.geometry.bounds_in_scene().transformed(&affine(&self.world_from_mesh(batch.slots[instance]))),
         }
     }
 

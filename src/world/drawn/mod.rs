@@ -3,6 +3,7 @@
 pub mod appearance;
 pub mod batches;
 pub mod bending;
+pub mod call_outs;
 pub mod camera;
 pub mod combining;
 pub mod extents;

@@ -6,6 +6,7 @@ use foldhash::HashMap;
 use glam::{Vec2, Vec3};
 
 use super::appearance::UNLIT_MATERIAL;
+use super::call_outs::{Home, PlacedCallOut};
 use super::flat::{Flat, Units};
 use crate::format::{Color, Material, Unlit};
 use crate::geometry::{Bounds, Placement};
@@ -23,13 +24,15 @@ pub(crate) struct OverlayTops(u64, Arc<[NodeId]>);
 struct Gatherer<'a> {
     world: &'a World,
     flats: Vec<Flat>,
+    /// Those of `flats` that have a leader.
+    call_outs: Vec<PlacedCallOut>,
     /// The unlit likeness of each lit material, by its address.
     unlit: HashMap<*const Material, Arc<Material>>,
 }
 
 impl<'a> Gatherer<'a> {
     fn new(world: &'a World) -> Self {
-        Self { world, flats: Vec::new(), unlit: HashMap::default() }
+        Self { world, flats: Vec::new(), call_outs: Vec::new(), unlit: HashMap::default() }
     }
 
     fn add_subtree(&mut self, top: NodeId) {
@@ -65,7 +68,15 @@ impl<'a> Gatherer<'a> {
         let Some((geometry, size)) = world.drawn_as(node) else { return };
         let units = content.drawing.as_deref().map_or(Units::Heights, Units::of_drawing);
         let material = self.unlit(world.material(node));
-        self.flats.push(Flat { node, geometry, material, color: world.color(node), opacity, place, size, units });
+        let place = if geometry.keeps_size() { place.unscaled() } else { place };
+        let mut flat = Flat { node, geometry, material, color: world.color(node), opacity, place, size, units };
+        if let Some(name) = flat.geometry.call_out.as_ref().and_then(|call_out| call_out.points_at.as_ref()) {
+            let Some((target, spot)) = world.aim(node, name) else { return };
+            flat.opacity = opacity.min(world.total_opacity(target) as f32);
+            let home = Home::Overlay(self.flats.len());
+            self.call_outs.push(PlacedCallOut { label: flat.clone(), home, target: Some(spot) });
+        }
+        self.flats.push(flat);
     }
 
     fn unlit(&mut self, material: &Arc<Material>) -> Arc<Material> {
@@ -99,7 +110,7 @@ impl World {
         tops.1.clone()
     }
 
-    /// Gives a frame its overlay, and moves its captions there.
+    /// Gives a frame its overlay and its call-outs, and moves its captions to the overlay.
     pub(super) fn add_overlay(&self, frame: &mut Frame) {
         let mut gatherer = self.gather_overlay();
         let captions =
@@ -109,6 +120,10 @@ impl World {
         slots.into_iter().for_each(|slot| gatherer.add(self.tree.id(slot), FlatPlace::default()));
         if !gatherer.flats.is_empty() {
             frame.overlay = gatherer.flats.into();
+        }
+        gatherer.call_outs.extend(self.take_call_outs(frame));
+        if !gatherer.call_outs.is_empty() {
+            frame.call_outs = gatherer.call_outs.into();
         }
     }
 

@@ -145,7 +145,7 @@ impl World {
         Some((geometry, affine(&sized(&matrix, size))))
     }
 
-    /// The box around what a node and its descendants show, less any captions.
+    /// The box around what a node and its descendants show, less any captions, and any call-outs below it.
     pub(super) fn bounds_of(&self, top: NodeId, origin: DVec3) -> Bounds {
         let Derived { matrices, morphs, solids, .. } = &mut *self.derived();
         effort::add(STEPS_PER_CHUNK[1] * matrices.update(self));
@@ -161,7 +161,8 @@ impl World {
             let (geometry, world_from_mesh) =
                 self.is_shown(node).then(|| self.rigid_instance(node, matrices, origin))??;
             let is_caption = matches!(geometry.placement, Placement::Caption { .. });
-            (!is_caption).then(|| geometry.bounds.transformed(&world_from_mesh))
+            let is_apart = is_caption || (geometry.call_out.is_some() && node != top);
+            (!is_apart).then(|| geometry.bounds_in_scene().transformed(&world_from_mesh))
         };
         self.subtree(top).filter_map(bounds).fold(Bounds::EMPTY, Bounds::union)
     }

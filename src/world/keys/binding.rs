@@ -119,6 +119,8 @@ impl Binder {
                 others.clone().for_each(|it| _ = scratch.write_track(node, it, it.keyframes.curve().span(time)));
                 scratch.write_track(node, track, span)
             });
+            let is_aimed = !self.is_out_of_place && track.steps.last().is_some_and(|last| last == "points_at");
+            let written = written.and_then(|()| if is_aimed { scratch.check_target(node) } else { Ok(()) });
             if let Err(Diagnostic { message, hint, place, .. }) = written {
                 let hint = hint.unwrap_or_else(|| "a key takes what the same field takes in a scene file".to_owned());
                 let [message, hint] = [message, hint].map(|text| text.replace("a script cannot", "a key cannot"));

@@ -3,7 +3,7 @@
 //! Their positions are shares of the picture's width and height, with Y downwards. They turn and scale in picture space,
 //! whose unit is the picture's height, with Y upwards from its top left corner. So a turn shears nothing.
 
-use glam::{DAffine3, DMat3, DVec3, dvec3};
+use glam::{Affine2, DAffine3, DMat3, DVec3, dvec3};
 
 use crate::format::USUAL_ASPECT;
 use crate::plan::Pose;
@@ -25,6 +25,18 @@ pub fn picture_from_shares(aspect: f64) -> DAffine3 {
 }
 
 impl FlatPlace {
+    /// The same in a picture of any shape.
+    pub(crate) fn fixed(matrix: Affine2) -> Self {
+        let [x, y, at] = [matrix.x_axis, matrix.y_axis, matrix.translation].map(|it| it.as_dvec2().extend(0.0));
+        Self { matrix: DAffine3::from_cols(x, y, DVec3::Z, at), across: DVec3::ZERO }
+    }
+
+    /// With only its turn and its position, unless it is scaled to nothing.
+    pub(crate) fn unscaled(self) -> Self {
+        let [x, y, z] = [0, 1, 2].map(|axis| self.matrix.matrix3.col(axis).normalize_or_zero());
+        Self { matrix: DAffine3::from_cols(x, y, z, self.matrix.translation), ..self }
+    }
+
     pub fn matrix(self, aspect: f64) -> DAffine3 {
         DAffine3 { translation: self.matrix.translation + self.across * aspect, ..self.matrix }
     }

@@ -194,6 +194,20 @@ fn references_follow_a_renamed_node_and_the_selection_follows_undo() {
 }
 
 #[test]
+fn a_leader_follows_its_target_through_a_renaming_and_keeps_it_from_being_deleted() {
+    let fields = "prefabs: {'note': (args: {'text': '', 'of': ''}, shape: Label(text: Arg('text'), points_at: Arg('of')))},\n\
+                  nodes: [(name: 'ball'), (shape: Label(points_at: 'ball'), repeat: Line(count: 2)),\n\
+                  (shape: Label(), keys: {'shape.points_at': [(at: 0, value: ''), (at: 1, value: 'ball')]}),\n\
+                  (prefab: 'note', args: {'text': 'ball', 'of': 'ball'})], overlay: [(shape: Label(points_at: '/ball'))]";
+    let mut bench = Bench::new(fields, "");
+    bench.refuses("ball", |session, node| session.delete_node(node, false), "no node `ball` to point at");
+    bench.refuses("ball", |session, node| session.rename_node(node, ""), "finds it by its name");
+    let renamed = fields.replace("ball", "orb").replace("'text': 'orb'", "'text': 'ball'");
+    assert_eq!(bench.does("ball", |session, node| session.rename_node(node, "orb")), renamed);
+    bench.undoes_in_one_step();
+}
+
+#[test]
 fn a_change_that_would_break_a_script_is_taken_back_unless_the_user_insists() {
     let fields = "nodes: [(name: 'sun', children: [(name: 'earth')]), (name: 'moon')], scripts: ['main.rhai']";
     let script = "let all = [\"moon\"];\nfn tick(t, dt) {\n    if t > 5 { scene[\"sun/earth\"].position.x = t; }\n}";

@@ -90,7 +90,7 @@ impl Shape {
 
     /// The name of the node that a label's leader goes to.
     pub fn points_at(&self) -> Option<&str> {
-        if let Self::Label(label) = self { label.points_at.as_deref() } else { None }
+        if let Self::Label(label) = self { label.target() } else { None }
     }
 
     /// What a text says, and its `font`.

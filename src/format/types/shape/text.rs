@@ -54,13 +54,15 @@ text! {
     Label {
         /// The size of the font, in the scene's units.
         size: Positive = Positive(0.4),
-        /// Lines longer than this wrap.
+        /// Lines longer than this wrap. With `pixels`, it is in pixels too.
         width: Option<Positive> = None,
         /// The colour of a panel behind it.
         background: Option<Color> = None,
-        /// The name of a node that a line leads to. The label is hidden while that node is.
+        /// The name of a node that a line leads to. The label fades and is hidden with that node.
         points_at: Option<String> = None,
-        /// The size of the font in pixels of a picture 720 high. It then looks as large at any distance and scale.
+        /// The colour of that line. Left out, that of the letters.
+        leader_color: Option<Color> = None,
+        /// The size of the font in pixels of a picture 720 high, in place of `size`. It then looks as large at any distance and scale.
         pixels: Option<Positive> = None,
         /// Whether it and its line are drawn over the scene, so that nothing hides them.
         on_top: bool = false,
@@ -82,6 +84,13 @@ text! {
         file: Option<String> = None,
         /// When the file's time 0 falls: seconds, or a name from `markers`.
         start: At = At::default(),
+    }
+}
+
+impl Label {
+    /// The name of the node that its leader goes to. An empty one, as a key or an argument may give, is none.
+    pub fn target(&self) -> Option<&str> {
+        self.points_at.as_deref().filter(|name| !name.is_empty())
     }
 }
 

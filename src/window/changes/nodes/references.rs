@@ -1,4 +1,4 @@
-//! What names a node by its path: the scene's `camera` and that track's keys, a `focus`, overrides, and scripts.
+//! What names a node by its path: the scene's `camera` and that track's keys, a `focus`, a `points_at`, overrides, and scripts.
 
 use std::sync::Arc;
 
@@ -6,13 +6,13 @@ use foldhash::{HashMap, HashSet};
 
 use crate::diagnostic::Diagnostic;
 use crate::format::syntax::quote;
-use crate::format::{Focus, Origin, Step, from_ron};
+use crate::format::{Focus, Origin, Shape, Step, from_ron};
 use crate::plan::{Label, Pattern};
 use crate::player::Snapshot;
 use crate::source::{self, Sources, file_name};
 use crate::window::changes::editing::Editing;
 use crate::window::selection::written_item;
-use crate::world::{NodeId, World};
+use crate::world::{NodeId, PlayedTrack, World};
 
 /// What becomes of a node.
 #[derive(PartialEq)]
@@ -31,8 +31,8 @@ struct Reference {
     pattern: String,
     /// The node whose `overrides` have it.
     holder: Option<NodeId>,
-    /// The camera whose `focus` it is.
-    focusing: Option<NodeId>,
+    /// The camera whose `focus` it is, or the label whose `points_at`.
+    seeker: Option<NodeId>,
 }
 
 /// The nodes that are made from the same item as `node`: it, its copies, and its like in other uses of a prefab.
@@ -47,25 +47,18 @@ fn alike(world: &World, node: NodeId) -> HashSet<NodeId> {
     world.nodes().filter(is_alike).collect()
 }
 
-/// The scene's cameras, and the overrides of all that is above some nodes.
+/// The scene's cameras, the labels' targets, and the overrides of all that is above some nodes.
 fn references(world: &World, nodes: impl Iterator<Item = NodeId>) -> Vec<Reference> {
     let root = Origin::root(&world.catalog().scene().source);
-    let tracks = world.tracks(None).into_iter().filter(|played| played.track.name() == "camera");
-    let keys = tracks.flat_map(|played| {
-        let list = played.track.keys_origin();
-        (0..played.track.written().keys.len()).map(move |index| list.join(index).join("value"))
-    });
-    let cameras = keys.chain([root.join("camera")]).filter_map(|origin| {
-        let pattern = from_ron::<String>(origin.written()?).ok()?;
-        Some(Reference { origin, pattern, holder: None, focusing: None })
-    });
-    let mut found = Vec::from_iter(cameras);
+    let cameras = keys_of(world, None, "camera").chain([root.join("camera")]);
+    let mut found = Vec::from_iter(cameras.filter_map(|origin| Reference::written_at(origin, None)));
+    found.extend(targets_of_labels(world));
     for camera in world.camera_nodes().chain([world.own_camera()]) {
         let focus = world.content(camera).lens.as_ref().and_then(|lens| lens.focus.clone());
         if let Some(Focus::Node(pattern)) = focus {
             let holder = world.blueprint(camera).origin_of("camera").unwrap_or_else(|| root.clone());
             let origin = holder.join("camera").join("focus");
-            found.push(Reference { origin, pattern, holder: None, focusing: Some(camera) });
+            found.push(Reference { origin, pattern, holder: None, seeker: Some(camera) });
         }
     }
     let mut seen = HashSet::default();
@@ -77,7 +70,7 @@ fn references(world: &World, nodes: impl Iterator<Item = NodeId>) -> Vec<Referen
             for pattern in table.entry_names() {
                 let origin = table.join(pattern.as_str());
                 if found.iter().all(|known| known.origin != origin) {
-                    found.push(Reference { origin, pattern, holder: Some(holder), focusing: None });
+                    found.push(Reference { origin, pattern, holder: Some(holder), seeker: None });
                 }
             }
         }
@@ -85,11 +78,42 @@ fn references(world: &World, nodes: impl Iterator<Item = NodeId>) -> Vec<Referen
     found
 }
 
+/// Where the values of a track's keys are written.
+fn keys_of(world: &World, owner: Option<NodeId>, name: &'static str) -> impl Iterator<Item = Origin> + use<> {
+    let is_it = move |played: &PlayedTrack| played.track.name() == name;
+    world.tracks(owner).into_iter().filter(is_it).flat_map(|played| {
+        let list = played.track.keys_origin();
+        (0..played.track.written().keys.len()).map(move |index| list.join(index).join("value"))
+    })
+}
+
+/// Each `points_at` and each of its keys. Of a label's copies, the first stands for all.
+fn targets_of_labels(world: &World) -> Vec<Reference> {
+    let (mut found, mut seen) = (Vec::new(), HashSet::default());
+    for label in world.nodes() {
+        let shape = world.content(label).drawing.as_ref().and_then(|drawing| drawing.shape.as_deref());
+        let Some(Shape::Label(text)) = shape else { continue };
+        // Two uses of one prefab may find nodes that are written in different places.
+        let target = text.target().and_then(|name| world.find_nearest(label, name));
+        if seen.insert([Some(label), target].map(|node| node.map(|node| Arc::as_ptr(world.blueprint(node))))) {
+            let keys = keys_of(world, Some(label), "shape.points_at");
+            let origins = world.written_target(label).into_iter().chain(keys);
+            found.extend(origins.filter_map(|origin| Reference::written_at(origin, Some(label))));
+        }
+    }
+    found
+}
+
 impl Reference {
+    fn written_at(origin: Origin, seeker: Option<NodeId>) -> Option<Self> {
+        let pattern = from_ron::<Option<String>>(origin.written()?).ok()?.filter(|pattern| !pattern.is_empty())?;
+        Some(Self { origin, pattern, holder: None, seeker })
+    }
+
     /// For each node that it finds, the nodes that its segments stand for, and then those above, all from the last.
     fn finds(&self, world: &World) -> Vec<Vec<NodeId>> {
-        if let Some(camera) = self.focusing {
-            return Vec::from_iter(world.find_focus(camera, &self.pattern).map(|node| world.lineage(node).collect()));
+        if let Some(seeker) = self.seeker {
+            return Vec::from_iter(world.find_nearest(seeker, &self.pattern).map(|node| world.lineage(node).collect()));
         }
         let found = world.find(&self.pattern, self.holder);
         let meant = found.nodes().iter().filter(|&&node| self.holder.is_some() || world.content(node).lens.is_some());
@@ -132,8 +156,8 @@ pub(super) fn follow(editing: &mut Editing, world: &World, node: NodeId, fate: &
             {
                 parts[own] = Label { name: Some(name), ordinal: 0, copy: segments[own].copy }.to_string();
             }
-            // A focus takes the nearest node of its name, so it needs no path.
-            (Fate::Moved(_), Some(own)) if reference.focusing.is_some() && !anchored => drop(parts.drain(..own)),
+            // A focus or a leader takes the nearest node of its name, so it needs no path.
+            (Fate::Moved(_), Some(own)) if reference.seeker.is_some() && !anchored => drop(parts.drain(..own)),
             (Fate::Moved(parent), Some(own)) if own > 0 || anchored => {
                 // The holder may be another use of the prefab than the one in which the node was moved.
                 let levels = world.lineage(node).count().saturating_sub(line.len() - depth);
@@ -142,7 +166,7 @@ pub(super) fn follow(editing: &mut Editing, world: &World, node: NodeId, fate: &
                 parts.splice(..own, above);
             }
             // A camera's name must go on finding just one.
-            (Fate::Duplicated, None) if reference.holder.or(reference.focusing).is_none() => {
+            (Fate::Duplicated, None) if reference.holder.or(reference.seeker).is_none() => {
                 parts = Vec::from_iter(line[..=depth].iter().rev().map(|&above| world.label(above).to_string()));
             }
             (Fate::Deleted, _) if reference.holder.is_some() && !has_others => {
