@@ -31,6 +31,12 @@ def lesson() -> Rows:
     yield "replay speed", 1e3 * LESSON_SECONDS / ms, "times real time"
 
 
+def explainer() -> Rows:
+    folder = HERE / "writes/explainer"
+    yield "CPU time of a frame", bench("cpu_ms", "--samples", "1")(folder, 0).ms, "ms"
+    yield "of which the update", bench("update_ms", "--update-only")(folder, 0).ms, "ms"
+
+
 def gears() -> Rows:
     # Only the last tick paints the probed gear, so no picture from part of the way can count.
     tick = "fn tick(t, dt) {"
@@ -80,7 +86,7 @@ def keys() -> Rows:
         yield f"tick, {label}", ms, "ms"
 
 
-CASES = {case.__name__: case for case in (lesson, gears, heat, keys)}
+CASES = {case.__name__: case for case in (lesson, explainer, gears, heat, keys)}
 
 
 def main() -> None:
