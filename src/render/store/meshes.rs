@@ -18,8 +18,10 @@ use crate::shader::Features as F;
 const MAX_IDLE_FRAMES: u32 = 600;
 /// Larger meshes are not worth eight more lists of indices.
 const MAX_OCTANT_TRIANGLES: usize = 1024;
-/// With fewer new meshes than this, binding a buffer for each costs too little to matter.
+/// With fewer meshes in a pass than this, binding a buffer for each costs too little to matter.
 const LEAST_SHARING: usize = 32;
+/// Making a buffer takes far longer, so in such a pass even a few new meshes share, as live texts and plots are.
+const LEAST_IN_PAGE: usize = 4;
 /// The most vertices of a mesh that shares buffers, and of all that share one.
 const LARGEST_SHARER: usize = 1 << 12;
 const MOST_SHARED_VERTICES: usize = 1 << 20;
@@ -203,7 +205,7 @@ impl Meshes {
             vertices *= usize::from(fits);
             fits
         });
-        pages.filter(|page| page.len() >= LEAST_SHARING).for_each(|page| self.send_page(gpu, page));
+        pages.filter(|page| page.len() >= LEAST_IN_PAGE).for_each(|page| self.send_page(gpu, page));
     }
 
     /// All of `page` have the same streams.

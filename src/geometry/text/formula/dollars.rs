@@ -37,7 +37,8 @@ fn opens_formula(before: &str, after: &str) -> bool {
     let partner =
         || tokens(after).find(|(_, token)| *token == "$").map(|(at, _)| (&after[..at.start], &after[at.end..]));
     let follows_number = before.ends_with(|last: char| last.is_ascii_digit());
-    match after.chars().next() {
+    let decimals = after.strip_prefix('.').filter(|rest| rest.starts_with(|next: char| next.is_ascii_digit()));
+    match decimals.unwrap_or(after).chars().next() {
         None | Some(')' | ',' | '.' | ';' | ':' | '/' | '?') => false,
         Some('0'..='9') => partner().is_some_and(|(inside, rest)| {
             !inside.ends_with([' ', '(']) && !rest.starts_with(|next: char| next.is_ascii_digit())

@@ -115,6 +115,11 @@ fn math_font(id: FontId) -> Option<Arc<Font>> {
     FONTS.lock().unwrap_or_else(PoisonError::into_inner).entry(id).or_insert_with(read).clone()
 }
 
+/// An ASCII digit in the font that formulas usually have it in.
+pub(super) fn digit_glyph(digit: u8) -> Option<Arc<Glyph>> {
+    math_font(FontId::MainRegular)?.glyph_of(digit.into())
+}
+
 fn own_color(color: Color) -> Option<[u8; 4]> {
     (color != TEXT_COLOR).then(|| [color.r, color.g, color.b, color.a].map(|channel| (channel * 255.0).round() as u8))
 }

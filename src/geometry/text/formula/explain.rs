@@ -77,6 +77,10 @@ pub(super) fn explain(source: &str, message: &str, given: Option<Range<usize>>) 
             false => r"put it in `\text{..}`",
         };
         Mistake::new(find(quoted), format!("`{quoted}` cannot be used here"), hint)
+    } else if let Some((command, _)) = message.split_once("attempting to redefine ").and_then(|it| it.1.split_once(';'))
+    {
+        let hint = r"choose another name, or write `\renewcommand`";
+        Mistake::new(find(command), format!("there is a command `{command}` already"), hint)
     } else if starts(&["Recursion limit"]) {
         let message = format!("this formula is nested more than {MAX_DEPTH} levels deep");
         Mistake::new(whole.clone(), message, "take some of its parts out of the others")

@@ -1,5 +1,6 @@
 //! LaTeX between dollar signs. RaTeX parses it and lays it out, and nothing of it is touched until a text has some.
 
+mod digits;
 mod dollars;
 mod drawing;
 mod explain;
@@ -22,6 +23,7 @@ use super::glyph::Glyph;
 use super::mark::Mark;
 use crate::diagnostic::Diagnostic;
 use crate::geometry::Bounds;
+use digits::Family;
 use dollars::Span;
 use drawing::{Drawer, SCALE, TEXT_COLOR};
 use tokens::Mistake;
@@ -34,7 +36,7 @@ const MAX_REACH: f64 = 5000.0;
 const GENERATION_WEIGHT: usize = 50_000;
 
 /// A laid-out formula. Its lengths are in ems of the words around it.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Formula {
     /// A line may break between two of these.
     pub parts: Vec<Part>,
@@ -43,7 +45,7 @@ pub(super) struct Formula {
     pub missing: String,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Part {
     /// In reading order, measured from the left end of its baseline.
     pub marks: Vec<Mark>,
@@ -66,6 +68,8 @@ pub(super) struct Formulas {
     newer: HashMap<Box<str>, Arc<Formula>>,
     older: HashMap<Box<str>, Arc<Formula>>,
     weight: usize,
+    /// By `Family::key`.
+    families: HashMap<String, Family>,
     paths: HashMap<u64, Option<Arc<Glyph>>>,
 }
 
@@ -105,17 +109,32 @@ impl Formulas {
         }
         let formula = match self.older.remove(written) {
             Some(known) => known,
-            None => {
-                let drawer = Drawer { letter, paths: &mut self.paths, missing: String::new(), layers: 0 };
-                Arc::new(typeset(&written[fence..written.len() - fence], fence == 2, drawer)?)
-            }
+            None => self.make(written, fence, letter)?,
         };
         self.weight += written.len() + formula.mark_count();
         if self.weight > GENERATION_WEIGHT {
             (self.older, self.weight) = (std::mem::take(&mut self.newer), 0);
+            self.families.clear();
             self.paths.retain(|_, glyph| glyph.as_ref().is_some_and(|glyph| Arc::strong_count(glyph) > 1));
         }
         self.newer.insert(written.into(), formula.clone());
+        Ok(formula)
+    }
+
+    fn make(&mut self, written: &str, fence: usize, letter: &dyn Fn(char) -> Letter) -> Result<Arc<Formula>, Mistake> {
+        let mut lay_out = |written: &str| {
+            let drawer = Drawer { letter, paths: &mut self.paths, missing: String::new(), layers: 0 };
+            typeset(&written[fence..written.len() - fence], fence == 2, drawer)
+        };
+        let key = Family::key(written);
+        let family = key.as_ref().and_then(|key| self.families.get_mut(key));
+        if let Some(member) = family.and_then(|family| family.member(written, |trial| lay_out(trial).ok())) {
+            return Ok(Arc::new(member));
+        }
+        let formula = Arc::new(lay_out(written)?);
+        if let Some(key) = key {
+            self.families.entry(key).or_insert_with(|| Family::new(written, formula.clone()));
+        }
         Ok(formula)
     }
 }

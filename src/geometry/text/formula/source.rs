@@ -43,6 +43,8 @@ fn prepared(source: &str) -> Result<Prepared<'_>, Mistake> {
         match token {
             "\u{2007}" => prepared.text += r"{\phantom{0}}",
             "\u{2012}" => prepared.text += r"{\text{\textendash}}",
+            // The font's own has wide blanks at both sides.
+            "°" => prepared.text += r"{\text{$^\circ$}}",
             r"\color" | r"\textcolor" | r"\colorbox" | r"\fcolorbox" => {
                 prepared.text += token;
                 for _ in 0..if token == r"\fcolorbox" { 2 } else { 1 } {

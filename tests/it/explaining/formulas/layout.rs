@@ -1,6 +1,9 @@
 //! Where formulas stand among words, and which dollar signs make them.
 
+use std::sync::Arc;
+
 use pinwheel::internals::format::{Align, Amount, Label, Positive, Shape, SolidText};
+use pinwheel::internals::geometry::{Fonts, Geometry};
 
 use super::{Sign, built, label, open, signs, try_to_build};
 
@@ -105,4 +108,39 @@ fn solid_formulas_enclose_their_area_times_their_depth() {
     let area: f64 = triangles.map(|[a, b, c]| f64::from((b - a).cross(c - a).z) / 2.0).sum();
     assert!((solid(None, 0.0).volume() / (0.2 * area) - 1.0).abs() < 1e-3);
     assert!((0.8..0.999).contains(&(solid(None, 0.01).volume() / (0.2 * area))));
+}
+
+#[test]
+fn a_formula_with_new_digits_is_what_typesetting_it_afresh_gives() {
+    let templates = [
+        r"$x = \textcolor{gold}{D.DD} + \frac{D}{DD} \sqrt[D]{D}$",
+        r"$$\sum_{D}^{DD} a_D^D \hat D \left( \overline{D} \right) \text{ D m}$$",
+        r"$\color{#D0D0D0} a \hspace{Dem} b \rule{1em}{0.Dem} \mathbf{D} \mathit{D} \phantom{D} \char4D$",
+        r"$\def\twice#1{#1#1} \twice D$",
+    ];
+    let used = Arc::new(Fonts::new(None, &[]));
+    for template in templates {
+        let mut digits = vec![b'1'; template.matches('D').count()];
+        for step in 0..12 * digits.len() {
+            // One place counts through all digits, and the next then goes on from there.
+            digits[step / 12] = b'0' + (step % 12 * 7 % 10) as u8;
+            let mut left = digits.iter();
+            let fill = |it: char| if it == 'D' { char::from(*left.next().unwrap()) } else { it };
+            let shape = Shape::Label(label(&String::from_iter(template.chars().map(fill))));
+            let [known, fresh] = [used.clone(), Arc::new(Fonts::new(None, &[]))].map(|fonts| {
+                let geometry = Geometry::from_shape(&shape, &mut |_| Ok(fonts.clone())).unwrap();
+                (geometry.mesh(3).positions.clone(), geometry.mesh(3).colors.clone())
+            });
+            assert!(known == fresh, "{shape:?}");
+        }
+    }
+}
+
+#[test]
+fn a_degree_sign_and_a_bare_decimal_point_are_taken_as_meant() {
+    assert_eq!(signs(label("$20°$")).len(), 3);
+    let [typed, spelt] =
+        [r"$20°C \text{ 5°}$", r"$20^\circ C \text{ 5$^\circ$}$"].map(|text| built(label(text)).bounds);
+    assert!(typed.max.distance(spelt.max) < 0.02, "{typed:?} {spelt:?}");
+    assert_eq!([r"$.5$", "$.50 or $.75"].map(|text| signs(label(text)).len()), [2, 10]);
 }

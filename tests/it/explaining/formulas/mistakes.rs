@@ -36,6 +36,7 @@ fn each_mistake_is_pointed_at_with_a_true_hint() {
         (r"$2«\pir»$", r"`\pi r`"),
         (r"$\color{gold} x + «\nosuchthing»$", "KaTeX"),
         (r"$\frac{a}«{»b$ and $x^{2}$", "never closed"),
+        (r"$\newcommand{«\R»}{x}$", r"`\renewcommand`"),
         (r"$a«}»$", "closes nothing"),
         (r"see «$»x^2 here", r"`\$`"),
         (r"«$»x and $y$", "never closed"),
