@@ -459,7 +459,12 @@ fn fragment_light(given: Varyings, front: bool) -> vec4f {
     return tint_texel(shaded, in.clip.z, opacity);
 #endif
 #if !TINT && !FADE_DEPTH
-    return finished_light(in, shaded, offset) * opacity;
+    var light = finished_light(in, shaded, offset);
+#if FADE && !HALF_FLOAT
+    // Or what is brighter than white would fade later than the rest.
+    light = saturate(light);
+#endif
+    return light * opacity;
 #endif
 }
 

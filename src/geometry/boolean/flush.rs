@@ -1,7 +1,7 @@
 //! Keeps faces flush that were written so. A shape's size is an `f32`, so a pocket that is level with a block's top
 //! misses it by a rounding error, and would leave a skin over the hole.
 
-use glam::DVec3;
+use glam::{DAffine3, DMat3, DVec3};
 
 /// These are shares of how far a solid reaches from the origin. A coordinate is this far off at most.
 const ROUNDING: f64 = 2e-7;
@@ -27,9 +27,11 @@ impl Planes {
 
     /// Notes a solid's faces. Gives the function that moves each of its points, which leaves it just overlapping
     /// what it touches, or exactly level with that if the faces are square to an axis.
+    /// `matrix` has placed the solid, and `own_box` is from before that.
     pub fn add(
         &mut self,
         [min, max]: [DVec3; 2],
+        (matrix, own_box): (DAffine3, [DVec3; 2]),
         triangles: impl Iterator<Item = [DVec3; 3]>,
     ) -> impl Fn(DVec3) -> DVec3 {
         let own_reach = min.abs().max(max.abs()).max_element();
@@ -44,10 +46,14 @@ impl Planes {
                 }
             }
         }
-        let (center, half_size) = ((min + max) / 2.0, ((max - min) / 2.0).max(DVec3::splat(f64::MIN_POSITIVE)));
+        // It grows along its own axes. Along others, a slanted slab would be sheared, and one end of a face would sink.
+        let [low, high] = own_box;
+        let (center, half_size) = ((low + high) / 2.0, ((high - low) / 2.0).max(DVec3::splat(f64::MIN_POSITIVE)));
+        let [x, y, z] = [0, 1, 2].map(|axis| matrix.matrix3.col(axis).normalize() * growth);
+        let (outwards, to_own) = (DMat3::from_cols(x, y, z), matrix.inverse());
         let planes = &*self;
         move |point| {
-            let grown = point + (point - center) / half_size * growth;
+            let grown = point + outwards * ((to_own.transform_point3(point) - center) / half_size);
             DVec3::from_array([0, 1, 2].map(|axis| planes.near(axis, point[axis], slack).unwrap_or(grown[axis])))
         }
     }

@@ -140,7 +140,8 @@ impl Solid {
             edges.map(|edge| from_point(inner.vert_pos[edge.start_vert as usize]))
         };
         let triangles = Vec::from_iter(edges.iter().map(corners));
-        let nudge = planes.add([inner.bbox.min, inner.bbox.max].map(from_point), triangles.into_iter());
+        let [placed_box, own_box] = [&inner.bbox, &self.0.as_impl().bbox].map(|it| [it.min, it.max].map(from_point));
+        let nudge = planes.add(placed_box, (matrix, own_box), triangles.into_iter());
         let nudge_all =
             |all: &mut [Point]| all.iter_mut().for_each(|point| *point = to_point(nudge(from_point(*point))));
         Self(Manifold::from_impl(inner).warp_batch(nudge_all))

@@ -70,10 +70,8 @@ fn parts() -> Vec<(&'static str, String, &'static Record)> {
     for part in Part::ALL
         .into_iter()
         .filter(|&part| {
-            !matches!(
-                part,
-                Part::Animation | Part::Variant | Part::ModelPoints | Part::Mirror | Part::Combine | Part::Morph
-            )
+            let has_no_fields = matches!(part, Part::Variant | Part::Mirror | Part::Combine | Part::Opacity);
+            !has_no_fields && !matches!(part, Part::Animation | Part::ModelPoints | Part::Morph)
         })
         .map(Part::name)
     {
@@ -109,7 +107,7 @@ fn every_field_that_a_script_writes_changes_the_file_or_is_named() {
             _ if part == "material" => "alpha: Cutout",
             _ => "",
         };
-        let shape = if part == "material" || part == "light" { "shape: Box()," } else { "" };
+        let shape = if ["material", "light", "section"].contains(&part) { "shape: Box()," } else { "" };
         let scene = format!("nodes: [(name: \"a\", {shape} {part}: {variant}({given}))]");
         let (plain_file, plain_warning) = exported(&project, &scene, "").unwrap();
         for (field, value) in record.fields.iter().filter_map(|field| Some((&field.name, other_value(field)?))) {

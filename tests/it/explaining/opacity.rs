@@ -177,7 +177,8 @@ fn a_fade_keeps_its_pipelines_and_batches_and_can_be_revisited() {
         let lists = Vec::from_iter(easel.player.frame().batches.iter().map(|batch| batch.slots.as_ptr()));
         (easel.picture(), easel.stats(), lists)
     };
-    let [first, second, gone, again] = [0.25, 0.6, 1.0, 0.25].map(&mut at);
+    // Redrawing a part of a shadow map takes a pipeline that a first frame does without.
+    let [_, first, second, gone, again] = [0.1, 0.25, 0.6, 1.0, 0.25].map(&mut at);
     assert_eq!((first.1.pipelines, first.1.materials, &first.2), (second.1.pipelines, second.1.materials, &second.2));
     assert!(greatest_difference(&first.0, &second.0) > 20);
     assert_eq!((gone.1.instances, gone.2.len()), (1, 1));

@@ -238,7 +238,8 @@ fn copies_share_one_cut_which_is_kept_while_the_whole_moves() {
     };
     let (first, later) = (batches(0.0), batches(0.6));
     assert_eq!(Vec::from_iter(first.iter().map(|batch| batch.1.len())), [400, 399, 399, 1, 1, 1, 1]);
-    assert!(first.iter().zip(&later).all(|(one, other)| one.0 == other.0 && one.1.as_ptr() == other.1.as_ptr()));
+    let [first, later] = [&first, &later].map(|all| Vec::from_iter(all.iter().map(|(id, slots)| (id, slots.as_ptr()))));
+    assert_eq!(first, later);
 }
 
 #[test]

@@ -226,8 +226,9 @@ fn strokes_are_drawn_on_one_after_another() {
         r#"{CORNERS}<g stroke="red" stroke-width="2" fill="none"><path d="M10 10H90M10 20H30"/>
         <rect x="30" y="50" width="25" height="25" stroke-dasharray="5"/></g>"#
     ));
-    let scene =
-        r#"Scene(nodes: [(shape: Svg(file: "a.svg"), keys: {"shape.drawn": [(at: 0, value: 0), (at: 2, value: 1)]})])"#;
+    let scene = r#"Scene(nodes: [
+        (shape: Svg(file: "a.svg"), keys: {"shape.drawn": [(at: 0, value: 0), (at: 2, value: 1, ease: "linear")]}),
+    ])"#;
     let mut studio = Studio::new(&[("scene.ron", scene), ("a.svg", &strokes)]);
     for (time, expected) in [(0.4, 80.0), (0.9, 180.0), (1.2, 220.0), (0.4, 80.0)] {
         studio.player.seek(time);
@@ -352,7 +353,7 @@ fn a_script_switches_among_the_files_that_the_scene_names() {
     studio.player.seek(1.5);
     assert_close(area(&mut studio.player), 2500.0, 1e-5);
     studio.player.seek(2.5);
-    studio.assert_error("a script cannot read files");
+    studio.assert_error("no shape in the scene names the SVG `c.svg`");
 }
 
 #[test]

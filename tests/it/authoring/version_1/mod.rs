@@ -23,8 +23,13 @@ fn its_scenes_open_cleanly_and_draw_what_they_drew() {
         let expected = read_picture(folder.join(format!("pictures/{}.png", words[0])));
         let drawn = thumbnail(&render(&folder.join(words[1]), &[&words[2..], &["--size=400x250"]].concat()), 80, 50);
         let apart = drawn.iter().zip(expected.iter()).filter(|(one, other)| one.abs_diff(**other) > 12).count();
-        // A flock takes another course when the last bits of maths change.
-        let allowed = if ["ocean", "neighbors"].contains(&words[0]) { 1500 } else { 60 };
+        let allowed = match words[0] {
+            // A flock takes another course when the last bits of maths change.
+            "ocean" | "neighbors" => 1500,
+            // Captions' see-through panels blend as in CSS, and so are darker.
+            "gears" | "text" => 500,
+            _ => 60,
+        };
         (apart > allowed).then(|| format!("{}: {apart} channels differ", words[0]))
     };
     let complaints: Vec<_> = entries.par_iter().filter_map(complaint).collect();
