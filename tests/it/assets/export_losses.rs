@@ -98,7 +98,7 @@ fn every_field_that_a_script_writes_changes_the_file_or_is_named() {
                 clearcoat_normal_texture: "a.png""#
             }
             "Shader" => r#"alpha: Cutout, path: "a.wgsl""#,
-            "Text" | "Label" => r#"text: "a\nline that is long enough to wrap""#,
+            "Text" | "Label" => r#"text: "a\nline that is long enough to wrap, $x$""#,
             "Rectangle" | "Circle" => r#"outline: "red""#,
             "Picture" => r#"outline: "red", file: "a.png""#,
             "Svg" => r#"file: "a.svg""#,
@@ -111,8 +111,8 @@ fn every_field_that_a_script_writes_changes_the_file_or_is_named() {
         let scene = format!("nodes: [(name: \"a\", {shape} {part}: {variant}({given}))]");
         let (plain_file, plain_warning) = exported(&project, &scene, "").unwrap();
         for (field, value) in record.fields.iter().filter_map(|field| Some((&field.name, other_value(field)?))) {
-            // One places children as the scene loads, and the other needs a `file`.
-            if field == "lifts_children" || (variant == "Extrusion" && field == "colored") {
+            // One places children as the scene loads, and the others need a target and a `file`.
+            if field == "lifts_children" || field == "leader_color" || (variant == "Extrusion" && field == "colored") {
                 continue;
             }
             let write = format!("a.{part}.{field} = {value};");

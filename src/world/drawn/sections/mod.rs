@@ -85,9 +85,10 @@ impl World {
             return;
         }
         cuts.sort_by_key(|(instance, _)| *instance);
-        let (earlier, mut lists) = (std::mem::take(&mut self.derived().sections.lists), HashSet::default());
+        let (earlier, mut lists) =
+            (std::mem::take(&mut self.derived().sections.lists), HashSet::<Arc<[u32]>>::default());
         let mut list = |slots: Vec<u32>| {
-            let list = earlier.get(&slots[..]).cloned().unwrap_or_else(|| slots.into());
+            let list = earlier.get(&slots[..]).or(lists.get(&slots[..])).cloned().unwrap_or_else(|| slots.into());
             lists.insert(list.clone());
             list
         };
