@@ -1,6 +1,7 @@
 // Draws on the axes of plots.ron, in their own units. Each `target` is a child of some axes, and each call replaces
 // what it showed. Call a function once for a plot that stands still, or in `tick` for one that moves.
 
+import "plots/areas.rhai" as areas;
 import "plots/lines.rhai" as lines;
 import "plots/scales.rhai" as scales;
 import "plots/space.rhai" as space;
@@ -36,12 +37,10 @@ fn area(target, first, second, third) {
     let axes = space::around(target, "area");
     if type_of(second) == "Fn" {
         // A gap in either function is one in both.
-        let side = |own, other| lines::read(axes, |x| own.call(x) + 0 * other.call(x), third, ());
-        let back = lines::grounded(axes, side.call(second, first));
-        back.reverse();
-        lines::fill(target, axes, lines::grounded(axes, side.call(first, second)) + back);
+        let side = |own, other| areas::grounded(axes, lines::read(axes, |x| own.call(x) + 0 * other.call(x), third, ()));
+        areas::fill(target, axes, areas::there_and_back(side.call(first, second), side.call(second, first)));
     } else {
-        lines::fill(target, axes, lines::grounded(axes, lines::read(axes, first, second, third)));
+        areas::fill(target, axes, areas::grounded(axes, lines::read(axes, first, second, third)));
     }
 }
 
@@ -57,7 +56,7 @@ fn region(target, first, second) {
 fn region(target, first, second, third) {
     let axes = space::around(target, "area");
     let outline = lines::read(axes, first, second, third);
-    lines::fill(target, axes, if outline.len == 0 { [] } else { outline[space::are_finite(outline)].to_array() });
+    areas::fill(target, axes, outline[space::are_finite(outline)]);
 }
 
 /// A dot at each point. It takes the lists and the tables that `curve` takes, or a function and a list of x.

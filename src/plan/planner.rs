@@ -272,7 +272,7 @@ impl<'a> Planner<'a> {
             return;
         }
         if let Some(written) = shape.svg_file() {
-            return self.svg(content, shape, written, site);
+            return self.svg(content, shape, written, site, &|| at().join("file"));
         }
         let font = shape.text_and_font().and_then(|(_, font)| font);
         let fonts = match &mut self.files {
@@ -288,7 +288,7 @@ impl<'a> Planner<'a> {
         }
     }
 
-    fn svg(&mut self, content: &mut Content, shape: &Arc<Shape>, written: &str, site: &Site) {
+    fn svg(&mut self, content: &mut Content, shape: &Arc<Shape>, written: &str, site: &Site, at: Locate) {
         let (path, files) = (self.definitions.resolve(site.file(), written), &mut self.files);
         let read = || files.as_mut().ok_or_else(|| not_loaded(written))?.svg(&path);
         let problems = match self.cache.artworks.get_or_read(written, &path, read) {
@@ -298,7 +298,7 @@ impl<'a> Planner<'a> {
             }
             Err(problem) => vec![problem],
         };
-        problems.into_iter().for_each(|problem| self.report(problem, || site.origin().join("shape").join("file")));
+        problems.into_iter().for_each(|problem| self.report(problem, at));
     }
 
     fn paint(&mut self, material: &Named<Material>, at: Locate) -> Option<Paint> {

@@ -17,6 +17,7 @@ macro_rules! files {
 pub const FILES: &[(&str, &str)] = files![
     "plots.ron",
     "plots.rhai",
+    "plots/areas.rhai",
     "plots/axes.rhai",
     "plots/legend.rhai",
     "plots/lines.rhai",

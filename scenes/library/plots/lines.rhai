@@ -1,4 +1,4 @@
-// Curves and areas. Their points are shares of the axes, and NaN stands for a gap.
+// Curves. Their points are shares of the axes, and NaN stands for a gap.
 
 import "space.rhai" as space;
 
@@ -55,13 +55,17 @@ fn vectors(list) {
 }
 
 fn as_vector(item) {
-    if type_of(item) == "array" && item.len() == 2 { vec3(item[0], item[1], 0) } else { item ?? GAP }
+    if type_of(item) == "array" && item.len() == 2 { vec3(item[0], item[1], 0) } else { vec3(item ?? NAN) }
+}
+
+fn is_point(value) {
+    type_of(value) == "vec3" || type_of(value) == "array"
 }
 
 /// The shares of what a function gives, which is y or a whole point.
 fn share_at(axes, function, input) {
     let result = function.call(input) ?? NAN;
-    as_shares(axes, if type_of(result) == "vec3" { result } else { vec3(input, result, axes.low.z) })
+    as_shares(axes, if is_point(result) { as_vector(result) } else { vec3(input, result, axes.low.z) })
 }
 
 /// Reads a function in even steps, and then more finely wherever it bends, jumps or ends.
@@ -74,11 +78,11 @@ fn sampled(axes, function, range) {
     let has_points = false;
     for input in inputs.to_array() {
         let result = function.call(input) ?? NAN;
-        has_points = has_points || type_of(result) == "vec3";
+        has_points = has_points || is_point(result);
         results.push(result);
     }
     let shares = as_shares(axes, if has_points {
-        column(results.map(|result| vec3(result)))
+        column(results.map(|result| as_vector(result)))
     } else {
         vec3(inputs, column(results), axes.low.z)
     });
@@ -132,133 +136,27 @@ fn draw(line, axes, shares) {
     let is_inside = space::are_inside(shares);
     let breaks = [];
     if !all(is_inside) {
-        let inside = is_inside.to_array();
-        let points = shares.to_array();
-        let kept = [];
-        let is_joined = false;
-        for step in 1..points.len() {
-            let start = points[step - 1];
-            let end = points[step];
-            if !inside[step - 1] || !inside[step] {
-                let part = part_inside(start, end);
-                if part.x >= part.y {
-                    is_joined = false;
-                    continue;
-                }
-                end = lerp(start, end, part.y);
-                start = lerp(start, points[step], part.x);
-            }
-            if !is_joined {
-                breaks.push(kept.len());
-                kept.push(start);
-            }
-            kept.push(end);
-            is_joined = inside[step];
-        }
-        shares = if kept.len() == 0 { column(0, GAP) } else { clamp(column(kept), 0, 1) };
+        let steps = column(0..shares.len - 1);
+        let start = shares[steps];
+        let way = shares[steps + 1] - start;
+        // How far along each step the curve enters the ranges, and leaves them.
+        let to_low = (-space::MARGIN - start) / way;
+        let to_high = (1 + space::MARGIN - start) / way;
+        let sooner = min(to_low, to_high);
+        let later = max(to_low, to_high);
+        let enters = max(max(sooner.x, sooner.y), max(sooner.z, 0));
+        let leaves = min(min(later.x, later.y), min(later.z, 1));
+        let crosses = space::are_finite(way) & ((leaves - enters) * length(way) > 10 * space::MARGIN);
+        let kept = steps[crosses | (is_inside[steps] & is_inside[steps + 1])];
+
+        // Each step that is kept gives its end, and also its start unless it follows on from the last.
+        let rows = column(0..2 * kept.len);
+        let own = kept[rows / 2];
+        let is_end = rows % 2 == 1;
+        let is_given = is_end | !is_inside[own] | (kept[max(rows / 2 - 1, 0)] != own - 1);
+        shares = clamp(start[own] + way[own] * select(is_end, leaves[own], enters[own]), 0, 1)[is_given];
+        breaks = indices(!is_end[is_given]);
     }
     line.shape.points = space::placed(axes, shares);
     line.shape.breaks = breaks;
-}
-
-/// How far along a segment it enters the ranges, in x, and leaves them, in y.
-fn part_inside(start, end) {
-    if !is_finite(distance(start, end)) || are_on_one_side(start, end) { return vec3(); }
-    let part = vec3(0, 1, 0);
-    for axis in 0..3 {
-        let change = end[axis] - start[axis];
-        if change != 0 {
-            let to_low = -start[axis] / change;
-            let to_high = (1 - start[axis]) / change;
-            part = vec3(max(part.x, min(to_low, to_high)), min(part.y, max(to_low, to_high)), 0);
-        }
-    }
-    part
-}
-
-/// A curve as an array that goes straight to y = 0 at its ends and its gaps.
-fn grounded(axes, shares) {
-    let ground = -axes.low.y / axes.span.y;
-    let outline = [];
-    let last = GAP;
-    for point in shares.to_array() + [GAP] {
-        let is_there = is_finite(point.x + point.y);
-        if is_there != is_finite(last.x + last.y) { outline.push(vec3(if is_there { point.x } else { last.x }, ground, 0)); }
-        if is_there { outline.push(point); }
-        last = point;
-    }
-    outline
-}
-
-/// Gives a mesh the inside of an outline, as upright strips between one corner's x and the next's.
-fn fill(mesh, axes, outline) {
-    if axes.is_solid { throw "an area needs axes with no `z`\nhint: `plots::surface` draws on these"; }
-    let triangles = [];
-    if outline.len() > 2 {
-        let corners = within_ranges(outline);
-        let order = ranking(column(corners).x).to_array();
-        let edges = [];
-        let left = 0.0;
-        for corner in order {
-            let right = corners[corner].x;
-            if right > left { triangles.add_strip(corners, edges, left, right); }
-            left = right;
-            // Each edge has two corners: the first that is passed starts it, and the second ends it.
-            for side in 0..2 {
-                let edge = (corner + corners.len() - side) % corners.len();
-                let known = edges.index_of(edge);
-                if known < 0 { edges.push(edge); } else { edges.remove(known); }
-            }
-        }
-    }
-    mesh.shape.positions = if triangles.len() == 0 { [] } else { space::placed(axes, column(triangles)) };
-}
-
-/// An outline pressed into the ranges, with a corner added wherever it crosses the end of one.
-fn within_ranges(outline) {
-    if all(space::are_inside(column(outline))) { return outline; }
-    for axis in 0..2 {
-        let cut = [];
-        let last = outline[-1];
-        for point in outline {
-            if floor(last[axis]) != floor(point[axis]) {
-                for limit in if point[axis] > last[axis] { [0, 1] } else { [1, 0] } {
-                    let share = (limit - last[axis]) / (point[axis] - last[axis]);
-                    if share > 0 && share < 1 { cut.push(lerp(last, point, share)); }
-                }
-            }
-            cut.push(point);
-            last = point;
-        }
-        outline = cut;
-    }
-    clamp(column(outline), 0, 1).to_array()
-}
-
-/// Adds the triangles between the first and the second of the edges that cross a strip, the third and the fourth, and so on.
-private fn add_strip(corners, edges, left, right) {
-    let heights = [];
-    for edge in edges {
-        let start = corners[edge];
-        let way = corners[(edge + 1) % corners.len()] - start;
-        heights.push(start.y + (vec3(left, right, 0) - start.x) * way.y / way.x);
-    }
-    if heights.len() > 2 { heights.sort(|one, other| one.x + one.y - other.x - other.y); }
-    for pair in 0..heights.len() / 2 {
-        let one = heights[2 * pair];
-        let other = heights[2 * pair + 1];
-        let apart = other - one;
-        let first = vec3(right, one.y, 0);
-        let second = vec3(left, other.x, 0);
-        if apart.x * apart.y < 0 {
-            first = lerp(vec3(left, one.x, 0), first, apart.x / (apart.x - apart.y));
-            second = first;
-        }
-        this.push(vec3(left, one.x, 0));
-        this.push(first);
-        this.push(vec3(left, other.x, 0));
-        this.push(second);
-        this.push(vec3(right, one.y, 0));
-        this.push(vec3(right, other.y, 0));
-    }
 }

@@ -1,5 +1,8 @@
 // From the axes' own units to positions. Between the two are shares, which run from 0 to 1 along each axis.
 
+// What is less than this share outside a range is inside it, since rounding may have put it there.
+export const MARGIN = 1e-6;
+
 /// All that drawing needs to know of some axes.
 fn of(axes) {
     if type_of(axes) != "Node" || !("x_step" in axes.args) {
@@ -72,7 +75,7 @@ fn placed(axes, shares) {
 /// For each of a column of shares, whether it lies within the ranges. NaN does not.
 fn are_inside(shares) {
     let off = abs(shares - 0.5);
-    (off.x <= 0.500001) & (off.y <= 0.500001) & (off.z <= 0.500001)
+    (off.x <= 0.5 + MARGIN) & (off.y <= 0.5 + MARGIN) & (off.z <= 0.5 + MARGIN)
 }
 
 fn are_finite(shares) {
