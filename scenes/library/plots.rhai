@@ -32,13 +32,15 @@ fn area(target, first, second) {
     area(target, first, second, ())
 }
 
-/// It also takes two functions and a range, for the area between them.
+/// It also takes two functions, with a range or without, for the area between them.
 fn area(target, first, second, third) {
     let axes = space::around(target, "area");
     if type_of(second) == "Fn" {
         // A gap in either function is one in both.
-        let side = |own, other| areas::grounded(axes, lines::read(axes, |x| own.call(x) + 0 * other.call(x), third, ()));
-        areas::fill(target, axes, areas::there_and_back(side.call(first, second), side.call(second, first)));
+        let side = |own, other| lines::read(axes, |x| if space::is_number(other.call(x)) { own.call(x) }, third, ());
+        let there = areas::grounded(axes, side.call(first, second));
+        let back = areas::grounded(axes, side.call(second, first));
+        areas::fill(target, axes, areas::there_and_back(there, back));
     } else {
         areas::fill(target, axes, areas::grounded(axes, lines::read(axes, first, second, third)));
     }

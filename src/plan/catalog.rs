@@ -61,6 +61,12 @@ impl Catalog {
         self.definitions.prefabs.keys().map(String::as_str)
     }
 
+    /// Those of every prefab.
+    pub fn argument_names(&self) -> impl Iterator<Item = &str> {
+        let tables = self.definitions.prefabs.values().filter_map(|(prefab, _)| prefab.node.args.as_deref());
+        tables.flat_map(|args| args.keys().map(String::as_str))
+    }
+
     pub fn material_names(&self) -> impl Iterator<Item = &str> {
         self.definitions.materials.keys().map(String::as_str)
     }

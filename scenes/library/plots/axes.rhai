@@ -55,7 +55,9 @@ fn cross_of_two(axes, text_size) {
     let right = space::offset(node, text_size, 0);
     let up = space::offset(node, 0, text_size);
     let zero = space::shares(axes, vec3());
-    zero = vec3(if zero.x > 0 && zero.x < 1 { zero.x } else { 0 }, if zero.y > 0 && zero.y < 1 { zero.y } else { 0 }, 0);
+    for axis in 0..2 {
+        if zero[axis] < 0 || zero[axis] >= 1 { zero[axis] = 0; }
+    }
 
     for tick in ticks(axes, 0, axes.size.x / right.x, true) {
         let on_axis = at.call(tick.share, zero.y);
@@ -108,22 +110,30 @@ fn box(axes, text_size) {
         let on_edge = |share| moved(corners[axis], axis, share);
         parts.lines += [on_edge.call(0), on_edge.call(1)];
         let room = axes.size[axis] / text_size;
-        for tick in ticks(axes, axis, if axis < 2 { 0.65 * room } else { room }, axis < 2) {
-            let start = moved(far, axis, tick.share);
+        let marks = ticks(axes, axis, if axis < 2 { 0.7 * room } else { room }, axis < 2);
+        // The walls have edges, whether or not a tick falls there.
+        for share in marks.map(|tick| tick.share).filter(|share| abs(share - 0.5) < 0.499) + [0, 1] {
+            let start = moved(far, axis, share);
             for other in 0..3 {
-                if other != axis { parts.grid += [start, moved(start, other, 1 - far[other])]; }
+                // Two planes share each of the edges that meet in the far corner.
+                let is_repeat = share == far[axis] && other == (axis + 2) % 3;
+                if other != axis && !is_repeat { parts.grid += [start, moved(start, other, 1 - far[other])]; }
             }
+        }
+        for tick in marks {
             let on_axis = on_edge.call(tick.share);
             parts.ticks += [on_axis, on_axis + 0.4 * side];
             let position = space::placed(axes, on_axis + side * if axis < 2 { 1.7 } else { 0.7 });
             let align = if axis < 2 { "Center" } else { "Right" };
             let is_crowded = axis == 2 && tick.share < 0.05;
-            if !is_crowded { parts.numbers.push(#{ text: tick.text, position: position, align: align, vertical_align: "Middle" }); }
+            if is_crowded { continue; }
+            parts.numbers.push(#{ text: tick.text, position: position, align: align, vertical_align: "Middle" });
         }
         if axis < 2 {
             set_title(axis, space::placed(axes, on_edge.call(0.5) + 4.4 * side), text_size, "Center", "Middle");
         } else {
-            set_title(axis, space::placed(axes, on_edge.call(1 + text_size / axes.size.z)), text_size, "Center", "Bottom");
+            let above = space::placed(axes, on_edge.call(1 + text_size / axes.size.z));
+            set_title(axis, above, text_size, "Center", "Bottom");
         }
     }
     for part in ["grid", "ticks", "lines"] {

@@ -74,17 +74,15 @@ fn sampled(axes, function, range) {
         throw "a function's range is two numbers, not " + range.to_debug() + "\nhint: write `[0, TAU]`";
     }
     let inputs = lerp(range[0], range[1], column(0..STEPS + 1) / STEPS.to_float());
-    let results = [];
-    let has_points = false;
-    for input in inputs.to_array() {
-        let result = function.call(input) ?? NAN;
-        has_points = has_points || is_point(result);
-        results.push(result);
+    let results = inputs.to_array().map(|input| function.call(input));
+    let first = results.find(|result| result != ()) ?? NAN;
+    if !is_point(first) && type_of(first) != "f64" && type_of(first) != "i64" {
+        throw "the function gives " + first.to_debug() + "\nhint: it must give a number, a point, or `()` for a gap";
     }
-    let shares = as_shares(axes, if has_points {
+    let shares = as_shares(axes, if is_point(first) {
         column(results.map(|result| as_vector(result)))
     } else {
-        vec3(inputs, column(results), axes.low.z)
+        vec3(inputs, numbers(results), axes.low.z)
     });
 
     let middles = column(1..STEPS);

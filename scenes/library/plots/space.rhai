@@ -32,13 +32,16 @@ fn of(axes) {
 
 /// The same for the axes that a node lies below. `prefab` is what that node should be.
 fn around(target, prefab) {
-    if type_of(target) != "Node" || target.shape == () {
+    // Each kind of shape is known by a field that the others lack.
+    let field = switch prefab { "curve" => "breaks", "dots" => "pixels", _ => "indices" };
+    try { target.shape[field]; } catch {
         throw "expected a node to draw with\nhint: give a child of the axes that has `prefab: \"" + prefab + "\"`";
     }
     let axes = target.parent;
     while axes != () && !("x_step" in axes.args) { axes = axes.parent; }
     if axes == () {
-        throw "`" + target.path + "` is not on any axes\nhint: put it among the `children` of a node that has `prefab: \"axes\"`";
+        throw "`" + target.path + "` is not on any axes"
+            + "\nhint: put it among the `children` of a node that has `prefab: \"axes\"`";
     }
     of(axes)
 }

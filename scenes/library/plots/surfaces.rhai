@@ -35,7 +35,8 @@ fn draw(mesh, axes, height) {
     if !all(is_inside) {
         shares = with_rim(axes, height, shares, is_inside, side);
         let first = corners - corners % 3;
-        triangles = triangles[is_inside[triangles[first]] | is_inside[triangles[first + 1]] | is_inside[triangles[first + 2]]];
+        let is_kept = is_inside[triangles];
+        triangles = triangles[is_kept[first] | is_kept[first + 1] | is_kept[first + 2]];
         let is_missing = !space::are_finite(wired);
         wired[is_missing] = shares[is_missing];
         shares[!space::are_inside(shares)] = vec3(0.5);
@@ -67,9 +68,11 @@ fn with_rim(axes, height, shares, is_inside, side) {
             if min(other_place, other_row) < 0 || max(other_place, other_row) >= side { continue; }
             if !inside[other_row * side + other_place] { continue; }
             // A vertex on the border of the floor stays there if it can.
-            let leaves_border = place % (side - 1) == 0 && other_place != place || row % (side - 1) == 0 && other_row != row;
+            let leaves_border = place % (side - 1) == 0 && other_place != place
+                || row % (side - 1) == 0 && other_row != row;
             let rim = last_inside(axes, height, points[other_row * side + other_place], points[vertex]);
-            let reach = hypot(rim.x - points[vertex].x, rim.y - points[vertex].y) + if leaves_border { 0.5 } else { 0.0 };
+            let reach = hypot(rim.x - points[vertex].x, rim.y - points[vertex].y);
+            if leaves_border { reach += 0.5; }
             if reach < nearest {
                 nearest = reach;
                 moved[vertex] = rim;

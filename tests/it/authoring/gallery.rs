@@ -7,7 +7,7 @@ use image::RgbaImage;
 use rayon::prelude::*;
 
 use super::render;
-use crate::support::{Project, files_under, pinwheel, repository, run, stale_picture};
+use crate::support::{Project, files_under, pinwheel, repository, run, shipped_scenes, stale_picture};
 
 /// `[![what](PICTURE "--time T")](SCENE)`
 struct Entry {
@@ -27,11 +27,8 @@ fn entries() -> Vec<Entry> {
     page.split("[![").skip(1).map(|text| entry(text).unwrap_or_else(|| panic!("not an entry: {text}"))).collect()
 }
 
-/// Files in a folder named `parts` are only for including.
 fn scenes() -> BTreeSet<PathBuf> {
-    let is_scene =
-        |path: &PathBuf| path.extension().is_some_and(|it| it == "ron") && !path.parent().unwrap().ends_with("parts");
-    files_under(&repository("scenes")).into_iter().filter(is_scene).collect()
+    shipped_scenes().into_iter().collect()
 }
 
 #[track_caller]

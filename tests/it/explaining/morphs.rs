@@ -6,6 +6,7 @@ use std::sync::Arc;
 use glam::{Vec3, vec3};
 use pinwheel::internals::geometry::{Geometry, Placement};
 
+use super::booleans::volume;
 use super::strokes::{built, geometry, length, segments};
 use crate::playing::Studio;
 use crate::support::{Project, greatest_difference};
@@ -21,7 +22,7 @@ fn morphed<const N: usize>(from: &str, to: &str, amounts: [f64; N]) -> [Arc<Geom
     })
 }
 
-fn area(shape: &Geometry) -> f64 {
+pub fn area(shape: &Geometry) -> f64 {
     let corners = shape.mesh(0).triangles().iter().map(|&triangle| shape.mesh(0).corners(triangle));
     corners.map(|[a, b, c]| f64::from((b - a).cross(c - a).length()) / 2.0).sum()
 }
@@ -92,6 +93,33 @@ fn flat_shapes_stay_flat_and_holes_open() {
 }
 
 #[test]
+fn drawings_morph_with_their_holes() {
+    let svg = |path: &str| format!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 4 4"><path d="{path}"/></svg>"#);
+    let keys = r#"{"morph.amount": [(at: 0, value: 0), (at: 1, value: 1, ease: "linear")]}"#;
+    let node = format!(r#"(name: "a", shape: Svg(file: "a.svg"), morph: (to: Svg(file: "b.svg")), keys: {keys})"#);
+    let (scene, square, frame) = (format!("Scene(nodes: [{node}])"), svg("M0 0H4V4H0z"), svg("M0 0H4V4H0zM1 1V3H3V1z"));
+    let mut studio = Studio::new(&[("scene.ron", &scene), ("a.svg", &square), ("b.svg", &frame)]);
+    for time in [0.5, 1.0, 0.25] {
+        studio.player.seek(time);
+        assert_within(1e-3, area(&geometry(&studio, "a")), 1.0 - time * time / 4.0, "the frame");
+    }
+}
+
+#[test]
+fn booleans_and_sections_halve_a_shape_on_its_way() {
+    for from in ["Sphere(segments: 16)", "Torus(segments: 16)"] {
+        let volume_with = |fields: &str| {
+            let mut studio = Studio::of_nodes(&format!("(shape: {from}, morph: (to: Box(), amount: 0.5), {fields})"));
+            volume(&mut studio.player)
+        };
+        let cutter = "children: [(shape: Box(size: (8, 8, 8)), position: (4, 0, 0), combine: Subtract)]";
+        let half = volume_with("") / 2.0;
+        assert_within(0.02, volume_with(cutter), half, from);
+        assert_within(0.02, volume_with("position: (3, 0, 0), section: (normal: (1, 0, 0))"), half, from);
+    }
+}
+
+#[test]
 fn lines_of_any_numbers_of_points_keep_their_corners() {
     let bent = "Line(points: [(0, 0, 0), (1, 1, 0), (2, 0, 0)], width: 2)";
     let [half] = morphed(bent, "Line(points: [(0, 4, 0), (2, 4, 0)], width: 6)", [0.5]);
@@ -139,6 +167,7 @@ fn mistakes_are_pointed_at() {
         ("morph: (to: Box())", "needs a `shape`", "morph"),
         ("shape: Points(), morph: (to: Points())", "cannot morph", "morph"),
         ("shape: Box(), morph: (to: Tube(points: []))", "has no length", "points"),
+        ("shape: Circle(), morph: (to: Svg(file: \"lost.svg\"))", "lost.svg", "file"),
     ];
     for (fields, message, word) in cases {
         let scene = format!("Scene(nodes: [({fields})])");

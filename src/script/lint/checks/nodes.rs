@@ -97,7 +97,8 @@ impl<'a> Surroundings<'a> {
 
     /// Whether the scene calls anything by this name.
     pub fn uses_name(&self, name: &str) -> bool {
-        let mut names = self.uniform_names().chain(self.environment.catalog.material_names());
+        let catalog = &self.environment.catalog;
+        let mut names = self.uniform_names().chain(catalog.material_names()).chain(catalog.argument_names());
         names.any(|known| known == name)
             || self.params.contains_key(name)
             || self.is_in_data(name)
