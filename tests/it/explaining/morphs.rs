@@ -94,7 +94,8 @@ fn flat_shapes_stay_flat_and_holes_open() {
 
 #[test]
 fn drawings_morph_with_their_holes() {
-    let svg = |path: &str| format!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 4 4"><path d="{path}"/></svg>"#);
+    let svg =
+        |path: &str| format!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 4 4"><path d="{path}"/></svg>"#);
     let keys = r#"{"morph.amount": [(at: 0, value: 0), (at: 1, value: 1, ease: "linear")]}"#;
     let node = format!(r#"(name: "a", shape: Svg(file: "a.svg"), morph: (to: Svg(file: "b.svg")), keys: {keys})"#);
     let (scene, square, frame) = (format!("Scene(nodes: [{node}])"), svg("M0 0H4V4H0z"), svg("M0 0H4V4H0zM1 1V3H3V1z"));
