@@ -2,6 +2,7 @@
 // what it showed. Call a function once for a plot that stands still, or in `tick` for one that moves.
 
 import "plots/areas.rhai" as areas;
+import "plots/columns.rhai" as columns;
 import "plots/lines.rhai" as lines;
 import "plots/scales.rhai" as scales;
 import "plots/space.rhai" as space;
@@ -37,12 +38,11 @@ fn area(target, first, second, third) {
     let axes = space::around(target, "area");
     if type_of(second) == "Fn" {
         // A gap in either function is one in both.
-        let side = |own, other| lines::read(axes, |x| if space::is_number(other.call(x)) { own.call(x) }, third, ());
-        let there = areas::grounded(axes, side.call(first, second));
-        let back = areas::grounded(axes, side.call(second, first));
-        areas::fill(target, axes, areas::there_and_back(there, back));
+        let side = |own, other| |x| (own.call(x) ?? columns::NAN) + 0 * (other.call(x) ?? columns::NAN);
+        let one = lines::read(axes, side.call(first, second), third, ());
+        areas::fill_between(target, axes, one, lines::read(axes, side.call(second, first), third, ()));
     } else {
-        areas::fill(target, axes, areas::grounded(axes, lines::read(axes, first, second, third)));
+        areas::fill_under(target, axes, lines::read(axes, first, second, third));
     }
 }
 
@@ -68,7 +68,7 @@ fn dots(target, points) {
 
 fn dots(target, first, second) {
     if type_of(first) == "Fn" {
-        dots(target, second, lines::numbers(second).to_array().map(|x| first.call(x)), ());
+        dots(target, second, columns::results(first, columns::numbers(second)), ());
     } else {
         dots(target, first, second, ());
     }
@@ -128,10 +128,10 @@ fn ranges(axes, x, y, z) {
 
 /// A range with round ends that holds all of a list of numbers.
 fn range_of(values) {
-    scales::range_around(lines::numbers(values))
+    scales::range_around(columns::numbers(values))
 }
 
 /// The same for a column of a table.
 fn range_of(table, name) {
-    range_of(lines::cells(table, name))
+    range_of(columns::cells(table, name))
 }

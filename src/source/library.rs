@@ -19,6 +19,7 @@ pub const FILES: &[(&str, &str)] = files![
     "plots.rhai",
     "plots/areas.rhai",
     "plots/axes.rhai",
+    "plots/columns.rhai",
     "plots/legend.rhai",
     "plots/lines.rhai",
     "plots/scales.rhai",

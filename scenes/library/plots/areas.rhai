@@ -1,5 +1,6 @@
 // Areas. An outline is a column of shares whose last point joins its first.
 
+import "columns.rhai" as columns;
 import "space.rhai" as space;
 
 /// The outline of a curve that goes straight to y = 0 at its ends and its gaps.
@@ -15,18 +16,34 @@ fn grounded(axes, shares) {
     vec3(points.x, select(kept % 3 == 1, points.y, -axes.low.y / axes.span.y), 0)
 }
 
-/// One outline, and then another backwards.
-fn there_and_back(there, back) {
-    let outline = column(there.len + back.len, vec3());
-    outline[column(0..there.len)] = there;
-    outline[outline.len - 1 - column(0..back.len)] = back;
-    outline
+/// Gives a mesh the area between a curve and y = 0.
+fn fill_under(mesh, axes, shares) {
+    let steps = column(0..max(shares.len - 1, 0));
+    let left = shares[steps];
+    let right = shares[steps + 1];
+    if all(right.x >= left.x) && all(space::are_inside(shares)) {
+        // The curve's own steps are the strips.
+        let ground = clamp(-axes.low.y / axes.span.y, 0, 1);
+        show(mesh, axes, between(vec3(left.x, ground, 0), vec3(right.x, ground, 0), left, right));
+    } else {
+        fill(mesh, axes, grounded(axes, shares));
+    }
+}
+
+/// Gives a mesh the area between two curves.
+fn fill_between(mesh, axes, one, other) {
+    let back = grounded(axes, other);
+    fill(mesh, axes, columns::joined(grounded(axes, one), back[back.len - 1 - column(0..back.len)]));
 }
 
 /// Gives a mesh the inside of an outline.
 fn fill(mesh, axes, outline) {
+    show(mesh, axes, if outline.len < 3 { column(0, vec3()) } else { triangles(within_ranges(outline)) });
+}
+
+fn show(mesh, axes, corners) {
     if axes.is_solid { throw "an area needs axes with no `z`\nhint: `plots::surface` draws on these"; }
-    mesh.shape.positions = if outline.len < 3 { [] } else { space::placed(axes, triangles(within_ranges(outline))) };
+    mesh.shape.positions = space::placed(axes, corners);
 }
 
 fn following(outline) {
@@ -56,14 +73,11 @@ fn triangles(corners) {
     let ranks = ranking(order);
 
     // A row for each strip that each edge crosses.
-    let counts = abs(ranks - following(ranks));
-    let first_rows = running_sum(counts).to_int() - counts;
-    let is_first = column(sum(counts), 0);
-    is_first[first_rows] = 1;
-    let edges = running_sum(is_first).to_int() - 1;
-    let strips = (min(ranks, following(ranks)) - first_rows)[edges] + column(0..edges.len);
+    let next_ranks = following(ranks);
+    let parts = columns::split_rows(abs(ranks - next_ranks));
+    let strips = min(ranks, next_ranks)[parts.row] + parts.place;
     let has_width = borders[strips + 1] > borders[strips];
-    edges = edges[has_width];
+    let edges = parts.row[has_width];
     strips = strips[has_width];
 
     let start = corners[edges];

@@ -4,28 +4,31 @@ import "scales.rhai" as scales;
 import "space.rhai" as space;
 
 let drawn = state();
-draw(drawn);
+draw();
 
 fn tick(t, dt) {
     let now = state();
     if now != drawn {
         drawn = now;
-        draw(now);
+        draw();
     }
 }
 
-/// All that the drawing depends on. `near` is the corner of a box that the camera is nearest to, in shares.
+/// All that the drawing depends on.
 fn state() {
+    let args = node.args;
+    [args, node["axes_low"].position, node["axes_high"].position, if args.z != () { near_corner() }]
+}
+
+/// The corner of the floor that the camera is nearest to, in shares.
+fn near_corner() {
+    let camera = node.to_local(scene.camera.world_position);
+    vec3(step(0, camera.x), 1 - step(0, camera.z), 0)
+}
+
+fn draw() {
     let axes = space::of(node);
     axes.args = node.args;
-    if axes.is_solid {
-        let camera = node.to_local(scene.camera.world_position);
-        axes.near = vec3(step(0, camera.x), 1 - step(0, camera.z), 0);
-    }
-    axes
-}
-
-fn draw(axes) {
     let size = axes.size;
     let usual = if node.in_overlay { clamp(0.07 * size.y, 0.021, 0.04) } else { 0.022 * (size.x + size.y) };
     let text_size = axes.args.text_size ?? usual;
@@ -97,7 +100,7 @@ fn cross_of_two(axes, text_size) {
 /// A floor and the two walls that are farthest from the camera, with the numbers on their outer edges.
 fn box(axes, text_size) {
     let parts = #{ grid: [], ticks: [], lines: [], numbers: [] };
-    let near = axes.near;
+    let near = near_corner();
     let far = vec3(1 - near.x, 1 - near.y, 0);
     let outwards = (near - far) * vec3(1 / axes.size.x, 1 / axes.size.y, 0) * text_size;
     // The upright axis stands at whichever corner is on the left of the picture.

@@ -1,14 +1,16 @@
 // Curves. Their points are shares of the axes, and NaN stands for a gap.
 
+import "columns.rhai" as columns;
 import "space.rhai" as space;
 
-// A function is first read at the ends of this many even steps.
+// A function is first read at the ends of this many even steps. Where it bends, a step is split into parts.
 const STEPS = 160;
+const MOST_PARTS = 8;
 // How far a curve may stray from its function, and the least jump that is a gap.
 const SLACK = 0.0004;
 const LEAST_JUMP = 0.004;
-const NAN = 0.0 / 0.0;
-const GAP = vec3(NAN);
+// How often a step is halved to find a jump or an end.
+const HALVINGS = 16;
 
 /// A column of shares from any of the sources that `plots::curve` takes.
 fn read(axes, first, second, third) {
@@ -16,11 +18,13 @@ fn read(axes, first, second, third) {
         return sampled(axes, first, second ?? [axes.low.x, axes.low.x + axes.span.x]);
     }
     let points = if type_of(second) == "string" {
-        vec3(numbers(cells(first, second)), numbers(cells(first, third)), axes.low.z)
+        let lists = [second, third].map(|name| columns::numbers(columns::cells(first, name)));
+        vec3(lists[0], lists[1], axes.low.z)
     } else if second != () {
-        vec3(numbers(first), numbers(second), if third == () { axes.low.z } else { numbers(third) })
+        let heights = if third == () { axes.low.z } else { columns::numbers(third) };
+        vec3(columns::numbers(first), columns::numbers(second), heights)
     } else {
-        vectors(first)
+        columns::vectors(first)
     };
     as_shares(axes, points)
 }
@@ -31,41 +35,16 @@ fn as_shares(axes, points) {
     if axes.is_solid { shares } else { vec3(shares.x, shares.y, 0) }
 }
 
-fn cells(table, name) {
-    if type_of(table) != "array" || type_of(name) != "string" || table.some(|row| type_of(row) != "map") {
-        throw "expected a table and the names of its columns\nhint: write `data.cycle, \"volume\", \"pressure\"`";
-    }
-    if table.len() > 0 && !table.some(|row| name in row) {
-        throw "the table has no column `" + name + "`\nhint: its columns are " + table[0].keys();
-    }
-    table.map(|row| row.get(name))
-}
-
-/// A column from a list of numbers, in which `()` is a gap.
-fn numbers(list) {
-    1.0 * column(if type_of(list) == "array" { list.map(|item| item ?? NAN) } else { list })
-}
-
-fn vectors(list) {
-    if type_of(list) == "Vectors" { return list; }
-    if type_of(list) != "array" || list.some(|item| space::is_number(item)) {
-        throw "expected a function, or a list of points\nhint: write `|x| x * x`, or give x and y as two lists";
-    }
-    if list.len() == 0 { column(0, GAP) } else { column(list.map(|item| as_vector(item))) }
-}
-
-fn as_vector(item) {
-    if type_of(item) == "array" && item.len() == 2 { vec3(item[0], item[1], 0) } else { vec3(item ?? NAN) }
-}
-
-fn is_point(value) {
-    type_of(value) == "vec3" || type_of(value) == "array"
-}
-
 /// The shares of what a function gives, which is y or a whole point.
+fn shares_at(axes, function, inputs) {
+    let results = columns::results(function, inputs);
+    as_shares(axes, if type_of(results) == "Vectors" { results } else { vec3(inputs, results, axes.low.z) })
+}
+
 fn share_at(axes, function, input) {
-    let result = function.call(input) ?? NAN;
-    as_shares(axes, if is_point(result) { as_vector(result) } else { vec3(input, result, axes.low.z) })
+    let result = function.call(input) ?? columns::NAN;
+    if columns::is_point(result) { return as_shares(axes, columns::as_vector(result)); }
+    as_shares(axes, vec3(input, result, axes.low.z))
 }
 
 /// Reads a function in even steps, and then more finely wherever it bends, jumps or ends.
@@ -73,54 +52,78 @@ fn sampled(axes, function, range) {
     if !space::are_numbers(range, 2) {
         throw "a function's range is two numbers, not " + range.to_debug() + "\nhint: write `[0, TAU]`";
     }
-    let inputs = lerp(range[0], range[1], column(0..STEPS + 1) / STEPS.to_float());
-    let results = inputs.to_array().map(|input| function.call(input));
-    let first = results.find(|result| result != ()) ?? NAN;
-    if !is_point(first) && type_of(first) != "f64" && type_of(first) != "i64" {
-        throw "the function gives " + first.to_debug() + "\nhint: it must give a number, a point, or `()` for a gap";
-    }
-    let shares = as_shares(axes, if is_point(first) {
-        column(results.map(|result| as_vector(result)))
-    } else {
-        vec3(inputs, numbers(results), axes.low.z)
-    });
-
+    let stride = (range[1] - range[0]) / STEPS.to_float();
+    let shares = shares_at(axes, function, range[0] + stride * column(0..STEPS + 1));
     let middles = column(1..STEPS);
-    let is_smooth = length(shares[middles - 1] + shares[middles + 1] - 2 * shares[middles]) < 8 * SLACK;
-    if all(is_smooth) { return shares; }
-    let smooth = [true] + is_smooth.to_array() + [true];
-    let even = shares.to_array();
-    let finer = [even[0]];
-    for step in 0..STEPS {
-        if !smooth[step] || !smooth[step + 1] {
-            finer.add_between(axes, function, inputs[step], even[step], inputs[step + 1], even[step + 1], 0);
-        }
-        finer.push(even[step + 1]);
-    }
-    column(finer)
+    let before = shares[middles - 1];
+    let after = shares[middles + 1];
+    let turns = before + after - 2 * shares[middles];
+    if all(length(turns) < 8 * SLACK) { return shares; }
+
+    // A step strays by the square of its length. The last row stands for the end.
+    let bends = length(cross(turns, normalize(after - before))) / (8 * SLACK);
+    let wanted = select(bends < 1e100, clamp(ceil(sqrt(bends)), 1, MOST_PARTS), 1).to_int();
+    let steps = column(0..STEPS + 1);
+    let counts = max(wanted[max(min(steps - 1, STEPS - 2), 0)], wanted[min(steps, STEPS - 2)]);
+    counts[STEPS] = 1;
+    let parts = columns::split_rows(counts);
+    let widths = 1.0 / counts[parts.row];
+    let inputs = range[0] + stride * (parts.row + parts.place * widths);
+    with_edges(axes, function, inputs, widths, shares_at(axes, function, inputs))
 }
 
-/// Adds the points between two that are known. After a few halvings it follows only the longer half, to find an edge.
-private fn add_between(axes, function, from, start, to, end, depth) {
-    let reach = distance(start, end);
-    let is_whole = is_finite(reach);
-    if !is_finite(length(start)) && !is_finite(length(end)) || is_whole && depth >= 4 && reach < LEAST_JUMP { return; }
-    if is_whole && depth > 0 && are_on_one_side(start, end) { return; }
-    if depth == 24 {
-        this.push(GAP);
-        return;
+/// Looks closely at each step that has only one end, or that is steeper than both beside it, and much more so than one.
+fn with_edges(axes, function, inputs, widths, shares) {
+    let steps = column(0..shares.len - 1);
+    let reaches = distance(shares[steps], shares[steps + 1]);
+    let speeds = reaches / widths[steps];
+    let earlier = speeds[max(steps - 1, 0)];
+    let later = speeds[min(steps + 1, steps.len - 1)];
+    let stands_out = (speeds >= max(earlier, later)) & (speeds > 1.5 * min(earlier, later));
+    let is_there = space::are_finite(shares);
+    let may_jump = (reaches > LEAST_JUMP) & (reaches < 1e100) & stands_out;
+
+    let added = [];
+    let places = [];
+    for step in indices(may_jump | (is_there[steps] ^ is_there[steps + 1])) {
+        let start = shares[step];
+        let end = shares[step + 1];
+        if may_jump[step] && are_on_one_side(start, end) { continue; }
+        added += around_edge(axes, function, inputs[step], start, inputs[step + 1], end);
+        places.pad(added.len(), step);
     }
-    let half = (from + to) / 2;
-    let middle = share_at(axes, function, half);
-    if distance(middle, (start + end) / 2) < SLACK { return; }
-    let is_first_longer = if is_whole { distance(start, middle) > distance(middle, end) } else {
-        is_finite(length(start)) != is_finite(length(middle))
-    };
-    // A pole that is hit exactly has an edge on both sides.
-    let takes_both = depth < 3 || is_whole && !is_finite(length(middle));
-    if takes_both || is_first_longer { this.add_between(axes, function, from, start, half, middle, depth + 1); }
-    this.push(middle);
-    if takes_both || !is_first_longer { this.add_between(axes, function, half, middle, to, end, depth + 1); }
+    if added.len() == 0 { return shares; }
+    let order = column(0..shares.len + added.len());
+    order[column(shares.len..order.len)] = column(places);
+    columns::joined(shares, column(added))[ranking(order)]
+}
+
+/// The points that are met by halving a step again and again, and keeping the half that holds its edge.
+fn around_edge(axes, function, from, start, to, end) {
+    let before = [];
+    let after = [];
+    for halving in 0..HALVINGS {
+        let half = (from + to) / 2;
+        let middle = share_at(axes, function, half);
+        let first = distance(start, middle);
+        let second = distance(middle, end);
+        let is_in_first = if is_finite(first + second) { first > second } else {
+            is_finite(length(start)) != is_finite(length(middle))
+        };
+        if is_in_first {
+            after.push(middle);
+            to = half;
+            end = middle;
+        } else {
+            before.push(middle);
+            from = half;
+            start = middle;
+        }
+        if distance(start, end) < LEAST_JUMP { break; }
+    }
+    if distance(start, end) >= LEAST_JUMP { before.push(vec3(columns::NAN)); }
+    after.reverse();
+    before + after
 }
 
 fn are_on_one_side(start, end) {
@@ -134,27 +137,46 @@ fn draw(line, axes, shares) {
     let is_inside = space::are_inside(shares);
     let breaks = [];
     if !all(is_inside) {
-        let steps = column(0..shares.len - 1);
-        let start = shares[steps];
-        let way = shares[steps + 1] - start;
-        // How far along each step the curve enters the ranges, and leaves them.
-        let to_low = (-space::MARGIN - start) / way;
-        let to_high = (1 + space::MARGIN - start) / way;
-        let sooner = min(to_low, to_high);
-        let later = max(to_low, to_high);
-        let enters = max(max(sooner.x, sooner.y), max(sooner.z, 0));
-        let leaves = min(min(later.x, later.y), min(later.z, 1));
-        let crosses = space::are_finite(way) & ((leaves - enters) * length(way) > 10 * space::MARGIN);
-        let kept = steps[crosses | (is_inside[steps] & is_inside[steps + 1])];
-
-        // Each step that is kept gives its end, and also its start unless it follows on from the last.
-        let rows = column(0..2 * kept.len);
-        let own = kept[rows / 2];
-        let is_end = rows % 2 == 1;
-        let is_given = is_end | !is_inside[own] | (kept[max(rows / 2 - 1, 0)] != own - 1);
-        shares = clamp(start[own] + way[own] * select(is_end, leaves[own], enters[own]), 0, 1)[is_given];
-        breaks = indices(!is_end[is_given]);
+        let inside = is_inside.to_array();
+        let points = shares.to_array();
+        let kept = [];
+        let is_joined = false;
+        for step in 1..points.len() {
+            let start = points[step - 1];
+            let end = points[step];
+            if !inside[step - 1] || !inside[step] {
+                let part = part_inside(start, end);
+                if part.x >= part.y {
+                    is_joined = false;
+                    continue;
+                }
+                end = lerp(start, end, part.y);
+                start = lerp(start, points[step], part.x);
+            }
+            if !is_joined {
+                breaks.push(kept.len());
+                kept.push(start);
+            }
+            kept.push(end);
+            is_joined = inside[step];
+        }
+        shares = if kept.len() == 0 { column(0, vec3()) } else { clamp(column(kept), 0, 1) };
     }
     line.shape.points = space::placed(axes, shares);
     line.shape.breaks = breaks;
+}
+
+/// How far along a segment it enters the ranges, in x, and leaves them, in y.
+fn part_inside(start, end) {
+    if !is_finite(distance(start, end)) || are_on_one_side(start, end) { return vec3(); }
+    let part = vec3(0, 1, 0);
+    for axis in 0..3 {
+        let change = end[axis] - start[axis];
+        if change != 0 {
+            let to_low = -start[axis] / change;
+            let to_high = (1 - start[axis]) / change;
+            part = vec3(max(part.x, min(to_low, to_high)), min(part.y, max(to_low, to_high)), 0);
+        }
+    }
+    part
 }

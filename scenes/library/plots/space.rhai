@@ -5,10 +5,10 @@ export const MARGIN = 1e-6;
 
 /// All that drawing needs to know of some axes.
 fn of(axes) {
-    if type_of(axes) != "Node" || !("x_step" in axes.args) {
+    let args = if type_of(axes) == "Node" { axes.args } else { #{} };
+    if !("x_step" in args) {
         throw "expected axes here\nhint: give a node that has `prefab: \"axes\"`, such as `scene[\"graph\"]`";
     }
-    let args = axes.args;
     let is_solid = args.z != ();
     let is_flat = axes.in_overlay;
     if is_solid && is_flat {
@@ -38,7 +38,7 @@ fn around(target, prefab) {
         throw "expected a node to draw with\nhint: give a child of the axes that has `prefab: \"" + prefab + "\"`";
     }
     let axes = target.parent;
-    while axes != () && !("x_step" in axes.args) { axes = axes.parent; }
+    while axes != () && axes.find("axes_low")?.parent != axes { axes = axes.parent; }
     if axes == () {
         throw "`" + target.path + "` is not on any axes"
             + "\nhint: put it among the `children` of a node that has `prefab: \"axes\"`";

@@ -1,12 +1,12 @@
 // A surface over the floor of some axes, as a grid of vertices.
 
+import "columns.rhai" as columns;
 import "lines.rhai" as lines;
 import "space.rhai" as space;
 
 const MOST_CELLS = 500;
 // About how many wires run each way.
 const WIRES = 16;
-const NAN = 0.0 / 0.0;
 
 fn draw(mesh, axes, height) {
     if !axes.is_solid { throw "a surface needs axes with a range for `z`\nhint: add `\"z\": (0, 1)` to their `args`"; }
@@ -16,15 +16,10 @@ fn draw(mesh, axes, height) {
         throw "`cells` must be a whole number from 1 to " + MOST_CELLS;
     }
     let side = cells + 1;
-    let low = axes.low;
-    let stride = axes.span / cells;
-    let heights = [];
-    for row in 0..side {
-        for place in 0..side { heights.push(height.call(low.x + place * stride.x, low.y + row * stride.y) ?? NAN); }
-    }
     let vertices = column(0..side * side);
     let shares = vec3(vertices % side, vertices / side, 0) / cells;
-    shares.z = (column(heights) - low.z) / axes.span.z;
+    let heights = columns::results(|point| height.call(point.x, point.y), axes.low + shares * axes.span);
+    shares.z = (heights - axes.low.z) / axes.span.z;
 
     // Each cell is two triangles.
     let corners = column(0..6 * cells * cells);
@@ -86,7 +81,7 @@ fn last_inside(axes, height, inner, outer) {
     for halving in 0..12 {
         let middle = (inner + outer) / 2;
         let point = axes.low + middle * axes.span;
-        middle.z = ((height.call(point.x, point.y) ?? NAN) - axes.low.z) / axes.span.z;
+        middle.z = ((height.call(point.x, point.y) ?? columns::NAN) - axes.low.z) / axes.span.z;
         if middle.z >= 0 && middle.z <= 1 { inner = middle; } else { outer = middle; }
     }
     inner
@@ -101,6 +96,6 @@ fn along_wires(shares, side) {
     let across = wire % count * (side - 1) / (count - 1);
     let vertex = min(along, side - 1);
     let path = shares[select(wire < count, across * side + vertex, vertex * side + across)];
-    path[along == side] = vec3(NAN);
+    path[along == side] = vec3(columns::NAN);
     path
 }

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use glam::Vec3;
+
 use crate::format::WrittenMesh;
 use crate::geometry::joins::Joins;
 use crate::geometry::{CREASE_DEGREES, Geometry, Inheritance, Mesh, ShapeError};
@@ -52,6 +54,10 @@ fn surface(written: &WrittenMesh, earlier: Option<&ReusableWork>) -> (Mesh, bool
         indices: if written.indices.is_empty() { in_order.clone().collect() } else { written.indices.to_vec() },
         ..Mesh::default()
     };
+    if written.indices.is_empty() && mesh.normals.is_empty() && lies_along_xy(&mesh) {
+        let workings = ReusableWork { written: written.clone(), sources: in_order.collect(), joins: None };
+        return (Mesh { normals: normals_along_z(&mesh), ..mesh }, false, workings);
+    }
     let places = mesh.places();
     let kept = earlier
         .filter(|earlier| earlier.written.indices == written.indices)
@@ -62,6 +68,16 @@ fn surface(written: &WrittenMesh, earlier: Option<&ReusableWork>) -> (Mesh, bool
     let (sources, mesh) =
         if mesh.normals.is_empty() { mesh.smoothed(&joins, CREASE_DEGREES) } else { (in_order.collect(), mesh) };
     (mesh, closed, ReusableWork { written: written.clone(), sources: sources.into(), joins: earlier.map(|_| joins) })
+}
+
+/// Such a mesh has nothing to smooth and encloses nothing, which spares a live plot's area most of its work.
+fn lies_along_xy(mesh: &Mesh) -> bool {
+    mesh.positions.iter().all(|position| position.z == mesh.positions[0].z)
+}
+
+fn normals_along_z(mesh: &Mesh) -> Vec<Vec3> {
+    let normal = |&[a, b, c]: &[Vec3; 3]| if (b - a).cross(c - a).z < 0.0 { Vec3::NEG_Z } else { Vec3::Z };
+    mesh.positions.as_chunks().0.iter().flat_map(|corners| [normal(corners); 3]).collect()
 }
 
 /// A value for each vertex, or none if none are written.

@@ -137,6 +137,16 @@ fn a_curve_is_cut_at_the_ranges_at_poles_at_jumps_and_where_it_has_no_value() {
 }
 
 #[test]
+fn a_function_that_is_not_plain_maths_is_called_for_each_point() {
+    let noisy = points(&plot(FLAT, "dots", "plots::dots(it, |x| 0 * x + random(), [0, 1, 2, 3]);"));
+    assert!(noisy.len() == 4 && noisy.array_windows().all(|[one, next]| one.y != next.y), "{noisy:?}");
+    for function in ["if x < 0 { -x } else { x }", "[-x, x][if x < 0 { 0 } else { 1 }]", "abs(x)"] {
+        let found = points(&plot(FLAT, "dots", &format!("plots::dots(it, |x| {function}, [-1, 2]);")));
+        assert_eq!(found, [dvec3(-1.0, 1.0, 0.0), dvec3(2.0, 2.0, 0.0)], "{function}");
+    }
+}
+
+#[test]
 fn tables_lists_and_columns_give_the_same_points() {
     let sources = [
         r#"data.table, "a", "b""#,
@@ -167,6 +177,7 @@ fn a_source_with_little_or_nothing_in_it_draws_nothing() {
 fn areas_are_their_integrals() {
     let cases = [
         ("area(it, |x| sin(x), [-PI, PI])", 4.0),
+        ("area(it, |x| -1, [1, -2])", 3.0),
         ("area(it, |x| x * x)", 16.0 - 8.0 * 2_f64.sqrt() / 3.0),
         ("area(it, |x| sqrt(1 - x * x))", PI / 2.0),
         ("area(it, |x| 1 / x)", 2.0 + 2.0 * 8_f64.ln()),
