@@ -16,6 +16,6 @@ fn tick(t, dt) {
     let ball = on_surface(gradient(steps, share));
     plots::curve(scene["path"], |along| on_surface(gradient(steps, along)), [0, share]);
     plots::dots(scene["steps"], steps.extract(0, done));
-    plots::place(scene["ball"], scene["graph"], ball.x, ball.y, ball.z + 0.12);
+    plots::place(scene["ball"], scene["graph"], ball.x, ball.y, ball.z + 0.14);
     scene["readout"].text = `$L(w_{${done}}) = ${to_fixed(steps[done].z, 3)}$`;
 }

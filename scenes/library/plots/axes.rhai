@@ -47,6 +47,11 @@ fn ticks(axes, axis, room, side_by_side) {
     scales::ticks(axes.low[axis], axes.span[axis], axes.args["xyz"[axis] + "_step"], room, side_by_side)
 }
 
+/// Whether a title is as short as `$x$` or `kg`.
+fn is_sign(title) {
+    title.len() <= 2 || title.starts_with("$") && title.len() <= 10
+}
+
 fn set_title(axis, position, text_size, align, vertical_align) {
     scales::set_label(node["axes_" + "xyz"[axis] + "_title"], position, 1.2 * text_size, align, vertical_align);
 }
@@ -83,13 +88,12 @@ fn cross_of_two(axes, text_size) {
     let tips = [at.call(1, zero.y) + 1.3 * right, at.call(zero.x, 1) + 1.3 * up];
     parts.lines = [at.call(0, zero.y), tips[0], at.call(zero.x, 0), tips[1]];
     // A sign stands at the tip, and words go where there is room for them.
-    let is_sign = |title| title.len() <= 2 || title.starts_with("$") && title.len() <= 10;
-    if is_sign.call(axes.args.x_title) {
+    if is_sign(axes.args.x_title) {
         set_title(0, tips[0] + 0.4 * right, text_size, "Left", "Middle");
     } else {
         set_title(0, at.call(0.5, 0) - up * if zero.y > 0.1 { 0.5 } else { 1.8 }, text_size, "Center", "Top");
     }
-    if zero.x > 0 || is_sign.call(axes.args.y_title) {
+    if zero.x > 0 || is_sign(axes.args.y_title) {
         set_title(1, tips[1] + 0.2 * up, text_size, "Center", "Bottom");
     } else {
         set_title(1, tips[1] + 0.8 * right - 0.2 * up, text_size, "Left", "Middle");
@@ -124,16 +128,17 @@ fn box(axes, text_size) {
             }
         }
         for tick in marks {
+            // The foot of the upright axis is taken by a number of the floor.
+            if axis == 2 && tick.share < 0.05 { continue; }
             let on_axis = on_edge.call(tick.share);
             parts.ticks += [on_axis, on_axis + 0.4 * side];
             let position = space::placed(axes, on_axis + side * if axis < 2 { 1.7 } else { 0.7 });
             let align = if axis < 2 { "Center" } else { "Right" };
-            let is_crowded = axis == 2 && tick.share < 0.05;
-            if is_crowded { continue; }
             parts.numbers.push(#{ text: tick.text, position: position, align: align, vertical_align: "Middle" });
         }
         if axis < 2 {
-            set_title(axis, space::placed(axes, on_edge.call(0.5) + 4.4 * side), text_size, "Center", "Middle");
+            let apart = if is_sign(axes.args["xyz"[axis] + "_title"]) { 4.4 } else { 6.0 };
+            set_title(axis, space::placed(axes, on_edge.call(0.5) + apart * side), text_size, "Center", "Middle");
         } else {
             let above = space::placed(axes, on_edge.call(1 + text_size / axes.size.z));
             set_title(axis, above, text_size, "Center", "Bottom");

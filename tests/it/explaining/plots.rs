@@ -3,11 +3,11 @@
 use std::f64::consts::PI;
 use std::sync::Arc;
 
-use glam::{DVec3, dvec3};
+use glam::{DVec3, Vec3, dvec3};
 use pinwheel::internals::format::Shape;
 
 use super::booleans::assert_close;
-use super::strokes::{geometry, length};
+use super::strokes::{built, geometry, length};
 use crate::playing::Studio;
 use crate::support::{Project, color_at, greatest_difference, is_near, repository};
 
@@ -96,15 +96,18 @@ fn ticks_are_round_and_stand_where_their_values_are() {
 
 #[test]
 fn a_curve_stays_on_its_function_between_its_points() {
-    let functions: [(&str, fn(f64) -> f64); 3] = [
+    type Function = fn(f64) -> f64;
+    let functions: [(&str, Function); 3] = [
         ("sin(9 * x)", |x| (9.0 * x).sin()),
         ("abs(x - 0.013) / 3", |x| (x - 0.013).abs() / 3.0),
         ("x ** 3", |x| x.powi(3)),
     ];
     for (text, function) in functions {
         let [piece] = &pieces(&plot(FLAT, "curve", &format!("plots::curve(it, |x| {text});")))[..] else { panic!() };
-        for middle in piece.array_windows().map(|[from, to]| from.midpoint(*to)) {
-            assert!((middle.y - function(middle.x)).abs() < 0.01, "{text} at {middle}");
+        for &[from, to] in piece.array_windows() {
+            let (middle, way) = (from.midpoint(to), (to - from).normalize());
+            let aside = (middle.y - function(middle.x)) * way.x;
+            assert!(aside.abs() < 0.01, "{text} at {middle}: {aside}");
         }
     }
     let helix = plot(SOLID, "curve", "plots::curve(it, |a| vec3(cos(a), sin(a), a / TAU), [-TAU, TAU]);");
@@ -193,6 +196,13 @@ fn areas_are_their_integrals() {
         let found = area(&plot(FLAT, "area", &format!("plots::{call};")));
         assert!((found / expected - 1.0).abs() < 0.002, "{call}: {found} is not {expected}");
     }
+}
+
+#[test]
+fn a_flat_mesh_faces_as_each_triangle_is_wound() {
+    let corners = "(0, 0, 2), (1, 0, 2), (0, 1, 2), (0, 0, 2), (-1, 0, 2), (0, 1, 2)";
+    let flat = built(&format!("shape: Mesh(positions: [{corners}])"));
+    assert_eq!(flat.mesh(0).normals, [[Vec3::Z; 3], [Vec3::NEG_Z; 3]].concat());
 }
 
 #[test]
