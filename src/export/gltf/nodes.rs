@@ -189,8 +189,12 @@ impl Builder<'_> {
             }
         }
         if let Some(call_out) = &look.drawing.geometry().call_out {
-            let has_leader = call_out.points_at.is_some();
-            let fields = [("points_at", has_leader), ("pixels", call_out.keeps_size), ("on_top", call_out.on_top)];
+            let fields = [
+                ("points_at", call_out.points_at.is_some()),
+                ("leader_color", call_out.leader_color.is_some()),
+                ("pixels", call_out.keeps_size),
+                ("on_top", call_out.on_top),
+            ];
             for (field, _) in fields.into_iter().filter(|(_, is_set)| *is_set) {
                 self.losses.note(&format!("`shape.{field}`"), index);
             }
