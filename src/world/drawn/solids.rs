@@ -32,8 +32,10 @@ pub(crate) struct Solids {
     /// Whether any node has been seen with a section.
     has_met_section: bool,
     /// What sections have left, with the tick, the tree's stamp and the state that it was found for.
-    pieces: Option<((Option<u64>, u64), Seen, Arc<Pieces>)>,
+    pieces: Option<(TickAndStamp, Seen, Arc<Pieces>)>,
 }
+
+type TickAndStamp = (Option<u64>, u64);
 
 /// All that decides what is drawn where.
 #[derive(Debug, Default)]

@@ -240,7 +240,7 @@ fn meshes_that_share_buffers_each_keep_their_shape() {
     let bar = |number: u32| {
         let (left, right) = (f64::from(2 * number) / 60.0 - 4.0 / 3.0, f64::from(2 * number + 2) / 60.0 - 4.0 / 3.0);
         let top = f64::from(height(number)) / 60.0 - 1.0;
-        let colors = if number % 2 == 0 { r#"colors: ["red", "red", "red", "red"]"# } else { "" };
+        let colors = if number.is_multiple_of(2) { r#"colors: ["red", "red", "red", "red"]"# } else { "" };
         let corners = format!("({left}, -1, 0), ({right}, -1, 0), ({right}, {top}, 0), ({left}, {top}, 0)");
         format!(
             r#"(name: "bar{number}", material: Unlit(), shape: Mesh(positions: [{corners}], indices: [0, 1, 2, 0, 2, 3], {colors})),"#

@@ -62,11 +62,11 @@ impl World {
             return Vec::new();
         }
         let cuts = derived.sections.cutter.cut(self, &derived.batches.sections, frame, origin);
-        let pieces = |(instance, remains): (Instance, Vec<(Arc<Geometry>, Option<Color>)>)| {
+        let pieces = cuts.into_iter().map(|(instance, remains)| {
             let size = frame.variations[instance.slot(frame) as usize].size;
             (instance, remains.into_iter().map(|(geometry, color)| Piece { geometry, size, color }).collect())
-        };
-        cuts.into_iter().map(pieces).collect()
+        });
+        pieces.collect()
     }
 
     /// `frame` is measured from the world's origin.
