@@ -28,6 +28,7 @@ TARGETS = {
     ("glass", "frames", "median_ms"): 1.5,
     ("mirror", "frames", "median_ms"): 1.5,
     ("parts", "cpu", "cpu_ms"): 4.0,
+    ("particles", "step", "frame_ms"): 1.5,
     ("farm", "update", "update_ms"): 2.0,
     ("swarm", "update", "update_ms"): 2.0,
     ("one", "frames", "pss_mib"): 1.5,

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use glam::{DAffine3, DVec3, UVec2};
-use image::RgbaImage;
+use image::{Rgba32FImage, RgbaImage};
 
 use crate::{Diagnostic, NodeId, Options, ParamValue, Quality, Sources, player, render, world};
 
@@ -154,7 +154,7 @@ impl Gpu {
     }
 }
 
-/// Draws frames into pictures. Keep one for a whole film, since it keeps meshes and pipelines on the device.
+/// Draws frames into pictures. Keep one for a whole film, since it keeps meshes, pipelines and buffers on the device.
 pub struct Offscreen(render::Offscreen);
 
 impl Offscreen {
@@ -168,8 +168,15 @@ impl Offscreen {
         self.0.picture(&frame.0, size)
     }
 
+    /// The cells of one of a frame's `buffers`, with a pixel for each.
+    pub fn buffer(&mut self, frame: &Frame, name: &str) -> Result<Rgba32FImage, Diagnostic> {
+        let rows = self.0.buffer(&frame.0, name)?;
+        let (width, height) = (rows.first().map_or(0, Vec::len) as u32, rows.len() as u32);
+        Ok(Rgba32FImage::from_fn(width, height, |x, y| rows[y as usize][x as usize].to_array().into()))
+    }
+
     /// What went wrong in the last picture, such as a shader that the device refuses.
     pub fn problems(&self) -> Vec<Diagnostic> {
-        self.0.renderer().problems()
+        self.0.problems()
     }
 }

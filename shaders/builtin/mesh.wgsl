@@ -127,7 +127,12 @@ fn describe_fragment(in: Varyings, front: bool, offset: vec3f, uvs: vec4f) -> Fr
 #else
     point.normal = point.view;
 #endif
-#if FLIP_BACK
+#if LIT_POINTS
+    let aside = across_sprite(in);
+    let towards = point.view * sqrt(max(1.0 - dot(aside, aside), 1e-4));
+    point.normal = normalize(towards + aside.x * frame.camera_right - aside.y * frame.camera_up);
+#endif
+#if FLIP_BACK && !POINTS
     point.normal *= select(-1.0, 1.0, front);
 #endif
 #if VERTEX_COLORS || INSTANCE_COLORS || DISPLACE
@@ -301,17 +306,28 @@ fn is_cut_out(in: Varyings, uvs: vec4f, alpha: f32, is_texture_alpha: bool) -> b
 #endif
 
 #if POINTS
+// From -1 to 1, rightwards and downwards.
+fn across_sprite(in: Varyings) -> vec2f {
+    return in.sprite.xy / max(in.sprite.z, LEAST_SPRITE_RADIUS);
+}
+
+// A soft sprite that is drawn larger than it is gives the same light, so a cloud is as bright in a picture of any size.
+fn soft_cover(in: Varyings) -> f32 {
+    return saturate(in.sprite.z * in.sprite.z) * smoothstep(0.0, in.sprite.w, 1.0 - length(across_sprite(in)));
+}
+
 fn is_outside_sprite(in: Varyings) -> bool {
-    let aside = in.clip.xy - in.sprite.xy;
+    let aside = in.sprite.xy;
+    let radius = max(in.sprite.z, LEAST_SPRITE_RADIUS);
 #if SAMPLE_MASK
     // Where every device puts four samples.
     let across = aside.x + vec4f(-0.125, 0.375, -0.375, 0.125);
     let down = aside.y + vec4f(-0.375, -0.125, 0.125, 0.375);
-    let inside = step(across * across + down * down, vec4f(in.sprite.z * in.sprite.z));
+    let inside = step(across * across + down * down, vec4f(radius * radius));
     covered_samples &= u32(dot(inside, vec4f(1.0, 2.0, 4.0, 8.0)));
     return covered_samples == 0u;
 #else
-    return length(aside) > in.sprite.z;
+    return dot(aside, aside) > radius * radius;
 #endif
 }
 #endif
@@ -402,6 +418,10 @@ fn written_depth(in: Varyings) -> f32 {
 
 fn fragment_light(given: Varyings, front: bool) -> vec4f {
     var in = given;
+#if POINTS
+    // From here on, it is the way from the centre to this pixel.
+    in.sprite = vec4f(in.clip.xy - in.sprite.xy, in.sprite.zw);
+#endif
     in.clip = vec4f(in.clip.xy + viewpoint.corner, stored_depth(in.clip), in.clip.w);
 #if PEEL && !UVS
     // Leaving early spares the lighting, but would spoil the derivatives that textures need.
@@ -418,8 +438,11 @@ fn fragment_light(given: Varyings, front: bool) -> vec4f {
     opacity *= share_behind_fades(fade, in.clip);
 #endif
     var uvs = vec4f();
-#if UVS || DISPLACE
+#if UVS && !POINTS || DISPLACE && !POINTS
     uvs = in.uv.xyxy;
+#endif
+#if POINTS
+    uvs = 0.5 + 0.5 * across_sprite(in).xyxy;
 #endif
 #if SECOND_UVS
     uvs = vec4f(uvs.xy, in.second_uv);
@@ -430,7 +453,10 @@ fn fragment_light(given: Varyings, front: bool) -> vec4f {
     let offset = offset_at(in.clip.xy, distance_ahead(in.clip.z));
 #endif
     let point = describe_fragment(in, front, offset, uvs);
-    let shaded = material_color(in, point, offset, uvs);
+    var shaded = material_color(in, point, offset, uvs);
+#if SOFT_POINTS
+    shaded.color.a *= soft_cover(in);
+#endif
     let color = shaded.color;
 #if CRISP_CUTOUT
     if is_cut_out(in, uvs, color.a, color.a == point.color.a) {

@@ -61,6 +61,29 @@ fn fbm(p: vec3f, octaves: i32) -> f32 {
     return sum;
 }
 
+// What one corner of a lattice cube adds to `curl`: the curl of a random vector that fades with distance.
+fn corner_swirl(corner: vec3f, slope: vec3f) -> vec3f {
+    return cross(slope, random3(corner) * 1.2 - 0.6);
+}
+
+// A smooth random flow, about 1 long, with eddies about 1 unit across. It has no sources or sinks, so what it carries
+// never bunches up (Bridson, Hourihan and Nordenstam, "Curl-Noise for Procedural Fluid Flow", 2007).
+fn curl(p: vec3f) -> vec3f {
+    let cell = floor(p);
+    let within = p - cell;
+    let far = within * within * within * (within * (within * 6.0 - 15.0) + 10.0);
+    let near = 1.0 - far;
+    let rate = 30.0 * within * within * (1.0 - within) * (1.0 - within);
+    return corner_swirl(cell, rate * vec3f(-near.y * near.z, -near.x * near.z, -near.x * near.y))
+        + corner_swirl(cell + vec3f(1.0, 0.0, 0.0), rate * vec3f(near.y * near.z, -far.x * near.z, -far.x * near.y))
+        + corner_swirl(cell + vec3f(0.0, 1.0, 0.0), rate * vec3f(-far.y * near.z, near.x * near.z, -near.x * far.y))
+        + corner_swirl(cell + vec3f(1.0, 1.0, 0.0), rate * vec3f(far.y * near.z, far.x * near.z, -far.x * far.y))
+        + corner_swirl(cell + vec3f(0.0, 0.0, 1.0), rate * vec3f(-near.y * far.z, -near.x * far.z, near.x * near.y))
+        + corner_swirl(cell + vec3f(1.0, 0.0, 1.0), rate * vec3f(near.y * far.z, -far.x * far.z, far.x * near.y))
+        + corner_swirl(cell + vec3f(0.0, 1.0, 1.0), rate * vec3f(-far.y * far.z, near.x * far.z, near.x * far.y))
+        + corner_swirl(cell + vec3f(1.0, 1.0, 1.0), rate * vec3f(far.y * far.z, far.x * far.z, far.x * far.y));
+}
+
 // The distance to the nearest of scattered points, one in each unit cube.
 fn cells(p: vec3f) -> f32 {
     var nearest = 2.0;

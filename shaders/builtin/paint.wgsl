@@ -1,6 +1,6 @@
 // A material's values. Mirrors `Paint` in src/render/store/materials.rs.
 
-// A texture's UV transform, by rows. `u.w` is 1 for the second UV set.
+// A texture's UV transform, by rows. `u.w` is 1 for the second UV set, and `v.w` holds the two wraps.
 struct Mapping {
     u: vec4f,
     v: vec4f,
@@ -43,6 +43,7 @@ struct Paint {
     iridescence_ior: f32,
     anisotropy_rotation: f32,
     // A stroke's dash and gap and the sizes of its two heads, and the ball around it. Mirrors `Marks`.
+    // For points, `marks.x` is their softness.
     marks: vec4f,
     ball: vec4f,
     mappings: array<Mapping, 17>,
@@ -102,6 +103,30 @@ fn mapped_uv(slot: i32, uvs: vec4f) -> vec2f {
     let uv = vec3f(select(uvs.xy, uvs.zw, mapping.u.w > 0.5), 1.0);
     return vec2f(dot(mapping.u.xyz, uv), dot(mapping.v.xyz, uv));
 }
+
+#if CELLS
+// One texel, exactly. Two bits for each axis say what lies beyond the edges: 0 repeats, 1 mirrors and 2 clamps.
+fn cell_of_texture(texels: texture_2d<f32>, slot: i32, at: vec2i) -> vec4f {
+    let size = vec2f(textureDimensions(texels));
+    let wraps = (vec2u(u32(paint.mappings[slot].v.w)) >> vec2u(0u, 2u)) & vec2u(3u);
+    let period = size * (1.0 + vec2f(wraps & vec2u(1u)));
+    let reach = 4e6 * (1.0 - vec2f(wraps >> vec2u(1u)));
+    let place = clamp(vec2f(at) + 0.5, 0.5 - reach, size - 0.5 + reach);
+    let within = place - period * floor(place / period);
+    return textureLoad(texels, vec2i(min(within, 2.0 * size - within)), 0);
+}
+
+// Counts texels row by row, and gives the last one again past the end.
+fn item_of_texture(texels: texture_2d<f32>, index: u32) -> vec4f {
+    let size = vec2i(textureDimensions(texels));
+    let last = i32(min(index, u32(size.x * size.y - 1)));
+    // Dividing whole numbers is slow, and a float's quotient is at most one row out.
+    let guess = i32(f32(last) / f32(size.x));
+    let rest = last - guess * size.x;
+    let row = guess + i32(rest >= size.x) - i32(rest < 0);
+    return textureLoad(texels, vec2i(last - row * size.x, row), 0);
+}
+#endif
 
 fn plain_surface(color: vec4f, normal: vec3f) -> Surface {
     return Surface(

@@ -24,10 +24,18 @@ struct Vertex {
     // These two are in world space, and only for reading.
     world_position: vec3f,
     node_position: vec3f,
+#if VERTEX_INDEX
+    // Its number in the mesh, or among the points. Only for reading.
+    index: u32,
+#endif
+#if VERTEX_SIZE
+    // Multiplies a point's width.
+    size: f32,
+#endif
 }
 
 struct Attributes {
-#if POINTS || CRISP_CUTOUT || STROKE && BLEND || MARKED
+#if POINTS || CRISP_CUTOUT || STROKE && BLEND || MARKED || VERTEX_INDEX
     @builtin(vertex_index) index: u32,
 #endif
 #if !POINTS
@@ -100,14 +108,18 @@ struct Varyings {
 #if NORMALS && !STROKE
     @location(0) normal: vec3f,
 #endif
-#if UVS || DISPLACE
+#if UVS && !POINTS || DISPLACE && !POINTS
     @location(1) uv: vec2f,
 #endif
 #if SECOND_UVS
     @location(2) second_uv: vec2f,
 #endif
 #if VERTEX_COLORS || INSTANCE_COLORS || DISPLACE
+#if POINTS
+    @location(3) @interpolate(flat, either) color: vec4f,
+#else
     @location(3) color: vec4f,
+#endif
 #endif
 #if LOCAL_POSITION
     @location(4) local_position: vec3f,
@@ -138,8 +150,9 @@ struct Varyings {
     @location(7) @interpolate(flat, either) ends: vec4f,
 #endif
 #if POINTS
-    // The sprite's centre and radius, in pixels.
-    @location(7) @interpolate(flat, either) sprite: vec3f,
+    // The sprite's centre in the target, the radius that it should have, and its softness. A software driver would be
+    // slow to read any of that from a uniform for each pixel.
+    @location(7) @interpolate(flat, either) sprite: vec4f,
 #endif
 #if STROKE && BLEND
     // As `before` and `after`, in pixels, or `NO_NEIGHBOR`.
@@ -315,6 +328,13 @@ fn is_in_gap(in: Varyings) -> bool {
 // A position and a colour in each texel. Mirrors `Point` in src/geometry/cloud.rs.
 @group(0) @binding(2) var cloud_points: texture_2d<f32>;
 
+#if SOFT_POINTS
+const LEAST_SPRITE_RADIUS = 1.0;
+#else
+// A circle of this radius always holds the centre of a pixel.
+const LEAST_SPRITE_RADIUS = 0.71;
+#endif
+
 fn cloud_point(index: u32) -> vec4f {
     // The width is a power of two.
     let width = textureDimensions(cloud_points).x;
@@ -332,16 +352,16 @@ fn point_color(packed: f32) -> vec4f {
 #endif
 }
 
-// Puts a corner of a triangle around the sprite at `offset`, and gives its UV.
-fn spread_sprite(out: ptr<function, Varyings>, offset: vec3f, rows: mat3x3f, corner: u32) -> vec2f {
+// Puts a corner of a triangle around the sprite at `offset`, whose width is multiplied by `scale`.
+fn spread_sprite(out: ptr<function, Varyings>, offset: vec3f, rows: mat3x3f, scale: f32, corner: u32) {
     let columns = transpose(rows);
     let size = paint.placement.y * max(length(columns[0]), max(length(columns[1]), length(columns[2])));
     let pixel_size = pixel_size_at(max((*out).clip.w, 1e-20));
-    // A circle of radius 0.71 always holds the centre of a pixel.
-    let least_radius = max(paint.placement.x * frame.resolution.y / 1440.0, 0.71);
-    let radius = min(max(0.5 * size / pixel_size, least_radius), 1e5);
+    let on_screen = paint.placement.x * frame.resolution.y / 1440.0;
+    let wanted = min(scale * max(0.5 * size / pixel_size, on_screen), 1e5);
+    let radius = select(0.0, max(wanted, LEAST_SPRITE_RADIUS), scale > 0.0);
     // It is lifted as a ball or a stroke would be, so that a point on a surface shows.
-    let lift = max(radius, 4.0 * least_radius);
+    let lift = max(radius, 4.0 * max(on_screen, LEAST_SPRITE_RADIUS));
 #if ORTHOGRAPHIC
     let lifted = clip_at(offset - frame.camera_forward * lift * pixel_size);
 #else
@@ -350,8 +370,7 @@ fn spread_sprite(out: ptr<function, Varyings>, offset: vec3f, rows: mat3x3f, cor
     let center = select((*out).clip, lifted, lifted.z <= lifted.w);
     let way = select(vec2f(1.7321 * (2.0 * f32(corner) - 1.0), 1.0), vec2f(0.0, -2.0), corner == 2u);
     (*out).clip = center + vec4f(way * radius * vec2f(2.0, -2.0) / frame.tile_size * center.w, 0.0, 0.0);
-    (*out).sprite = vec3f(pixel_at(center), radius);
-    return 0.5 + 0.5 * way;
+    (*out).sprite = vec4f(pixel_at(center) - viewpoint.corner, wanted, paint.marks.x);
 }
 #endif
 
@@ -376,8 +395,17 @@ fn read_vertex(in: Attributes, rows: mat3x3f, origin: vec3f) -> Vertex {
 #else
     point.color = paint.color;
 #endif
-#if POINTS
+#if POINTS && VERTEX_COLORS
     point.color *= point_color(stored.w);
+#endif
+#if VERTEX_INDEX && POINTS
+    point.index = in.index / 3u;
+#endif
+#if VERTEX_INDEX && !POINTS
+    point.index = in.index;
+#endif
+#if VERTEX_SIZE
+    point.size = 1.0;
 #endif
 #if VERTEX_COLORS && !POINTS
     // A text's panel and the coloured parts of a formula keep their own colours, and fade in step with the letters.
@@ -453,10 +481,11 @@ fn mesh_vertex(in: Attributes) -> Varyings {
     // A mirrored node has the opposite handedness.
     out.tangent = vec4f(in.tangent.xyz * rows, in.tangent.w * sign(dot(rows[0], cross(rows[1], rows[2]))));
 #endif
-#if POINTS
-    let uv = spread_sprite(&out, origin - viewpoint.eye + point.position * rows, rows, in.index % 3u);
-#else
-    let uv = point.uv;
+#if POINTS && VERTEX_SIZE
+    spread_sprite(&out, origin - viewpoint.eye + point.position * rows, rows, point.size, in.index % 3u);
+#endif
+#if POINTS && !VERTEX_SIZE
+    spread_sprite(&out, origin - viewpoint.eye + point.position * rows, rows, 1.0, in.index % 3u);
 #endif
 #if FADE
     out.fade = in.fade.xy;
@@ -465,8 +494,8 @@ fn mesh_vertex(in: Attributes) -> Varyings {
 #if FADE && EXACT_DEPTH
     out.clip.z += 0.03 * out.clip.w * fade_lift(out.fade);
 #endif
-#if UVS || DISPLACE
-    out.uv = uv;
+#if UVS && !POINTS || DISPLACE && !POINTS
+    out.uv = point.uv;
 #endif
 #if SECOND_UVS
     out.second_uv = in.second_uv;

@@ -23,6 +23,11 @@ pub struct Clip {
 }
 
 impl Clip {
+    /// Its `at` and `until` in seconds. Unlike `end`, this reads no file.
+    pub(super) fn times(&self) -> [Option<f64>; 2] {
+        [Some(self.start), self.until]
+    }
+
     /// Gives the clip's first mistake, if it has one. A clip whose `sound` did not load is only checked.
     pub fn new(
         written: &AudioClip,

@@ -45,6 +45,15 @@ impl Soundtrack {
         })
     }
 
+    /// The same for as long as the timeline's mix is.
+    pub fn mix_id(&self) -> u64 {
+        self.clips.iter().fold(0, |so_far, clip| {
+            // Keys may name markers, which can be anywhere in the file.
+            let keys = clip.volume_keys.as_ref().map(|_| &clip.origin.source.text);
+            crate::source::hash((so_far, &clip.written, &clip.sound, clip.times().map(|it| it.map(f64::to_bits)), keys))
+        })
+    }
+
     /// Each file once.
     pub fn files(&self) -> IndexSet<&Sound> {
         let named = self.sounds.values().filter_map(|(sound, _)| sound.as_ref());

@@ -12,7 +12,7 @@ use super::{Outcome, terminal};
 use crate::diagnostic::Diagnostic;
 use crate::format::{ColorSpace, Settings};
 use crate::player::{Options, Player};
-use crate::render::{Failure, Gpu, Overlays, Patience, Quality, Renderer, Stats};
+use crate::render::{Failure, Gpu, Overlays, Patience, Quality, Renderer, Simulation, Stats};
 use crate::script::{Native, Standing};
 use crate::source::Sources;
 use crate::world::TICKS_PER_SECOND;
@@ -66,15 +66,17 @@ struct Report {
     drawn: Option<Stats>,
 }
 
-const STAGES: [&str; 5] = ["tick", "matrices", "batches", "submit", "draw"];
+/// The last two wait for the device.
+const STAGES: [&str; 6] = ["tick", "matrices", "batches", "submit", "draw", "buffers"];
 
 struct Sample {
-    stages: [Duration; 5],
+    stages: [Duration; 6],
     scripts: Vec<(String, Duration)>,
 }
 
 struct Canvas {
     gpu: Gpu,
+    simulation: Simulation,
     renderer: Renderer,
     target: wgpu::Texture,
 }
@@ -106,7 +108,7 @@ impl Canvas {
         let quality = Quality::from(args.quality);
         let mut renderer = Renderer::new(&gpu, quality);
         renderer.build_with(crate::threads::pipeline_workers());
-        Ok(Self { gpu, renderer, target })
+        Ok(Self { simulation: Simulation::new(&gpu), gpu, renderer, target })
     }
 }
 
@@ -127,7 +129,8 @@ pub fn run(args: BenchArgs) -> Outcome {
     // A lost device is not replaced, since timings from before and after the loss could not be compared.
     let samples: Result<Vec<_>, _> = times.map(|time| measure(&mut player, time, canvas.as_mut())).collect();
     let samples = samples.map_err(Diagnostic::from)?;
-    let drawing_problems = canvas.iter().flat_map(|canvas| canvas.renderer.problems());
+    let drawing_problems =
+        canvas.iter().flat_map(|canvas| [canvas.simulation.problems(), canvas.renderer.problems()].concat());
     terminal::stop_on_errors(
         player.problems().into_iter().chain(drawing_problems).filter(Diagnostic::is_error).collect(),
     )?;
@@ -141,16 +144,21 @@ pub fn run(args: BenchArgs) -> Outcome {
 }
 
 fn measure(player: &mut Player, time: f64, canvas: Option<&mut Canvas>) -> Result<Sample, Failure> {
-    let mut stages = [Duration::ZERO; 5];
+    let mut stages = [Duration::ZERO; 6];
     let mut last = Instant::now();
     let mut lap = || std::mem::replace(&mut last, Instant::now()).elapsed();
     player.play_to(time);
     stages[0] = lap();
     player.world().matrices();
     stages[1] = lap();
-    if let Some(Canvas { gpu, renderer, target }) = canvas {
+    if let Some(Canvas { gpu, simulation, renderer, target }) = canvas {
         let frame = player.frame();
         stages[2] = lap();
+        renderer.set_buffers(simulation.finish(&frame)?);
+        if frame.buffers.is_some() {
+            gpu.attempt(|| gpu.wait())?;
+            stages[5] = lap();
+        }
         renderer.draw(&frame, &frame.view, target, &Overlays::default(), Patience::Endless)?;
         stages[3] = lap();
         gpu.attempt(|| gpu.wait())?;
@@ -175,11 +183,12 @@ fn summarise(samples: &[Sample], load_time: Duration, player: &Player, canvas: O
     for (path, time) in samples.iter().flat_map(|sample| &sample.scripts) {
         scripts.entry(path.clone()).or_default().push(*time);
     }
-    let measured = &STAGES[..if canvas.is_some() { STAGES.len() } else { 2 }];
+    let has_buffers = player.world().tape().is_some();
+    let measured = &STAGES[..if canvas.is_some() { STAGES.len() - usize::from(!has_buffers) } else { 2 }];
     Report {
         frame_ms: of_stages(0..STAGES.len()),
         update_ms: of_stages(0..2),
-        cpu_ms: of_stages(0..STAGES.len() - 1),
+        cpu_ms: of_stages(0..STAGES.len() - 2),
         load_ms: median_ms([load_time].into_iter()),
         stages_ms: measured.iter().enumerate().map(|(stage, &name)| (name, of_stages(stage..stage + 1))).collect(),
         scripts_ms: scripts.into_iter().map(|(path, times)| (path, median_ms(times.into_iter()))).collect(),

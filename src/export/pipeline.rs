@@ -15,6 +15,7 @@ use crate::diagnostic::Diagnostic;
 use crate::format::ToneMapping;
 use crate::player::Player;
 use crate::render::{Moments, Offscreen, PendingPicture, Picture};
+use crate::world::{TAPE_BYTES, TICKS_PER_SECOND, Tape};
 
 /// How many pictures may wait between two stages.
 const QUEUE_LENGTH: usize = 2;
@@ -37,7 +38,9 @@ pub struct Exporter {
 }
 
 impl Exporter {
-    pub fn new(player: Player, offscreen: Offscreen) -> Self {
+    pub fn new(player: Player, mut offscreen: Offscreen) -> Self {
+        // Time hardly ever goes back in a film.
+        offscreen.simulation.checkpoint_bytes = 0;
         Self { player, offscreen, tolerated: Vec::new() }
     }
 
@@ -88,8 +91,29 @@ impl Exporter {
         Ok(())
     }
 
+    /// The buffers are brought along wherever scripts give them so much that the tape would forget some on the way.
+    fn seek(&mut self, time: f64) {
+        let Self { player, offscreen, .. } = self;
+        let taped = |player: &Player| player.world().tape().map(Tape::recorded_bytes);
+        if time < player.time() && taped(player).is_some() {
+            player.seek(0.0);
+        }
+        let mut taken = taped(player).unwrap_or(0);
+        let ticks = (player.time() * TICKS_PER_SECOND) as u64 + 1..(time * TICKS_PER_SECOND) as u64;
+        for tick in ticks {
+            let Some(bytes) = taped(player) else { break };
+            if bytes.abs_diff(taken) > TAPE_BYTES / 4 {
+                // A device that has failed is dealt with when the picture is drawn.
+                offscreen.simulation.finish(&player.frame()).ok();
+                taken = bytes;
+            }
+            player.seek(tick as f64 / TICKS_PER_SECOND);
+        }
+        player.seek(time);
+    }
+
     fn begin(&mut self, job: &Job, time: f64) -> Result<PendingPicture, Vec<Diagnostic>> {
-        self.player.seek(time);
+        self.seek(time);
         let first = if job.clock.shutter.is_some() { self.player.frame_in_motion()() } else { self.player.frame() };
         let mut moments = Moments::from(first);
         for later in job.clock.later_times(time, self.offscreen.quality().moving_passes(&moments.first)) {

@@ -35,6 +35,13 @@ impl Point {
     }
 }
 
+/// How sprites look, whatever their size.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct SpriteStyle {
+    pub softness: f32,
+    pub is_lit: bool,
+}
+
 #[derive(Debug)]
 pub struct Cloud {
     pub points: Vec<Point>,
@@ -42,6 +49,8 @@ pub struct Cloud {
     pub bounds: Bounds,
     /// The least and the greatest.
     pub alphas: [f32; 2],
+    /// Whether any point is not plain white.
+    pub has_colors: bool,
     /// The shape that it was built from, if any.
     written: Option<Points>,
 }
@@ -51,7 +60,9 @@ impl Cloud {
         let bounds = Bounds::around(points.iter().map(|point| point.position));
         let widen = |[least, most]: [f32; 2], alpha: f32| [least.min(alpha), most.max(alpha)];
         let alphas = points.iter().map(|point| point.alpha()).fold([1.0, 0.0], widen);
-        Self { points, bounds, alphas, written: None }
+        let white = Point::new(Vec3::ZERO, Color::WHITE).color;
+        let has_colors = points.iter().any(|point| point.color != white);
+        Self { points, bounds, alphas, has_colors, written: None }
     }
 
     /// Gives `earlier` again if only the size or the node's colour has changed.

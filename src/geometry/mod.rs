@@ -29,7 +29,7 @@ pub use boolean::{Combinations, Pieces, Recipe};
 pub use builders::stroke::Marks;
 pub use builders::terrain::Terrain;
 pub use check::check_shape;
-pub use cloud::{Cloud, Point};
+pub use cloud::{Cloud, Point, SpriteStyle};
 pub use hit::{BoxTree, Ray};
 pub use inheritance::Inheritance;
 pub use mesh::{Bounds, Mesh};
@@ -60,9 +60,9 @@ pub enum Placement {
     /// (-1 or 1 for right or left of the way from its own end to the other, 0 to 1 along the line).
     /// With `marks`, the mesh's tangents are as `Marks` describes.
     Stroke { width: f32, marks: Option<Marks> },
-    /// Unlit sprites at the points of the geometry's `cloud`. Each is as wide as the greater of `size` in the mesh's
+    /// Sprites at the points of the geometry's `cloud`. Each is as wide as the greater of `size` in the mesh's
     /// units and `pixels` in a picture 720 high.
-    Points { size: f32, pixels: f32 },
+    Points { size: f32, pixels: f32, style: SpriteStyle },
     /// Unlit and flat in XY, at the node's world position and scale, always facing the camera.
     Label,
     /// Unlit and flat in XY, in the overlay, in units of the picture's height with Y up. The
@@ -219,13 +219,17 @@ impl Geometry {
     }
 
     pub fn from_cloud(cloud: Arc<Cloud>, size: Option<Positive>, pixels: Option<Positive>) -> Self {
-        let pixels = pixels.map_or(if size.is_some() { 0.0 } else { cloud.usual_pixels() }, Positive::f32);
-        Self::sprites(cloud, size.map_or(0.0, Positive::f32), pixels)
+        Self::styled_cloud(cloud, size, pixels, SpriteStyle::default())
     }
 
-    fn sprites(cloud: Arc<Cloud>, size: f32, pixels: f32) -> Self {
+    fn styled_cloud(cloud: Arc<Cloud>, size: Option<Positive>, pixels: Option<Positive>, style: SpriteStyle) -> Self {
+        let pixels = pixels.map_or(if size.is_some() { 0.0 } else { cloud.usual_pixels() }, Positive::f32);
+        Self::sprites(cloud, size.map_or(0.0, Positive::f32), pixels, style)
+    }
+
+    pub fn sprites(cloud: Arc<Cloud>, size: f32, pixels: f32, style: SpriteStyle) -> Self {
         let bounds = Bounds { min: cloud.bounds.min - size / 2.0, max: cloud.bounds.max + size / 2.0 };
-        let placement = Placement::Points { size, pixels };
+        let placement = Placement::Points { size, pixels, style };
         Self { placement, cloud: Some(cloud), ..Self::new(Source::Built(Arc::default()), bounds) }
     }
 
@@ -254,11 +258,11 @@ impl Geometry {
             && self.lettering.is_none()
             && self.call_out.is_none()
             && self.artwork.is_none();
-        if let (Placement::Points { size, pixels }, Some(own), Some(theirs)) =
+        if let (Placement::Points { size, pixels, style }, Some(own), Some(theirs)) =
             (self.placement, &self.cloud, &next.cloud)
         {
             let cloud = (are_alike && !Arc::ptr_eq(own, theirs)).then(|| own.blend(theirs, fraction))??;
-            return Some(Self { origin: self.origin, ..Self::sprites(Arc::new(cloud), size, pixels) });
+            return Some(Self { origin: self.origin, ..Self::sprites(Arc::new(cloud), size, pixels, style) });
         }
         let mesh = (are_alike && self.outline.is_none()).then(|| self.mesh(0).blend(next.mesh(0), fraction))??;
         Some(Self { placement: self.placement, origin: self.origin, closed: self.closed, ..Self::from_mesh(mesh) })

@@ -44,7 +44,8 @@ impl Geometry {
             Shape::Points(points) => {
                 ShapeError::check_point_count(points.positions.len())?;
                 let cloud = Cloud::of_shape(points, earlier.and_then(|earlier| earlier.cloud.as_ref()));
-                Ok(Self::from_cloud(cloud, points.size, points.pixels))
+                let style = super::SpriteStyle { softness: points.softness.f32(), is_lit: points.lit };
+                Ok(Self::styled_cloud(cloud, points.size, points.pixels, style))
             }
             Shape::Line(shape) => stroke::line(shape),
             Shape::Grid(shape) => stroke::grid(shape),

@@ -3,12 +3,11 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use super::build_cache::BuildCache;
-use super::definitions::{Definitions, not_loaded};
-use super::needs::adopt;
+use super::definitions::{Definitions, adopt, not_loaded};
 use super::planner::Planner;
 use super::{Blueprint, Geometries, Needs, SceneFile};
 use crate::diagnostic::{Diagnostic, SourceText};
-use crate::format::{Material, Origin, Raw, Settings, Shape, Sky, Table, Texture, Uniform};
+use crate::format::{Buffer, Material, Origin, Raw, Settings, Shape, Sky, Table, Texture, Uniform};
 use crate::geometry::{Combinations, Fonts, Geometry, Mesh, ShapeError};
 use crate::shader::{ProgramKey, Role};
 
@@ -164,10 +163,34 @@ impl Catalog {
             self.check_program(role, &shader.path, &shader.uniforms, &shader.textures)?;
             shader.textures.values_mut().try_for_each(|texture| self.resolve_texture(texture))?;
         }
+        // A map from a script has lost the order in which they advance.
+        let declared = &self.scene().scene.buffers;
+        settings.buffers.sort_by_cached_key(|name, _| declared.get_index_of(name));
+        if !settings.buffers.keys().eq(declared.keys()) {
+            return Err(
+                Diagnostic::error("a script cannot add or remove a buffer").hint("to stop one, set its `steps` to 0")
+            );
+        }
+        for Buffer { path, uniforms, textures, .. } in settings.buffers.values_mut() {
+            path.iter().try_for_each(|path| self.check_program(Role::Buffer, path, uniforms, textures))?;
+            textures.values_mut().try_for_each(|texture| self.resolve_texture(texture))?;
+        }
         Ok(())
     }
 
+    /// An error has no source location.
+    pub fn find_buffer(&self, name: &str) -> Result<(), Diagnostic> {
+        let buffers = &self.scene().scene.buffers;
+        buffers.get(name).map(drop).ok_or_else(|| {
+            let problem = Diagnostic::error(format!("there is no buffer named `{name}`"));
+            problem.hint("add it to the scene's `buffers`").suggest(name, buffers.keys())
+        })
+    }
+
     pub(super) fn resolve_texture(&self, texture: &mut Texture) -> Result<(), Diagnostic> {
+        if self.definitions.resolve_buffer(texture) {
+            return Ok(());
+        }
         let key = self.image_key(&texture.0.file)?;
         if let Some((named, _)) = self.definitions.textures.get(&texture.0.file) {
             adopt(texture, named);
@@ -187,7 +210,7 @@ impl Catalog {
             let problem = Diagnostic::error(format!("there is no texture named `{name}`"));
             problem
                 .hint("a script cannot read files: name it in the scene's `textures`")
-                .suggest(name, self.definitions.textures.keys())
+                .suggest(name, self.definitions.texture_names())
         })
     }
 

@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::site::{PlayingText, Site};
 use crate::diagnostic::{Diagnostic, SourceText, closest};
-use crate::format::{Color, Material, Origin, Outline, Prefab, Scene, Table, Texture};
+use crate::format::{Color, Material, Origin, Outline, Prefab, Sampling, Scene, Table, Texture, buffer_named};
 use crate::source::{self, FileSystem};
 
 #[derive(Debug)]
@@ -73,6 +73,22 @@ impl Definitions {
         source::resolve(&*self.system, referrer, written)
     }
 
+    /// Every name that can stand for a texture.
+    pub fn texture_names(&self) -> impl Iterator<Item = &String> {
+        self.textures.keys().chain(self.scene.scene.buffers.keys())
+    }
+
+    /// Resolves a texture that names a buffer, and says whether it is one.
+    pub fn resolve_buffer(&self, texture: &mut Texture) -> bool {
+        let name = buffer_named(&texture.0.file).unwrap_or(&texture.0.file);
+        let Some(named) = self.scene.scene.buffers.get(name).map(|buffer| buffer.texture(name)) else { return false };
+        if texture.0.file != named.0.file {
+            adopt(texture, &named);
+            texture.0.file = named.0.file;
+        }
+        true
+    }
+
     pub fn material_index(&self, name: &str) -> Result<usize, Diagnostic> {
         self.materials.get_index_of(name).ok_or_else(|| self.hint_at_material(no_material(name), name))
     }
@@ -84,6 +100,13 @@ impl Definitions {
             }
             _ => problem.hint("define it in `materials`").suggest(name, self.materials.keys()),
         }
+    }
+}
+
+/// Gives a texture the settings of the named one that it refers to, unless it has its own.
+pub(super) fn adopt(texture: &mut Texture, named: &Texture) {
+    if *texture.0 == (Sampling { file: texture.0.file.clone(), ..Sampling::default() }) {
+        *texture = named.clone();
     }
 }
 

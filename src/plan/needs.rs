@@ -6,10 +6,11 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use indexmap::{IndexMap, IndexSet};
 
+use super::definitions::adopt;
 use super::planner::{Locate, Planner};
 use crate::asset::Image;
 use crate::diagnostic::{Diagnostic, SourceText};
-use crate::format::{Material, Origin, Sampling, ScreenShader, Settings, Sky, Table, Texture, Uniform};
+use crate::format::{Buffer, Material, Origin, ScreenShader, Settings, Sky, Table, Texture, Uniform};
 use crate::shader::{ProgramKey, Role};
 
 /// Files to load, each with the first place that names it.
@@ -100,6 +101,12 @@ impl Planner<'_> {
         for (index, pass) in settings.passes.iter_mut().enumerate() {
             self.screen_shader(Role::Pass, pass, &|| root.join("passes").join(index));
         }
+        for (name, buffer) in settings.buffers.iter_mut() {
+            self.buffer(name, buffer, &|| root.join("buffers").join(name.as_str()));
+        }
+        if let Err((name, field, problem)) = settings.buffers.check_limits() {
+            self.report(problem, || root.join("buffers").join(name).join(field));
+        }
         if let Some(fog) = settings.fog.as_ref().filter(|fog| fog.start.0 >= fog.end.0) {
             let problem = Diagnostic::error(format!("the fog starts at {} but ends at {}", fog.start.0, fog.end.0));
             self.report(problem.hint("`end` must be greater than `start`"), || root.join("fog").join("end"));
@@ -123,6 +130,21 @@ impl Planner<'_> {
         let path = self.definitions.resolve(referrer, written);
         self.needs.scripts.entry(path.clone()).or_insert_with(at);
         path
+    }
+
+    fn buffer(&mut self, name: &str, buffer: &mut Buffer, at: Locate) {
+        if self.definitions.textures.contains_key(name) {
+            let problem = Diagnostic::error(format!("`{name}` is the name of both a buffer and a texture"));
+            self.report(at().point_at_key(problem.hint("rename one of them")), at);
+        }
+        match &mut buffer.path {
+            Some(path) => self.program(Role::Buffer, path, &buffer.uniforms, &mut buffer.textures, at),
+            None if buffer.uniforms.is_empty() && buffer.textures.is_empty() => {}
+            None => {
+                let problem = Diagnostic::error("this buffer has no shader to read its `uniforms` or `textures`");
+                self.report(problem.hint("add `path: \"name.wgsl\"`"), at);
+            }
+        }
     }
 
     fn screen_shader(&mut self, role: Role, shader: &mut ScreenShader, at: Locate) {
@@ -150,14 +172,20 @@ impl Planner<'_> {
     }
 
     pub(super) fn texture(&mut self, texture: &mut Texture, at: Locate) {
-        match self.definitions.textures.get(&texture.0.file) {
+        if self.definitions.resolve_buffer(texture) {
+            return;
+        }
+        let definitions = self.definitions;
+        match definitions.textures.get(&texture.0.file) {
             Some((named, origin)) => {
                 adopt(texture, named);
                 texture.0.file = self.image(&named.0.file, &|| origin.clone());
             }
-            None if Path::new(&texture.0.file).extension().is_none() && !self.definitions.textures.is_empty() => {
+            None if Path::new(&texture.0.file).extension().is_none()
+                && definitions.texture_names().next().is_some() =>
+            {
                 let problem = Diagnostic::error(format!("there is no texture named `{}`", texture.0.file));
-                let names = self.definitions.textures.keys();
+                let names = definitions.texture_names();
                 self.report_with_hint(problem, at, |problem| problem.suggest(&texture.0.file, names));
             }
             None => texture.0.file = self.image(&texture.0.file, at),
@@ -174,12 +202,5 @@ impl Planner<'_> {
         self.needs.images.entry(key.clone()).or_insert(origin);
         self.needs.written_images.entry(written.to_owned()).or_insert_with(|| key.clone());
         key
-    }
-}
-
-/// Gives a texture the settings of the named one that it refers to, unless it has its own.
-pub(super) fn adopt(texture: &mut Texture, named: &Texture) {
-    if *texture.0 == (Sampling { file: texture.0.file.clone(), ..Sampling::default() }) {
-        *texture = named.clone();
     }
 }

@@ -15,7 +15,10 @@ impl Plan {
         let file = scene_files.last()?.clone();
         let (old, new, earlier) = (&self.file.scene, &file.scene, &self.catalog.definitions);
         let mut cache = self.catalog.cache();
+        let buffers =
+            |scene: &Scene| Vec::from_iter(scene.buffers.iter().map(|(name, it)| (it.texture(name), it.size)));
         let has_same_definitions = old.materials.keys().eq(new.materials.keys())
+            && buffers(old) == buffers(new)
             && old.fonts.iter().eq(new.fonts.iter())
             && (&old.textures, &old.prefabs) == (&new.textures, &new.prefabs)
             && (old.markers == new.markers || cache.0.subtitles.is_empty());

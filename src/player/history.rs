@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use super::run::Moment;
 use crate::script::Input;
+use crate::world::least_missed;
 
 /// Ticks between checkpoints, while they fit the budget.
 const CHECKPOINT_TICKS: u64 = 60;
@@ -84,13 +85,13 @@ impl History {
         }
     }
 
-    /// The checkpoint whose loss leaves the smallest gap for its distance from `now`.
+    /// With no budget, it is the farthest from `now`.
     fn least_missed(&self, now: u64) -> u64 {
-        let ticks: Vec<u64> = [0].into_iter().chain(self.checkpoints.keys().copied()).chain([u64::MAX]).collect();
-        let cost = |around: &[u64]| match self.budget_bytes {
-            0 => -(around[1].abs_diff(now) as f64),
-            _ => (around[2] - around[0]) as f64 / around[1].abs_diff(now) as f64,
+        let ticks = self.checkpoints.keys().copied();
+        let chosen = match self.budget_bytes {
+            0 => ticks.rev().max_by_key(|tick| tick.abs_diff(now)),
+            _ => least_missed(ticks, now),
         };
-        ticks.windows(3).min_by(|a, b| cost(a).total_cmp(&cost(b))).map_or(now, |around| around[1])
+        chosen.unwrap_or(now)
     }
 }

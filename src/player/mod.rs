@@ -156,6 +156,7 @@ impl Player {
         problems.extend(self.script_problems());
         problems.extend(self.moment.runtime.warnings());
         problems.extend(self.moment.world.trail_warning());
+        problems.extend(self.moment.world.buffer_problem());
         let mut combining = self.world().combining_problems();
         combining.retain(|problem| !problems.contains(problem));
         problems.extend(combining);

@@ -85,6 +85,7 @@ impl Moment {
         let params = self.keyed_params.at(tick as f64 / TICKS_PER_SECOND, params, &self.world);
         self.runtime.tick(care, tick, &params, input, &mut self.world)?;
         self.world.extend_trails();
+        self.world.record_buffers();
         (self.tick, self.is_stuck) = (tick, false);
         if tick == 0 {
             self.world.frame_scene();

@@ -89,6 +89,7 @@ impl Player {
         self.cues.hear(&self.moment);
         let has_no_past = |moment: &Moment| moment.runtime.is_idle() && !moment.world.has_clips_or_moving_trails();
         let has_no_past = has_no_past(&old) && has_no_past(&self.moment) && self.setup.environment.scripts.is_empty();
+        let has_no_past = has_no_past && self.moment.world.tape().is_none_or(|tape| tape.last().tick == 0);
         if let Some(carried) = carried {
             self.release_abandoned(old, &old_cast.version.params, &carried);
         }
@@ -103,6 +104,7 @@ impl Player {
         let (mut world, map) = setup.start.carrying(&self.setup.start, &old.world);
         let keyed = setup.version.keyed_params.at(time_of(old.tick), params, &world);
         world.rehearse(&edited, |world| moment.runtime.start_new(&keyed, world));
+        world.carry_buffers(&self.setup.start, &old.world, &setup.start);
         moment.runtime.take_prints();
         // A rehearsal of unedited code can fail only because the world has changed, so the save is not to blame.
         let mut excused = moment.runtime.failed();
@@ -151,10 +153,11 @@ impl Player {
     }
 }
 
-/// Whether scripts would do the same in both. Pictures and shaders do not concern them.
+/// Whether ticks would do the same in both. Pictures and shaders concern them only through buffers.
 fn runs_alike(old: &Project, new: &Project) -> bool {
     Rc::ptr_eq(&old.stage, &new.stage)
         && Arc::ptr_eq(&old.audio, &new.audio)
+        && old.library.buffer_files == new.library.buffer_files
         && old.scripts.len() == new.scripts.len()
         && new.scripts.iter().all(|(path, script)| old.scripts.get(path).is_some_and(|old| Rc::ptr_eq(old, script)))
         && old.tables.values().map(Arc::as_ptr).eq(new.tables.values().map(Arc::as_ptr))

@@ -69,6 +69,8 @@ impl Setup {
             None => start(&mut world),
         };
 
+        world.use_buffer_files(project.library.buffer_files);
+
         let (mut problems, mut refused) = (IndexSet::new(), HashSet::default());
         let surroundings = Surroundings::new(&environment, &plan.file.scene.params, files_world);
         for path in plan.catalog.needs.scripts.keys() {

@@ -28,7 +28,7 @@ use crate::diagnostic::{Diagnostic, SourceText};
 use crate::format::Scene;
 use crate::plan::{Plan, SceneFile};
 use crate::script::{Host, Script};
-use crate::shader::{Builtins, Program, ProgramKey};
+use crate::shader::{Builtins, Program, ProgramKey, Role};
 use crate::source::{self, Sources};
 use crate::world::Library;
 use includes::{Includes, SceneFiles};
@@ -267,8 +267,13 @@ impl Loader {
         if self.builtins_id.replace(builtins.id) != Some(builtins.id) {
             self.programs.expire_all();
         }
-        let mut library =
-            Library { images: needs.model_images.clone(), programs: HashMap::default(), builtins, audio: None };
+        let mut library = Library {
+            images: needs.model_images.clone(),
+            programs: HashMap::default(),
+            builtins,
+            audio: None,
+            buffer_files: 0,
+        };
         for (key, origin) in &needs.images {
             let loaded = stage::load_image(&mut self.images, sources, key);
             problems.add_covered(loaded.value.iter().filter_map(|image| image.warning.clone()));
@@ -287,6 +292,21 @@ impl Loader {
             library.programs.extend(problems.take(loaded, Some(origin)).map(|program| (key.clone(), program)));
         }
         library.audio = library.programs.values().any(|program| program.reads_audio()).then(|| audio.clone());
+        library.buffer_files = buffer_files(&library, audio);
         earlier.filter(|earlier| earlier.is_same(&library)).cloned().unwrap_or_else(|| Arc::new(library))
     }
+}
+
+/// A script may give a buffer any picture in place of one that it reads, so all of them count then.
+fn buffer_files(library: &Library, audio: &Analyser) -> u64 {
+    let programs = || library.programs.values().filter(|program| program.key.role == Role::Buffer);
+    if programs().next().is_none() {
+        return 0;
+    }
+    let shaders = programs().map(|program| program.id).fold(library.builtins.id, u64::wrapping_add);
+    let pictures = programs()
+        .any(|program| !program.key.textures.is_empty())
+        .then(|| library.images.iter().map(|(key, image)| source::hash((key, image.id))).fold(0, u64::wrapping_add));
+    let sound = programs().any(|program| program.reads_audio()).then(|| audio.soundtrack.mix_id());
+    source::hash((shaders, pictures, sound))
 }

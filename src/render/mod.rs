@@ -1,6 +1,6 @@
 //! Draws a `Frame` with wgpu. Never knows scripts or RON.
 //!
-//! A picture is a pure function of the frame, the view and the size: caches only save time.
+//! A picture is a pure function of the frame, its buffers' cells, the view and the size: caches only save time.
 
 mod device;
 mod light;
@@ -12,6 +12,7 @@ mod pipeline;
 mod refining;
 mod region;
 mod renderer;
+mod simulation;
 mod store;
 mod tiling;
 mod visibility;
@@ -32,6 +33,8 @@ pub use pipeline::builds::{BUILD_STACK_BYTES, Task, Workers};
 pub use pipeline::pipelines::Patience;
 pub use refining::moments::Moments;
 pub use renderer::Renderer;
+pub use simulation::{Progress, Simulation};
+pub use store::buffers::BufferContents;
 
 /// The structs that have a twin in WGSL, for the test that compares them.
 #[cfg(feature = "internals")]

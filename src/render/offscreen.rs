@@ -3,7 +3,7 @@
 use std::sync::mpsc;
 use std::time::SystemTime;
 
-use glam::UVec2;
+use glam::{UVec2, Vec4};
 use image::RgbaImage;
 use wgpu::TextureFormat;
 
@@ -11,7 +11,7 @@ use super::passes::order::Stage;
 use super::region::{Region, corner, extent, size_of_texture};
 use super::store::targets::{LIGHT_FORMAT, Target};
 use super::tiling::{Effects, Tiling, TilingLimits};
-use super::{Failure, Gpu, Losses, Moments, Overlays, Picture, Quality, Renderer, Workers};
+use super::{BufferContents, Failure, Gpu, Losses, Moments, Overlays, Picture, Quality, Renderer, Simulation, Workers};
 use crate::diagnostic::Diagnostic;
 use crate::format::ColorSpace;
 use crate::world::Frame;
@@ -24,6 +24,9 @@ const MAX_TEXTURE_SIDE: u32 = 8192;
 pub struct Offscreen {
     gpu: Gpu,
     quality: Quality,
+    pub simulation: Simulation,
+    /// Cells from another simulation on the same device, to draw with in place of its own.
+    pub lent_buffers: Option<BufferContents>,
     renderer: Renderer,
     workers: Option<Workers>,
     /// Drawn with every picture.
@@ -67,6 +70,8 @@ impl Offscreen {
         Self {
             gpu: gpu.clone(),
             quality,
+            simulation: Simulation::new(gpu),
+            lent_buffers: None,
             renderer: Renderer::new(gpu, quality),
             workers: None,
             overlays: Overlays::default(),
@@ -90,7 +95,8 @@ impl Offscreen {
 
     /// What was wrong with the last picture.
     pub fn problems(&self) -> Vec<Diagnostic> {
-        self.renderer.problems().into_iter().chain(self.warning.clone()).collect()
+        let drawing = self.renderer.problems().into_iter().chain(self.warning.clone());
+        self.simulation.problems().into_iter().chain(drawing).collect()
     }
 
     pub fn quality(&self) -> Quality {
@@ -106,6 +112,21 @@ impl Offscreen {
     /// video memory runs out, the picture is drawn in smaller tiles.
     pub fn picture(&mut self, frame: &Frame, size: UVec2) -> Result<RgbaImage, Diagnostic> {
         self.begin(frame.clone().into(), size).and_then(|pending| self.finish(pending)).map(Picture::into_image)
+    }
+
+    /// The rows of a buffer's cells in a frame.
+    pub fn buffer(&mut self, frame: &Frame, name: &str) -> Result<Vec<Vec<Vec4>>, Diagnostic> {
+        let buffers = &frame.settings.buffers;
+        if !buffers.contains_key(name) {
+            return Err(Diagnostic::error(format!("there is no buffer named `{name}`")).suggest(name, buffers.keys()));
+        }
+        self.stopped_by.clone().map_or(Ok(()), Err)?;
+        loop {
+            match self.simulation.finish(frame).and_then(|buffers| buffers.read_rows(&self.gpu, name, 0, 1)) {
+                Ok(rows) => return self.simulation.problems().into_iter().next().map_or(Ok(rows), Err),
+                Err(failure) => self.recover(failure, frame, UVec2::ONE)?,
+            }
+        }
     }
 
     /// Starts drawing. Several pictures can be pending at once. An output of another shape than the scene's gets bars.
@@ -161,10 +182,12 @@ impl Offscreen {
         let gpu = self.gpu.clone();
         (self.target, self.spare_buffers) = (None, Vec::new());
         self.renderer.start_afresh();
+        let had_checkpoints = self.simulation.start_afresh(failure == Failure::OutOfMemory);
         // Memory is freed only once the uploads to it have been submitted and done.
         let cleared = gpu.attempt(|| (gpu.queue.submit([]), gpu.wait()));
         let verdict = match cleared.err().filter(|later| *later == Failure::Lost).unwrap_or(failure) {
             Failure::Lost => self.losses.count(SystemTime::now()),
+            Failure::OutOfMemory if had_checkpoints => Ok(()),
             Failure::OutOfMemory => {
                 let tiling = self.tiling(frame, size);
                 self.allowance.lower(tiling, size)
@@ -183,7 +206,8 @@ impl Offscreen {
         if gpu.adapter.get_info().name != name {
             return Err(Diagnostic::from(Failure::Lost).hint(format!("{name} has not come back, so start again")));
         }
-        self.renderer = Renderer::new(&gpu, self.quality);
+        self.simulation.move_to(&gpu);
+        (self.renderer, self.lent_buffers) = (Renderer::new(&gpu, self.quality), None);
         self.workers.iter().for_each(|workers| self.renderer.build_with(workers.clone()));
         (self.gpu, self.stopped_by) = (gpu, None);
         Ok(())
@@ -214,6 +238,10 @@ impl Offscreen {
         is_deep: bool,
     ) -> Result<PendingPicture, Failure> {
         let Tiling { side, margin, effects, .. } = tiling;
+        if !moments.later.is_empty() && size.max_element() > side {
+            // Each tile goes through the same moments.
+            self.simulation.bookmark(&moments.first)?;
+        }
         let color_space = moments.first.settings.color_space;
         let format = match color_space {
             _ if is_deep => LIGHT_FORMAT,
@@ -281,13 +309,14 @@ impl Offscreen {
         self.target.take_if(|target| size_of_texture(target) != region.size || target.format() != format);
         let create = || Target::new("picture", region.size, format).create(&self.gpu, wgpu::TextureUsages::COPY_SRC);
         let target = self.target.get_or_insert_with(|| create().texture().clone()).clone();
-        self.renderer.draw_region(moments, &target, &self.overlays, region, stage).map(|()| target)
+        let buffers_of = |frame: &Frame| self.lent_buffers.clone().map_or_else(|| self.simulation.finish(frame), Ok);
+        self.renderer.draw_region(moments, buffers_of, &target, &self.overlays, region, stage).map(|()| target)
     }
 
     /// Starts reading a tile that lies at `origin` in a texture.
     fn read(&mut self, texture: &wgpu::Texture, origin: UVec2, tile: Region) -> Result<Readback, Failure> {
         let row_bytes = padded_row_bytes(tile, texture.format().block_copy_size(None).unwrap_or(4));
-        let buffer = self.buffer(u64::from(row_bytes) * u64::from(tile.size.y));
+        let buffer = self.spare_buffer(u64::from(row_bytes) * u64::from(tile.size.y));
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
         let layout = wgpu::TexelCopyBufferLayout { bytes_per_row: Some(row_bytes), ..Default::default() };
         let into = wgpu::TexelCopyBufferInfo { buffer: &buffer, layout };
@@ -298,7 +327,7 @@ impl Offscreen {
         Ok(Readback { gpu: self.gpu.clone(), tile, buffer, submission, mapped })
     }
 
-    fn buffer(&mut self, size: u64) -> wgpu::Buffer {
+    fn spare_buffer(&mut self, size: u64) -> wgpu::Buffer {
         self.spare_buffers.retain(|buffer| buffer.size() == size);
         self.spare_buffers.pop().unwrap_or_else(|| {
             self.gpu.device.create_buffer(&wgpu::BufferDescriptor {

@@ -14,6 +14,7 @@ use super::refining::lens;
 use super::refining::moments::Moments;
 use super::refining::pass::Pass;
 use super::region::{Region, size_of_texture};
+use super::store::buffers::BufferContents;
 use super::store::frame_uniform::FrameUniform;
 use super::store::resources::Resources;
 use super::store::targets::LIGHT_FORMAT;
@@ -24,7 +25,6 @@ use super::visibility::text::Texts;
 use super::visibility::viewpoint::Viewpoint;
 use super::{Failure, Gpu, Overlays, Patience, Quality, Stats, ViewMode, Workers};
 use crate::diagnostic::Diagnostic;
-use crate::geometry::Bounds;
 use crate::shader::Features as F;
 use crate::world::{Frame, View};
 
@@ -92,6 +92,15 @@ impl Renderer {
         self.passes.quality.samples = samples;
     }
 
+    /// The cells that frames are drawn with from now on, which a `Simulation` gives. A buffer that it lacks reads as zero.
+    pub fn set_buffers(&mut self, buffers: BufferContents) {
+        self.passes.resources.textures.buffers = buffers;
+    }
+
+    pub fn buffers(&self) -> &BufferContents {
+        &self.passes.resources.textures.buffers
+    }
+
     /// Submits the frame in one pass, and says whether it did. If pipelines are still being built, `target` is left as it is.
     /// `target` must be an 8-bit colour texture that lists its sRGB and plain view formats.
     pub fn draw(
@@ -132,31 +141,37 @@ impl Renderer {
     }
 
     /// Tiles that are drawn with bloom must follow a drawing of the whole, which may be smaller.
+    /// `buffers_of` gives the cells of each moment.
     pub(super) fn draw_region(
         &mut self,
         moments: &Moments,
+        mut buffers_of: impl FnMut(&Frame) -> Result<BufferContents, Failure>,
         target: &wgpu::Texture,
         overlays: &Overlays,
         region: Region,
         stage: Stage,
     ) -> Result<(), Failure> {
         let (count, gpu) = (moments.pass_count(self.passes.quality, overlays.mode), self.passes.resources.gpu.clone());
-        let mut step = |frame: &Frame, refining| {
+        let first = buffers_of(&moments.first)?;
+        let mut step = |frame: &Frame, buffers: Option<BufferContents>, refining| {
+            self.set_buffers(buffers.unwrap_or_else(|| first.clone()));
             let record = |this: &mut Self| this.record(frame, &frame.view, target, overlays, region, (stage, refining));
             self.submit(Patience::Endless, record).map(drop)
         };
         if count == 1 {
-            return step(&moments.first, Refining::Off);
+            return step(&moments.first, None, Refining::Off);
         }
         let mut submitted = None;
         for index in (0..count).filter(|_| !matches!(stage, Stage::Effects(_))) {
-            step(&moments.of_pass(index), Refining::Add(Pass { index, count }))?;
+            let frame = moments.of_pass(index);
+            let later = (frame.time != moments.first.time).then(|| buffers_of(&frame)).transpose()?;
+            step(&frame, later, Refining::Add(Pass { index, count }))?;
             // Stay one pass ahead of the device, so that the uploads for all passes are not held at once.
             if let Some(earlier) = submitted.replace(gpu.attempt(|| gpu.queue.submit([]))?) {
                 gpu.wait_for(Some(earlier));
             }
         }
-        step(&moments.first, Refining::Show(Pass { index: count - 1, count }))
+        step(&moments.first, None, Refining::Show(Pass { index: count - 1, count }))
     }
 
     /// Recording a frame is how its pipelines are found. A recording that lacks any is thrown away.
@@ -223,7 +238,7 @@ impl Renderer {
         let schedule =
             Schedule::new(resources, frame, view, quality, overlays.mode, target.format(), averaged.count > 1);
         inventory.update(resources, frame, passes.quality, overlays.mode);
-        let mut camera = Viewpoint::camera(view, region.picture, inventory.bounds.unwrap_or(Bounds::EMPTY));
+        let mut camera = Viewpoint::camera(view, region.picture, inventory.depth_bounds(view));
         let depth =
             if resources.gpu.is_opengl() { opengl::keep_depth_precise(&mut camera, inventory) } else { F::empty() };
         let lights = Lights::new(frame, &camera);

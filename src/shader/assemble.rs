@@ -47,7 +47,7 @@ impl Assembly {
     ) -> Result<Self, Diagnostic> {
         let Some(program) = program else { return Self::of_builtins(builtins, &[root.file_name()], features) };
         let names = [&[root.file_name()], program.libraries.as_slice()].concat();
-        let built_in = Self::of_builtins(builtins, &names, features | program.features)?;
+        let built_in = Self::of_builtins(builtins, &names, program.joined_with(features))?;
 
         let files = || program.files.iter().chain([&program.declarations]);
         let tokens: Vec<_> = files().map(|file| tokenize(&file.text)).collect();

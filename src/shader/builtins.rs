@@ -19,7 +19,7 @@ macro_rules! compiled_in {
 
 static COMPILED_IN: LazyLock<Vec<(&str, SourceText)>> = LazyLock::new(|| {
     let files = compiled_in!(
-        "average" "behind" "fade" "glass" "glass_shadow" "lens" "mirror" "overlay"
+        "average" "behind" "between" "buffer" "fade" "glass" "glass_shadow" "lens" "mirror" "overlay"
         "bloom" "color" "develop" "distance" "environment" "frame" "lights" "lobes" "maps" "mesh" "mipmap" "noise" "occlusion" "outline"
         "paint" "pass" "pbr" "phong" "screen" "shadow" "skies" "sky" "tone" "vertex"
     );
@@ -45,6 +45,8 @@ pub enum Root {
     Overlay,
     Mipmap,
     Behind,
+    Buffer,
+    Between,
 }
 
 impl Root {
@@ -63,6 +65,8 @@ impl Root {
             Self::Overlay => "overlay.wgsl",
             Self::Mipmap => "mipmap.wgsl",
             Self::Behind => "behind.wgsl",
+            Self::Buffer => "buffer.wgsl",
+            Self::Between => "between.wgsl",
         }
     }
 }
@@ -194,6 +198,12 @@ fn sample_variants() -> Vec<(Root, F)> {
         (Root::Mesh, F::PBR | F::NORMALS | F::LOBES | F::TINT | F::BLEND),
         (Root::Behind, F::DEVELOP | F::TONE_NEUTRAL),
         (Root::Behind, F::BLUR),
+        (
+            Root::Mesh,
+            F::POINTS | F::SOFT_POINTS | F::LIT_POINTS | F::PHONG | F::BLEND | F::VERTEX_INDEX | F::VERTEX_SIZE,
+        ),
+        (Root::Buffer, F::START | F::ADVANCE | F::CELLS),
+        (Root::Between, F::empty()),
     ]
 }
 
@@ -207,11 +217,13 @@ pub(super) struct Entry {
     pub roots: &'static [Root],
 }
 
-pub(super) static ENTRIES: [Entry; 4] = [
+pub(super) static ENTRIES: [Entry; 6] = [
     Entry::new("shade", "(in: Fragment) -> vec4f", "in.color", F::SHADE, &[Root::Mesh]),
     Entry::new("surface", "(in: Fragment, base: Surface) -> Surface", "base", F::SURFACE, &[Root::Mesh]),
     Entry::new("displace", "(in: Vertex) -> Vertex", "in", F::DISPLACE, &[Root::Mesh]),
     Entry::new("shade", "(in: Pixel) -> vec4f", "in.color", F::SHADE, &[Root::Sky, Root::Pass]),
+    Entry::new("start", "(in: Cell) -> vec4f", "vec4f(in.uv, 0, 1)", F::START, &[Root::Buffer]),
+    Entry::new("advance", "(in: Cell) -> vec4f", "in.value", F::ADVANCE, &[Root::Buffer]),
 ];
 
 impl Entry {

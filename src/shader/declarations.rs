@@ -40,6 +40,20 @@ pub fn declare(key: &ProgramKey) -> Result<SourceText, Diagnostic> {
     Ok(SourceText::new("", &text))
 }
 
+/// The name and the text of each function that reads single cells of a named texture.
+pub fn cell_readers(key: &ProgramKey) -> impl Iterator<Item = (String, String)> {
+    key.textures.iter().zip(1..).flat_map(|(name, slot)| {
+        let readers = [
+            (format!("cell_{name}"), "at: vec2i", format!("cell_of_texture({name}_texture, {slot}, at)")),
+            (format!("item_{name}"), "index: u32", format!("item_of_texture({name}_texture, index)")),
+        ];
+        readers.map(|(reader, parameter, call)| {
+            let text = format!("fn {reader}({parameter}) -> vec4f {{ return {call}; }}\n");
+            (reader, text)
+        })
+    })
+}
+
 fn check_names<'a>(
     kind: &str,
     mut names: impl ExactSizeIterator<Item = &'a String>,

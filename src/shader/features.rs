@@ -105,6 +105,10 @@ features! {
     MARKED,
     /// The vertices are the corners of sprites, three to a point.
     POINTS,
+    /// The sprites fade towards their edges.
+    SOFT_POINTS,
+    /// The sprites have the normals of balls.
+    LIT_POINTS,
     LABEL,
     CAPTION,
     /// It is drawn in the overlay, where a label turns with its node.
@@ -115,6 +119,22 @@ features! {
     SHADE,
     SURFACE,
     DISPLACE,
+    /// The user wrote no `surface`, so a plain one was supplied.
+    PLAIN_SURFACE,
+    /// A buffer's shader defines `start`.
+    START,
+    /// It defines `advance`.
+    ADVANCE,
+    /// A buffer's pass leaves `advance` out.
+    STARTING,
+    /// A buffer's pass leaves `start` out.
+    ADVANCING,
+    /// The user's shader reads single cells of a texture.
+    CELLS,
+    /// `Vertex` has an `index`.
+    VERTEX_INDEX,
+    /// `Vertex` has a `size`.
+    VERTEX_SIZE,
     /// The user's shader reads `local_position` or `node_position`.
     LOCAL_POSITION,
     /// The user's shader calls `audio_band`.
@@ -176,6 +196,11 @@ impl Features {
             "dispersion" => Self::DISPERSION | Self::TRANSMISSION | Self::SPECULAR,
             _ => Self::empty(),
         }
+    }
+
+    /// What a field of `Vertex` needs.
+    pub(super) fn of_vertex_field(name: &str) -> Self {
+        Self::VERTEX_INDEX.when(name == "index") | Self::VERTEX_SIZE.when(name == "size")
     }
 
     /// These if `wanted`, or else none.

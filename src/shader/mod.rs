@@ -1,6 +1,7 @@
 //! Users' WGSL, assembled with the built-in shaders and validated by naga. Never touches wgpu.
 
 mod assemble;
+mod buffer;
 mod builtins;
 mod declarations;
 mod explain;
@@ -30,6 +31,7 @@ pub enum Role {
     Material,
     Sky,
     Pass,
+    Buffer,
 }
 
 /// A user's shader file with the names and types that the scene declares for it. Changing a
@@ -45,15 +47,10 @@ pub struct ProgramKey {
 
 impl ProgramKey {
     pub fn new(role: Role, path: &str, uniforms: &Table<Uniform>, textures: &Table<Texture>) -> Self {
-        let floats = |uniform: &Uniform| match uniform {
-            Uniform::Number(_) => 1,
-            Uniform::Vector(numbers) => numbers.len(),
-            Uniform::Color(_) => 4,
-        };
         Self {
             role,
             path: path.into(),
-            uniforms: uniforms.iter().map(|(name, uniform)| (name.clone(), floats(uniform))).collect(),
+            uniforms: uniforms.iter().map(|(name, uniform)| (name.clone(), uniform.float_count())).collect(),
             textures: textures.keys().cloned().collect(),
         }
     }

@@ -6,8 +6,8 @@ use foldhash::HashSet;
 
 use super::assemble::Edit;
 use super::builtins::{ENTRIES, Entry, LIBRARY};
-use super::tokens::{LOOP_WORDS, Token, included_file, reads_time, tokenize};
-use super::{Assembly, Builtins, Features, ProgramKey, Role, Root, declarations, syntax};
+use super::tokens::{LOOP_WORDS, Token, declared_names, included_file, reads_time, tokenize};
+use super::{Assembly, Builtins, Features, ProgramKey, Role, Root, buffer, declarations, syntax};
 use crate::diagnostic::{Diagnostic, Place, SourceText, closest};
 use crate::source::{Sources, hash, resolve};
 
@@ -77,10 +77,13 @@ impl Program {
         program.features |= Features::LOCAL_POSITION.when(reads_local);
         program.features |= Features::AUDIO_BANDS.when(program.mentions("audio_band"));
 
+        program.reads_time |= program.features.intersects(Features::ADVANCE);
+
         program.supply_missing_entry()?;
+        program.supply_cell_readers();
         program.check_entries_do_not_clash()?;
         let features = Features::NORMALS | Features::UVS;
-        let assembly = program.assemble_with_its_lobes(builtins, features)?;
+        let assembly = program.assemble_with_its_fields(builtins, features)?;
         let (warnings, additions) = assembly.examine(Some(&program))?;
         let edits = additions.edits.into_iter().filter_map(|(range, text)| {
             let (file, Range { start, .. }) = assembly.origin(&range)?;
@@ -88,16 +91,43 @@ impl Program {
         });
         (program.loop_edits, program.loop_declarations) = (edits.collect(), additions.declarations);
         program.warnings = warnings;
+        if key.role == Role::Buffer {
+            program.files.iter().try_for_each(buffer::check)?;
+            let left_out = program.entries().find(|entry| !program.features.intersects(entry.feature));
+            program.warnings.extend(left_out.and_then(|entry| buffer::misspelt_entry(&program.files[0], entry.name)));
+        }
         Ok(program)
     }
 
-    /// A `Surface` gets its optional fields only if the shader cannot do without them. So one that has no use for them
-    /// pays nothing, and can build a `Surface` of its own or use their names for other things.
-    fn assemble_with_its_lobes(&mut self, builtins: &Builtins, features: Features) -> Result<Assembly, Diagnostic> {
+    /// A pipeline's switches with its own. Points that are not `lit` stay unlit under a shader that only moves them.
+    pub(super) fn joined_with(&self, features: Features) -> Features {
+        let all = features | self.features;
+        let is_unlit =
+            all.contains(Features::POINTS | Features::PLAIN_SURFACE) && !all.intersects(Features::LIT_POINTS);
+        all - Features::SURFACE.when(is_unlit)
+    }
+
+    /// Only those that it calls and does not define, so that their names are free for other uses.
+    fn supply_cell_readers(&mut self) {
+        let defines = |name: &str| {
+            self.files.iter().any(|file| declared_names(&tokenize(&file.text)).iter().any(|own| own.text == name))
+        };
+        let wanted = declarations::cell_readers(&self.key).filter(|(name, _)| self.mentions(name) && !defines(name));
+        let readers = String::from_iter(wanted.map(|(_, text)| text));
+        self.features |= Features::CELLS.when(!readers.is_empty() || self.key.role == Role::Buffer);
+        self.declarations.text = format!("{}{readers}", self.declarations.text).into();
+    }
+
+    /// `Surface` and `Vertex` get their optional fields only if the shader cannot do without them. So one that has no use
+    /// for them pays nothing, and can build those structs itself or use the names for other things.
+    fn assemble_with_its_fields(&mut self, builtins: &Builtins, features: Features) -> Result<Assembly, Diagnostic> {
         let mut named = Features::empty();
-        for file in self.files.iter().filter(|_| self.features.intersects(Features::SURFACE)) {
+        let has_surface =
+            self.features.intersects(Features::SURFACE) && !self.features.intersects(Features::PLAIN_SURFACE);
+        for file in self.files.iter().filter(|_| self.key.role == Role::Material) {
             for [owner, dot, field] in tokenize(&file.text).array_windows() {
-                named |= Features::of_field(field.text).when(dot.text == "." && owner.text != "material");
+                let needed = Features::of_field(field.text).when(has_surface) | Features::of_vertex_field(field.text);
+                named |= needed.when(dot.text == "." && owner.text != "material");
             }
         }
         let plain = Assembly::new(builtins, self.root(), features, Some(self))?;
@@ -113,6 +143,7 @@ impl Program {
             Role::Material => Root::Mesh,
             Role::Sky => Root::Sky,
             Role::Pass => Root::Pass,
+            Role::Buffer => Root::Buffer,
         }
     }
 
@@ -236,7 +267,7 @@ impl Program {
 
     /// A shader that only moves vertices gets a plain surface.
     fn supply_missing_entry(&mut self) -> Result<(), Diagnostic> {
-        if self.features.intersects(Features::SHADE | Features::SURFACE) {
+        if self.features.intersects(Features::SHADE | Features::SURFACE | Features::START | Features::ADVANCE) {
             return Ok(());
         }
         let wanted = || self.entries().filter(|entry| entry.feature != Features::DISPLACE);
@@ -253,7 +284,7 @@ impl Program {
             wanted().find(|entry| entry.feature == Features::SURFACE && self.features.intersects(Features::DISPLACE));
         let surface = surface.ok_or_else(|| self.point(problem.hint(format!("add {}", examples.join(" or ")))))?;
         self.declarations.text = format!("{}{}\n", self.declarations.text, surface.example()).into();
-        self.features |= surface.feature;
+        self.features |= surface.feature | Features::PLAIN_SURFACE;
         Ok(())
     }
 }

@@ -40,7 +40,7 @@ fn forbidden_word<'a>(tokens: &[Token<'a>]) -> Option<(Token<'a>, Diagnostic)> {
             ("@", "group" | "binding") | (_, "override") => ("a shader cannot declare bindings of its own", DECLARE),
             ("@", "vertex" | "fragment" | "compute") => (
                 "a shader cannot declare stages of its own",
-                "pinwheel supplies them: write a plain `fn shade`, `fn surface` or `fn displace`",
+                "pinwheel supplies them: write a plain `fn shade`, `fn surface` or `fn displace`, or for a buffer `fn advance`",
             ),
             (_, "?") => ("WGSL has no `? :`", "write `select(if_false, if_true, condition)`"),
             (_, "“" | "”" | "‘" | "’" | "−" | "–" | "×") => {

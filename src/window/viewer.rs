@@ -161,6 +161,9 @@ impl Viewer {
         }
         if let Some(canvas) = self.screen.canvas.as_ref().filter(|_| !session.shown.is_bare) {
             self.interface.get_or_insert_with(|| Interface::new(window, canvas.gpu())).update(window, session);
+            let (settings, pictures) = (session.world().settings().clone(), session.messages.draw_cost.pictures);
+            self.is_stale |=
+                session.glimpses.refresh((canvas.gpu(), canvas.buffers()), settings.buffers.keys(), pictures);
         }
         let is_midway = self.controls.is_dragging() || self.interface.as_ref().is_some_and(Interface::is_in_use);
         self.is_stale |= session.settle_edits(is_midway);
@@ -215,7 +218,9 @@ impl Viewer {
         let shown = canvas.show(&target, corner, frame, &key, stand_in, self.interface.as_mut())?;
         let interval = if canvas.is_waiting() { RETRY_FRAME } else { canvas.frame_interval() };
         (self.owes_frame, self.earliest_frame) = (false, started + interval);
+        self.is_stale |= session.playback.follow_buffers(canvas.buffer_cost(), canvas.buffer_replay);
         if let Shown::Drawn { stats, problems } = shown {
+            self.is_stale |= session.glimpses.are_wanted;
             if session.playback.has_sound() {
                 session.playback.send(Command::Pace(Pace { drawing: started.elapsed(), interval }));
             }

@@ -32,6 +32,7 @@ impl World {
             rigs: Arc::default(),
             trails: Arc::default(),
             keys: Default::default(),
+            buffers: Arc::default(),
             has_operands: false,
             added: Default::default(),
             removed: ChunkedVec::default(),

@@ -35,7 +35,10 @@ pub use storage::chunked_vec::{CHUNK, ChunkedVec, Slots};
 pub use storage::effort;
 pub use storage::group::Group;
 pub use storage::tree::NodeId;
+pub use time::buffers::BufferMoment;
 pub use time::rigs::Rigged;
+pub use time::tape::{Cells, TAPE_BYTES, Tape, TapeEntry};
+pub use time::thinning::least_missed;
 pub use writes::{Field, Writer};
 
 use crate::format::{Color, Material, Settings};
@@ -83,6 +86,7 @@ rows::declare_world! {
         rigs: Arc<BTreeMap<u32, Arc<[NodeId]>>>,
         trails: Arc<BTreeMap<u32, time::track::Track>>,
         keys: keys::store::Playing,
+        buffers: Arc<time::buffers::Buffers>,
         /// Whether any node has had a `combine`.
         has_operands: bool,
 
@@ -136,6 +140,7 @@ impl World {
             + self.tree.generations.bytes_apart_from(&other.tree.generations)
             + self.identities.bytes_apart_from(&other.identities)
             + self.writes.bytes()
+            + self.buffer_bytes_apart_from(other)
             + self.keys.bytes_apart_from(&other.keys)
             + self.trails.values().map(|track| track.len() * size_of::<glam::Vec3>()).sum::<usize>()
     }

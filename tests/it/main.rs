@@ -3,6 +3,7 @@
 mod assets;
 mod audio;
 mod authoring;
+mod buffers;
 mod editing;
 mod explaining;
 mod exporting;

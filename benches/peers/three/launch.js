@@ -10,6 +10,7 @@
 //   --update-only    draw nothing; print the cost of animation and propagation
 //   --models         the workload is one of src/models.js
 //   --cpu-only       with --models, print the time that a frame's commands take to make
+//   --tick-and-draw  the workload has a page of its own, which prints the time of a step and a picture
 //   --serve          Vite only; print its port
 //   --attach PORT    Chromium only, on a Vite that is already running
 import { spawn } from "node:child_process";
@@ -33,7 +34,13 @@ const PAGE_FLAGS = /** @type {const} */ ([
   "update-only",
   "cpu-only",
 ]);
-const ADDONS = ["loaders/GLTFLoader", "loaders/HDRLoader", "loaders/KTX2Loader", "objects/Reflector"];
+const ADDONS = [
+  "loaders/GLTFLoader",
+  "loaders/HDRLoader",
+  "loaders/KTX2Loader",
+  "misc/GPUComputationRenderer",
+  "objects/Reflector",
+];
 
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
@@ -48,6 +55,7 @@ const { values: flags, positionals } = parseArgs({
     still: { type: "boolean" },
     "update-only": { type: "boolean" },
     models: { type: "boolean" },
+    "tick-and-draw": { type: "boolean" },
     "cpu-only": { type: "boolean" },
   },
 });
@@ -91,7 +99,8 @@ async function serve(port) {
 /** @param {number} port */
 function browse(port) {
   const query = [`workload=${positionals[0] ?? "one"}`, ...PAGE_FLAGS.filter((f) => flags[f])];
-  const url = `http://127.0.0.1:${port}/${flags.models ? "models.html" : ""}?${query.join("&")}`;
+  const page = flags["tick-and-draw"] ? `${positionals[0]}.html` : flags.models ? "models.html" : "";
+  const url = `http://127.0.0.1:${port}/${page}?${query.join("&")}`;
   const profile = mkdtempSync(join(tmpdir(), "three-peer-"));
   const args = [
     ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
@@ -131,6 +140,6 @@ if (flags.attach) {
   const browser = flags.serve ? null : browse(port);
   server.ws.on("peer:report", (data) => {
     console.log(JSON.stringify(data));
-    if ("update_ms" in data || "cpu_ms" in data) browser?.kill();
+    if (["update_ms", "cpu_ms", "frame_ms", "error"].some((field) => field in data)) browser?.kill();
   });
 }

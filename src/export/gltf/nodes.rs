@@ -181,7 +181,12 @@ impl Builder<'_> {
             Placement::Solid => {}
             Placement::Stroke { marks: None, .. } => self.losses.note("the width of lines", index),
             Placement::Stroke { .. } => self.losses.note("the width, dashes and arrowheads of lines", index),
-            Placement::Points { .. } => self.losses.note("the size of points, in the world or in pixels", index),
+            Placement::Points { style, .. } => {
+                self.losses.note("the size of points, in the world or in pixels", index);
+                if style != Default::default() {
+                    self.losses.note("the softness and the shading of points", index);
+                }
+            }
             Placement::Label => self.losses.note("labels turning to face the camera", index),
             Placement::Caption { .. } => {
                 self.losses.note("captions", index);

@@ -2,13 +2,16 @@
 
 use std::fmt;
 
+use glam::Vec4;
 use schemars::JsonSchema;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize};
 
 use super::number::Loose;
-use crate::format::{Amount, Color, Count, Fraction, Ior, Pair, Positive, Real, Table, Tint, choice, record};
+use crate::format::{
+    Amount, Color, ColorSpace, Count, Fraction, Ior, Pair, Positive, Real, Table, Tint, choice, record,
+};
 
 /// Declares a material: its own fields between those that all materials have.
 macro_rules! material {
@@ -208,7 +211,7 @@ material! {
         path: String = String::new(),
         /// Values that the shader reads as `material.NAME`.
         uniforms: Table<Uniform> = Table::default(),
-        /// Pictures that the shader samples by name.
+        /// Pictures and buffers that the shader reads by name.
         textures: Table<Texture> = Table::default(),
     }
 }
@@ -260,6 +263,15 @@ impl Material {
         each_kind!(self, kind => kind.two_sided)
     }
 
+    pub fn textures(&self) -> impl Iterator<Item = &Texture> {
+        let (maps, named) = match self {
+            Self::Pbr(pbr) => (Some(pbr.maps().flatten()), None),
+            Self::Shader(shader) => (None, Some(shader.textures.values())),
+            _ => (None, None),
+        };
+        self.texture().into_iter().chain(maps.into_iter().flatten()).chain(named.into_iter().flatten())
+    }
+
     /// Every texture, with the name of its field, or its name in a shader's `textures`.
     pub fn textures_mut(&mut self) -> Vec<(&str, &mut Texture)> {
         let slots = match self {
@@ -299,6 +311,27 @@ pub enum Uniform {
     Number(Real),
     Vector(Vec<Real>),
     Color(#[serde(serialize_with = "as_css")] Color),
+}
+
+impl Uniform {
+    pub fn float_count(&self) -> usize {
+        match self {
+            Self::Number(_) => 1,
+            Self::Vector(numbers) => numbers.len(),
+            Self::Color(_) => 4,
+        }
+    }
+
+    /// As a shader is given it.
+    pub fn in_space(&self, space: ColorSpace) -> Vec4 {
+        match self {
+            Self::Number(number) => Vec4::splat(number.f32()),
+            Self::Vector(numbers) => {
+                std::array::from_fn(|index| numbers.get(index).map_or(0.0, |number| number.f32())).into()
+            }
+            Self::Color(color) => color.in_space(space),
+        }
+    }
 }
 
 /// Writes a colour uniform as a CSS string, since a tuple would be read as a vector. Percentages keep over 8 bits.
@@ -342,7 +375,14 @@ record! {
     }
 }
 
-/// A file name, a name from the scene's `textures`, or `(file: "..", ..)` with settings.
+impl Sampling {
+    /// Along U and V.
+    pub fn wraps(&self) -> [Wrap; 2] {
+        [self.wrap, self.wrap_v.unwrap_or(self.wrap)]
+    }
+}
+
+/// A file name, a name from the scene's `textures` or `buffers`, or `(file: "..", ..)` with settings.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, JsonSchema)]
 #[serde(transparent)]
 pub struct Texture(pub Box<Sampling>);

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::UVec2;
 
 use crate::format::{
-    AmbientOcclusion, Amount, AudioClip, Bloom, Camera, Color, ColorSpace, Fog, Keys, Material, Named, Node, Param,
-    Positive, Prefab, ScreenShader, Sky, Table, Texture, Tint, ToneMapping, record,
+    AmbientOcclusion, Amount, AudioClip, Bloom, Buffer, Camera, Color, ColorSpace, Fog, Keys, Material, Named, Node,
+    Param, Positive, Prefab, ScreenShader, Sky, Table, Texture, Tint, ToneMapping, record,
 };
 
 /// The width over height that is assumed where a scene has no `aspect`, and no picture is at hand.
@@ -92,6 +92,8 @@ scene_with_settings! {
     ambient_occlusion: Option<AmbientOcclusion> = None,
     /// Shaders that rework the whole picture, in this order.
     passes: Vec<ScreenShader> = Vec::new(),
+    /// Textures that a shader advances with each tick, in this order, or that scripts write.
+    buffers: Table<Buffer> = Table::default(),
 }
 
 impl Settings {

@@ -107,7 +107,7 @@ record! {
         path: String = String::new(),
         /// Values that the shader reads as `material.NAME`.
         uniforms: Table<Uniform> = Table::default(),
-        /// Pictures that the shader samples by name.
+        /// Pictures and buffers that the shader reads by name.
         textures: Table<Texture> = Table::default(),
     }
 }

@@ -107,10 +107,10 @@ pub fn cut_unlit(whole: &Geometry, planes: &[CuttingPlane]) -> Option<Remains> {
     let planes: Vec<_> = planes.iter().map(|cutting| raised(cutting.plane)).collect();
     let stays = |point: Vec3| planes.iter().all(|&plane| height(plane, point) <= 0.0);
     let body = match (whole.placement, &whole.cloud) {
-        (Placement::Points { size, pixels }, Some(cloud)) => {
+        (Placement::Points { size, pixels, style }, Some(cloud)) => {
             let points: Vec<_> = cloud.points.iter().copied().filter(|point| stays(point.position)).collect();
             let points = Some(points).filter(|points| points.len() < cloud.points.len())?;
-            Geometry::sprites(Arc::new(Cloud::new(points)), size, pixels)
+            Geometry::sprites(Arc::new(Cloud::new(points)), size, pixels, style)
         }
         (Placement::Stroke { .. }, _) if !whole.mesh(0).positions.iter().all(|&point| stays(point)) => {
             Geometry { placement: whole.placement, ..Geometry::from_mesh(clip::stroke(whole.mesh(0), &planes)) }

@@ -106,7 +106,13 @@ fn other_ron(workspace: &Workspace, path: &Path) -> Option<Vec<Diagnostic>> {
 fn lone_shader(workspace: &Workspace, path: &Path) -> Vec<Diagnostic> {
     let name = quote(&path.file_name().unwrap_or_default().to_string_lossy());
     let (mut sources, stand_in) = (workspace.sources(), path.with_extension("wgsl.ron"));
-    sources.overlay(&stand_in, format!("Scene(nodes: [(shape: Box(), material: Shader(path: {name}))])"));
+    let has_cells =
+        |line: &str| ["fn start(", "fn advance("].iter().any(|it| line.starts_with(it)) && line.contains("Cell");
+    let user = match workspace.read(path).is_some_and(|source| source.text.lines().any(has_cells)) {
+        true => format!("buffers: {{\"lone\": (path: {name})}}"),
+        false => format!("nodes: [(shape: Box(), material: Shader(path: {name}))]"),
+    };
+    sources.overlay(&stand_in, format!("Scene({user})"));
     let mut problems = Player::open(sources, &stand_in, &Options::default()).problems();
     problems.retain(|problem| problem.file() != Some(&stand_in) && !needs_a_scene(problem));
     problems
@@ -117,7 +123,8 @@ fn needs_a_scene(problem: &Diagnostic) -> bool {
     match &*problem.place {
         Place::Text(source, span) => {
             let before = &source.text[..span.start];
-            span.end == 0 || before.ends_with("material.") || source.text[span.clone()].starts_with("material")
+            let is_given = ["material", "cell_", "item_"].iter().any(|it| source.text[span.clone()].starts_with(it));
+            span.end == 0 || before.ends_with("material.") || is_given
         }
         _ => true,
     }

@@ -70,7 +70,10 @@ pub fn defined(workspace: &Workspace, document: &Document, cursor: &Cursor) -> V
         return entries(source, prefab.and_then(|prefab| prefab.value.field(text, "args")));
     }
     match cursor.spot {
-        Spot::Value { kind, .. } if is_texture(kind) => in_scenes("textures"),
+        Spot::Value { kind, .. } if is_texture(kind) => {
+            let buffers = entries(source, cursor.around[0].value.field(text, "buffers"));
+            Vec::into_iter(in_scenes("textures")).chain(buffers).collect()
+        }
         Spot::Value { kind: Kind::Named(time), field: Some(field), .. }
             if matches!(**time, Kind::Number(_)) && field.name != "focus" =>
         {

@@ -123,6 +123,7 @@ impl<'t> Cursor<'t> {
                 Meaning::Node | Meaning::Nodes | Meaning::OptionalNode | Meaning::Ancestor => Table::Nodes,
                 Meaning::Prefab => Table::Prefabs,
                 Meaning::Sound => Table::Sounds,
+                Meaning::Buffer => Table::Buffers,
                 Meaning::Key => Table::Keys,
                 Meaning::Easing => Table::Easings,
             },

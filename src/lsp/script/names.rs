@@ -26,6 +26,7 @@ pub enum Table<'t> {
     Materials,
     Prefabs,
     Sounds,
+    Buffers,
     Uniforms,
     /// The options of the `Choice` parameter of this name.
     Options(&'t str),
@@ -68,6 +69,7 @@ impl Table<'_> {
                 ["nodes", "overlay", "prefabs"].iter().flat_map(|list| nodes(scene, field(list), &|_| true)).collect()
             }
             Self::Params => entries(scene, field("params")),
+            Self::Buffers => entries(scene, field("buffers")),
             Self::Data => entries(scene, field("data")),
             Self::Materials => entries(scene, field("materials")),
             Self::Prefabs => entries(scene, field("prefabs")),

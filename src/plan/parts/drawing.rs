@@ -141,7 +141,10 @@ impl Drawing {
 
     /// Whether lights and the materials of the nodes above it apply to it.
     pub fn is_lit(&self) -> bool {
-        self.is_solid() && !self.shape.as_deref().is_some_and(Shape::is_flat)
+        match self.shape.as_deref() {
+            Some(Shape::Points(points)) => points.lit,
+            shape => self.is_solid() && !shape.is_some_and(Shape::is_flat),
+        }
     }
 
     /// Set if it is the points of a model.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 
 use crate::diagnostic::Diagnostic;
-use crate::format::{Material, Picture, Shape, Texture, Unlit, Wrap};
+use crate::format::{Material, Picture, Shape, Texture, Unlit, Wrap, buffer_named};
 use crate::geometry::{Fonts, Geometry};
 use crate::plan::planner::{Locate, Planner};
 use crate::plan::{Catalog, Drawing, Paint};
@@ -43,7 +43,9 @@ impl Planner<'_> {
 
     /// A file that cannot be read is square. Loading it as a texture says what is wrong.
     fn proportions(&mut self, key: &str) -> f64 {
-        if let Some(files) = self.files.as_mut().filter(|_| !key.is_empty()) {
+        if let Some(buffer) = buffer_named(key).and_then(|name| self.definitions.scene.scene.buffers.get(name)) {
+            self.cache.proportions.insert(key.to_owned(), f64::from(buffer.size().x) / f64::from(buffer.size().y));
+        } else if let Some(files) = self.files.as_mut().filter(|_| !key.is_empty()) {
             self.cache.proportions.entry(key.to_owned()).or_insert_with(|| files.proportions(key).unwrap_or(1.0));
         }
         self.cache.proportions.get(key).copied().unwrap_or(1.0)

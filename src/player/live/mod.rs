@@ -69,6 +69,8 @@ pub enum Command {
     Mute(bool),
     /// How the last frame was drawn, by which pictures are kept in step with sound.
     Pace(Pace),
+    /// The seconds that the device takes over the buffers of one tick. Scene time slows if it could not keep up.
+    BufferCost(f64),
     /// Out of sight, a scene with sound rests.
     InSight(bool),
 }

@@ -179,7 +179,7 @@ impl Sounding {
         if self.gives_way_until.take_if(|until| *until < now).is_some() {
             self.stop(player);
         }
-        let Some(stretch) = self.running_stretch(player, clock.speed, now) else {
+        let Some(stretch) = self.running_stretch(player, clock.pace(), now) else {
             return Next::Rest(Duration::from_secs_f64(REST));
         };
         let (due, end) = (stretch.time_at(now + self.lead()), clock.end().map(|end| end.max(player.time)));

@@ -136,7 +136,9 @@ impl Worker {
     }
 
     fn obey(&mut self, command: Command, saved: &mut Vec<PathBuf>) {
-        self.has_news |= !matches!(command, Command::NextFrame | Command::Input(_) | Command::Pace(_));
+        self.has_news |=
+            !matches!(command, Command::NextFrame | Command::Input(_) | Command::Pace(_) | Command::BufferCost(_));
+        let was_silent = self.is_silent();
         match command {
             Command::NextFrame => {
                 (self.frame_wanted, self.is_drawn) = (true, true);
@@ -183,10 +185,8 @@ impl Worker {
                 }
             }
             Command::Speaker(device) => self.device = Some(device),
-            Command::Mute(is_muted) => {
-                self.is_muted = is_muted;
-                self.sounding.iter().for_each(|sounding| sounding.speaker.send(Order::Mute(is_muted)));
-            }
+            Command::Mute(is_muted) => self.is_muted = is_muted,
+            Command::BufferCost(seconds) => self.clock.buffer_load = seconds * TICKS_PER_SECOND,
             Command::Pace(pace) => self.sounding.iter_mut().for_each(|sounding| sounding.note_pace(pace)),
             Command::InSight(is_in_sight) => self.is_in_sight = is_in_sight,
             Command::Open(path) => {
@@ -198,6 +198,14 @@ impl Worker {
                 self.watch_files();
             }
         }
+        if let Some(sounding) = self.sounding.as_ref().filter(|_| self.is_silent() != was_silent) {
+            sounding.speaker.send(Order::Mute(!was_silent));
+        }
+    }
+
+    /// A clock that buffers have slowed would lower the pitch.
+    fn is_silent(&self) -> bool {
+        self.is_muted || self.clock.is_slowed()
     }
 
     fn seek(&mut self, time: f64) {
@@ -329,7 +337,7 @@ impl Worker {
 
     /// Starts the speaker, stops it or gives it the sound that is now playing.
     fn follow_soundtrack(&mut self) {
-        let soundtrack = &self.player.info.soundtrack;
+        let (soundtrack, is_silent) = (&self.player.info.soundtrack, self.is_silent());
         match (&mut self.sounding, &self.device) {
             (Some(_), _) if soundtrack.is_empty() => {
                 self.sounding = None;
@@ -340,7 +348,7 @@ impl Worker {
                 let messages = self.messages.clone();
                 let on_change = move || messages.send(Message::DeviceChanged);
                 let speaker = Speaker::spawn(device.clone(), soundtrack.clone(), on_change);
-                speaker.send(Order::Mute(self.is_muted));
+                speaker.send(Order::Mute(is_silent));
                 self.sounding = Some(Sounding::new(speaker, soundtrack.clone(), self.is_drawn));
             }
             (None, _) => {}

@@ -17,6 +17,8 @@ pub struct Gpu {
     pub device: wgpu::Device,
     pub queue: wgpu::Queue,
     pub tuning: Tuning,
+    /// Whether it can mix the texels of a texture of 32-bit floats, which some phones cannot.
+    pub filters_floats: bool,
     pub(super) health: Arc<Health>,
 }
 
@@ -89,6 +91,7 @@ impl Gpu {
         let compression = wgpu::Features::TEXTURE_COMPRESSION_ASTC
             | wgpu::Features::TEXTURE_COMPRESSION_BC
             | wgpu::Features::TEXTURE_COMPRESSION_ETC2;
+        let filtering = wgpu::Features::FLOAT32_FILTERABLE;
         let mut limits = adapter.limits();
         if info.backend == wgpu::Backend::Gl {
             // Whatever the driver offers, wgpu has 16 slots there for the textures of all stages together.
@@ -97,14 +100,15 @@ impl Gpu {
         let descriptor = wgpu::DeviceDescriptor {
             label: Some("pinwheel"),
             required_features: adapter.features()
-                & (wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES | pacing | compression),
+                & (wgpu::Features::TEXTURE_ADAPTER_SPECIFIC_FORMAT_FEATURES | pacing | compression | filtering),
             required_limits: limits,
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
         let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
             .map_err(|error| Diagnostic { message: format!("cannot open {}: {error}", info.name), ..no_driver() })?;
-        Ok(Self { health: Health::of(&device), instance, adapter, device, queue, tuning })
+        let filters_floats = device.features().contains(filtering);
+        Ok(Self { health: Health::of(&device), instance, adapter, device, queue, tuning, filters_floats })
     }
 
     /// Compares by `health`, since wgpu's own `==` can find devices of different instances equal.

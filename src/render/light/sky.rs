@@ -148,7 +148,8 @@ impl Backdrop {
             read.sun_direction = if self.kind == F::DAYLIGHT { sent.sun_direction } else { Vec3::ZERO };
         }
         let shaders = (resources.pipelines.builtins_id(), program.map(|program| program.id));
-        let is_still = !(is_timed || is_users && frame.audio.is_some());
+        let reads_buffers = self.gpu_material.as_ref().is_some_and(|gpu_material| gpu_material.reads_buffers);
+        let is_still = !(is_timed || reads_buffers || is_users && frame.audio.is_some());
         is_still.then(|| hash((bytemuck::bytes_of(&read), &frame.settings.sky, self.is_visible, shaders)))
     }
 

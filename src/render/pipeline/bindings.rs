@@ -51,7 +51,23 @@ const fn texture(sample_type: TextureSampleType, view_dimension: Dimension) -> B
     BindingType::Texture { sample_type, view_dimension, multisampled: false }
 }
 
+const EXACT_SAMPLER: BindingType = BindingType::Sampler(wgpu::SamplerBindingType::NonFiltering);
+
+/// `unfiltered` has a bit for each slot whose texture the device cannot filter.
+fn material_layout(device: &wgpu::Device, slots: usize, unfiltered: u32) -> wgpu::BindGroupLayout {
+    let pair = |slot| if unfiltered >> slot & 1 == 0 { [PICTURE, SAMPLER] } else { [DEPTHS, EXACT_SAMPLER] };
+    let visibility = wgpu::ShaderStages::VERTEX_FRAGMENT;
+    let entry = |(binding, ty)| wgpu::BindGroupLayoutEntry { binding, visibility, ty, count: None };
+    let entries = Vec::from_iter((0..).zip([UNIFORM; 2].into_iter().chain((0..slots).flat_map(pair))).map(entry));
+    device.create_bind_group_layout(&wgpu::BindGroupLayoutDescriptor { label: Some("material"), entries: &entries })
+}
+
 impl Layouts {
+    /// As `materials`, with a bit in `unfiltered` for each slot that holds a buffer which the device cannot filter.
+    pub fn material(&self, device: &wgpu::Device, slots: usize, unfiltered: u32) -> wgpu::BindGroupLayout {
+        if unfiltered == 0 { self.materials[slots].clone() } else { material_layout(device, slots, unfiltered) }
+    }
+
     pub fn new(device: &wgpu::Device) -> Self {
         let extended = |label: &str, visibility, types: &[BindingType], reflection: &[BindingType]| {
             // Only the vertex stage sees the joints, as the fragment stage is at its limit of textures.
@@ -63,14 +79,13 @@ impl Layouts {
         };
         let layout = |label: &str, visibility, types: &[BindingType]| extended(label, visibility, types, &[]);
         let (both, fragment) = (wgpu::ShaderStages::VERTEX_FRAGMENT, wgpu::ShaderStages::FRAGMENT);
-        let material = |slots| [vec![UNIFORM; 2], [PICTURE, SAMPLER].repeat(slots)].concat();
         let lighting = [UNIFORM, UNIFORM, UNIFORM, SHADOWS, SHADOWS, COMPARISON, CUBE, CUBE, PICTURE, PICTURE, SAMPLER];
         let limits = device.limits();
         let room = (limits.max_sampled_textures_per_shader_stage as usize - SCENE_TEXTURES)
             .min(limits.max_samplers_per_shader_stage as usize - SCENE_SAMPLERS);
         Self {
             view: layout("view", both, &[UNIFORM, UNIFORM, JOINTS]),
-            materials: (0..=room.min(TEXTURE_SLOTS)).map(|slots| layout("material", both, &material(slots))).collect(),
+            materials: (0..=room.min(TEXTURE_SLOTS)).map(|slots| material_layout(device, slots, 0)).collect(),
             lighting: layout("lighting", fragment, &lighting),
             mirror: extended("mirror", fragment, &lighting, &[UNIFORM, PICTURE, SAMPLER]),
             screen: layout("screen", fragment, &[PICTURE, SAMPLER, PICTURE, DEPTHS, CUBE]),

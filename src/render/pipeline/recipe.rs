@@ -70,6 +70,8 @@ pub struct Variant {
     pub blend: Blend,
     /// The texture slots of a built-in material.
     pub texture_slots: usize,
+    /// As `GpuMaterial::unfiltered`.
+    pub unfiltered: u32,
     pub maps: MapSlots,
     pub culled: Option<wgpu::Face>,
     pub mirrored: bool,
@@ -87,6 +89,7 @@ impl Variant {
             depth,
             blend,
             texture_slots: 0,
+            unfiltered: 0,
             maps: MapSlots::default(),
             culled: None,
             mirrored: false,
@@ -168,8 +171,8 @@ impl Recipe {
         let is_glass = (features | program.map_or(F::empty(), |program| program.features)).intersects(F::TRANSMISSION);
         let features = features - (F::REFRACT | F::TINT).when(!is_glass);
         let is_opengl = device.adapter_info().backend == wgpu::Backend::Gl;
-        // OpenGL ES 3.0 has no sample masks.
-        let has_masks = self.variant.output.samples > 1 && !is_opengl;
+        // OpenGL ES 3.0 has no sample masks, and a sprite that fades has no edge to smooth.
+        let has_masks = self.variant.output.samples > 1 && !is_opengl && !features.contains(F::SOFT_POINTS | F::BLEND);
         let features = features | F::SAMPLE_MASK.when(has_masks && features.intersects(F::CRISP_CUTOUT | F::POINTS));
         let mut assembly = Assembly::new(&self.builtins, self.variant.root, features, program)?;
         assembly.add_maps(features, self.variant.maps);
@@ -240,7 +243,8 @@ impl Recipe {
 
     fn layout(&self, device: &wgpu::Device, layouts: &Layouts) -> wgpu::PipelineLayout {
         let Variant { root, features, .. } = self.variant;
-        let material = &layouts.materials[texture_slots(self.variant.texture_slots, self.program.as_deref())];
+        let slots = texture_slots(self.variant.texture_slots, self.program.as_deref());
+        let material = &layouts.material(device, slots, self.variant.unfiltered);
         let lighting = if features.intersects(F::MIRROR) { &layouts.mirror } else { &layouts.lighting };
         let groups = match root {
             Root::Mesh => [
@@ -254,6 +258,7 @@ impl Recipe {
                     .or(features.intersects(F::BEHIND_FADES).then_some(&layouts.behind_fades))
                     .or(features.intersects(USES_SEEN).then_some(&layouts.seen)),
             ],
+            Root::Between => [None, Some(&layouts.layers), None, None],
             Root::Mipmap => [None, None, Some(&layouts.screen), None],
             _ => [Some(&layouts.view), self.program.as_ref().map(|_| material), Some(&layouts.screen), None],
         };

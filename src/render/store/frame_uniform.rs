@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec3, Vec4};
 
 use super::half_floats::stored_share;
+use crate::audio::Spectrum;
 use crate::format::{Color, Sky};
 use crate::render::Gpu;
 use crate::render::light::lights::Sun;
@@ -73,8 +74,24 @@ fn shader_time(scene_time: f64) -> f64 {
 
 impl FrameUniform {
     pub fn send(&self, gpu: &Gpu, frame: &Frame, buffer: &mut UniformBuffer) {
-        let power: Option<AudioPower> = frame.audio.as_ref().map(|audio| audio.power_table());
-        buffer.write(gpu, &[bytemuck::bytes_of(self), bytemuck::cast_slice(power.as_slice().as_flattened())].concat());
+        buffer.write(gpu, &self.with_power(frame.audio.as_deref()));
+    }
+
+    fn with_power(&self, audio: Option<&Spectrum>) -> Vec<u8> {
+        let power: Option<AudioPower> = audio.map(Spectrum::power_table);
+        [bytemuck::bytes_of(self), bytemuck::cast_slice(power.as_slice().as_flattened())].concat()
+    }
+
+    /// With only the time and the sound, which is all that a buffer's shader knows.
+    fn of_moment(time: f64, audio: Option<&Spectrum>) -> Self {
+        let audio_level = audio.map_or(0.0, |audio| audio.level as f32);
+        Self { time: shader_time(time) as f32, scene_time: time as f32, audio_level, ..Self::default() }
+    }
+
+    pub fn buffer_of_moment(gpu: &Gpu, time: f64, audio: Option<&Spectrum>) -> wgpu::Buffer {
+        let mut bytes = Self::of_moment(time, audio).with_power(audio);
+        bytes.resize(size_of::<Self>() + size_of::<AudioPower>(), 0);
+        gpu.filled_buffer("tick", wgpu::BufferUsages::UNIFORM, &bytes)
     }
 
     pub fn new(frame: &Frame, camera: &Viewpoint, region: Region, sun: &Sun, panorama_range: f32) -> Self {
@@ -86,11 +103,8 @@ impl FrameUniform {
             camera_right: camera.steps()[0],
             camera_up: camera.steps()[1],
             camera_forward: camera.steps()[2],
-            time: shader_time(frame.time) as f32,
-            scene_time: frame.time as f32,
             stored_share: stored_share(settings),
             panorama_range,
-            audio_level: frame.audio.as_ref().map_or(0.0, |audio| audio.level as f32),
             exposure: settings.exposure.f32(),
             sun_direction: sun.towards,
             sun_color: sun.color,
@@ -103,7 +117,7 @@ impl FrameUniform {
             tile_size: region.size.as_vec2(),
             depth_terms: camera.depth_terms(),
             pixel_size: camera.pixel_size,
-            ..Self::default()
+            ..Self::of_moment(frame.time, frame.audio.as_deref())
         };
         if let Some(fog) = &settings.fog {
             uniform.fog_color = light(fog.color.unwrap_or(settings.background));

@@ -10,7 +10,9 @@ use super::cache::Cache;
 use super::textures::{Preparation, Sampler, Textures};
 use crate::asset::Image;
 use crate::diagnostic::Diagnostic;
-use crate::format::{Alpha, Channels, Color, ColorSpace, Material, Pbr, Sampling, Texture, Uniform};
+use crate::format::{
+    Alpha, Channels, Color, ColorSpace, Filter, Material, Pbr, Sampling, Texture, Uniform, Wrap, buffer_named,
+};
 use crate::geometry::Placement;
 use crate::render::Gpu;
 use crate::render::pipeline::bindings::{Layouts, TEXTURE_SLOTS};
@@ -71,6 +73,8 @@ pub struct MaterialKey {
     marks: [u32; 8],
     solid: [u32; 3],
     space: ColorSpace,
+    /// The cells of the buffers that it names.
+    buffers: Vec<TextureView>,
 }
 
 /// A material, ready to bind.
@@ -80,6 +84,9 @@ pub struct GpuMaterial {
     pub features: F,
     pub program: Option<Arc<Program>>,
     pub texture_slots: usize,
+    /// A bit for each slot that holds a buffer, on a device that cannot filter those.
+    pub unfiltered: u32,
+    pub reads_buffers: bool,
     pub maps: MapSlots,
     /// Names the maps that the device has no room for.
     pub warning: Option<Diagnostic>,
@@ -99,23 +106,36 @@ impl GpuMaterial {
     }
 }
 
+#[derive(Clone, Copy)]
+enum Texels<'a> {
+    Image(&'a Arc<Image>),
+    Buffer(&'a str),
+}
+
 /// What a texture slot holds. With no picture it is white.
 struct Slot<'a> {
-    picture: Option<(&'a Arc<Image>, &'a Sampling)>,
+    picture: Option<(Texels<'a>, &'a Sampling)>,
     is_color: bool,
     preparation: Preparation,
 }
 
 impl<'a> Slot<'a> {
     fn of(texture: Option<&'a Texture>, is_color: bool, library: &'a Library) -> Self {
-        let picture = texture.and_then(|texture| Some((library.images.get(&texture.0.file)?, &*texture.0)));
+        let texels =
+            |file: &'a str| buffer_named(file).map(Texels::Buffer).or(library.images.get(file).map(Texels::Image));
+        let picture = texture.and_then(|texture| Some((texels(&texture.0.file)?, &*texture.0)));
         Self { picture, is_color, preparation: Preparation::Plain }
+    }
+
+    fn image(&self) -> Option<(&'a Arc<Image>, &'a Sampling)> {
+        if let (Texels::Image(image), sampling) = self.picture? { Some((image, sampling)) } else { None }
     }
 
     /// Whether both lay the same picture on a surface in the same way.
     fn has_picture_of(&self, other: &Self) -> bool {
-        let unnamed = |(image, sampling): (&Arc<Image>, &Sampling)| {
-            (image.id, Sampling { file: String::new(), ..sampling.clone() })
+        let unnamed = |(texels, sampling): (Texels, &Sampling)| match texels {
+            Texels::Image(image) => (image.id, Sampling { file: String::new(), ..sampling.clone() }),
+            Texels::Buffer(_) => (0, sampling.clone()),
         };
         self.picture.map(unnamed) == other.picture.map(unnamed)
     }
@@ -145,14 +165,23 @@ impl Materials {
         (placement, solid): (Placement, Vec3),
     ) -> Arc<GpuMaterial> {
         let marks = if let Placement::Stroke { marks, .. } = placement { marks } else { None };
-        let marks = bytemuck::cast(marks.unwrap_or_default().to_array());
+        let mut marks: [u32; 8] = bytemuck::cast(marks.unwrap_or_default().to_array());
         let placement = match placement {
             Placement::Stroke { width, .. } => [width, 0.0],
-            Placement::Points { size, pixels } => [pixels, size],
+            Placement::Points { size, pixels, style } => {
+                marks[0] = style.softness.to_bits();
+                [pixels, size]
+            }
             Placement::Solid | Placement::Label | Placement::Caption { .. } => [0.0; 2],
         };
         let (placement, space) = (placement.map(f32::to_bits), frame.settings.color_space);
-        let key = MaterialKey { material, role, placement, marks, solid: solid.to_array().map(f32::to_bits), space };
+        let mut buffers = Vec::new();
+        if !builder.textures.buffers.0.is_empty() {
+            let names = material.textures().filter_map(|texture| buffer_named(&texture.0.file));
+            buffers.extend(names.map(|name| builder.textures.buffer(builder.gpu, name)));
+        }
+        let solid = solid.to_array().map(f32::to_bits);
+        let key = MaterialKey { material, role, placement, marks, solid, space, buffers };
         self.cache.get_or_make(key, |key| Arc::new(builder.build(key, &frame.library))).clone()
     }
 }
@@ -173,13 +202,13 @@ impl Builder<'_> {
         paint.marks = bytemuck::cast(key.marks);
         paint.solid = key.solid.map(f32::from_bits).into();
         let mut base = Slot::of(material.texture(), true, library);
-        let has_clear_texels = base.picture.is_some_and(|(image, _)| image.has_alpha);
+        let has_clear_texels = base.image().is_some_and(|(image, _)| image.has_alpha);
         let is_cut_out = features.contains(F::CUTOUT) && paint.cutoff > 0.0;
         if has_clear_texels && (is_cut_out || !matches!(material.alpha(), Alpha::Opaque | Alpha::Cutout)) {
             base.preparation = Preparation::Premultiplied;
         }
         let is_crisp =
-            base.picture.is_some_and(|(image, sampling)| is_cut_out && sampling.mipmaps && image.has_crisp_alpha());
+            base.image().is_some_and(|(image, sampling)| is_cut_out && sampling.mipmaps && image.has_crisp_alpha());
         features |= F::TEXTURE.when(base.picture.is_some()) | F::CRISP_CUTOUT.when(is_crisp);
         let mut slots = Vec::from_iter(base.picture.is_some().then_some(base));
         let mut maps = PlacedMaps::default();
@@ -198,27 +227,39 @@ impl Builder<'_> {
                 slots.resize_with(1, || Slot::of(None, true, library));
                 slots
                     .extend(program.key.textures.iter().map(|name| Slot::of(shader.textures.get(name), true, library)));
-                uniforms.extend(program.key.uniforms.iter().map(|(name, _)| uniform(shader.uniforms.get(name), space)));
+                let value = |name| shader.uniforms.get(name).map_or(Vec4::ZERO, |uniform| uniform.in_space(space));
+                uniforms.extend(program.key.uniforms.iter().map(|(name, _)| value(name)));
             }
             paint.color = if program.is_some() { paint.color } else { MISSING_SHADER.in_space(space) };
         }
 
         slots.truncate(texture_slots(built_in, program.as_deref()));
         let (mut textures, is_linear, plain) = (Vec::new(), space == ColorSpace::Linear, Sampling::default());
+        let mut buffer_slots = 0;
         for (slot, mapping) in slots.iter().zip(&mut paint.mappings) {
             let sampling = slot.picture.map_or(&plain, |(_, sampling)| sampling);
             *mapping = uv_mapping(sampling);
             features |= (F::UVS | F::SECOND_UVS.when(sampling.uv_set.0 == 1)).when(slot.picture.is_some());
-            let view = match slot.picture {
-                Some((image, _)) if slot.is_color => {
+            let mut sampler = Sampler::of(sampling);
+            let view = match slot.picture.map(|(texels, _)| texels) {
+                Some(Texels::Image(image)) if slot.is_color => {
                     self.textures.get(gpu, image, is_linear, sampling.mipmaps, slot.preparation)
                 }
-                Some((image, _)) => self.textures.get(gpu, image.as_data(), false, sampling.mipmaps, slot.preparation),
+                Some(Texels::Image(image)) => {
+                    self.textures.get(gpu, image.as_data(), false, sampling.mipmaps, slot.preparation)
+                }
+                Some(Texels::Buffer(name)) => {
+                    buffer_slots |= 1 << textures.len();
+                    let is_smooth = gpu.filters_floats && sampling.filter != Filter::Nearest;
+                    let filter = if is_smooth { Filter::Bilinear } else { Filter::Nearest };
+                    sampler = Sampler::Picture { filter, wrap: sampling.wraps() };
+                    self.textures.buffer(gpu, name)
+                }
                 None => self.textures.white(gpu),
             };
             let is_compressed = view.texture().format().is_compressed();
             features |= F::PREMULTIPLIED.when(slot.preparation == Preparation::Premultiplied && !is_compressed);
-            textures.push((view, self.textures.sampler(gpu, Sampler::of(sampling))));
+            textures.push((view, self.textures.sampler(gpu, sampler)));
         }
         let is_faint = |uniform: &Uniform| matches!(uniform, Uniform::Color(color) if color.linear().w < 1.0);
         let has_alpha =
@@ -226,19 +267,28 @@ impl Builder<'_> {
         features |= maps.features;
         let all = features | program.as_ref().map_or(F::empty(), |program| program.features);
         features |= F::TANGENTS.when(all.intersects(F::NORMAL_MAP | F::CLEARCOAT_NORMAL_MAP | F::ANISOTROPY));
-        let group = self.bind_material(&paint, &uniforms, &textures);
+        let unfiltered = if gpu.filters_floats { 0 } else { buffer_slots };
+        let group = self.bind_material(&paint, &uniforms, &textures, unfiltered);
         GpuMaterial {
             group,
             features,
             program,
             texture_slots: built_in,
+            unfiltered,
+            reads_buffers: buffer_slots != 0,
             maps: maps.slots,
             warning: maps.warning,
             has_alpha,
         }
     }
 
-    fn bind_material(&self, paint: &Paint, uniforms: &[Vec4], textures: &[(TextureView, wgpu::Sampler)]) -> BindGroup {
+    fn bind_material(
+        &self,
+        paint: &Paint,
+        uniforms: &[Vec4],
+        textures: &[(TextureView, wgpu::Sampler)],
+        unfiltered: u32,
+    ) -> BindGroup {
         let mut bytes = vec![0; UNIFORMS_OFFSET + size_of::<Vec4>() * uniforms.len().max(1)];
         bytes[..size_of::<Paint>()].copy_from_slice(bytemuck::bytes_of(paint));
         bytes[UNIFORMS_OFFSET..][..size_of_val(uniforms)].copy_from_slice(bytemuck::cast_slice(uniforms));
@@ -248,7 +298,7 @@ impl Builder<'_> {
             .iter()
             .flat_map(|(view, sampler)| [BindingResource::TextureView(view), BindingResource::Sampler(sampler)]);
         let bound = [from(0), from(UNIFORMS_OFFSET as u64)].into_iter().chain(pairs);
-        self.gpu.bind_group(&self.layouts.materials[textures.len()], bound)
+        self.gpu.bind_group(&self.layouts.material(&self.gpu.device, textures.len(), unfiltered), bound)
     }
 }
 
@@ -362,23 +412,18 @@ impl PlacedMaps {
     }
 }
 
-fn uniform(value: Option<&Uniform>, space: ColorSpace) -> Vec4 {
-    match value {
-        Some(Uniform::Number(number)) => Vec4::splat(number.f32()),
-        Some(Uniform::Vector(numbers)) => {
-            std::array::from_fn(|index| numbers.get(index).map_or(0.0, |number| number.f32())).into()
-        }
-        Some(Uniform::Color(color)) => color.in_space(space),
-        None => Vec4::ZERO,
-    }
-}
-
 /// As in glTF's `KHR_texture_transform`.
 fn uv_mapping(sampling: &Sampling) -> [Vec4; 2] {
     let (sine, cosine) = sampling.rotation.f32().to_radians().sin_cos();
     let (tiling, offset) = (sampling.tiling.vec2(), sampling.offset.vec2());
+    // As `cell_of_texture` in paint.wgsl takes them.
+    let [across, down] = sampling.wraps().map(|wrap| match wrap {
+        Wrap::Repeat => 0.0,
+        Wrap::Mirror => 1.0,
+        Wrap::Clamp => 2.0,
+    });
     [
         vec4(cosine * tiling.x, sine * tiling.y, offset.x, sampling.uv_set.0 as f32),
-        vec4(-sine * tiling.x, cosine * tiling.y, offset.y, 0.0),
+        vec4(-sine * tiling.x, cosine * tiling.y, offset.y, across + 4.0 * down),
     ]
 }

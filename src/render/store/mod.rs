@@ -1,6 +1,7 @@
 //! What is kept on the device from one frame to the next.
 
 mod blocks;
+pub mod buffers;
 pub mod cache;
 pub mod canvas;
 pub mod clouds;

@@ -115,7 +115,8 @@ impl Resources {
     pub fn cover(&mut self, pass: &mut RenderPass, view: Option<&BindGroup>, variant: Variant, inputs: Inputs) {
         let group = inputs.bind(&self.gpu, &self.layouts, &mut self.targets, &mut self.textures);
         let program = inputs.gpu_material.and_then(|gpu_material| gpu_material.program.as_ref());
-        let Some(pipeline) = self.pipelines.get(variant, program) else { return };
+        let unfiltered = inputs.gpu_material.map_or(0, |gpu_material| gpu_material.unfiltered);
+        let Some(pipeline) = self.pipelines.get(Variant { unfiltered, ..variant }, program) else { return };
         pass.set_pipeline(pipeline);
         for (index, group) in
             (0..).zip([view, inputs.gpu_material.map(|gpu_material| &gpu_material.group), Some(&group)])

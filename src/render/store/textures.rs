@@ -7,6 +7,7 @@ use foldhash::HashMap;
 use glam::UVec2;
 use wgpu::{AddressMode, FilterMode, MipmapFilterMode, TextureFormat, TextureView};
 
+use super::buffers::BufferContents;
 use super::targets::{LIGHT_FORMAT, Target};
 use super::{blocks, half_floats};
 use crate::asset::{Image, Pixels};
@@ -16,6 +17,9 @@ use crate::shader::Features as F;
 
 /// Stands in for a picture that a material does not have.
 static WHITE: LazyLock<Arc<Image>> = LazyLock::new(|| Arc::new(Image::new(0, 1, 1, Pixels::Rgba8(vec![255; 4]))));
+
+/// Stands in for a buffer that has no cells yet.
+static ZERO: LazyLock<Arc<Image>> = LazyLock::new(|| Arc::new(Image::new(1, 1, 1, Pixels::Rgba8(vec![0; 4]))));
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 struct TextureKey {
@@ -53,7 +57,7 @@ pub enum Sampler {
 
 impl Sampler {
     pub fn of(sampling: &Sampling) -> Self {
-        Self::Picture { filter: sampling.filter, wrap: [sampling.wrap, sampling.wrap_v.unwrap_or(sampling.wrap)] }
+        Self::Picture { filter: sampling.filter, wrap: sampling.wraps() }
     }
 
     fn descriptor(self, anisotropy: u16) -> wgpu::SamplerDescriptor<'static> {
@@ -91,6 +95,7 @@ pub struct Textures {
     samplers: HashMap<Sampler, wgpu::Sampler>,
     /// New textures, whose mipmaps the owner of this store must draw with these switches.
     pub uploaded: Vec<(TextureView, F)>,
+    pub buffers: BufferContents,
 }
 
 impl Textures {
@@ -101,6 +106,11 @@ impl Textures {
 
     pub fn white(&mut self, gpu: &Gpu) -> TextureView {
         self.get(gpu, &WHITE, false, false, Preparation::Plain)
+    }
+
+    pub fn buffer(&mut self, gpu: &Gpu, name: &str) -> TextureView {
+        let view = self.buffers.0.get(name).map(|sheet| TextureView::clone(sheet));
+        view.unwrap_or_else(|| self.get(gpu, &ZERO, false, false, Preparation::Plain))
     }
 
     pub fn get(

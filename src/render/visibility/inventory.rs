@@ -14,7 +14,7 @@ use crate::render::store::materials::GpuMaterial;
 use crate::render::store::resources::Resources;
 use crate::render::{Quality, ViewMode};
 use crate::shader::{Features as F, Role};
-use crate::world::{Batch, CHUNK, ChunkedVec, Fade, Frame, Matrix, SkinPose, Variation, affine};
+use crate::world::{Batch, CHUNK, ChunkedVec, Fade, Frame, Matrix, SkinPose, Variation, View, affine};
 
 /// The most instances that are culled, sorted and sent as one.
 const RUN_LENGTH: usize = 4096;
@@ -272,6 +272,18 @@ impl Inventory {
         (self.matrices, self.variations) = (frame.matrices.clone(), frame.variations.clone());
     }
 
+    /// What an orthographic camera's depths must span. A shader may move points far from where their shape has them.
+    pub fn depth_bounds(&self, view: &View) -> Bounds {
+        const PICTURES_DEEP: f32 = 50.0;
+        let is_free = |look: &Look| {
+            matches!(look.traits.placement, Placement::Points { .. }) && look.gpu_material.has(F::DISPLACE)
+        };
+        let height = view.lens.orthographic.filter(|_| self.looks.iter().any(is_free));
+        let (reach, bounds) =
+            (height.map_or(0.0, |height| PICTURES_DEEP * height.f32()), self.bounds.unwrap_or(Bounds::EMPTY));
+        Bounds { min: bounds.min - reach, max: bounds.max + reach }
+    }
+
     /// The instances that cast shadows, each with its run and its place in it.
     pub fn solids(&self) -> impl Iterator<Item = (&Run, usize, &Item)> {
         let runs = self.runs.iter().filter(|run| run.traits.placement == Placement::Solid);
@@ -341,6 +353,7 @@ fn look(
         _ if solid && mode != ViewMode::Shaded => Some(false),
         Alpha::Opaque | Alpha::Cutout => Some(false),
         Alpha::Blend | Alpha::Add => Some(true),
+        Alpha::Auto if matches!(placement, Placement::Points { style, .. } if style.softness > 0.0) => Some(true),
         Alpha::Auto => (gpu_material.has_alpha || resources.meshes.has_see_through_colors(geometry)).then_some(true),
     };
     let traits = Traits {

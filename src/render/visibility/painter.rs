@@ -8,7 +8,7 @@ use wgpu::BindingResource::{Sampler as BoundSampler, TextureView as BoundView};
 
 use super::bound::Bound;
 use super::inventory::{Inventory, Look};
-use crate::geometry::{Cloud, Placement};
+use crate::geometry::{Cloud, Placement, SpriteStyle};
 use crate::render::pipeline::bindings::{SCENE_TEXTURES, ViewGroup};
 use crate::render::pipeline::recipe::{
     Blend, Depth, JOINED_STROKE, Output, USES_LIGHTING, USES_SEEN, VERTEX_BUFFERS, Variant, texture_slots,
@@ -238,8 +238,9 @@ impl Painter<'_> {
             bound.set_groups(pass, [Some(&**self.view), Some(&look.gpu_material.group), lighting, last]);
 
             // Buffers that meshes or instances share stay bound, unless one is read beside a buffer that is not shared.
-            let counts_from_zero =
-                variant.features.intersects(F::SKIN | F::STROKE | F::CRISP_CUTOUT) || smooth.is_some();
+            let counts_from_zero = variant.features.intersects(F::SKIN | F::STROKE | F::CRISP_CUTOUT)
+                || smooth.is_some()
+                || look.gpu_material.has(F::VERTEX_INDEX);
             let base_vertex = if has_base_vertex && !counts_from_zero { mesh.first_vertex } else { 0 };
             let first_instance =
                 if has_base_vertex && draw.colors.or(draw.fades).is_none() { draw.matrices / MATRIX_BYTES } else { 0 };
@@ -286,8 +287,8 @@ impl Painter<'_> {
         const POINTS_PER_DRAW: u32 = 1 << 13;
         let look = &self.inventory.looks[draw.batch];
         let (mut variant, uses_program) = self.variant(look, draw, false);
-        variant.features =
-            (variant.features | F::VERTEX_COLORS) - (F::NORMALS | F::SECOND_UVS | F::REFRACT | F::GLASS_SHADOWS);
+        let lacking = F::NORMALS | F::TANGENTS | F::SECOND_UVS | F::VERTEX_COLORS | F::REFRACT | F::GLASS_SHADOWS;
+        variant.features = (variant.features - lacking) | F::VERTEX_COLORS.when(cloud.has_colors);
         let (texture, count) = resources.meshes.clouds.get(&resources.gpu, cloud);
         let program = look.gpu_material.program.as_ref().filter(|_| uses_program);
         let Some(pipeline) = resources.pipelines.get(variant, program) else { return };
@@ -353,7 +354,9 @@ impl Painter<'_> {
             | F::VERTEX_COLORS
             | F::INSTANCE_COLORS.when(draw.colors.is_some())
             | F::BLEND.when(blends);
-        own = own - F::FLIP_BACK.when(!look.two_sided) - SHADING.when(placement != Placement::Solid);
+        let is_lit =
+            matches!(placement, Placement::Solid | Placement::Points { style: SpriteStyle { is_lit: true, .. }, .. });
+        own = own - F::FLIP_BACK.when(!look.two_sided) - SHADING.when(!is_lit);
         own -= F::KEEPS_GLOSS.when(!blends) | (F::TRANSMISSION | F::DISPERSION).when(!is_glass);
         let lines = self.mode == ViewMode::Wireframe && placement == Placement::Solid && self.output.color.is_some();
 
@@ -392,7 +395,9 @@ impl Painter<'_> {
             Placement::Stroke { marks, .. } => {
                 F::STROKE | F::NORMALS | F::UVS | (F::MARKED | F::TANGENTS).when(marks.is_some())
             }
-            Placement::Points { .. } => F::POINTS,
+            Placement::Points { style, .. } => {
+                F::POINTS | F::SOFT_POINTS.when(style.softness > 0.0) | F::LIT_POINTS.when(style.is_lit)
+            }
             Placement::Label => F::LABEL,
             Placement::Caption { .. } => F::CAPTION,
         };
@@ -419,6 +424,7 @@ impl Painter<'_> {
                 gpu_material.texture_slots,
                 gpu_material.program.as_deref().filter(|_| !uses_program),
             ),
+            unfiltered: gpu_material.unfiltered,
             maps: if features.intersects(F::MAPS) { gpu_material.maps } else { Default::default() },
             culled: draw.kind.culled.or(culls_back.then_some(wgpu::Face::Back)),
             mirrored: draw.kind.mirrored != self.reflected_in.is_some(),

@@ -1,5 +1,6 @@
 //! What scripts can do to the scene. Each property and method is written once, for a node and a group alike.
 
+mod buffers;
 mod fields;
 mod group;
 mod handles;
@@ -50,6 +51,8 @@ pub fn register(api: &mut Registry) {
     input::register(api);
     api.heading("Sound");
     sound::register(api);
+    api.heading("Buffers");
+    buffers::register(api);
     api.heading("Random numbers");
     random::register(api);
 }

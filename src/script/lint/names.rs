@@ -178,6 +178,8 @@ impl Linter<'_> {
             Meaning::Sound => self.check_against_scene(place, |linter| {
                 linter.surroundings.environment.audio.soundtrack.find_name(name).err()
             }),
+            Meaning::Buffer => self
+                .check_against_scene(place, |linter| linter.surroundings.environment.catalog.find_buffer(name).err()),
             Meaning::Ancestor => drop(self.nodes(&Known::default(), name, Meaning::Node, place)),
             Meaning::Node | Meaning::Nodes => return self.nodes(receiver, name, meaning, place),
         }

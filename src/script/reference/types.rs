@@ -178,6 +178,7 @@ pub enum Meaning {
     Ancestor,
     Prefab,
     Sound,
+    Buffer,
     Key,
     Easing,
 }
@@ -191,6 +192,7 @@ impl Meaning {
             "ancestor_name" => Self::Ancestor,
             "prefab_name" => Self::Prefab,
             "sound_name" => Self::Sound,
+            "buffer_name" => Self::Buffer,
             "key_name" => Self::Key,
             "easing" => Self::Easing,
             _ => return None,

@@ -18,7 +18,7 @@ use super::builtins::LIBRARY;
 use super::expression::whole_tokens;
 use super::loops::{self, Additions};
 use super::tokens::{declared_names, tokenize};
-use super::{Assembly, Builtins, Features, Program, Role, size};
+use super::{Assembly, Builtins, Features, Program, Role, declarations, size};
 use crate::diagnostic::{Diagnostic, closest};
 use probe::Probe;
 
@@ -147,6 +147,14 @@ impl Assembly {
             if program.key.textures.iter().any(|texture| texture == name) {
                 return Some(format!("write `sample_{name}(uv)`"));
             }
+            if matches!(name, "Fragment" | "Vertex") && program.key.role == Role::Buffer {
+                return Some("a buffer is given a `Cell`: `fn advance(in: Cell) -> vec4f`".into());
+            }
+            if name == "Cell" {
+                return Some(
+                    "only a shader in the scene's `buffers` has cells: put shared code in a third file".into(),
+                );
+            }
             if matches!(name, "Fragment" | "Vertex") && program.key.role != Role::Material {
                 return Some("a sky or a pass is given a `Pixel`: `fn shade(in: Pixel) -> vec4f`".into());
             }
@@ -155,8 +163,17 @@ impl Assembly {
         let locals = tokens.windows(2).filter(|pair| matches!(pair[0].text, "let" | "var")).map(|pair| pair[1]);
         let own_locals = locals.filter(|local| program.is_none() || local.start < self.user_bytes);
         let declared = own_locals.chain(declared_names(&tokens)).map(|token| token.text);
+        let readers = Vec::from_iter(program.into_iter().flat_map(|program| declarations::cell_readers(&program.key)));
+        let declared = declared.chain(readers.iter().map(|(reader, _)| reader.as_str()));
         let known = WGSL_NAMES.split(' ').chain(declared).chain(["in", "base"]).filter(|known| *known != name);
-        closest(name, known).map(|meant| format!("did you mean `{}`?", meant.trim_end_matches(OWN_SUFFIX)))
+        // The start that all of a kind share says nothing about which texture was meant.
+        let texture = ["cell_", "item_"].iter().find_map(|start| name.strip_prefix(start));
+        let is_near = |meant: &&str| texture.is_none_or(|it| closest(it, meant.get("cell_".len()..)).is_some());
+        let meant = closest(name, known).filter(is_near);
+        meant.map(|meant| format!("did you mean `{}`?", meant.trim_end_matches(OWN_SUFFIX))).or_else(|| {
+            texture
+                .map(|texture| format!("to read a buffer, give this shader `textures: {{{texture:?}: {texture:?}}}`"))
+        })
     }
 }
 

@@ -13,7 +13,9 @@ use super::settling::Settling;
 use super::swapchain::{Stretcher, Swapchain, pixels_of};
 use crate::diagnostic::Diagnostic;
 use crate::format::ColorSpace;
-use crate::render::{Failure, Gpu, Overlays, Patience, Renderer, Stats, Task, Workers};
+use crate::render::{
+    BufferContents, Failure, Gpu, Overlays, Patience, Progress, Renderer, Simulation, Stats, Task, Workers,
+};
 use crate::threads::pipeline_workers;
 use crate::window::Settings;
 use crate::window::ui::Interface;
@@ -23,6 +25,10 @@ use crate::world::{Frame, View};
 const RETRY_NEWEST: Duration = Duration::from_millis(200);
 /// wgpu reports a lost device only when polled, so the device is polled this often until the last frame is done.
 const ASK_AFTER_FRAME: Duration = Duration::from_millis(250);
+/// How long buffers are advanced between looks at the window's events.
+const BUFFER_SLICE: Duration = Duration::from_millis(80);
+/// With more seconds of work than this left, the buffers are replaying, and not just a frame behind.
+const LONG_REPLAY: f64 = 0.4;
 
 pub type Wake = Arc<dyn Fn() + Send + Sync>;
 /// `None` if the device failed while it was being made.
@@ -47,6 +53,11 @@ pub enum Shown {
 }
 
 pub struct Canvas {
+    simulation: Simulation,
+    /// Whether the newest frame's buffers are still being worked out.
+    are_buffers_behind: bool,
+    /// How far they have got, from 0 to 1, if that takes long.
+    pub buffer_replay: Option<f64>,
     renderer: Renderer,
     painter: Painter,
     /// The last picture, for as long as an interface is drawn with it. Hovering a button then costs only a copy.
@@ -97,6 +108,9 @@ impl Canvas {
         }));
         let (kept, drawn, waiting_since, next_question, vsync) = (None, None, None, None, settings.vsync);
         Ok(Self {
+            simulation: Simulation::new(&swapchain.gpu),
+            are_buffers_behind: false,
+            buffer_replay: None,
             renderer,
             painter,
             kept,
@@ -119,6 +133,15 @@ impl Canvas {
 
     pub fn gpu(&self) -> &Gpu {
         &self.swapchain.gpu
+    }
+
+    /// The cells of the last picture.
+    pub fn buffers(&self) -> &BufferContents {
+        self.renderer.buffers()
+    }
+
+    pub fn buffer_cost(&self) -> f64 {
+        self.simulation.tick_cost()
     }
 
     /// The least time from one frame to the next.
@@ -153,7 +176,7 @@ impl Canvas {
         self.haste.as_ref()?.due()
     }
 
-    /// Whether the newest frame could not be drawn for lack of pipelines.
+    /// Whether the newest frame could not be drawn for lack of pipelines, or of its buffers' cells.
     pub fn is_waiting(&self) -> bool {
         self.waiting_since.is_some()
     }
@@ -201,7 +224,17 @@ impl Canvas {
             } else if self.next_pass_due().is_some_and(|due| due <= self.started) {
                 self.draw_next_pass(frame, key)?;
             }
-            if self.is_waiting() {
+            if self.are_buffers_behind {
+                // Any picture will do to show the interface and the replay's progress over.
+                let wants_picture = self.kept.is_none() && keep && self.buffer_replay.is_some();
+                let earlier = wants_picture.then(|| stand_in().unwrap_or_else(|| frame.clone()));
+                earlier
+                    .map(|frame| self.draw(target, &frame, key, (keep, self.fineness), Patience::Brief))
+                    .transpose()?;
+                if self.kept.is_none() {
+                    return Ok(shown);
+                }
+            } else if self.is_waiting() {
                 let draw = |frame| self.draw(target, &frame, key, (keep, self.fineness), Patience::None);
                 if stand_in().map(draw).transpose()? != Some(true) && self.kept.is_none() {
                     return Ok(shown);
@@ -240,7 +273,11 @@ impl Canvas {
         way: (bool, Fineness),
     ) -> Result<Shown, Failure> {
         self.has_new_pipeline.store(false, Ordering::Release);
-        let (is_drawn, refusal) = match self.draw(target, frame, key, way, Patience::Brief) {
+        let drawn = match self.advance_buffers(frame) {
+            Ok(true) => self.draw(target, frame, key, way, Patience::Brief),
+            not_ready => not_ready,
+        };
+        let (is_drawn, refusal) = match drawn {
             // The interface is still shown, to say what is wrong.
             Err(refusal @ Failure::Refused(_)) => (true, Some(refusal.into())),
             drawn => (drawn?, None),
@@ -249,8 +286,22 @@ impl Canvas {
         if !is_drawn {
             return Ok(Shown::Earlier);
         }
-        let problems = self.renderer.problems().into_iter().chain(refusal).collect();
+        let problems = self.simulation.problems().into_iter().chain(self.renderer.problems()).chain(refusal).collect();
         Ok(Shown::Drawn { stats: self.renderer.stats(), problems })
+    }
+
+    /// Says whether the renderer now has the frame's cells.
+    fn advance_buffers(&mut self, frame: &Frame) -> Result<bool, Failure> {
+        let was_replaying = self.buffer_replay.take().is_some();
+        self.are_buffers_behind = false;
+        match self.simulation.advance(frame, BUFFER_SLICE)? {
+            Progress::Done(contents) => self.renderer.set_buffers(contents),
+            Progress::Behind { share, seconds } => {
+                self.are_buffers_behind = true;
+                self.buffer_replay = (was_replaying || seconds > LONG_REPLAY).then_some(share);
+            }
+        }
+        Ok(!self.are_buffers_behind)
     }
 
     fn draw_next_pass(&mut self, frame: &Frame, key: &PictureKey) -> Result<(), Failure> {

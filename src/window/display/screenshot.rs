@@ -24,7 +24,7 @@ fn save(session: &Session, screen: &Screen, size: UVec2) -> Result<PathBuf, Diag
     let canvas =
         screen.canvas.as_ref().ok_or_else(|| Diagnostic::error("no screenshot is taken while drawing has stopped"))?;
     let mut offscreen = Offscreen::new(canvas.gpu(), screen.settings.quality).building_with(pipeline_workers());
-    offscreen.overlays.mode = session.view.mode;
+    (offscreen.overlays.mode, offscreen.lent_buffers) = (session.view.mode, Some(canvas.buffers().clone()));
     let frame = Frame { view: session.viewport().view, ..session.playback.snapshot().frame.clone() };
     let picture = offscreen.picture(&frame, frame.settings.picture_within(size))?;
 

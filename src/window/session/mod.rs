@@ -1,5 +1,6 @@
 //! What the window knows and shows, apart from winit and egui.
 
+mod glimpses;
 mod messages;
 mod placement;
 mod playback;
@@ -9,6 +10,7 @@ mod view;
 use std::path::PathBuf;
 use std::rc::Rc;
 
+pub use self::glimpses::{Glimpse, Glimpses};
 use self::messages::Messages;
 pub use self::playback::{Playback, nearest_tick};
 use self::shown::ShownPanels;
@@ -46,6 +48,7 @@ pub struct Session {
     pub posed: Vec<Posed>,
     pub shown: ShownPanels,
     pub messages: Messages,
+    pub glimpses: Glimpses,
     pub requests: Requests,
 }
 
@@ -101,6 +104,7 @@ impl Session {
             posed: Vec::new(),
             shown: ShownPanels::new(settings.is_bare),
             messages: Messages::default(),
+            glimpses: Glimpses::default(),
             requests: Requests::default(),
         };
         session.messages.add_prints(&session.playback.snapshot().prints);

@@ -40,6 +40,9 @@ pub struct Playback {
     last_loop: Option<(f64, f64)>,
     is_muted: bool,
     is_in_sight: bool,
+    /// What the player was last told that a tick's buffers cost.
+    buffer_cost: f64,
+    buffer_replay: Option<f64>,
 }
 
 impl Playback {
@@ -55,6 +58,8 @@ impl Playback {
             last_loop: None,
             is_muted: false,
             is_in_sight: true,
+            buffer_cost: 0.0,
+            buffer_replay: None,
         }
     }
 
@@ -158,6 +163,23 @@ impl Playback {
         if std::mem::replace(&mut self.is_in_sight, is_in_sight) != is_in_sight {
             self.send(Command::InSight(is_in_sight));
         }
+    }
+
+    /// Keeps the clock to a pace that the buffers can follow, and holds it while they replay. Says whether the timeline
+    /// has changed.
+    pub fn follow_buffers(&mut self, tick_seconds: f64, replay: Option<f64>) -> bool {
+        const HOLDING_COST: f64 = 1000.0;
+        let cost = if replay.is_some() { HOLDING_COST } else { tick_seconds };
+        if (cost - self.buffer_cost).abs() > 0.25 * self.buffer_cost {
+            self.buffer_cost = cost;
+            self.send(Command::BufferCost(cost));
+        }
+        std::mem::replace(&mut self.buffer_replay, replay) != replay
+    }
+
+    /// How far a long replay of the scripts, or then of the buffers, has got.
+    pub fn replay_progress(&self) -> Option<f64> {
+        self.snapshot.replay_progress.or(self.buffer_replay)
     }
 
     pub fn set_loop(&mut self, range: Option<(f64, f64)>) {

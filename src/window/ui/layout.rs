@@ -2,7 +2,7 @@
 
 use egui::{Context, Ui, Vec2};
 
-use super::cards::{clip, dialogs, help, inspector, params, problems, readouts, toolbar, tree};
+use super::cards::{buffers, clip, dialogs, help, inspector, params, problems, readouts, toolbar, tree};
 use super::dock::Dock;
 use super::overlay;
 use super::theme::{self, GAP};
@@ -35,6 +35,7 @@ pub struct Panels {
     timeline_height: Option<f32>,
     problems: problems::Problems,
     timings: readouts::Timings,
+    buffers: buffers::Buffers,
     /// Whether the player is sending scripts' variables.
     is_inspecting: bool,
     has_been_shown: bool,
@@ -48,6 +49,7 @@ impl Panels {
         }
         session.requests.copied.take().into_iter().for_each(|text| context.copy_text(text));
         session.playback.watch_clock(session.shown.has(Element::Tracks));
+        session.glimpses.are_wanted = false;
         let mut dock = Dock { context, free: window.shrink(GAP) };
         if dock.free.width() >= LEAST_ROOM.x && dock.free.height() >= LEAST_ROOM.y {
             self.cards(&mut dock, session);
@@ -117,6 +119,10 @@ impl Panels {
         let selected = session.selection.node();
         if !session.playback.snapshot().scene.params.is_empty() {
             section(ui, "Parameters", true, |ui| params::show(ui, session));
+        }
+        if session.playback.snapshot().frame.buffers.is_some() {
+            session.glimpses.are_wanted =
+                section(ui, "Buffers", true, |ui| self.buffers.show(ui, &mut session.glimpses));
         }
         match selected {
             _ if let Some(index) = session.selected_clip() => clip::show(ui, session, index),

@@ -83,8 +83,8 @@ impl Interface {
         let input = self.input.take_egui_input(window);
         let output = self.context.run_pass(input, |context| self.panels.show(context, session));
         self.input.handle_platform_output(window, output.platform_output);
+        self.is_painted &= self.shapes == output.shapes && output.textures_delta.set.is_empty();
         self.unsent_textures.append(output.textures_delta);
-        self.is_painted &= self.shapes == output.shapes;
         self.shapes = output.shapes;
         let delay = output.viewport_output.get(&ViewportId::ROOT).map(|viewport| viewport.repaint_delay);
         self.next_update = delay.and_then(|delay| Instant::now().checked_add(delay));
@@ -117,11 +117,11 @@ impl Interface {
     pub fn paint(&mut self, gpu: &Gpu, painter: &mut egui_wgpu::Renderer, target: &wgpu::Texture) {
         self.is_painted = true;
         let Gpu { device, queue, .. } = gpu;
-        // A new device lacks the font atlas, which is egui's only texture here, so send all of it again.
+        // A new device lacks the font atlas, so send all of it again. The buffers' pictures follow its first frame.
         if painter.texture(&TextureId::default()).is_none() {
             let letters = ImageDelta::full(self.context.fonts(|fonts| fonts.image()), TextureOptions::LINEAR);
             painter.update_texture(device, queue, TextureId::default(), &letters);
-            self.unsent_textures.clear();
+            self.unsent_textures.set.remove(&TextureId::default());
         }
         for (id, deltas) in self.unsent_textures.set.drain() {
             deltas.iter().for_each(|delta| painter.update_texture(device, queue, id, delta));

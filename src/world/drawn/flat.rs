@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use glam::{Affine3A, DAffine3, DVec2, DVec3, Vec2, Vec3, Vec3A, dvec3, vec2};
 
-use crate::format::{Amount, Color, Material, Positive, Rectangle, Shape, Triple};
+use crate::format::{Amount, Color, Material, Rectangle, Shape, Triple};
 use crate::geometry::{Bounds, Fonts, Geometry, Placement};
 use crate::plan::Drawing;
 use crate::world::NodeId;
@@ -96,9 +96,9 @@ impl Flat {
                 Geometry::from_shape(&in_heights(shape, aspect.into()), &mut |_| Ok(Fonts::built_in())).ok()?
             }
             // A sprite grows with the longest axis of its matrix.
-            (Units::Positions, Placement::Points { size, pixels }) if size > 0.0 => {
-                let [size, pixels] = [size / aspect.max(1.0), pixels].map(|width| Some(Positive(width.into())));
-                let mut sprites = Geometry::from_cloud(self.geometry.cloud.clone()?, size, pixels);
+            (Units::Positions, Placement::Points { size, pixels, style }) if size > 0.0 => {
+                let mut sprites =
+                    Geometry::sprites(self.geometry.cloud.clone()?, size / aspect.max(1.0), pixels, style);
                 sprites.origin = self.geometry.origin;
                 sprites
             }
@@ -177,7 +177,7 @@ impl FlatPart {
                 let mut segments = mesh.positions.iter().zip(&mesh.normals).step_by(4);
                 segments.any(|(&from, &to)| distance_to_segment(point, placed(from), placed(to)) <= reach(width))
             }
-            Placement::Points { size, pixels } => {
+            Placement::Points { size, pixels, .. } => {
                 let longest = matrix.x_axis.length().max(matrix.y_axis.length());
                 let reach = reach(pixels).max(size * longest / 2.0);
                 let mut points = geometry.cloud.iter().flat_map(|cloud| cloud.points.iter());

@@ -13,7 +13,7 @@ use crate::diagnostic::Diagnostic;
 use crate::format::{Color, Lens, Light, Material, Opening, Positive, Settings};
 use crate::geometry::{Bounds, Geometry, Mesh, Placement};
 use crate::shader::{Builtins, Program, ProgramKey};
-use crate::world::{ChunkedVec, Flat};
+use crate::world::{BufferMoment, ChunkedVec, Flat};
 
 /// Cheap to clone. Whatever has not changed since the last frame is the same allocation.
 ///
@@ -49,6 +49,8 @@ pub struct Frame {
     pub library: Arc<Library>,
     /// The sound around this moment, if a shader reads it.
     pub audio: Option<Arc<Spectrum>>,
+    /// Set if the scene has buffers.
+    pub buffers: Option<Arc<BufferMoment>>,
 }
 
 /// The three rows of an affine matrix, as the GPU takes them.
@@ -287,6 +289,8 @@ pub struct Library {
     pub builtins: Arc<Builtins>,
     /// What measures the sound, if a shader reads it.
     pub audio: Option<Arc<Analyser>>,
+    /// A hash of the shaders, pictures and sound that buffers are advanced with, or 0 if none is.
+    pub buffer_files: u64,
 }
 
 impl Library {
@@ -295,7 +299,7 @@ impl Library {
         fn is_same<K: Eq + std::hash::Hash, V>(a: &HashMap<K, Arc<V>>, b: &HashMap<K, Arc<V>>) -> bool {
             a.len() == b.len() && a.iter().all(|(key, own)| b.get(key).is_some_and(|theirs| Arc::ptr_eq(own, theirs)))
         }
-        self.builtins.id == other.builtins.id
+        (self.builtins.id, self.buffer_files) == (other.builtins.id, other.buffer_files)
             && self.audio.as_ref().map(Arc::as_ptr) == other.audio.as_ref().map(Arc::as_ptr)
             && is_same(&self.images, &other.images)
             && is_same(&self.programs, &other.programs)

@@ -80,12 +80,14 @@ impl World {
 
     /// `time` is the moment that this world stands for.
     pub fn frame(&self, time: f64, library: &Arc<Library>) -> Frame {
+        let buffers = self.buffer_moment(time);
         if let Some(combined) = self.combined() {
-            return combined.frame(time, library);
+            return Frame { buffers, ..combined.frame(time, library) };
         }
         let view = self.view();
         let audio = library.audio.as_ref().map(|audio| audio.at(time));
-        let mut frame = Frame { time, view, library: library.clone(), audio, ..self.bent_frame(time, view.origin) };
+        let mut frame =
+            Frame { time, view, library: library.clone(), audio, buffers, ..self.bent_frame(time, view.origin) };
         self.add_overlay(&mut frame);
         self.apply_sections(&mut frame);
         self.find_mirrors(&mut frame);
@@ -115,6 +117,7 @@ impl World {
     /// Whether nothing that is drawn has been changed since one was cloned from the other.
     pub fn looks_like(&self, other: &Self) -> bool {
         self.is_same_but_for_poses(other)
+            && self.has_buffers_of(other)
             && self.channels.iter().zip(&other.channels).all(|(own, theirs)| own.is_same(theirs))
             && !self.has_clips_or_moving_trails()
             && !other.has_clips_or_moving_trails()

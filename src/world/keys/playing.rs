@@ -92,6 +92,11 @@ impl World {
         })
     }
 
+    pub(crate) fn has_keys_for_buffers(&self) -> bool {
+        let mut addresses = self.keys.scene.iter().map(|step| &step.track.address);
+        addresses.any(|it| it.holder == Holder::Settings && it.path.steps().next() == Some("buffers"))
+    }
+
     /// Whether keys write the node's shape, which is then already exact between ticks.
     pub(crate) fn has_keyed_shape(&self, node: NodeId) -> bool {
         self.keys.of_node(node).iter().any(|step| step.track.address.holder == Holder::Part(Part::Shape))

@@ -43,6 +43,7 @@ impl World {
             blended.put_pose(slot as usize, self.pose(self.tree.id(slot)));
         }
         blended.play_keys_between([self, next], fraction);
+        blended.take_tape_of(next);
         blended
     }
 

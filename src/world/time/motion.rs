@@ -28,9 +28,12 @@ impl World {
             || !self.trails.values().all(Track::is_one_place)
     }
 
-    /// On how many of the ticks before it a tick depends when no script is running: as many as trails reach back.
+    /// On how many of the ticks before it a tick depends when no script is running: as many as trails reach back,
+    /// or all if keys steer a buffer.
     pub fn remembered_ticks(&self) -> u64 {
-        if self.has_keys_for_length_of_trail() {
+        if self.has_keys_for_buffers() {
+            u64::MAX
+        } else if self.has_keys_for_length_of_trail() {
             MAX_TRAIL_TICKS as u64
         } else if self.moves_by_itself() {
             self.trails.keys().map(|&slot| self.trail_ticks(slot) as u64).max().unwrap_or(0)

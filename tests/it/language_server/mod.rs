@@ -1,5 +1,6 @@
 //! `pinwheel lsp`, through the protocol and through Neovim.
 
+mod buffers;
 pub mod client;
 mod completion;
 mod diagnostics;

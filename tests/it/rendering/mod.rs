@@ -33,14 +33,14 @@ use pinwheel::internals::source::Sources;
 
 use crate::support::{Rgb, color_at, is_near};
 
-static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());
+pub static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());
 
 const SIZE: UVec2 = UVec2::new(160, 120);
-const UNSMOOTHED: Quality = Quality { samples: 1, full_detail: false, transparent_background: false, passes: None };
+pub const UNSMOOTHED: Quality = Quality { samples: 1, full_detail: false, transparent_background: false, passes: None };
 /// Sees x from -4/3 to 4/3 and y from -1 to 1, at 60 pixels to the unit.
 pub const FLAT_CAMERA: &str = "camera: (position: (0, 0, 5), orthographic: 2)";
 /// Fills the picture of `FLAT_CAMERA`.
-const WALL: &str = "shape: Plane(size: (4, 4)), rotation: (90, 0, 0)";
+pub const WALL: &str = "shape: Plane(size: (4, 4)), rotation: (90, 0, 0)";
 
 /// A player and a renderer on files in memory.
 pub struct Easel {

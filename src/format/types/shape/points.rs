@@ -1,7 +1,7 @@
-//! Unlit round sprites that face the camera.
+//! Round sprites that face the camera.
 
 use super::List;
-use crate::format::{Color, Count, Positive, Triple, record};
+use crate::format::{Color, Count, Fraction, Positive, Triple, record};
 
 record! {
     /// Round dots that face the camera. Give it a `count` or `positions`.
@@ -18,6 +18,10 @@ record! {
         color: Color = Color::WHITE,
         /// A colour for each point, in place of `color`. A shorter list repeats.
         colors: List<Color> = List::default(),
+        /// The share of the way from each one's edge to its middle over which it fades in. 1 is a glow.
+        softness: Fraction = Fraction(0.0),
+        /// Whether each is shaded as a ball, by the scene's lights and with any material.
+        lit: bool = false,
     }
 }
 

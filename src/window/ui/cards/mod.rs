@@ -1,5 +1,6 @@
 //! The cards around the picture.
 
+pub mod buffers;
 pub mod clip;
 pub mod dialogs;
 pub mod help;

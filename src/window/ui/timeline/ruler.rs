@@ -92,7 +92,7 @@ pub fn paint(painter: &Painter, playback: &Playback, rect: Rect, axis: Axis, tak
     }
     band((0.0, axis.end), 4.0, theme::CONTROL);
     band((0.0, snapshot.scene.duration.unwrap_or(axis.end)), 4.0, theme::RAIL);
-    let (share, color) = snapshot.replay_progress.map_or((1.0, theme::ACCENT), |share| (share, theme::WARNING));
+    let (share, color) = playback.replay_progress().map_or((1.0, theme::ACCENT), |share| (share, theme::WARNING));
     band((0.0, playback.shown_time * share), 4.0, color);
 }
 

@@ -52,7 +52,7 @@ pub fn show(ui: &mut Ui, session: &mut Session, row: Row, is_full: bool) {
 fn clock(ui: &mut Ui, playback: &mut Playback) {
     let snapshot = playback.snapshot();
     let (rect, response) = ui.allocate_exact_size(vec2(ui.available_width() - 4.0, BUTTON), Sense::CLICK);
-    let (text, color) = match snapshot.replay_progress {
+    let (text, color) = match playback.replay_progress() {
         Some(progress) => (format!("replay {:.0}%", progress * 100.0), theme::WARNING),
         None if snapshot.may_differ => (format!("≈{:.2} s", playback.shown_time), theme::WARNING),
         None => (format!("{:.2} s", playback.shown_time), theme::TEXT),
