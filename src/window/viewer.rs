@@ -161,9 +161,8 @@ impl Viewer {
         }
         if let Some(canvas) = self.screen.canvas.as_ref().filter(|_| !session.shown.is_bare) {
             self.interface.get_or_insert_with(|| Interface::new(window, canvas.gpu())).update(window, session);
-            let (settings, pictures) = (session.world().settings().clone(), session.messages.draw_cost.pictures);
-            self.is_stale |=
-                session.glimpses.refresh((canvas.gpu(), canvas.buffers()), settings.buffers.keys(), pictures);
+            let (snapshot, pictures) = (session.playback.snapshot(), session.messages.draw_cost.pictures);
+            self.is_stale |= session.glimpses.refresh((canvas.gpu(), canvas.buffers()), snapshot, pictures);
         }
         let is_midway = self.controls.is_dragging() || self.interface.as_ref().is_some_and(Interface::is_in_use);
         self.is_stale |= session.settle_edits(is_midway);
@@ -190,6 +189,7 @@ impl Viewer {
         if canvas.is_lost() || failure == Some(Failure::OutOfMemory) {
             // Drop all that uses the lost device, or Direct3D would return that same device again.
             (self.screen.canvas, self.stand_in, self.is_stale) = (None, None, true);
+            self.screen.is_short_of_memory |= failure == Some(Failure::OutOfMemory);
             self.recovery.note(failure, &mut self.session, self.size);
             // Drop the interface while drawing has stopped, or its unseen text fields would go on taking keys.
             self.interface.take_if(|_| self.recovery.has_stopped());
@@ -218,7 +218,7 @@ impl Viewer {
         let shown = canvas.show(&target, corner, frame, &key, stand_in, self.interface.as_mut())?;
         let interval = if canvas.is_waiting() { RETRY_FRAME } else { canvas.frame_interval() };
         (self.owes_frame, self.earliest_frame) = (false, started + interval);
-        self.is_stale |= session.playback.follow_buffers(canvas.buffer_cost(), canvas.buffer_replay);
+        self.is_stale |= session.playback.follow_buffers(canvas.simulation.tick_cost(), canvas.buffer_replay);
         if let Shown::Drawn { stats, problems } = shown {
             self.is_stale |= session.glimpses.are_wanted;
             if session.playback.has_sound() {

@@ -53,7 +53,7 @@ pub enum Shown {
 }
 
 pub struct Canvas {
-    simulation: Simulation,
+    pub simulation: Simulation,
     /// Whether the newest frame's buffers are still being worked out.
     are_buffers_behind: bool,
     /// How far they have got, from 0 to 1, if that takes long.
@@ -138,10 +138,6 @@ impl Canvas {
     /// The cells of the last picture.
     pub fn buffers(&self) -> &BufferContents {
         self.renderer.buffers()
-    }
-
-    pub fn buffer_cost(&self) -> f64 {
-        self.simulation.tick_cost()
     }
 
     /// The least time from one frame to the next.

@@ -16,6 +16,8 @@ pub struct Screen {
     pub window: Arc<Window>,
     display: OwnedDisplayHandle,
     pub settings: Settings,
+    /// Set once a device has run out of memory. Later ones keep no checkpoints of buffers.
+    pub is_short_of_memory: bool,
     wake: Wake,
 }
 
@@ -33,7 +35,7 @@ impl Screen {
             let surface = gpu.instance.create_surface(window.clone()).ok()?;
             gpu.adapter.is_surface_supported(&surface).then_some((gpu, surface))
         });
-        let mut screen = Self { canvas: None, window, display, settings, wake };
+        let mut screen = Self { canvas: None, window, display, settings, is_short_of_memory: false, wake };
         match suited {
             Some((gpu, surface)) => screen.draw_with(gpu, surface)?,
             None => screen.reopen()?,
@@ -47,7 +49,11 @@ impl Screen {
     }
 
     fn draw_with(&mut self, gpu: Gpu, surface: wgpu::Surface<'static>) -> Result<(), Diagnostic> {
-        self.canvas = Some(Canvas::new(gpu, surface, self.window.clone(), self.settings, self.wake.clone())?);
+        let mut canvas = Canvas::new(gpu, surface, self.window.clone(), self.settings, self.wake.clone())?;
+        if self.is_short_of_memory {
+            canvas.simulation.checkpoint_bytes = 0;
+        }
+        self.canvas = Some(canvas);
         Ok(())
     }
 }

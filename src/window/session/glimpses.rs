@@ -1,13 +1,17 @@
 //! What the inspector has read of the buffers' cells.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use glam::{UVec2, Vec4};
 
+use crate::player::Snapshot;
 use crate::render::{BufferContents, Gpu};
 
 /// The most cells along a side of a buffer's picture.
 const LONGEST_SIDE: u32 = 256;
+/// Reading waits for the device, so while the scene plays it rests this long between readings.
+const REST: Duration = Duration::from_millis(100);
 
 /// Every so many cells of one buffer.
 pub struct Glimpse {
@@ -30,23 +34,23 @@ pub struct Glimpses {
     pub value: Option<Vec4>,
     /// How many pictures had been drawn when they were read, and what was pointed at.
     read: Option<(u64, Option<(String, UVec2)>)>,
+    read_at: Option<Instant>,
 }
 
 impl Glimpses {
     /// Reads what is out of date, and says whether anything was. A device that fails is left to the next frame.
-    pub fn refresh<'a>(
-        &mut self,
-        (gpu, contents): (&Gpu, &BufferContents),
-        names: impl Iterator<Item = &'a String>,
-        pictures: u64,
-    ) -> bool {
+    pub fn refresh(&mut self, (gpu, contents): (&Gpu, &BufferContents), snapshot: &Snapshot, pictures: u64) -> bool {
+        let is_resting = !snapshot.paused && self.read_at.is_some_and(|at| at.elapsed() < REST);
+        let pictures = self.read.as_ref().filter(|_| is_resting).map_or(pictures, |(drawn, _)| *drawn);
         let wanted = self.are_wanted.then(|| (pictures, self.pointed.clone()));
         let earlier = std::mem::replace(&mut self.read, wanted);
         if self.read.is_none() || self.read == earlier {
             return false;
         }
         if earlier.is_none_or(|(drawn, _)| drawn != pictures) {
+            let names = snapshot.frame.settings.buffers.keys();
             self.all = names.filter_map(|name| Glimpse::read(gpu, contents, name)).map(Arc::new).collect();
+            self.read_at = Some(Instant::now());
         }
         self.value = self.pointed.as_ref().and_then(|(name, cell)| {
             contents.read_rows(gpu, name, cell.y, u32::MAX).ok()?.first()?.get(cell.x as usize).copied()

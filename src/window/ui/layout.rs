@@ -120,14 +120,12 @@ impl Panels {
         if !session.playback.snapshot().scene.params.is_empty() {
             section(ui, "Parameters", true, |ui| params::show(ui, session));
         }
-        if session.playback.snapshot().frame.buffers.is_some() {
-            session.glimpses.are_wanted =
-                section(ui, "Buffers", true, |ui| self.buffers.show(ui, &mut session.glimpses));
-        }
         match selected {
             _ if let Some(index) = session.selected_clip() => clip::show(ui, session, index),
             Some(node) => inspector::node(ui, session, node),
             None => {
+                session.glimpses.are_wanted = session.playback.snapshot().frame.buffers.is_some()
+                    && section(ui, "Buffers", true, |ui| self.buffers.show(ui, &mut session.glimpses));
                 section(ui, "Camera", true, |ui| inspector::camera(ui, session));
                 section(ui, "Scene", true, |ui| inspector::scene(ui, session));
             }

@@ -3,10 +3,11 @@
 use std::f64::consts::TAU;
 
 use glam::{Vec4, vec4};
+use image::RgbaImage;
 use pinwheel::{Gpu, Offscreen, Options, Player, Quality, Sources};
 
 use super::{ADDER, COUNTER, Lab, assert_near};
-use crate::support::repository;
+use crate::support::{Project, repository};
 
 #[test]
 fn a_cell_knows_its_place() {
@@ -113,6 +114,27 @@ fn buffers_advance_in_the_order_written() {
         &[("count.wgsl", COUNTER), ("copy.wgsl", "fn advance(in: Cell) -> vec4f { return cell_other(in.at); }")],
     );
     assert_eq!(["z", "m", "a"].map(|name| lab.at(10).cells(name)[0].x), [18.0, 20.0, 20.0]);
+}
+
+#[test]
+fn a_buffer_reads_itself_by_name_and_a_picture_too() {
+    let project = Project::new(&[
+        (
+            "scene.ron",
+            r#"Scene(buffers: {"a": (path: "a.wgsl", size: (2, 1), steps: 3, textures: {"me": "a", "map": "map.png"})})"#,
+        ),
+        ("a.wgsl", "fn advance(in: Cell) -> vec4f { return sample_me(in.uv) + cell_map(in.at); }"),
+    ]);
+    RgbaImage::from_fn(2, 1, |x, _| [255 * x as u8, 255, 0, 255].into()).save(project.path("map.png")).unwrap();
+    let mut lab = Lab::new("", &[]);
+    lab.player = project.open();
+    assert_eq!(lab.at(4).cells("a"), [vec4(0.0, 12.0, 0.0, 12.0), vec4(12.0, 12.0, 0.0, 12.0)]);
+
+    // A saved picture counts as a saved shader does.
+    RgbaImage::from_pixel(1, 1, [0, 0, 255, 255].into()).save(project.path("map.png")).unwrap();
+    lab.player.reload(&[project.path("map.png")]);
+    lab.player.replay();
+    assert_eq!(lab.cells("a"), [vec4(0.0, 0.0, 12.0, 12.0); 2]);
 }
 
 #[test]

@@ -69,6 +69,31 @@ fn motion_blur_averages_the_ticks_within_the_shutter() {
     }
 }
 
+#[test]
+fn a_still_is_right_after_more_writes_than_the_tape_keeps() {
+    // 16 MiB in each tick.
+    let scene = r#"Scene(
+        buffers: {"given": (size: (1024, 1024)), "a": (path: "a.wgsl", size: (1, 1), textures: {"given": "given"})},
+        sky: Shader(path: "show.wgsl", textures: {"map": "a"}), scripts: ["a.rhai"],
+    )"#;
+    let project = Project::new(&[
+        ("scene.ron", scene),
+        ("a.rhai", r#"fn tick(t) { scene.write_buffer("given", round(60 * t)); }"#),
+        ("a.wgsl", "fn advance(in: Cell) -> vec4f { return in.value + item_given(0); }"),
+        ("show.wgsl", "fn shade(in: Pixel) -> vec4f { return vec4f(0, f32(item_map(0).x == 18 * 19 / 2), 0, 1); }"),
+    ]);
+    render(&project, "-o still.png --time 0.3");
+    assert_color(&project.picture("still.png"), (16, 12), [0, 255, 0], 1);
+}
+
+#[test]
+fn a_gltf_export_says_that_it_lacks_the_buffers() {
+    let scene = r#"Scene(buffers: {"a": (path: "a.wgsl")}, nodes: [(shape: Box(), material: Unlit(texture: "a"))])"#;
+    let project = Project::new(&[("scene.ron", scene), ("a.wgsl", COUNTER)]);
+    let warnings = project.run(&["export", "scene.ron", "-o", "a.glb"]).succeeded().stderr;
+    assert!(warnings.contains("the scene's `buffers`"), "{warnings}");
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_film_is_the_same_bytes_after_a_lost_device() {

@@ -41,6 +41,14 @@ fn a_shader_or_a_script_places_and_sizes_each_point() {
 }
 
 #[test]
+fn a_column_places_points_with_no_buffer() {
+    let script = "fn tick(t) { node.shape.positions = vec3(column([-1, 0, 1]), t, 0); }";
+    let nodes = r#"nodes: [(shape: Points(size: 0.2, softness: 0.5), material: Unlit(alpha: Add), script: "a.rhai")]"#;
+    let picture = lab(nodes, &[("a.rhai", script)]).at(30).picture();
+    assert_eq!([20, 50, 80, 110, 140].map(|x| color_at(&picture, x, 30)[0]), [255, 0, 255, 0, 255]);
+}
+
+#[test]
 fn a_soft_point_fades_over_its_share_of_the_radius() {
     for softness in [1.0, 0.4] {
         let points = format!("Points(positions: [(0, 0, 0)], size: 1.6, softness: {softness})");

@@ -47,13 +47,28 @@ fn the_window_answers_during_a_replay_that_would_take_hours() {
     window.wait_for_thing(LIME, pixel(-6.0, 0.0));
 }
 
-#[test]
-fn a_lost_device_replays() {
-    let (gpu, project, display) =
-        (FakeGpu::new(), runner("size: (1, 1)"), Display::start(SIZE.x as u32, SIZE.y as u32));
+/// Paused at 4 seconds.
+fn runner_on(gpu: &FakeGpu, buffer: &str) -> Window {
+    let (project, display) = (runner(buffer), Display::start(SIZE.x as u32, SIZE.y as u32));
     let size = format!("{}x{}", SIZE.x, SIZE.y);
     let mut command = project.command(&["scene.ron", "--samples", "1", "--size", &size, "--paused", "--time", "4"]);
-    let window = Window::of(display.start_program(gpu.drive(&mut command)), display, project);
+    Window::of(display.start_program(gpu.drive(&mut command)), display, project)
+}
+
+#[test]
+fn a_device_with_no_room_for_checkpoints_does_without() {
+    let gpu = FakeGpu::new();
+    // Each checkpoint takes 16 MiB.
+    gpu.set("memory", 112);
+    let window = runner_on(&gpu, "size: (1024, 1024)");
+    window.wait_for_thing(RED, pixel(-2.0, 0.0));
+    assert_eq!(gpu.count("device"), 2);
+}
+
+#[test]
+fn a_lost_device_replays() {
+    let gpu = FakeGpu::new();
+    let window = runner_on(&gpu, "size: (1, 1)");
     window.wait_for_thing(RED, pixel(-2.0, 0.0));
     gpu.lose("submit", 1, 1);
     window.project.edit("scene.ron", "\"red\"", "\"lime\"");
