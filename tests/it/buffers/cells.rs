@@ -126,8 +126,7 @@ fn a_buffer_reads_itself_by_name_and_a_picture_too() {
         ("a.wgsl", "fn advance(in: Cell) -> vec4f { return sample_me(in.uv) + cell_map(in.at); }"),
     ]);
     RgbaImage::from_fn(2, 1, |x, _| [255 * x as u8, 255, 0, 255].into()).save(project.path("map.png")).unwrap();
-    let mut lab = Lab::new("", &[]);
-    lab.player = project.open();
+    let mut lab = Lab::open(Sources::default(), &project.path("scene.ron"));
     assert_eq!(lab.at(4).cells("a"), [vec4(0.0, 12.0, 0.0, 12.0), vec4(12.0, 12.0, 0.0, 12.0)]);
 
     // A saved picture counts as a saved shader does.

@@ -41,8 +41,11 @@ impl Lab {
         let mut sources = Sources::default();
         sources.overlay("/lab/scene.ron", format!("Scene({fields})"));
         files.iter().for_each(|(name, text)| sources.overlay(Path::new("/lab").join(name), *text));
-        let player = Player::open(sources, Path::new("/lab/scene.ron"), &Options::default());
-        Self { player, offscreen: Offscreen::new(&GPU, UNSMOOTHED) }
+        Self::open(sources, Path::new("/lab/scene.ron"))
+    }
+
+    fn open(sources: Sources, scene: &Path) -> Self {
+        Self { player: Player::open(sources, scene, &Options::default()), offscreen: Offscreen::new(&GPU, UNSMOOTHED) }
     }
 
     /// One buffer `a`, with the shader `a.wgsl` and these further fields.
