@@ -32,6 +32,7 @@ mod format;
 mod geometry;
 #[cfg(feature = "lsp")]
 mod lsp;
+mod physics;
 mod plan;
 mod player;
 mod project;
@@ -66,5 +67,5 @@ pub mod internals {
     macro_rules! open {
         ($($name:ident)*) => { $(pub mod $name { pub use crate::$name::*; })* };
     }
-    open!(animation asset atomic audio diagnostic edit export format geometry lsp plan player render script shader simd source speaker threads watch window world);
+    open!(animation asset atomic audio diagnostic edit export format geometry lsp physics plan player render script shader simd source speaker threads watch window world);
 }

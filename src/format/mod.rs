@@ -26,6 +26,7 @@ pub use reparse::{Outline, changed_bytes, reparse_scene};
 pub use tidy::tidy;
 pub use types::audio::*;
 pub use types::buffer::*;
+pub use types::body::*;
 pub use types::color::*;
 pub use types::keys::*;
 pub use types::light::*;

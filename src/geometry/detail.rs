@@ -6,7 +6,7 @@
 use std::f32::consts::PI;
 
 /// A shape with this many segments or fewer is meant to look angular, like a hexagonal prism, and is never coarsened.
-pub(super) const DELIBERATE_SEGMENTS: u32 = 8;
+pub const DELIBERATE_SEGMENTS: u32 = 8;
 
 const LADDER: [u32; 23] =
     [768, 512, 384, 256, 192, 128, 96, 80, 64, 48, 40, 32, 28, 24, 20, 16, 14, 12, 10, 8, 6, 4, 3];

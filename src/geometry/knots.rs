@@ -27,7 +27,10 @@ pub struct Knots {
 enum Skin {
     /// A mesh, and the knot of each of its vertices.
     Sheet(Box<Mesh>, Vec<u32>),
-    Cord { radius: f32, sides: u32 },
+    Cord {
+        radius: f32,
+        sides: u32,
+    },
 }
 
 impl Knots {
@@ -105,7 +108,10 @@ impl Knots {
 
 /// Makes four triangles of each.
 fn divide(mesh: &mut Mesh) {
-    fn add_middle<T: Copy + std::ops::Add<Output = T> + std::ops::Mul<f32, Output = T>>(list: &mut Vec<T>, ends: [u32; 2]) {
+    fn add_middle<T: Copy + std::ops::Add<Output = T> + std::ops::Mul<f32, Output = T>>(
+        list: &mut Vec<T>,
+        ends: [u32; 2],
+    ) {
         if !list.is_empty() {
             list.push((list[ends[0] as usize] + list[ends[1] as usize]) * 0.5);
         }
@@ -138,7 +144,8 @@ fn cord(places: &[Vec3], headings: &[Vec3], radius: f32, sides: u32) -> Mesh {
             let around = step as f32 / sides as f32;
             let spoke = Quat::from_axis_angle(heading, std::f32::consts::TAU * around.fract()) * side;
             let (normal, reach) = if end == 0.0 { (spoke, radius) } else { (heading * end, radius / 2.0) };
-            let vertex = mesh.push(places[knot] + normal * reach, normal, vec2(around, 1.0 - knot as f32 / last as f32));
+            let vertex =
+                mesh.push(places[knot] + normal * reach, normal, vec2(around, 1.0 - knot as f32 / last as f32));
             if ring > 0 && step > 0 {
                 mesh.push_quad([vertex - sides - 2, vertex - sides - 1, vertex, vertex - 1]);
             }

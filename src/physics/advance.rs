@@ -55,7 +55,12 @@ impl State {
         for step in 1..=steps {
             let share = step as f32 / steps as f32;
             for &(handle, [from, to]) in &sweeps {
-                let between = || Pose::from_parts(from.translation.lerp(to.translation, share), from.rotation.slerp(to.rotation, share).normalize());
+                let between = || {
+                    Pose::from_parts(
+                        from.translation.lerp(to.translation, share),
+                        from.rotation.slerp(to.rotation, share).normalize(),
+                    )
+                };
                 engine.bodies[handle].set_next_kinematic_position(if step == steps { to } else { between() });
             }
             for (soft, pins) in self.soft.values().zip(&pins) {
@@ -76,7 +81,8 @@ impl State {
         self.is_disturbed = !released.is_empty();
         let contacts = tally.map(|tally| tally.contacts(world.all_contacts(), self.tuning, self.origin));
         world.put_contacts(contacts.unwrap_or_default());
-        (steps as usize * (WORK_PER_STEP + WORK_PER_BODY * self.engine.awake() + WORK_PER_KNOT * self.knot_count())) as u64
+        (steps as usize * (WORK_PER_STEP + WORK_PER_BODY * self.engine.awake() + WORK_PER_KNOT * self.knot_count()))
+            as u64
     }
 
     /// Tells scripts and keys how each body moves.

@@ -82,10 +82,18 @@ impl State {
 
     /// The old nodes of the bodies that start again.
     fn restarted(&self, save: Save, world: &World) -> HashSet<NodeId> {
-        let owners: HashMap<RigidBodyHandle, NodeId> = self.rigid.iter().map(|(&node, rigid)| (rigid.handle, node)).collect();
-        let joints = self.engine.joints.iter().filter_map(|(_, joint)| Some([*owners.get(&joint.body1())?, *owners.get(&joint.body2())?]));
+        let owners: HashMap<RigidBodyHandle, NodeId> =
+            self.rigid.iter().map(|(&node, rigid)| (rigid.handle, node)).collect();
+        let joints = self
+            .engine
+            .joints
+            .iter()
+            .filter_map(|(_, joint)| Some([*owners.get(&joint.body1())?, *owners.get(&joint.body2())?]));
         let pins = self.soft.iter().flat_map(|(&node, soft)| soft.holds.iter().map(move |hold| (node, hold)));
-        let pins = pins.filter_map(|(node, hold)| if let Grip::Pulls(body) = hold.grip { Some([node, *owners.get(&body)?]) } else { None });
+        let pins =
+            pins.filter_map(
+                |(node, hold)| if let Grip::Pulls(body) = hold.grip { Some([node, *owners.get(&body)?]) } else { None },
+            );
         let mut ties = HashMap::<NodeId, Vec<NodeId>>::default();
         for [one, other] in joints.chain(pins) {
             ties.entry(one).or_default().push(other);

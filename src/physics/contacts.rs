@@ -47,7 +47,8 @@ impl Tally {
             let Some(bodies) = body(pair.collider1).zip(body(pair.collider2)).map(<[_; 2]>::from) else { continue };
             let [first, second] = bodies.map(|body| self.owners[&body]);
             let mut note = |impulse: f32, point: Vector, normal: Vector| {
-                let [own, theirs] = bodies.map(|body| self.before[&body]).map(|(it, centre)| it.velocity_at_point(point, centre));
+                let [own, theirs] =
+                    bodies.map(|body| self.before[&body]).map(|(it, centre)| it.velocity_at_point(point, centre));
                 let touch = self.pairs.entry([first.min(second), first.max(second)]).or_default();
                 touch.impulse += impulse;
                 if impulse >= touch.strongest.0 {
@@ -62,11 +63,13 @@ impl Tally {
                 note(pair.total_impulse_magnitude(), own.midpoint(theirs), pair.total_impulse().normalize_or_zero());
             }
             for manifold in pair.solver_manifolds() {
-                let (points, impulse) = (&manifold.data.solver_contacts, manifold.points.iter().map(|it| it.data.impulse).sum());
+                let (points, impulse) =
+                    (&manifold.data.solver_contacts, manifold.points.iter().map(|it| it.data.impulse).sum());
                 let Some(gap) = points.iter().map(|point| point.dist).reduce(f32::min) else { continue };
                 if impulse > 0.0 || gap <= slack {
                     let nearest = || points.iter().filter(|point| point.dist <= gap + slack);
-                    let sum: Vector = nearest().map(|it| manifold.data.solver_contact_world_points(it, &engine.bodies).0).sum();
+                    let sum: Vector =
+                        nearest().map(|it| manifold.data.solver_contact_world_points(it, &engine.bodies).0).sum();
                     note(impulse, sum / nearest().count() as f32, manifold.data.normal);
                 }
             }
@@ -80,7 +83,9 @@ impl Tally {
             let is_hit = match earlier.binary_search_by_key(&(node, other), |it| (it.node, it.other)) {
                 Err(_) => true,
                 // Two that touch already can hit again, as a ball on a track does at its end. One hit may last two ticks.
-                Ok(known) => earlier[known].impact == 0.0 && closing > whole / 4.0 + tuning.gravity / TICKS_PER_SECOND as f32,
+                Ok(known) => {
+                    earlier[known].impact == 0.0 && closing > whole / 4.0 + tuning.gravity / TICKS_PER_SECOND as f32
+                }
             };
             let impact = if is_hit && closing > LEAST_IMPACT * tuning.unit { closing.into() } else { 0.0 };
             let (point, normal) = (widen(touch.strongest.1) + origin, widen(touch.strongest.2));

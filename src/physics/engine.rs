@@ -38,7 +38,8 @@ impl PhysicsHooks for Rules {
 
     fn modify_solver_contacts(&self, pair: &mut ContactModificationContext) {
         let colliders = [pair.collider1, pair.collider2].map(|handle| &pair.colliders[handle]);
-        let given = colliders.iter().filter(|it| it.user_data != TAKES_FRICTION).map(|it| it.friction()).reduce(f32::min);
+        let given =
+            colliders.iter().filter(|it| it.user_data != TAKES_FRICTION).map(|it| it.friction()).reduce(f32::min);
         if let Some((manifold, friction)) = pair.rigid_mut().zip(given) {
             *manifold.friction = friction;
         }

@@ -38,7 +38,8 @@ pub(super) enum Primitive {
 /// By value, so that nothing depends on what a cache has happened to keep.
 impl PartialEq for Form {
     fn eq(&self, other: &Self) -> bool {
-        let is_same = |(own, theirs): (&Arc<Geometry>, &Arc<Geometry>)| own.id == theirs.id || own.mesh(0) == theirs.mesh(0);
+        let is_same =
+            |(own, theirs): (&Arc<Geometry>, &Arc<Geometry>)| own.id == theirs.id || own.mesh(0) == theirs.mesh(0);
         match (self, other) {
             (Self::Primitive(own), Self::Primitive(theirs)) => own == theirs,
             (Self::Mesh(own, stretch), Self::Mesh(theirs, their_stretch)) => {
@@ -77,11 +78,15 @@ impl Primitive {
             Shape::Sphere(it) if is_round(it.segments) && is_even && !it.faceted => {
                 Self::Ball { radius: it.radius.f32() * scale.x }
             }
-            Shape::Cylinder(it) if is_round(it.segments) && it.capped && !it.faceted && (it.bevel.0 == 0.0 || is_even) => {
+            Shape::Cylinder(it)
+                if is_round(it.segments) && it.capped && !it.faceted && (it.bevel.0 == 0.0 || is_even) =>
+            {
                 let (half, radius) = (it.height.f32() * scale.y / 2.0, it.radius.f32() * scale.x);
                 Self::Cylinder { half, radius, bevel: (it.bevel.f32() * scale.x).min(half).min(radius) }
             }
-            Shape::Cone(it) if is_round(it.segments) && it.capped && !it.faceted && it.top_radius.0 == 0.0 && is_upright => {
+            Shape::Cone(it)
+                if is_round(it.segments) && it.capped && !it.faceted && it.top_radius.0 == 0.0 && is_upright =>
+            {
                 Self::Cone { half: it.height.f32() * scale.y / 2.0, radius: it.radius.f32() * scale.x }
             }
             Shape::Capsule(it) if is_round(it.segments) && is_even && !it.faceted => {
@@ -99,7 +104,9 @@ impl Primitive {
                 let half = Vec3::select(half.cmpeq(Vec3::ZERO), Vec3::splat(thickness), half);
                 SharedShape::cuboid(half.x, half.y, half.z)
             }
-            Self::Cuboid { half, bevel } => SharedShape::round_cuboid(half.x - bevel, half.y - bevel, half.z - bevel, bevel),
+            Self::Cuboid { half, bevel } => {
+                SharedShape::round_cuboid(half.x - bevel, half.y - bevel, half.z - bevel, bevel)
+            }
             Self::Ball { radius } => SharedShape::ball(radius),
             Self::Cylinder { half, radius, bevel: 0.0 } => SharedShape::cylinder(half, radius),
             Self::Cylinder { half, radius, bevel } => SharedShape::round_cylinder(half - bevel, radius - bevel, bevel),
@@ -218,7 +225,10 @@ fn solid(geometries: &[Arc<Geometry>], stretch: Mat3) -> Option<Built> {
         None => {
             let bounds = Bounds::around(corners.iter().map(|&corner| stretch * corner));
             let half = bounds.half_size();
-            (Pose::from_translation(Vector::from_array(bounds.center().to_array())), SharedShape::cuboid(half.x, half.y, half.z))
+            (
+                Pose::from_translation(Vector::from_array(bounds.center().to_array())),
+                SharedShape::cuboid(half.x, half.y, half.z),
+            )
         }
     };
     let pieces = Vec::from_iter(hulls.iter().map(piece));

@@ -90,7 +90,8 @@ impl Patch {
         let (normal, offset) = self.gap.1;
         let height = |point: &Vec3| normal.dot(*point) - offset;
         let area = |triangle: &Triangle| area_normal(triangle).length();
-        let in_plane = self.triangles.iter().filter(|it| it.iter().all(|corner| height(corner).abs() < tolerance / 20.0));
+        let in_plane =
+            self.triangles.iter().filter(|it| it.iter().all(|corner| height(corner).abs() < tolerance / 20.0));
         let is_large = in_plane.map(area).sum::<f32>() > 0.04 * self.triangles.iter().map(area).sum::<f32>();
         let has_corner = |side: f32| self.corners.iter().any(|corner| side * height(corner) > tolerance);
         if closed && is_large && has_corner(1.0) && has_corner(-1.0) {
@@ -106,7 +107,8 @@ impl Patch {
 fn cut(triangles: &[Triangle], (normal, offset): Plane, slack: f32) -> [Vec<Triangle>; 2] {
     let mut halves = [Vec::new(), Vec::new()];
     for triangle in triangles {
-        let heights = triangle.map(|corner| Some(normal.dot(corner) - offset).filter(|it| it.abs() > slack).unwrap_or(0.0));
+        let heights =
+            triangle.map(|corner| Some(normal.dot(corner) - offset).filter(|it| it.abs() > slack).unwrap_or(0.0));
         let [is_below, is_above] = [-1.0, 1.0].map(|side| heights.iter().any(|height| side * height > 0.0));
         if !(is_below && is_above) {
             let goes_above = is_above || (!is_below && area_normal(triangle).dot(normal) < 0.0);

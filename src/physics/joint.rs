@@ -40,17 +40,20 @@ impl Link {
         written: &Arc<Joint>,
         (other, own): (Option<End>, End),
     ) -> Self {
-        let mut link = Self { written: written.clone(), handle: None, frames: [Pose::IDENTITY; 2], scale: 1.0, first_length: 0.0 };
+        let mut link =
+            Self { written: written.clone(), handle: None, frames: [Pose::IDENTITY; 2], scale: 1.0, first_length: 0.0 };
         let Some(other) = other else { return link };
         let parent = world.world_from_parent(node);
         // What a `repeat` or the land adds to a copy's position moves its joint too.
         let shift = world.first_pose(node).position - world.blueprint(node).pose.position;
         let point = |at: crate::format::Triple| narrow(parent.transform_point3(at.dvec3() + shift) - origin);
-        let axis = parent.transform_vector3(written.axis().map_or(DVec3::X, |axis| axis.dvec3().normalize_or(DVec3::X)));
+        let axis =
+            parent.transform_vector3(written.axis().map_or(DVec3::X, |axis| axis.dvec3().normalize_or(DVec3::X)));
         let turn = space::pose(DVec3::ZERO, DQuat::from_rotation_arc(DVec3::X, axis.normalize_or(DVec3::X))).rotation;
         let is_spring = matches!(**written, Joint::Spring(_));
         let has_body = matches!(world.partner(node, written), Ok(Some(_)));
-        let at = written.at().map_or(if is_spring && has_body { other.1.translation } else { own.1.translation }, point);
+        let at =
+            written.at().map_or(if is_spring && has_body { other.1.translation } else { own.1.translation }, point);
         let end = if is_spring { written.end().map_or(own.1.translation, point) } else { at };
         link.frames = [(other.1, at), (own.1, end)].map(|(body, place)| body.inverse() * Pose::from_parts(place, turn));
         (link.scale, link.first_length) = (axis.length() as f32, at.distance(end));

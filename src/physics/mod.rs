@@ -46,11 +46,17 @@ impl Simulation {
     pub fn tick(&mut self, world: &mut World, tick: u64, wants_contacts: impl FnOnce() -> bool) {
         self.work = 0;
         let is_unchanged = |seen: &World| {
-            world.has_nodes_of(seen) && world.has_poses_of(seen) && state::physical(seen.settings()) == state::physical(world.settings())
+            world.has_nodes_of(seen)
+                && world.has_poses_of(seen)
+                && state::physical(seen.settings()) == state::physical(world.settings())
         };
         match &self.state {
             None if !world.has_bodies() => return,
-            Some(state) if state.is_stopped || (state.is_resting(world) && self.seen.as_ref().is_some_and(is_unchanged)) => return,
+            Some(state)
+                if state.is_stopped || (state.is_resting(world) && self.seen.as_ref().is_some_and(is_unchanged)) =>
+            {
+                return;
+            }
             _ => {}
         }
         let state = Rc::make_mut(self.state.get_or_insert_with(|| Rc::new(State::new(world))));

@@ -71,7 +71,13 @@ impl Scene<'_> {
 
 impl Rigid {
     /// `carrier` is the body that it was a part of until now.
-    pub fn new(engine: &mut Engine, scene: Scene, node: NodeId, body: &Arc<Body>, carrier: Option<RigidBodyHandle>) -> Self {
+    pub fn new(
+        engine: &mut Engine,
+        scene: Scene,
+        node: NodeId,
+        body: &Arc<Body>,
+        carrier: Option<RigidBodyHandle>,
+    ) -> Self {
         let (pose, stretch) = space::place(scene.world, node, scene.origin);
         let mut rigid = Self {
             handle: engine.bodies.insert(RigidBodyBuilder::fixed().pose(pose).allow_fast_rotation(true)),
@@ -91,7 +97,8 @@ impl Rigid {
         rigid.rebuild(engine, pieces_of(scene.world, node, stretch));
         if !body.is_driven() {
             let carried = carrier.map(|it| &engine.bodies[it]);
-            let motion = carried.map(|it| (it.velocity_at_point(engine.bodies[rigid.handle].center_of_mass()), it.angvel()));
+            let motion =
+                carried.map(|it| (it.velocity_at_point(engine.bodies[rigid.handle].center_of_mass()), it.angvel()));
             rigid.release(engine, motion);
         }
         rigid
@@ -134,7 +141,9 @@ impl Rigid {
         let mut has_moved = false;
         if world.lineage(node).any(|above| scene.differs(above, &Transform::ALL)) || world.has_jumped(node) {
             let (pose, stretch) = space::place(world, node, scene.origin);
-            if stretch != self.stretch && (!self.is_free || world.lineage(node).any(|it| scene.differs(it, &[Transform::Scale]))) {
+            if stretch != self.stretch
+                && (!self.is_free || world.lineage(node).any(|it| scene.differs(it, &[Transform::Scale])))
+            {
                 (self.stretch, is_stale) = (stretch, true);
             }
             has_moved = self.go_to(engine, scene, node, pose, was_free);
@@ -144,7 +153,9 @@ impl Rigid {
         }
         let pieces = pieces_of(world, node, self.stretch);
         let is_same_kind = earlier.as_ref().is_none_or(|it| it.dynamic().is_some() == self.body.dynamic().is_some());
-        let is_alike = |(own, new): (&Piece, &Piece)| (&own.form, own.friction, own.bounce) == (&new.form, new.friction, new.bounce);
+        let is_alike = |(own, new): (&Piece, &Piece)| {
+            (&own.form, own.friction, own.bounce) == (&new.form, new.friction, new.bounce)
+        };
         if !is_same_kind || self.pieces.len() != pieces.len() || !self.pieces.iter().zip(&pieces).all(is_alike) {
             self.rebuild(engine, pieces);
         } else if earlier.is_some() || self.pieces.iter().zip(&pieces).any(|(own, new)| own.pose != new.pose) {
@@ -161,7 +172,8 @@ impl Rigid {
         if self.is_free {
             // It stays where it is in the world when only its parent moves.
             self.shown = None;
-            let is_written = scene.differs(node, &[Transform::Position, Transform::Rotation]) || scene.world.has_jumped(node);
+            let is_written =
+                scene.differs(node, &[Transform::Position, Transform::Rotation]) || scene.world.has_jumped(node);
             if scene.seen.is_none() || !is_written {
                 return false;
             }
@@ -216,7 +228,11 @@ impl Rigid {
         if !(inertia.is_finite() && inertia.min_element() > 0.0 && mass.local_com.is_finite()) {
             // With no volume to go by, it turns as a ball does.
             let radius = Some(middle(self.size) / 2.0).filter(|&radius| radius > 0.0).unwrap_or(0.5);
-            mass = MassProperties::new(Vector::ZERO, written.mass.f32(), Vector::splat(0.4 * written.mass.f32() * radius * radius));
+            mass = MassProperties::new(
+                Vector::ZERO,
+                written.mass.f32(),
+                Vector::splat(0.4 * written.mass.f32() * radius * radius),
+            );
         }
         let body = &mut engine.bodies[self.handle];
         body.set_additional_mass_properties(mass, true);

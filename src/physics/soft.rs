@@ -88,13 +88,20 @@ impl Soft {
             _ => return None,
         };
         let matrix = world.world_matrix(node);
-        let places = Vec::from_iter(knots.rest.iter().map(|knot| narrow(matrix.transform_point3(knot.as_dvec3()) - origin)));
+        let places =
+            Vec::from_iter(knots.rest.iter().map(|knot| narrow(matrix.transform_point3(knot.as_dvec3()) - origin)));
         let size = 2.0 * Bounds::around(places.iter().map(|&place| widen(place).as_vec3())).half_size().max_element();
         (size > 1e-5 && matrix.inverse().is_finite()).then_some(())?;
-        let handle = engine.soft_bodies.insert(builder(&body, &knots, places, matrix), &mut engine.bodies, &mut engine.colliders);
+        let handle = engine.soft_bodies.insert(
+            builder(&body, &knots, places, matrix),
+            &mut engine.bodies,
+            &mut engine.colliders,
+        );
         if let Some(earlier) = earlier {
             let old = &engine.soft_bodies[earlier.handle];
-            for (knot, (place, velocity)) in Vec::from_iter(old.particle_positions().zip(old.particle_velocities())).into_iter().enumerate() {
+            for (knot, (place, velocity)) in
+                Vec::from_iter(old.particle_positions().zip(old.particle_velocities())).into_iter().enumerate()
+            {
                 engine.soft_bodies[handle].set_particle_position(knot, place);
                 engine.soft_bodies[handle].set_particle_velocity(knot, velocity);
             }
@@ -105,7 +112,13 @@ impl Soft {
         Some(soft)
     }
 
-    fn pin(&mut self, engine: &mut Engine, (world, node, origin): (&World, NodeId, DVec3), pin: &Pin, find_body: FindBody) {
+    fn pin(
+        &mut self,
+        engine: &mut Engine,
+        (world, node, origin): (&World, NodeId, DVec3),
+        pin: &Pin,
+        find_body: FindBody,
+    ) {
         let Ok(holder) = pin.to.as_ref().map_or(Ok(node), |name| world.nearest_named(node, name)) else { return };
         let (rigid, from_world) = (find_body(holder), world.world_matrix(holder).inverse());
         let soft = &mut engine.soft_bodies[self.handle];
@@ -138,14 +151,17 @@ impl Soft {
 
     /// Whether the node still asks for these knots.
     pub fn has_knots_of(&self, world: &World, node: NodeId) -> bool {
-        let is_same = |new: &Drawing| new.has_shape_of(&self.rest) || (new.shape.is_none() && new.geometry().id == self.rest.geometry().id);
+        let is_same = |new: &Drawing| {
+            new.has_shape_of(&self.rest) || (new.shape.is_none() && new.geometry().id == self.rest.geometry().id)
+        };
         world.body(node).is_some_and(|body| !body.is_rigid() && links(body) == links(&self.body))
             && world.content(node).drawing.as_ref().is_some_and(|drawing| is_same(drawing.at_rest()))
     }
 
     /// Takes the node's new `body` if it differs only in how it meets the air. Gives `false` if it must be made anew.
     pub fn adjust(&mut self, body: &Arc<Body>) -> bool {
-        let make = |it: &Body| (it.mass(), it.friction(), manners(it)[0], matches!(it, Body::Cloth(it) if it.self_collision));
+        let make =
+            |it: &Body| (it.mass(), it.friction(), manners(it)[0], matches!(it, Body::Cloth(it) if it.self_collision));
         let fits = body.pins() == self.body.pins() && make(body) == make(&self.body);
         if fits {
             self.body = body.clone();
@@ -155,7 +171,9 @@ impl Soft {
 
     /// Takes all of it along with a node that has jumped.
     pub fn jump(&mut self, engine: &mut Engine, matrix: DAffine3, origin: DVec3) {
-        let Some(jump) = self.shown.filter(|&shown| shown != matrix).map(|shown| matrix * shown.inverse()) else { return };
+        let Some(jump) = self.shown.filter(|&shown| shown != matrix).map(|shown| matrix * shown.inverse()) else {
+            return;
+        };
         let soft = &mut engine.soft_bodies[self.handle];
         for knot in 0..soft.num_particles() {
             let place = jump.transform_point3(widen(soft.particle_position(knot)) + origin);
@@ -168,7 +186,10 @@ impl Soft {
         let soft = &engine.soft_bodies[self.handle];
         let sweep = |hold: &Hold| {
             let Grip::Follows(point) = hold.grip else { return None };
-            let (from, to) = (soft.particle_position(hold.knot), narrow(world.world_matrix(hold.node).transform_point3(point) - origin));
+            let (from, to) = (
+                soft.particle_position(hold.knot),
+                narrow(world.world_matrix(hold.node).transform_point3(point) - origin),
+            );
             (from.distance(to) > 1e-5 * self.size).then_some((hold.knot, [from, to]))
         };
         self.holds.iter().filter_map(sweep).collect()
@@ -187,12 +208,14 @@ impl Soft {
         self.gusts += (wind / f64::from(self.size)).clamp_length_max(GUST_PACE) / TICKS_PER_SECOND;
         let (places, is_rope) = (self.places(engine), self.knots.radius().is_some());
         // In this form the air cannot carry a knot past its own speed.
-        let [along, across] = if is_rope { ROPE_DRAG } else { CLOTH_DRAG }.map(|it| it * drag / (1.0 + it * drag / TICKS_PER_SECOND as f32));
+        let [along, across] = if is_rope { ROPE_DRAG } else { CLOTH_DRAG }
+            .map(|it| it * drag / (1.0 + it * drag / TICKS_PER_SECOND as f32));
         let (soft, wind) = (&mut engine.soft_bodies[self.handle], widen(narrow(wind)));
         soft.reset_forces(is_windy);
         for (knot, (place, direction)) in places.iter().zip(self.knots.directions(&places)).enumerate() {
             let gust = if is_windy { gust(place.as_dvec3() / f64::from(self.size) - self.gusts) } else { DVec3::ZERO };
-            let air = (wind + gust * wind.length() * f64::from(flutter) - widen(soft.particle_velocity(knot))).as_vec3();
+            let air =
+                (wind + gust * wind.length() * f64::from(flutter) - widen(soft.particle_velocity(knot))).as_vec3();
             let (towards, rest) = (air.project_onto_normalized(direction), air.reject_from_normalized(direction));
             let pull = if is_rope { towards * along + rest * across } else { towards * across + rest * along };
             soft.add_particle_force(knot, Vector::from_array(pull.to_array()) * soft.particles()[knot].mass(), false);
@@ -219,7 +242,10 @@ impl Soft {
             return;
         }
         self.shown = Some(matrix);
-        let places = self.places(engine).into_iter().map(|place| from_world.transform_point3(place.as_dvec3() + origin).as_vec3());
+        let places = self
+            .places(engine)
+            .into_iter()
+            .map(|place| from_world.transform_point3(place.as_dvec3() + origin).as_vec3());
         let (places, Some(drawing)) = (Vec::from_iter(places), &world.content(node).drawing) else { return };
         if drawing.drape().is_none_or(|(_, shown)| **shown != *places) && places.iter().all(|place| place.is_finite()) {
             world.put_drawing(node, drawing.draped(self.knots.clone(), places.into()));
@@ -242,7 +268,9 @@ fn pinned_knots(knots: &Knots, pin: &Pin) -> Vec<usize> {
         knot.distance(start + line * share.clamp(0.0, 1.0))
     };
     let distances = Vec::from_iter(knots.rest.iter().map(distance));
-    let Some(nearest) = (0..distances.len()).min_by(|&a, &b| distances[a].total_cmp(&distances[b])) else { return Vec::new() };
+    let Some(nearest) = (0..distances.len()).min_by(|&a, &b| distances[a].total_cmp(&distances[b])) else {
+        return Vec::new();
+    };
     if pin.end.is_none() {
         return vec![nearest];
     }
@@ -261,8 +289,12 @@ fn builder(body: &Body, knots: &Knots, places: Vec<Vector>, matrix: DAffine3) ->
         }
     }
     let (edges, mut bends): (Vec<[u32; 2]>, Vec<[u32; 2]>) = match knots.radius() {
-        Some(_) => ((1..count).map(|knot| [knot - 1, knot]).collect(), (2..count).map(|knot| [knot - 2, knot]).collect()),
-        None => (edges.keys().copied().collect(), edges.values().filter_map(|facing| facing[..].try_into().ok()).collect()),
+        Some(_) => {
+            ((1..count).map(|knot| [knot - 1, knot]).collect(), (2..count).map(|knot| [knot - 2, knot]).collect())
+        }
+        None => {
+            (edges.keys().copied().collect(), edges.values().filter_map(|facing| facing[..].try_into().ok()).collect())
+        }
     };
     bends.retain(|[one, other]| one != other);
     let length = |&[one, other]: &[u32; 2]| places[one as usize].distance(places[other as usize]);

@@ -47,7 +47,8 @@ pub(super) struct State {
 
 impl State {
     pub fn new(world: &World) -> Self {
-        let first = world.bodies().min_by_key(|(_, body)| body.mass().is_none()).map(|(node, _)| world.world_position(node));
+        let first =
+            world.bodies().min_by_key(|(_, body)| body.mass().is_none()).map(|(node, _)| world.world_position(node));
         let mut engine = Engine::default();
         Self {
             ground: engine.bodies.insert(RigidBodyBuilder::fixed()),
@@ -108,19 +109,24 @@ impl State {
     }
 
     pub fn remove_rigid(&mut self, rigid: &Rigid) {
-        self.soft.values_mut().for_each(|soft| soft.let_go(&mut self.engine, |hold| hold.grip == Grip::Pulls(rigid.handle)));
+        self.soft
+            .values_mut()
+            .for_each(|soft| soft.let_go(&mut self.engine, |hold| hold.grip == Grip::Pulls(rigid.handle)));
         self.engine.remove_body(rigid.handle);
     }
 
     /// Gives whether there were any.
     fn drop_departed(&mut self, world: &mut World) -> bool {
-        let stays = |node| world.contains(node) && world.body(node).is_some_and(|it| is_own_rigid_body(world, node, it));
+        let stays =
+            |node| world.contains(node) && world.body(node).is_some_and(|it| is_own_rigid_body(world, node, it));
         let rigid = Vec::from_iter(self.rigid.extract_if(.., |&node, _| !stays(node)));
         for (node, rigid) in &rigid {
             self.remove_rigid(rigid);
             world.forget_motion(*node);
         }
-        let soft = Vec::from_iter(self.soft.extract_if(.., |&node, soft| !world.contains(node) || !soft.has_knots_of(world, node)));
+        let soft = Vec::from_iter(
+            self.soft.extract_if(.., |&node, soft| !world.contains(node) || !soft.has_knots_of(world, node)),
+        );
         for (node, soft) in &soft {
             self.engine.remove_soft_body(soft.handle);
             world.forget_motion(*node);
@@ -148,7 +154,8 @@ impl State {
         }
         self.refuse_crowd(world, known);
         for (&node, rigid) in &mut self.rigid {
-            rigid.is_nested = world.lineage(node).skip(1).any(|it| world.body(it).is_some_and(|body| body.dynamic().is_some()));
+            rigid.is_nested =
+                world.lineage(node).skip(1).any(|it| world.body(it).is_some_and(|body| body.dynamic().is_some()));
         }
         if self.rigid.values().any(|rigid| rigid.is_nested) {
             self.rigid.sort_by_cached_key(|&node, _| world.lineage(node).count());
@@ -159,14 +166,17 @@ impl State {
     /// Looks at the bodies from the index `first` on.
     fn refuse_crowd(&mut self, world: &World, first: usize) {
         let mut crowds = HashMap::<_, usize>::default();
-        let crowded = self.rigid[first..].iter().filter(|(_, rigid)| rigid.is_free && rigid.size.x > 0.0).find(|(_, rigid)| {
-            let place = space::widen(self.engine.bodies[rigid.handle].translation());
-            let crowd = crowds.entry((place / f64::from(rigid.size.min_element())).round().as_i64vec3()).or_default();
-            *crowd += 1;
-            *crowd > MAX_CROWD
-        });
+        let crowded =
+            self.rigid[first..].iter().filter(|(_, rigid)| rigid.is_free && rigid.size.x > 0.0).find(|(_, rigid)| {
+                let place = space::widen(self.engine.bodies[rigid.handle].translation());
+                let crowd =
+                    crowds.entry((place / f64::from(rigid.size.min_element())).round().as_i64vec3()).or_default();
+                *crowd += 1;
+                *crowd > MAX_CROWD
+            });
         if let Some((&node, _)) = crowded {
-            let problem = Diagnostic::error(format!("more than {MAX_CROWD} bodies start in one place, so physics has stopped"));
+            let problem =
+                Diagnostic::error(format!("more than {MAX_CROWD} bodies start in one place, so physics has stopped"));
             self.stop(world.at_field(node, "body", &[], problem.hint("spread them out, or add a few in each tick")));
         }
     }
@@ -182,13 +192,17 @@ impl State {
             let written = world.content(node).joint.as_ref();
             match (&mut rigid.link, written) {
                 (link, _) if link.as_ref().map(|link| &link.written) == written => continue,
-                (Some(link), Some(written)) if link.written.is_placed_like(written) => link.adjust(&mut self.engine, written),
+                (Some(link), Some(written)) if link.written.is_placed_like(written) => {
+                    link.adjust(&mut self.engine, written)
+                }
                 (link, _) => {
                     link.take().into_iter().for_each(|link| link.remove(&mut self.engine));
                     if let Some((written, own)) = written.zip(self.end(node)) {
                         let partner = world.partner(node, written).ok();
-                        let other = partner.and_then(|it| it.map_or(Some((self.ground, Pose::IDENTITY)), |it| self.end(it)));
-                        self.rigid[index].link = Some(Link::new(&mut self.engine, (world, node, origin), written, (other, own)));
+                        let other =
+                            partner.and_then(|it| it.map_or(Some((self.ground, Pose::IDENTITY)), |it| self.end(it)));
+                        self.rigid[index].link =
+                            Some(Link::new(&mut self.engine, (world, node, origin), written, (other, own)));
                         self.report(world.body_faults(node));
                     }
                 }
@@ -204,7 +218,8 @@ impl State {
             if self.is_stopped || self.soft.get_mut(&node).is_some_and(|soft| soft.adjust(body)) {
                 continue;
             }
-            let find_body = |node| self.rigid.get(&world.rigid_body_of(node)?).map(|it| (it.handle, it.body.dynamic().is_some()));
+            let find_body =
+                |node| self.rigid.get(&world.rigid_body_of(node)?).map(|it| (it.handle, it.body.dynamic().is_some()));
             let made = Soft::new(&mut self.engine, (world, node, origin), &find_body, self.soft.get(&node));
             has_made |= made.is_some();
             if let Some(earlier) = made.and_then(|soft| self.soft.insert(node, soft)) {
@@ -212,8 +227,14 @@ impl State {
             }
             self.report(world.body_faults(node));
             if self.knot_count() > MAX_KNOTS {
-                let problem = Diagnostic::error(format!("cloths and ropes have more than the limit of {MAX_KNOTS} points"));
-                self.stop(world.at_field(node, "body", &[], problem.hint("use fewer, or lower `subdivisions` or `links`")));
+                let problem =
+                    Diagnostic::error(format!("cloths and ropes have more than the limit of {MAX_KNOTS} points"));
+                self.stop(world.at_field(
+                    node,
+                    "body",
+                    &[],
+                    problem.hint("use fewer, or lower `subdivisions` or `links`"),
+                ));
             }
         }
         has_made

@@ -9,6 +9,9 @@ use crate::world::least_missed;
 
 /// Ticks between checkpoints, while they fit the budget.
 const CHECKPOINT_TICKS: u64 = 60;
+/// While physics does this much work in a tick, they come this much closer.
+const HEAVY_WORK: u64 = 400_000;
+const HEAVY_CHECKPOINT_TICKS: u64 = 15;
 /// Bounds the cost of choosing a checkpoint to drop, in scenes too small to reach the memory budget.
 const MAX_CHECKPOINTS: usize = 8192;
 
@@ -52,6 +55,11 @@ impl History {
             || (0..3).any(|button| pressed.buttons[button] && !before.buttons[button] && !input.buttons[button])
     }
 
+    #[cfg(feature = "internals")]
+    pub fn bytes(&self) -> usize {
+        self.bytes
+    }
+
     pub fn drop_checkpoints(&mut self) {
         (self.checkpoints, self.bytes) = Default::default();
     }
@@ -63,8 +71,9 @@ impl History {
 
     /// Keeps a copy of `moment` if a checkpoint is due.
     pub fn offer(&mut self, moment: &Moment) {
+        let is_heavy = self.budget_bytes > 0 && moment.physics.work() >= HEAVY_WORK;
         if moment.tick == 0
-            || !moment.tick.is_multiple_of(CHECKPOINT_TICKS)
+            || !moment.tick.is_multiple_of(if is_heavy { HEAVY_CHECKPOINT_TICKS } else { CHECKPOINT_TICKS })
             || self.checkpoints.contains_key(&moment.tick)
         {
             return;
@@ -74,8 +83,9 @@ impl History {
             return;
         }
         let neighbour = self.checkpoint(moment.tick).map(|earlier| &earlier.world).or(moment.earlier.as_ref());
-        let bytes =
-            neighbour.map_or(0, |world| moment.world.bytes_apart_from(world)) + moment.runtime.approximate_bytes();
+        let bytes = neighbour.map_or(0, |world| moment.world.bytes_apart_from(world))
+            + moment.runtime.approximate_bytes()
+            + moment.physics.bytes_apart_from(self.checkpoint(moment.tick).map(|earlier| &earlier.physics));
         self.checkpoints.insert(moment.tick, (moment.fork(), bytes));
         self.bytes += bytes;
         while self.checkpoints.len() > 2 && (self.bytes > self.budget_bytes || self.checkpoints.len() > MAX_CHECKPOINTS)

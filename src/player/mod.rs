@@ -20,7 +20,7 @@ use std::sync::Arc;
 
 pub use check::{CHECK_BUDGET, CHECKED_SECONDS, Shortfall};
 #[cfg(feature = "watch")]
-pub use live::{Command, Live, Pace, Start};
+pub use live::{CHECKPOINT_BUDGET_BYTES, Command, Live, Pace, Start};
 pub use snapshot::{Snapshot, Timings};
 
 use crate::audio::{Cue, Soundtrack};
@@ -157,9 +157,10 @@ impl Player {
         problems.extend(self.moment.runtime.warnings());
         problems.extend(self.moment.world.trail_warning());
         problems.extend(self.moment.world.buffer_problem());
-        let mut combining = self.world().combining_problems();
-        combining.retain(|problem| !problems.contains(problem));
-        problems.extend(combining);
+        let mut running = self.world().combining_problems();
+        running.extend_from_slice(self.moment.physics.problems());
+        running.retain(|problem| !problems.contains(problem));
+        problems.extend(running);
         problems
     }
 

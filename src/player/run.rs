@@ -6,6 +6,7 @@
 use std::sync::Arc;
 
 use super::params::KeyedParams;
+use crate::physics::Simulation;
 use crate::script::{FailedRun, Input, Params, Runtime, UndoMode, budget};
 use crate::world::{TICKS_PER_SECOND, World};
 
@@ -25,6 +26,7 @@ pub(super) struct Moment {
     /// The world one tick earlier, if that was kept to blend from.
     pub earlier: Option<World>,
     pub runtime: Runtime,
+    pub physics: Simulation,
     /// Whether the next tick was interrupted when it was tried, which suggests an endless loop.
     pub is_stuck: bool,
     /// Before this tick, trails lack the points of ticks that a seek has skipped.
@@ -42,7 +44,18 @@ struct Past {
 
 impl Moment {
     pub fn new(world: World, runtime: Runtime, keyed_params: KeyedParams) -> Self {
-        Self { tick: 0, world, earlier: None, runtime, is_stuck: false, whole_from: 0, keyed_params, past: None }
+        let physics = Simulation::default();
+        Self {
+            tick: 0,
+            world,
+            earlier: None,
+            runtime,
+            physics,
+            is_stuck: false,
+            whole_from: 0,
+            keyed_params,
+            past: None,
+        }
     }
 
     /// Runs tick number `tick`. Gives `false`, with nothing changed, if a newer save interrupts it.
@@ -55,7 +68,7 @@ impl Moment {
         let mut past = kept.unwrap_or_else(|| Box::new(Past { moment: self.fork(), ticks: Vec::new(), work: 0 }));
         let Err(mishap) = self.step(UndoMode::Hasty, tick, params, input) else {
             past.ticks.push((tick, params.clone(), input.clone()));
-            past.work += self.runtime.work();
+            past.work += self.runtime.work() + self.physics.work();
             self.past = Some(past);
             return true;
         };
@@ -84,6 +97,7 @@ impl Moment {
         self.world.begin_tick(tick);
         let params = self.keyed_params.at(tick as f64 / TICKS_PER_SECOND, params, &self.world);
         self.runtime.tick(care, tick, &params, input, &mut self.world)?;
+        self.physics.tick(&mut self.world, tick, || self.runtime.reads_contacts());
         self.world.extend_trails();
         self.world.record_buffers();
         (self.tick, self.is_stuck) = (tick, false);
@@ -116,6 +130,7 @@ impl Moment {
         Self {
             tick: self.tick,
             whole_from: self.whole_from,
+            physics: self.physics.fork(),
             ..Self::new(self.world.clone(), self.runtime.fork(), self.keyed_params.clone())
         }
     }
@@ -141,5 +156,5 @@ impl Past {
 pub(super) fn work_of_tick(moment: &Moment) -> u64 {
     let world = &moment.world;
     let per_node = if world.moves_by_itself() { WORK_PER_MOVING_NODE } else { 1 };
-    WORK_PER_TICK + moment.runtime.work() + per_node * world.node_count() as u64
+    WORK_PER_TICK + moment.runtime.work() + moment.physics.work() + per_node * world.node_count() as u64
 }

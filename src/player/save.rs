@@ -13,6 +13,7 @@ use super::{Player, SceneInfo};
 use crate::audio::Sound;
 use crate::diagnostic::Diagnostic;
 use crate::format::ParamValue;
+use crate::physics::Save;
 use crate::project::Project;
 use crate::script::Params;
 use crate::source::Sources;
@@ -87,7 +88,9 @@ impl Player {
         }
         self.collect_prints();
         self.cues.hear(&self.moment);
-        let has_no_past = |moment: &Moment| moment.runtime.is_idle() && !moment.world.has_clips_or_moving_trails();
+        let has_no_past = |moment: &Moment| {
+            moment.runtime.is_idle() && !moment.world.has_clips_or_moving_trails() && !moment.world.has_bodies()
+        };
         let has_no_past = has_no_past(&old) && has_no_past(&self.moment) && self.setup.environment.scripts.is_empty();
         let has_no_past = has_no_past && self.moment.world.tape().is_none_or(|tape| tape.last().tick == 0);
         if let Some(carried) = carried {
@@ -112,6 +115,8 @@ impl Player {
         excused.extend(old.runtime.failed());
 
         moment.runtime.carry_from(&old.runtime, &|node| map.get(node), &world);
+        let save = Save { old_start: &self.setup.start, old: &old.world, start: &setup.start, map: &map };
+        moment.physics = old.physics.carried(save, &mut world);
         (moment.world, moment.tick) = (world, old.tick);
         moment.run(old.tick + 1, params, self.history.input_at(old.tick + 1));
         let mut newly_failed = moment.runtime.failed();
@@ -150,6 +155,7 @@ impl Player {
             }
         }
         self.moment.world.release_abandoned(&self.setup.start, &lapse);
+        self.moment.physics.settle(&mut self.moment.world);
     }
 }
 

@@ -144,6 +144,12 @@ impl Player {
         self.history.budget_bytes = budget_bytes;
     }
 
+    /// The memory that the checkpoints are taken to hold.
+    #[cfg(feature = "internals")]
+    pub fn checkpoint_bytes(&self) -> usize {
+        self.history.bytes()
+    }
+
     /// A node's world position at each tick of a span of time, leaving the present state alone.
     /// `None` if `go_on` stops it. If the run may differ from a replay, the trace starts at the present tick.
     pub(super) fn trace(

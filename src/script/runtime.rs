@@ -256,6 +256,10 @@ impl Runtime {
         !self.instances.iter().any(Instance::has_tick)
     }
 
+    pub fn reads_contacts(&self) -> bool {
+        self.environment.scripts.values().any(|script| script.ir.reads_contacts)
+    }
+
     /// Whether any script mentions the keyboard or the mouse.
     pub fn reads_input(&self) -> bool {
         self.environment.scripts.values().any(|script| script.ir.reads_input)

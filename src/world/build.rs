@@ -13,7 +13,8 @@ use crate::diagnostic::Diagnostic;
 use crate::plan::{Blueprint, Plan};
 
 impl World {
-    /// The nodes as the files have them at time 0. The problems concern the scene's `camera`, keys, call-outs and booleans.
+    /// The nodes as the files have them at time 0. The problems concern the scene's `camera`, keys, call-outs, booleans
+    /// and bodies.
     pub fn new(plan: &Plan) -> (Self, Vec<Diagnostic>) {
         let mut world = Self {
             catalog: plan.catalog.clone(),
@@ -33,6 +34,7 @@ impl World {
             trails: Arc::default(),
             keys: Default::default(),
             buffers: Arc::default(),
+            bodies: Default::default(),
             has_operands: false,
             added: Default::default(),
             removed: ChunkedVec::default(),
@@ -62,6 +64,7 @@ impl World {
         problems.extend(self.bind_all_keys(keyed));
         problems.extend(self.check_targets());
         problems.extend(self.check_operands());
+        problems.extend(self.check_bodies());
         self.frame_first_view();
         self.play_keys(0.0);
         problems
@@ -150,6 +153,9 @@ impl<'a> Builder<'a> {
         self.rig.extend(blueprint.model_node.map(|index| (index, self.world.tree.id(slot))));
         self.world.follow_with_trail(slot, blueprint.content.trail.is_some());
         self.world.has_operands |= blueprint.content.combine.is_some();
+        if blueprint.content.concerns_physics() {
+            self.world.bodies.list(slot, true);
+        }
         if blueprint.script.is_some() {
             Arc::make_mut(&mut self.world.scripted).insert(slot);
         }

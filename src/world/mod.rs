@@ -1,5 +1,6 @@
 //! Node state as flat columns under stable ids, and the `Frame` to draw. Knows neither Rhai nor wgpu.
 
+mod bodies;
 mod build;
 mod carry;
 mod drawn;
@@ -19,6 +20,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
+pub use bodies::{Contact, MAX_COLLIDER_TRIANGLES, MAX_FAULTS, Motion, Request};
 pub use carry::NodeMap;
 pub use drawn::appearance::UNLIT_MATERIAL;
 pub use drawn::camera::FRAMING_DIRECTION;
@@ -87,6 +89,7 @@ rows::declare_world! {
         trails: Arc<BTreeMap<u32, time::track::Track>>,
         keys: keys::store::Playing,
         buffers: Arc<time::buffers::Buffers>,
+        bodies: bodies::Bodies,
         /// Whether any node has had a `combine`.
         has_operands: bool,
 
@@ -142,6 +145,7 @@ impl World {
             + self.writes.bytes()
             + self.buffer_bytes_apart_from(other)
             + self.keys.bytes_apart_from(&other.keys)
+            + self.bodies.bytes_apart_from(&other.bodies)
             + self.trails.values().map(|track| track.len() * size_of::<glam::Vec3>()).sum::<usize>()
     }
 

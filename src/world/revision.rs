@@ -84,6 +84,7 @@ fn has_same_role(old: &Blueprint, new: &Blueprint) -> bool {
         |it: &Blueprint| (it.repeat.is_some(), it.content.trail.is_some(), it.content.lens.is_some(), it.model_node);
     let model = |it: &Blueprint| it.content.model.as_ref().map(Arc::as_ptr);
     (&old.name, &old.script, marks(old), model(old)) == (&new.name, &new.script, marks(new), model(new))
+        && old.content.concerns_physics() == new.content.concerns_physics()
         && old.content.combine.is_some() == new.content.combine.is_some()
         // Keys that choose a clip move the model's nodes too.
         && (model(new).is_none() || !old.has_keys() || old.content.animation == new.content.animation)

@@ -117,6 +117,7 @@ impl World {
                 Arc::make_mut(&mut self.scripted).remove(&node.slot());
             }
             self.follow_with_trail(node.slot(), false);
+            self.bodies.list(node.slot(), false);
             self.keys.forget(node);
         }
         Ok(())

@@ -16,6 +16,7 @@ mod live;
 mod manual;
 mod maths;
 mod mistakes;
+mod physics;
 mod playing;
 mod rendering;
 mod scripting;

@@ -28,7 +28,9 @@ pub(super) fn bend(first: &Drawing, drapes: &[Drape]) -> Option<(Bend, bool)> {
     let bending = Bending { targets: chosen.iter().map(target).collect(), ..Bending::default() };
     let weights = Keys {
         frames: [start].iter().chain(&chosen).map(|(frame, _)| *frame).collect(),
-        numbers: (0..=chosen.len()).flat_map(|key| (1..=chosen.len()).map(move |target| f32::from(target == key))).collect(),
+        numbers: (0..=chosen.len())
+            .flat_map(|key| (1..=chosen.len()).map(move |target| f32::from(target == key)))
+            .collect(),
     };
     Some((Bend { bending: Arc::new(bending), joints: Vec::new(), weights }, stride == 1))
 }

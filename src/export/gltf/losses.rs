@@ -31,7 +31,10 @@ impl Losses {
 
     /// Notes each setting that is not at its default, since glTF leaves all of them to the viewer.
     pub fn note_settings(&mut self, settings: &Settings) {
-        for name in differing_fields(&json!(settings), &json!(Settings::default())) {
+        // What physics does is baked.
+        let Settings { gravity, wind, physics_steps, .. } = *settings;
+        let usual = Settings { gravity, wind, physics_steps, ..Settings::default() };
+        for name in differing_fields(&json!(settings), &json!(usual)) {
             self.note(&format!("the scene's `{name}`"), None);
         }
     }

@@ -2,6 +2,7 @@
 
 mod clip;
 mod document;
+mod drapes;
 mod light;
 mod looks;
 mod losses;

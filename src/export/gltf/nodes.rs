@@ -15,7 +15,7 @@ use super::losses::{Losses, unheld_fields};
 use super::material::Materials;
 use super::mesh::Meshes;
 use super::recording::{Bend, Recorded, Recording};
-use super::{Timeline, light};
+use super::{Timeline, drapes, light};
 use crate::diagnostic::Diagnostic;
 use crate::format::{Color, Shape};
 use crate::geometry::{Bounds, Geometry, Placement};
@@ -124,6 +124,15 @@ impl Builder<'_> {
             }
         }
 
+        if let Some((bend, is_whole)) =
+            node.looks.all.first().and_then(|look| drapes::bend(&look.drawing, &node.drapes))
+        {
+            node.looks.keep_only_first(&mut self.losses, index);
+            node.bend = Some(Box::new(bend));
+            if !is_whole {
+                self.losses.note("some of the forms that a cloth or a rope passes through", index);
+            }
+        }
         // A cut mesh has other vertices, which are already where its skin and its morph targets put them.
         if node.bend.is_some() && node.looks.all.iter().any(|look| look.pieces.is_some()) {
             node.looks.keep_only_first(&mut self.losses, index);

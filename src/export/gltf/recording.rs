@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
-use glam::{Affine3A, DQuat, DVec3};
+use glam::{Affine3A, DQuat, DVec3, Vec3};
 
 use super::looks::{Looks, SPARE_BYTES};
 use super::losses::{Losses, changed_fields};
@@ -52,7 +52,11 @@ pub(super) struct Recorded {
     pub light: Option<(Arc<Light>, DVec3)>,
     pub lens: Option<Arc<Lens>>,
     pub bend: Option<Box<Bend>>,
+    pub drapes: Vec<Drape>,
 }
+
+/// A frame, and where the knots of a cloth or a rope are in it.
+pub(super) type Drape = (u32, Arc<[Vec3]>);
 
 pub(super) struct Bend {
     pub bending: Arc<Bending>,
@@ -187,6 +191,14 @@ impl Recording {
                         node.looks.choose(world, (node.id, pieces), &mut self.spare_look_bytes, losses, index)
                     });
                     node.looks.show(look.flatten(), frame);
+                    let drawing = content.drawing.as_ref().filter(|_| look == Some(Some(0)));
+                    if let Some((_, places)) =
+                        drawing.filter(|it| it.has_shape_of(&node.looks.all[0].drawing)).and_then(|it| it.drape())
+                        && node.drapes.last().is_none_or(|(_, last)| !Arc::ptr_eq(last, places))
+                    {
+                        node.drapes.push((frame, places.clone()));
+                        self.bytes += size_of_val(&**places);
+                    }
                 }
                 Part::Light => {
                     let (written, now) = (node.light.as_ref().map(|(light, _)| light), world.light(node.id));
@@ -203,6 +215,8 @@ impl Recording {
                 // A material is part of a look, as a morph is, and what clips do is baked.
                 Part::Lens | Part::Morph | Part::Material | Part::Variant | Part::Animation | Part::ModelPoints => {}
                 Part::Opacity | Part::Section => {}
+                // What physics does is baked.
+                Part::Body | Part::Joint => {}
                 _ if content.part(part).is_some() => losses.note(&format!("`{}`", part.name()), index),
                 _ => {}
             }
@@ -215,8 +229,20 @@ impl Recording {
             return index;
         }
         let (name, lens) = (world.label(id).to_string(), world.content(id).lens.clone());
-        let (pose, transform, looks, light, bend) = Default::default();
-        self.nodes.push(Recorded { id, pose, name, parent, transform, looks, opacity: None, light, lens, bend });
+        let (pose, transform, looks, light, bend, drapes) = Default::default();
+        self.nodes.push(Recorded {
+            id,
+            pose,
+            name,
+            parent,
+            transform,
+            looks,
+            opacity: None,
+            light,
+            lens,
+            bend,
+            drapes,
+        });
         self.latest.insert(id.slot(), self.nodes.len() - 1);
         self.bytes += 2 * size_of::<Recorded>();
         self.nodes.len() - 1

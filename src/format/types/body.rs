@@ -230,9 +230,9 @@ impl Body {
     pub fn mass(&self) -> Option<f64> {
         match self {
             Self::Fixed(_) => None,
-            Self::Dynamic(DynamicBody { mass, .. }) | Self::Cloth(Cloth { mass, .. }) | Self::Rope(Rope { mass, .. }) => {
-                Some(mass.0)
-            }
+            Self::Dynamic(DynamicBody { mass, .. })
+            | Self::Cloth(Cloth { mass, .. })
+            | Self::Rope(Rope { mass, .. }) => Some(mass.0),
         }
     }
 
@@ -300,7 +300,10 @@ impl Joint {
     /// What is wrong with it, and the field at fault.
     pub fn fault(&self) -> Option<(&'static str, Diagnostic)> {
         if self.axis().is_some_and(|axis| axis.dvec3() == glam::DVec3::ZERO) {
-            return Some(("axis", Diagnostic::error("a joint's `axis` cannot be zero").hint("use one such as `(0, 0, 1)`")));
+            return Some((
+                "axis",
+                Diagnostic::error("a joint's `axis` cannot be zero").hint("use one such as `(0, 0, 1)`"),
+            ));
         }
         let (Self::Hinge(joint) | Self::Slider(joint)) = self else { return None };
         let [least, most] = joint.limits?.dvec2().to_array();

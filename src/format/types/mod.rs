@@ -2,6 +2,7 @@
 
 pub mod audio;
 pub mod buffer;
+pub mod body;
 pub mod color;
 pub mod keys;
 pub mod light;

@@ -6,8 +6,8 @@ use schemars::JsonSchema;
 use serde::Serialize;
 
 use crate::format::{
-    Amount, Color, Count, Fraction, Keys, Lens, Light, Material, ModelPoints, Pair, Positive, Real, Scale, Shape,
-    Table, Triple, choice, record,
+    Amount, Body, Color, Count, Fraction, Joint, Keys, Lens, Light, Material, ModelPoints, Pair, Positive, Real, Scale,
+    Shape, Table, Triple, choice, record,
 };
 
 /// The most nodes in a scene.
@@ -52,6 +52,10 @@ record! {
         mirror: Option<bool> = None,
         /// Merges its solid into its parent's, in place of drawing it. While it is hidden, it changes nothing.
         combine: Option<Arc<Combine>> = None,
+        /// Makes it take part in physics, with its own shape and those below it.
+        body: Option<Arc<Body>> = None,
+        /// Ties its `Dynamic` body to another body, or to the world.
+        joint: Option<Arc<Joint>> = None,
         /// The light that it gives.
         light: Option<Arc<Light>> = None,
         /// Makes it a camera, which the scene's `camera` and `--camera` can name.

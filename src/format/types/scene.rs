@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::UVec2;
 
 use crate::format::{
-    AmbientOcclusion, Amount, AudioClip, Bloom, Buffer, Camera, Color, ColorSpace, Fog, Keys, Material, Named, Node,
-    Param, Positive, Prefab, ScreenShader, Sky, Table, Texture, Tint, ToneMapping, record,
+    AmbientOcclusion, Amount, AudioClip, Bloom, Buffer, Camera, Color, ColorSpace, Count, Fog, Keys, Material, Named, Node,
+    Param, Positive, Prefab, ScreenShader, Sky, Table, Texture, Tint, ToneMapping, Triple, record,
 };
 
 /// The width over height that is assumed where a scene has no `aspect`, and no picture is at hand.
@@ -94,6 +94,12 @@ scene_with_settings! {
     passes: Vec<ScreenShader> = Vec::new(),
     /// Textures that a shader advances with each tick, in this order, or that scripts write.
     buffers: Table<Buffer> = Table::default(),
+    /// How bodies fall, in units a second squared. For a scene in centimetres, `(0, -981, 0)`.
+    gravity: Triple = Triple::new(0.0, -9.81, 0.0),
+    /// The velocity of the air around cloths and ropes.
+    wind: Triple = Triple::default(),
+    /// How many steps physics takes in a tick. More are stiffer and slower. Left out, from 1 to 8, to suit the bodies.
+    physics_steps: Option<Count<1, 64>> = None,
 }
 
 impl Settings {

@@ -9,7 +9,8 @@ use super::morph::Morphing;
 use crate::asset::Model;
 use crate::diagnostic::Diagnostic;
 use crate::format::{
-    Access, Animation, Combine, FieldPath, FieldValue, Fraction, Lens, Light, ModelPoints, Node, Section, Trail,
+    Access, Animation, Body, Combine, FieldPath, FieldValue, Fraction, Joint, Lens, Light, ModelPoints, Node, Section,
+    Trail,
 };
 use crate::plan::{Catalog, Drawing, Paint};
 
@@ -104,6 +105,8 @@ parts! {
     Material(material) => paint: Paint,
     Mirror(mirror) => mirror: bool,
     Combine(combine) => combine: Arc<Combine>,
+    Body(body) => body: Arc<Body>,
+    Joint(joint) => joint: Arc<Joint>,
     Trail(trail) => trail: Arc<Trail>,
     Animation(animation) => animation: Arc<Animation>,
     ModelPoints(model_points) => model_points: Arc<ModelPoints>,
@@ -147,7 +150,13 @@ impl Content {
         let own = Part::ALL.into_iter().filter_map(|part| {
             self.part(part).filter(|&own| other.part(part).is_none_or(|theirs| !std::ptr::addr_eq(own, theirs)))
         });
-        own.map(|part| size_of_val(part) + part.heap_bytes()).sum()
+        let drape = self.drawing.as_ref().and_then(|drawing| drawing.drape());
+        own.map(|part| size_of_val(part) + part.heap_bytes()).sum::<usize>()
+            + drape.map_or(0, |(_, places)| size_of_val(&**places))
+    }
+
+    pub fn concerns_physics(&self) -> bool {
+        self.body.is_some() || self.joint.is_some()
     }
 
     /// The node's own, before that of the nodes above it is multiplied in.

@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::morph::{Between, Morphing};
 use crate::diagnostic::Diagnostic;
 use crate::format::{Color, Morph, Shape};
-use crate::geometry::{self, Cloud, Fonts, Geometry, Placement, unit_shape};
+use crate::geometry::{self, Cloud, Fonts, Geometry, Knots, Placement, unit_shape};
 use crate::plan::{Catalog, Paint};
 
 #[derive(Debug)]
@@ -35,6 +35,13 @@ enum Meshes {
         built: [Mutex<Weak<Geometry>>; 2],
     },
     Morphed(Between),
+    /// A cloth or a rope, with its knots where physics has put them.
+    Draped {
+        rest: Arc<Drawing>,
+        knots: Arc<Knots>,
+        places: Arc<[Vec3]>,
+        built: OnceLock<Arc<Geometry>>,
+    },
 }
 
 /// Shared by the shapes that scripts write to one node, one after another.
@@ -80,8 +87,11 @@ impl Drawing {
         Self { fallback, is_combined: true, ..Self::planned(shape, geometry, Vec3::ONE) }
     }
 
-    /// Whether both have the same surface.
+    /// Whether both have the same surface. A cloth has, however it hangs.
     pub fn has_shape_of(&self, other: &Self) -> bool {
+        if let Some(((own, _), (theirs, _))) = self.drape().zip(other.drape()) {
+            return Arc::ptr_eq(own, theirs);
+        }
         if self.is_combined || other.is_combined {
             return self.geometry().id == other.geometry().id;
         }
@@ -89,9 +99,38 @@ impl Drawing {
             || (self.shape.is_some() && self.shape == other.shape && self.morph() == other.morph())
     }
 
+    /// Its shape, unless a boolean or a morph has changed that.
+    pub fn plain_shape(&self) -> Option<&Shape> {
+        self.shape.as_deref().filter(|_| !self.is_combined && self.morph().is_none())
+    }
+
+    /// This as a cloth or a rope whose knots are at `places`. Builds nothing.
+    pub fn draped(self: &Arc<Self>, knots: Arc<Knots>, places: Arc<[Vec3]>) -> Arc<Self> {
+        let meshes = Meshes::Draped { rest: self.at_rest().clone(), knots, places, built: OnceLock::new() };
+        Arc::new(Self { shape: self.shape.clone(), fallback: self.fallback.clone(), is_combined: false, meshes })
+    }
+
+    /// Set if physics bends it: its knots, and where they are.
+    pub fn drape(&self) -> Option<(&Arc<Knots>, &Arc<[Vec3]>)> {
+        if let Meshes::Draped { knots, places, .. } = &self.meshes { Some((knots, places)) } else { None }
+    }
+
+    /// As it would be without physics.
+    pub fn at_rest(self: &Arc<Self>) -> &Arc<Self> {
+        if let Meshes::Draped { rest, .. } = &self.meshes { rest } else { self }
+    }
+
+    /// This with its knots `fraction` of the way to those of `next`, if they are the same knots in other places.
+    pub fn draped_towards(self: &Arc<Self>, next: &Self, fraction: f32) -> Option<Arc<Self>> {
+        let ((knots, from), (next_knots, to)) = self.drape().zip(next.drape())?;
+        let between = || from.iter().zip(to.iter()).map(|(from, to)| from.lerp(*to, fraction)).collect();
+        (Arc::ptr_eq(knots, next_knots) && !Arc::ptr_eq(from, to)).then(|| self.draped(knots.clone(), between()))
+    }
+
     /// This shape under a morph, in place of any that it was under. Builds nothing.
     pub(super) fn under(self: &Arc<Self>, morphing: Option<&Arc<Morphing>>) -> Result<Arc<Self>, Diagnostic> {
-        let own = if let Meshes::Morphed(between) = &self.meshes { &between.from } else { self };
+        let rest = self.at_rest();
+        let own = if let Meshes::Morphed(between) = &rest.meshes { &between.from } else { rest };
         let Some(morphing) = morphing else { return Ok(own.clone()) };
         let meshes = Meshes::Morphed(Between::new(own.clone(), morphing.clone())?);
         Ok(Arc::new(Self { shape: own.shape.clone(), fallback: None, is_combined: false, meshes }))
@@ -130,13 +169,15 @@ impl Drawing {
         match &self.meshes {
             Meshes::Planned { .. } => true,
             Meshes::Morphed(between) => between.is_built(),
+            Meshes::Draped { built, .. } => built.get().is_some(),
             Meshes::Scripted { built, .. } => built[0].lock().is_ok_and(|geometry| geometry.strong_count() > 0),
         }
     }
 
     /// Whether its placement is `Solid`. Asking builds nothing.
     pub fn is_solid(&self) -> bool {
-        self.shape.as_deref().map_or_else(|| self.geometry().placement == Placement::Solid, geometry::is_solid)
+        let is_placed_so = || self.drape().is_some() || self.geometry().placement == Placement::Solid;
+        self.shape.as_deref().map_or_else(is_placed_so, geometry::is_solid)
     }
 
     /// Whether lights and the materials of the nodes above it apply to it.
@@ -174,6 +215,9 @@ impl Drawing {
         let (series, size, built) = match &self.meshes {
             Meshes::Planned { geometry, .. } => return geometry.clone(),
             Meshes::Morphed(between) => return between.geometry(),
+            Meshes::Draped { knots, places, built, .. } => {
+                return built.get_or_init(|| Arc::new(Geometry::from_mesh(knots.mesh(places)))).clone();
+            }
             Meshes::Scripted { series, size, built } => (series, size, built),
         };
         series.get_or_build(0, built, |earlier| {
@@ -190,7 +234,7 @@ impl Drawing {
     pub fn size(&self) -> Vec3 {
         match &self.meshes {
             Meshes::Planned { size, .. } => *size,
-            Meshes::Morphed(_) => Vec3::ONE,
+            Meshes::Morphed(_) | Meshes::Draped { .. } => Vec3::ONE,
             Meshes::Scripted { size, .. } => {
                 *size.get_or_init(|| self.shape.as_deref().and_then(unit_shape).map_or(Vec3::ONE, |(_, size)| size))
             }
@@ -201,7 +245,7 @@ impl Drawing {
     pub fn true_to_size(&self) -> Arc<Geometry> {
         let Some(shape) = self.shape.as_ref().filter(|_| self.size() != Vec3::ONE) else { return self.geometry() };
         match &self.meshes {
-            Meshes::Morphed(between) => between.geometry(),
+            Meshes::Morphed(_) | Meshes::Draped { .. } => self.geometry(),
             Meshes::Planned { true_to_size, .. } => {
                 let build = || Geometry::from_shape(shape, &mut |_| Ok(Fonts::built_in()));
                 true_to_size.get_or_init(|| build().map_or_else(|_| self.geometry(), Arc::new)).clone()

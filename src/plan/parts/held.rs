@@ -11,8 +11,8 @@ use crate::animation;
 use crate::asset::Model;
 use crate::diagnostic::Diagnostic;
 use crate::format::{
-    Access, Animation, Combine, FieldPath, FieldValue, Fraction, Lens, Light, Material, ModelPoints, Morph, Named,
-    Section, Shape, Trail,
+    Access, Animation, Body, Combine, FieldPath, FieldValue, Fraction, Joint, Lens, Light, Material, ModelPoints,
+    Morph, Named, Section, Shape, Trail,
 };
 use crate::plan::{Catalog, Content, Drawing, Paint, check_lens};
 
@@ -75,6 +75,14 @@ impl Plain for Combine {}
 impl Plain for Trail {}
 
 impl Plain for Section {}
+
+impl Plain for Body {}
+
+impl Plain for Joint {
+    fn check(&self, _: Context) -> Result<(), Diagnostic> {
+        self.fault().map_or(Ok(()), |(_, problem)| Err(problem))
+    }
+}
 
 impl Plain for Lens {
     fn check(&self, _: Context) -> Result<(), Diagnostic> {

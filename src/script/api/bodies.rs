@@ -28,6 +28,7 @@ const MOTIONS: [(&str, &str, Field); 2] = [
     ("spin", "How fast its body turns about the world's X, Y and Z, in degrees a second.", |it| &mut it.spin),
 ];
 
+/// `Program::reads_contacts` goes by these names.
 #[rustfmt::skip]
 const TOUCHES: [(&str, [&str; 2], &str, Get); 3] = [
     ("touching", ["Group"; 2], "The bodies that touched it in the last tick. For a group, those that touched any of it.", touching),
@@ -54,7 +55,9 @@ pub fn register(api: &mut Registry) {
             };
             nodes.for_each([value], write).map(drop)
         };
-        for (receiver, kind, description) in [(Receiver::NODE, VECTOR[0], description), (Receiver::GROUP, VECTOR[1], "")] {
+        for (receiver, kind, description) in
+            [(Receiver::NODE, VECTOR[0], description), (Receiver::GROUP, VECTOR[1], "")]
+        {
             receiver.getter(api, name, kind, description, Rc::new(read));
             receiver.setter(api, name, "", Rc::new(write));
         }
@@ -64,7 +67,8 @@ pub fn register(api: &mut Registry) {
         Receiver::NODE.read_only(api, name, one, description, read.clone());
         Receiver::GROUP.read_only(api, name, many, "", read);
     }
-    let description = "Adds `impulse` over its mass to its `velocity`. For a steady force, push by `force * dt` in each tick.";
+    let description =
+        "Adds `impulse` over its mass to its `velocity`. For a steady force, push by `force * dt` in each tick.";
     method_of_both(api, "push(impulse: vec3)", ["()"; 2], description, |nodes, arguments| {
         nodes.for_each(arguments, |node, [impulse]| push(node, &impulse, None))
     });

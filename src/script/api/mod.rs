@@ -1,6 +1,7 @@
 //! What scripts can do to the scene. Each property and method is written once, for a node and a group alike.
 
 mod buffers;
+mod bodies;
 mod fields;
 mod group;
 mod handles;
@@ -47,6 +48,8 @@ pub fn register(api: &mut Registry) {
     group::register(api);
     api.heading("Lights, materials and shapes");
     fields::register(api);
+    api.heading("Physics");
+    bodies::register(api);
     api.heading("Keyboard and mouse");
     input::register(api);
     api.heading("Sound");

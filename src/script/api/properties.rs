@@ -56,6 +56,8 @@ const PROPERTIES: &[Property] = &[
     ("camera", ["Lens"; 2], "Its `camera`, or `()`.", Access::Part(Part::Lens, &[])),
     ("mirror", ["bool", "Fields"], "Whether its flat shape reflects the scene.", Access::Part(Part::Mirror, &[])),
     ("combine", ["value", "Fields"], "`\"Subtract\"`, `\"Intersect\"`, `\"Union\"`, or `()` to be drawn as it is.", Access::Part(Part::Combine, &[])),
+    ("body", ["Body"; 2], "Its `body`, or `()`.", Access::Part(Part::Body, &[])),
+    ("joint", ["Joint"; 2], "Its `joint`, or `()`. Setting it to `()` breaks it.", Access::Part(Part::Joint, &[])),
     ("trail", ["Trail"; 2], "Its `trail`, or `()`.", Access::Part(Part::Trail, &[])),
     ("animation", ["Animation"; 2], "How its model's clips play, or `()`.", Access::Part(Part::Animation, &[])),
     ("variant", STRING, "Which of its model's sets of materials it shows. `\"\"` is the model's own.", Access::Part(Part::Variant, &[])),

@@ -69,6 +69,8 @@ pub struct Program {
     /// The script's own `tick`. An imported file's is an ordinary function.
     pub tick: Option<FunctionId>,
     pub reads_input: bool,
+    /// Whether it names a property that physics must work out the contacts for.
+    pub reads_contacts: bool,
     /// For each call and unknown name, the latest variable that it can see.
     scopes: foldhash::HashMap<Place, Option<VariableId>>,
 }

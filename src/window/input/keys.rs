@@ -63,6 +63,7 @@ pub enum Element {
     Help,
     Axes,
     Lights,
+    Colliders,
 }
 
 pub struct Binding {
@@ -119,6 +120,7 @@ pub const BINDINGS: [(&str, &[Binding]); 5] = [
             bind(&["m"], Action::NextViewMode, "Shaded, wireframe, normals, UVs"),
             bind(&["x"], Action::Toggle(Element::Axes), "Axes"),
             bind(&["b"], Action::Toggle(Element::Lights), "Light positions"),
+            bind(&["shift+b"], Action::Toggle(Element::Colliders), "Colliders"),
         ],
     ),
     (

@@ -1,4 +1,4 @@
-//! What is drawn over the picture: axes, light positions, cameras, the selected node's path, and its handles.
+//! What is drawn over the picture: axes, light positions, colliders, cameras, the selected node's path, and its handles.
 
 use egui::{Align2, Color32, FontId, Painter, Pos2, Rect, Shape, Stroke, Vec2, pos2};
 use glam::{DAffine3, DVec3, Vec3};
@@ -9,7 +9,7 @@ use crate::window::input::handles::{Handle, Handles, Tool};
 use crate::window::input::path::KeyedPath;
 use crate::window::input::rounding::power_of_ten_below;
 use crate::window::input::viewport::Viewport;
-use crate::world::{PlacedLight, View};
+use crate::world::{PlacedLight, View, World};
 
 /// Drawn under each guide, so that it shows on light and dark pictures alike.
 const HALO: Color32 = Color32::from_black_alpha(110);
@@ -89,6 +89,14 @@ impl Guides<'_> {
             self.line(vec![centre + ray * 8.0, centre + ray * 12.0], 1.5, theme::WARNING);
         }
         self.painter.circle(centre, 5.0, theme::WARNING, Stroke::new(1.0, HALO));
+    }
+
+    /// What the bodies collide as, in one colour where physics moves them and in another where it does not.
+    pub fn colliders(&self, world: &World) {
+        for edge in crate::physics::collider_edges(world, self.viewport.view.origin).into_iter().rev() {
+            let stroke = Stroke::new(1.0, if edge.is_free { theme::FUTURE } else { theme::DRIVEN });
+            self.painter.extend(self.segment(edge.ends).map(|ends| Shape::line_segment(ends, stroke)));
+        }
     }
 
     /// The edges of what a camera sees, with a triangle on the top edge.

@@ -27,6 +27,9 @@ pub fn show(context: &Context, session: &Session, room: Rect) {
     if session.shown.has(Element::Lights) {
         snapshot.frame.lights.iter().for_each(|light| guides.light(light));
     }
+    if session.shown.has(Element::Colliders) {
+        guides.colliders(&snapshot.world);
+    }
     let (handles, paths, now) = (session.handles(), session.keyed_paths(), session.playback.clock().time);
     if let Some(node) =
         session.subject().filter(|&node| !session.is_looked_through(node) && !snapshot.world.in_overlay(node))
@@ -42,9 +45,13 @@ pub fn show(context: &Context, session: &Session, room: Rect) {
     session.flat_selection_box().into_iter().for_each(|corners| guides.selection_box(corners));
     let guides =
         Guides { viewport: session.subject().map_or(guides.viewport, |node| session.space_of(node).0), ..guides };
-    // Keys tell the whole way, unless a script has a hand in it.
+    // Keys tell the whole way, unless a script or physics has a hand in it.
     let is_scripted = |node| locks::running_numbers(snapshot, node, Transform::Position).iter().any(Option::is_some);
-    let is_traced = |node| paths.iter().all(KeyedPath::is_aim) || is_scripted(node);
+    let is_traced = |node| {
+        paths.iter().all(KeyedPath::is_aim)
+            || is_scripted(node)
+            || snapshot.world.body(node).is_some_and(|body| body.dynamic().is_some())
+    };
     if session.playback.clock().paused && selected == snapshot.selected && selected.is_some_and(is_traced) {
         let into_view = match in_scene {
             Some(_) => glam::DAffine3::IDENTITY,

@@ -27,7 +27,12 @@ impl World {
     pub(crate) fn excess_of_bodies(&self) -> Option<Diagnostic> {
         let (node, _) = (self.bodies.slots.len() > MAX_BODIES).then(|| self.bodies().nth(MAX_BODIES))??;
         let problem = Diagnostic::error(format!("the scene has more than the limit of {MAX_BODIES} bodies"));
-        Some(self.at_field(node, "body", &[], problem.hint("use fewer, or give one `Fixed` body to the parent of many shapes")))
+        Some(self.at_field(
+            node,
+            "body",
+            &[],
+            problem.hint("use fewer, or give one `Fixed` body to the parent of many shapes"),
+        ))
     }
 
     /// Points a problem at a node's field, if that is written in a file.
@@ -62,7 +67,9 @@ impl World {
 
     fn fault_of_body(&self, node: NodeId, body: &Body) -> Option<Diagnostic> {
         if self.in_overlay(node) {
-            return Some(Diagnostic::error("a node in the overlay cannot have a body").hint("put it among the `nodes`"));
+            return Some(
+                Diagnostic::error("a node in the overlay cannot have a body").hint("put it among the `nodes`"),
+            );
         }
         let drawing = self.content(node).drawing.as_ref().map(Drawing::at_rest).filter(|drawing| drawing.is_solid());
         let is_over = |drawing: &Arc<Drawing>, limit| drawing.is_solid() && drawing.geometry().triangle_count() > limit;

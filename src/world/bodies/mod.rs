@@ -111,7 +111,8 @@ impl World {
 
     fn needed_body(&self, node: NodeId) -> Result<&Arc<Body>, Diagnostic> {
         self.body(node).ok_or_else(|| {
-            Diagnostic::error(format!("`{}` has no body", self.path(node))).hint("give it `body: Dynamic()` in the scene")
+            Diagnostic::error(format!("`{}` has no body", self.path(node)))
+                .hint("give it `body: Dynamic()` in the scene")
         })
     }
 

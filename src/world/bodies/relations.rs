@@ -30,15 +30,15 @@ impl World {
         std::iter::once(top).chain(below.map(|(node, _)| node))
     }
 
-    /// The other node of this name that is nearest in the hierarchy, so that each copy of a prefab finds its own.
+    /// The node that a `to` names.
     pub(crate) fn nearest_named(&self, node: NodeId, name: &str) -> Result<NodeId, Diagnostic> {
-        let below = |top| self.find(name, top).nodes().iter().copied().find(|&found| found != node);
-        let is_named = |above: NodeId| above != node && self.label(above).name == Some(name);
-        let near = self.lineage(node).find_map(|above| Some(above).filter(|&it| is_named(it)).or_else(|| below(Some(above))));
-        near.or_else(|| below(None)).ok_or_else(|| match self.find_first(name, None) {
-            Some(_) => Diagnostic::error(format!("`{name}` is this node itself")).hint("name another, or leave `to` out"),
-            None => self.no_match(name, None),
-        })
+        match self.find_nearest(node, name) {
+            None => Err(self.no_match(name, None)),
+            Some(found) if found == node => {
+                Err(Diagnostic::error(format!("`{name}` is this node itself")).hint("name another, or leave `to` out"))
+            }
+            Some(found) => Ok(found),
+        }
     }
 
     /// The body that a node's joint leads to, or `None` for the world.
@@ -53,7 +53,10 @@ impl World {
         let Some(name) = name else { return Ok(parent.and_then(|parent| self.rigid_body_of(parent))) };
         match self.rigid_body_of(self.nearest_named(node, &name)?) {
             Some(body) if body != node => Ok(Some(body)),
-            Some(_) => Err(Diagnostic::error(format!("`{name}` is a part of this very body")).hint("give it a `body` of its own")),
+            Some(_) => {
+                Err(Diagnostic::error(format!("`{name}` is a part of this very body"))
+                    .hint("give it a `body` of its own"))
+            }
             None => Err(Diagnostic::error(format!("`{name}` has no rigid body to join to"))
                 .hint("give it `body: Fixed()`, or leave `to` out to join to the world")),
         }

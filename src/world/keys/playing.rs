@@ -97,6 +97,10 @@ impl World {
         addresses.any(|it| it.holder == Holder::Settings && it.path.steps().next() == Some("buffers"))
     }
 
+    pub(crate) fn has_keys_for_body(&self) -> bool {
+        self.keys.lists().flatten().any(|step| step.track.address.holder == Holder::Part(Part::Body))
+    }
+
     /// Whether keys write the node's shape, which is then already exact between ticks.
     pub(crate) fn has_keyed_shape(&self, node: NodeId) -> bool {
         self.keys.of_node(node).iter().any(|step| step.track.address.holder == Holder::Part(Part::Shape))
@@ -133,6 +137,12 @@ impl World {
 
     /// The nodes of `steps` are all in one chunk of the columns.
     fn play(&mut self, steps: &[Step], time: f64, scripted: Option<&Scripted>) {
+        let is_left_to_physics = |step: &Step| {
+            !matches!(step.action, Action::Write | Action::Move(Transform::Scale, _)) && self.is_free(step.node)
+        };
+        let others = (self.has_bodies() && steps.iter().any(is_left_to_physics))
+            .then(|| Vec::from_iter(steps.iter().filter(|step| !is_left_to_physics(step)).cloned()));
+        let steps = others.as_deref().unwrap_or(steps);
         let (mut target, mut refused, mut spans) = ([None; 3], Vec::new(), [Span::default(); BATCH]);
         let is_move = |step: &Step| matches!(step.action, Action::Move(..));
         for batch in steps.chunks(BATCH) {

@@ -112,6 +112,15 @@ impl World {
         Channel::ALL.into_iter().for_each(|channel| self.channels[channel.index()].set(slot, channel.of(&pose)));
     }
 
+    /// As `put_pose`, but leaves the scale.
+    #[inline]
+    pub(crate) fn put_place(&mut self, node: NodeId, position: DVec3, rotation: DVec3) {
+        for (channel, &value) in self.channels.iter_mut().zip([position.to_array(), rotation.to_array()].as_flattened())
+        {
+            channel.set(node.index(), value);
+        }
+    }
+
     /// The rotation that a `Ring` repeat gives a copy, on top of its pose.
     pub fn ring_turn(&self, node: NodeId) -> Option<DQuat> {
         self.tree.links[node.index()].turn?;

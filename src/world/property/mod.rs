@@ -145,6 +145,7 @@ impl World {
         match part {
             Part::Trail => self.follow_with_trail(node.slot(), self.content(node).trail.is_some()),
             Part::Animation => self.play_clip(node.slot()),
+            Part::Body | Part::Joint => self.bodies.list(node.slot(), true),
             Part::Combine => self.has_operands = true,
             Part::Variant => self.update_looks(node.slot()),
             _ => {}

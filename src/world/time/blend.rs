@@ -42,6 +42,7 @@ impl World {
         {
             blended.put_pose(slot as usize, self.pose(self.tree.id(slot)));
         }
+        blended.blend_drapes(next, fraction as f32);
         blended.play_keys_between([self, next], fraction);
         blended.take_tape_of(next);
         blended
@@ -80,7 +81,7 @@ impl World {
 
 fn drawing_between(from: &Drawing, to: &Drawing, fraction: f32) -> Option<Drawing> {
     let (shape, next_shape) = from.shape.as_ref().zip(to.shape.as_ref())?;
-    let is_plain = from.fallback.is_none() && from.morph().is_none();
+    let is_plain = from.fallback.is_none() && from.morph().is_none() && from.drape().is_none();
     if std::ptr::eq(from, to) || !is_plain || discriminant(&**shape) != discriminant(&**next_shape) {
         return None;
     }

@@ -19,7 +19,7 @@ const MAX_TRAIL_POINTS: usize = 2_000_000;
 impl World {
     /// Whether anything would change from tick to tick with no script running.
     pub fn moves_by_itself(&self) -> bool {
-        self.has_keys() || self.has_clips_or_moving_trails()
+        self.has_keys() || self.has_bodies() || self.has_clips_or_moving_trails()
     }
 
     /// Whether the picture can change with time while the columns stay the same.
@@ -29,9 +29,9 @@ impl World {
     }
 
     /// On how many of the ticks before it a tick depends when no script is running: as many as trails reach back,
-    /// or all if keys steer a buffer.
+    /// and all if it has bodies or keys steer a buffer.
     pub fn remembered_ticks(&self) -> u64 {
-        if self.has_keys_for_buffers() {
+        if self.has_bodies() || self.has_keys_for_body() || self.has_keys_for_buffers() {
             u64::MAX
         } else if self.has_keys_for_length_of_trail() {
             MAX_TRAIL_TICKS as u64

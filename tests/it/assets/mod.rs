@@ -81,7 +81,7 @@ fn triangle_count(model: &Model) -> usize {
 }
 
 /// The world position of every corner of every triangle that is drawn, in order of their nodes.
-fn drawn_corners(player: &mut Player) -> Vec<Vec3> {
+pub fn drawn_corners(player: &mut Player) -> Vec<Vec3> {
     let frame = player.frame();
     let mut drawn = Vec::new();
     for batch in &frame.batches {

@@ -12,7 +12,7 @@ const LAYERS: [&[&str]; 10] = [
     &["geometry", "asset", "shader"],
     &["plan", "animation", "audio"],
     &["world"],
-    &["script", "speaker", "watch"],
+    &["script", "physics", "speaker", "watch"],
     &["project", "player", "edit"],
     &["render"],
     &["window", "export", "lsp", "cli", "threads"],
@@ -20,9 +20,10 @@ const LAYERS: [&[&str]; 10] = [
 ];
 
 /// Each library, and the only modules that may name it.
-const CONFINED: [(&str, &[&str]); 7] = [
+const CONFINED: [(&str, &[&str]); 8] = [
     ("rhai", &["script"]),
     ("cranelift_codegen", &["script"]),
+    ("rapier3d", &["physics"]),
     ("wgpu", &["render", "window", "cli"]),
     ("winit", &["window"]),
     ("notify", &["watch"]),

@@ -152,7 +152,10 @@ impl Lowering<'_> {
                 }
             };
             let kind = match (outer, step) {
-                (Written::Dot(..), Written::Property(property, _)) => StepKind::Property(property.2.as_str().into()),
+                (Written::Dot(..), Written::Property(property, _)) => {
+                    self.program.reads_contacts |= matches!(property.2.as_str(), "touching" | "impact" | "contacts");
+                    StepKind::Property(property.2.as_str().into())
+                }
                 (Written::Dot(..), Written::MethodCall(call, position)) => {
                     StepKind::Method(self.plain_call(call, *position))
                 }

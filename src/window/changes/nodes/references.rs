@@ -1,4 +1,5 @@
-//! What names a node by its path: the scene's `camera` and that track's keys, a `focus`, a `points_at`, overrides, and scripts.
+//! What names a node by its path: the scene's `camera` and that track's keys, a `focus`, a `points_at`, a `to`,
+//! overrides, and scripts.
 
 use std::sync::Arc;
 
@@ -31,7 +32,7 @@ struct Reference {
     pattern: String,
     /// The node whose `overrides` have it.
     holder: Option<NodeId>,
-    /// The camera whose `focus` it is, or the label whose `points_at`.
+    /// The camera whose `focus` it is, the label whose `points_at`, or the body whose `to`.
     seeker: Option<NodeId>,
 }
 
@@ -59,6 +60,17 @@ fn references(world: &World, nodes: impl Iterator<Item = NodeId>) -> Vec<Referen
             let holder = world.blueprint(camera).origin_of("camera").unwrap_or_else(|| root.clone());
             let origin = holder.join("camera").join("focus");
             found.push(Reference { origin, pattern, holder: None, seeker: Some(camera) });
+        }
+    }
+    let mut seen = HashSet::default();
+    for (node, body) in world.bodies().filter(|&(node, _)| seen.insert(Arc::as_ptr(world.blueprint(node)))) {
+        let written = |field| Some(world.blueprint(node).origin_of(field)?.join(field));
+        let pins = (0..body.pins().len()).filter_map(|number| Some(written("body")?.join("pins").join(number)));
+        for origin in pins.chain(written("joint")).map(|holder| holder.join("to")) {
+            let pattern = origin.written().and_then(|text| from_ron::<String>(text).ok());
+            if let Some(pattern) = pattern.filter(|_| found.iter().all(|known| known.origin != origin)) {
+                found.push(Reference { origin, pattern, holder: None, seeker: Some(node) });
+            }
         }
     }
     let mut seen = HashSet::default();

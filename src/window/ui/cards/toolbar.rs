@@ -129,7 +129,8 @@ fn view_menu(ui: &mut Ui, session: &mut Session) {
     for (mode, name) in VIEW_MODES {
         ui.selectable_value(&mut session.view.mode, mode, name);
     }
-    let parts = [Element::Axes, Element::Lights, Element::Timings, Element::Output].map(Action::Toggle);
+    let parts =
+        [Element::Axes, Element::Lights, Element::Colliders, Element::Timings, Element::Output].map(Action::Toggle);
     let camera = [Action::FrameSelection];
     let window = [Action::Screenshot, Action::Fullscreen, Action::Toggle(Element::Interface)];
     for group in [&parts[..], &camera, &window] {
