@@ -14,7 +14,7 @@
 //   --serve          Vite only; print its port
 //   --attach PORT    Chromium only, on a Vite that is already running
 import { spawn } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { createServer as createSocket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -99,7 +99,8 @@ async function serve(port) {
 /** @param {number} port */
 function browse(port) {
   const query = [`workload=${positionals[0] ?? "one"}`, ...PAGE_FLAGS.filter((f) => flags[f])];
-  const page = flags["tick-and-draw"] ? `${positionals[0]}.html` : flags.models ? "models.html" : "";
+  const ownPage = `${positionals[0]}.html`;
+  const page = existsSync(join(import.meta.dirname, ownPage)) ? ownPage : flags.models ? "models.html" : "";
   const url = `http://127.0.0.1:${port}/${page}?${query.join("&")}`;
   const profile = mkdtempSync(join(tmpdir(), "three-peer-"));
   const args = [

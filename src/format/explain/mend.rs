@@ -19,7 +19,7 @@ const IMPORTING: [&str; 9] = ["include", "model", "prefab", "repeat", "args", "o
 /// Fields without which scripts may count, index or divide wrongly.
 const STRUCTURAL: [&str; 5] = ["name", "children", "nodes", "overlay", "params"];
 /// Fields that hold a part of a node, even where their value is one word.
-const PARTS: [&str; 6] = ["shape", "light", "camera", "material", "trail", "animation"];
+const PARTS: [&str; 8] = ["shape", "light", "camera", "material", "trail", "animation", "body", "joint"];
 
 /// How much a mended scene may lack of what its author meant.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,8 +1,8 @@
 //! The serde types that are the scene format.
 
 pub mod audio;
-pub mod buffer;
 pub mod body;
+pub mod buffer;
 pub mod color;
 pub mod keys;
 pub mod light;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use glam::UVec2;
 
 use crate::format::{
-    AmbientOcclusion, Amount, AudioClip, Bloom, Buffer, Camera, Color, ColorSpace, Count, Fog, Keys, Material, Named, Node,
-    Param, Positive, Prefab, ScreenShader, Sky, Table, Texture, Tint, ToneMapping, Triple, record,
+    AmbientOcclusion, Amount, AudioClip, Bloom, Buffer, Camera, Color, ColorSpace, Count, Fog, Keys, Material, Named,
+    Node, Param, Positive, Prefab, ScreenShader, Sky, Table, Texture, Tint, ToneMapping, Triple, record,
 };
 
 /// The width over height that is assumed where a scene has no `aspect`, and no picture is at hand.

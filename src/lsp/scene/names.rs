@@ -79,7 +79,7 @@ pub fn defined(workspace: &Workspace, document: &Document, cursor: &Cursor) -> V
         {
             entries(source, cursor.around[0].value.field(text, "markers"))
         }
-        Spot::Value { field: Some(field), .. } => match field.name.as_str() {
+        Spot::Value { kind, field: Some(field), .. } => match field.name.as_str() {
             "material" => in_scenes("materials"),
             "font" => in_scenes("fonts"),
             "prefab" => in_scenes("prefabs"),
@@ -90,7 +90,7 @@ pub fn defined(workspace: &Workspace, document: &Document, cursor: &Cursor) -> V
                     .flat_map(|list| nodes(source, group.value.field(text, list), &is_camera))
                     .collect()
             }
-            "points_at" => {
+            "points_at" | "to" if *kind == Kind::Text => {
                 let lists = ["nodes", "overlay", "prefabs"].map(|list| cursor.around[0].value.field(text, list));
                 lists.into_iter().flat_map(|list| nodes(source, list, &|_| true)).collect()
             }

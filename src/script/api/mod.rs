@@ -1,7 +1,7 @@
 //! What scripts can do to the scene. Each property and method is written once, for a node and a group alike.
 
-mod buffers;
 mod bodies;
+mod buffers;
 mod fields;
 mod group;
 mod handles;

@@ -23,6 +23,11 @@ pub fn scripted_fields(snapshot: &Snapshot, node: NodeId) -> Vec<Field> {
     fields
 }
 
+/// Whether only physics moves the node. It builds on the file's numbers, so those are not locked.
+pub fn is_left_to_physics(snapshot: &Snapshot, node: NodeId) -> bool {
+    snapshot.world.is_free(node) && !scripted_fields(snapshot, node).iter().any(|it| matches!(it, Field::Channel(_)))
+}
+
 /// The current value of each number of a position, rotation or scale, or `None` where the file or its keys give it.
 pub fn running_numbers(snapshot: &Snapshot, node: NodeId, transform: Transform) -> [Option<f64>; 3] {
     let (world, scripted) = (&snapshot.world, scripted_fields(snapshot, node));

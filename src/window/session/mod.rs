@@ -203,11 +203,16 @@ impl Session {
         Some((handles, written))
     }
 
+    /// Whether the file's numbers can be edited although the node has moved away from them.
+    pub fn is_unlocked(&self, node: NodeId) -> bool {
+        self.selection.is_unlocked || locks::is_left_to_physics(self.playback.snapshot(), node)
+    }
+
     /// Which of a transform's numbers cannot be edited, because a prefab's argument or a script sets them.
     pub fn locked_numbers(&self, node: NodeId, transform: Transform, written: &Written) -> [bool; 3] {
         let arguments = written.arguments(&self.editing);
         let running = locks::running_numbers(self.playback.snapshot(), node, transform);
-        let is_scripted = |axis: usize| running[axis].is_some() && !self.selection.is_unlocked;
+        let is_scripted = |axis: usize| running[axis].is_some() && !self.is_unlocked(node);
         [0, 1, 2].map(|axis| arguments[axis].is_some() || is_scripted(axis) || (axis == 2 && written.lacks_roll()))
     }
 

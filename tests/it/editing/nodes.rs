@@ -208,6 +208,16 @@ fn a_leader_follows_its_target_through_a_renaming_and_keeps_it_from_being_delete
 }
 
 #[test]
+fn a_joint_and_a_pin_follow_their_node_through_a_renaming() {
+    let fields = "nodes: [(name: 'post', body: Fixed()), (body: Dynamic(), joint: Ball(to: 'post'), repeat: Line(count: 2)),\n\
+                  (shape: Tube(), body: Rope(pins: [(), (to: 'post')]))]";
+    let mut bench = Bench::new(fields, "");
+    bench.refuses("post", |session, node| session.delete_node(node, false), "no node `post`");
+    assert_eq!(bench.does("post", |session, node| session.rename_node(node, "mast")), fields.replace("post", "mast"));
+    bench.undoes_in_one_step();
+}
+
+#[test]
 fn a_change_that_would_break_a_script_is_taken_back_unless_the_user_insists() {
     let fields = "nodes: [(name: 'sun', children: [(name: 'earth')]), (name: 'moon')], scripts: ['main.rhai']";
     let script = "let all = [\"moon\"];\nfn tick(t, dt) {\n    if t > 5 { scene[\"sun/earth\"].position.x = t; }\n}";

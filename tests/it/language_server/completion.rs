@@ -27,6 +27,12 @@ fn a_font_is_one_of_the_scenes_or_a_file() {
     assert_eq!(labels(r#"Scene(fonts: {"title": "|"})"#), ["a.ttc"]);
 }
 
+#[test]
+fn a_joint_and_a_pin_lead_to_a_node() {
+    assert_eq!(labels(r#"Scene(nodes: [(name: "post"), (joint: Hinge(to: "|"))])"#), ["post"]);
+    assert_eq!(labels(r#"Scene(nodes: [(name: "post"), (body: Rope(pins: [(to: "|")]))])"#), ["post"]);
+}
+
 fn menu(marked: &str) -> Vec<Value> {
     Editor::start(FILES).ask("completion", "scene.ron", marked).as_array().cloned().unwrap_or_default()
 }

@@ -10,12 +10,13 @@ use crate::support::assert_is_current;
 const INTRODUCTION: &str = include_str!("script_reference.md");
 
 /// The headings that come first. Others follow in alphabetical order.
-const FIRST_TOPICS: [&str; 13] = [
+const FIRST_TOPICS: [&str; 14] = [
     "The scene",
     "Nodes",
     "Finding, adding and removing nodes",
     "Groups",
     "Lights, materials and shapes",
+    "Physics",
     "Keyboard and mouse",
     "Sound",
     "Numbers",

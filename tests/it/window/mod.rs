@@ -1,6 +1,7 @@
 //! The real binary in a real window, worked with xdotool and read from the screen.
 #![cfg(target_os = "linux")]
 
+mod bodies;
 mod buffers;
 mod clips;
 mod dropping;

@@ -149,7 +149,7 @@ impl<'a> Inspector<'a> {
         for &transform in transforms.iter().filter(|&&transform| locks::has_effect(world, node, transform)) {
             let running = locks::running_numbers(self.session.playback.snapshot(), node, transform);
             let is_running = running.iter().any(Option::is_some);
-            let is_locked = is_running && !self.session.selection.is_unlocked;
+            let is_locked = is_running && !self.session.is_unlocked(node);
             let is_set_by_clip = place::is_set_by_clip(world, node, transform);
             has_locked_number |= is_locked && !is_set_by_clip;
             ui.push_id(transform, |ui| {
@@ -166,7 +166,8 @@ impl<'a> Inspector<'a> {
                     self.triple(ui, place::field_name(transform), in_file, written, locked.unwrap_or_default());
                 }
                 if is_running {
-                    running_row(ui, running, is_set_by_clip, aims);
+                    let is_falling = locks::is_left_to_physics(self.session.playback.snapshot(), node);
+                    running_row(ui, running, mover(is_set_by_clip, is_falling && transform != Transform::Scale, aims));
                 }
             });
         }
@@ -332,13 +333,18 @@ impl<'a> Inspector<'a> {
     }
 }
 
-/// The numbers that scripts or a clip have set, under the file's.
-fn running_row(ui: &mut Ui, running: [Option<f64>; 3], is_set_by_clip: bool, is_under_look_at: bool) {
-    let (name, doc) = match is_set_by_clip {
+/// The name and the meaning of a row of running numbers.
+fn mover(is_set_by_clip: bool, is_set_by_physics: bool, is_under_look_at: bool) -> (&'static str, &'static str) {
+    match is_set_by_clip {
         true => ("    by clip", "What the model's clip sets, in place of the file's value."),
+        false if is_set_by_physics => ("    by physics", "Where physics has taken it from the file's value."),
         false if is_under_look_at => ("    turn by script", "The rotation that scripts have given it."),
         false => ("    by script", "What scripts have made of the file's value."),
-    };
+    }
+}
+
+/// The numbers that scripts, physics or a clip have set, under the file's.
+fn running_row(ui: &mut Ui, running: [Option<f64>; 3], (name, doc): (&str, &str)) {
     let name = RichText::new(name).color(theme::DRIVEN);
     widgets::row(ui, name, doc, |ui| widgets::readings(ui, running.into_iter(), theme::DRIVEN));
 }
