@@ -41,7 +41,7 @@ fn every_solid_comes_to_rest_on_the_floor_and_holds_what_falls_on_it() {
             r#"(name: "fixed", shape: {shape}, body: Fixed()),
             (name: "a", shape: Box(size: (5, 0.2, 5)), position: (0, 2, 0), body: Dynamic(), joint: Slider())"#
         ));
-        let (under, top) = (studio.at(1.5, "a").y - 0.1, studio.extent("fixed")[1].y);
+        let (under, top) = (studio.place_at(1.5, "a").y - 0.1, studio.extent("fixed")[1].y);
         assert!((under - top).abs() < 0.01, "a lid rests at {under} on {shape}, whose top is at {top}");
     }
 }
@@ -59,7 +59,7 @@ fn hollow_things_hold_what_falls_in() {
                 r#"(name: "bowl", shape: {shape}, position: (0, {height}, 0), body: {body}),
                 (name: "a", shape: Sphere(radius: 0.15), position: (0.2, 2, 0), body: Dynamic(drag: 2))"#
             ));
-            let ball = studio.at(4.0, "a");
+            let ball = studio.place_at(4.0, "a");
             assert!((ball.y - bottom - 0.15).abs() < 0.03 && ball.length() < 0.8, "{ball} in {body} {shape}");
         }
     }
@@ -71,7 +71,7 @@ fn a_ring_drops_over_a_peg() {
         r#"(shape: Cylinder(radius: 0.25, height: 2), position: (0, 1, 0), body: Fixed()),
         (name: "a", shape: Torus(radius: 0.5, tube_radius: 0.1), position: (0.05, 3, 0), body: Dynamic())"#,
     );
-    assert_at(studio.at(2.0, "a"), [0.05, 0.1, 0.0], 0.02);
+    assert_at(studio.place_at(2.0, "a"), [0.05, 0.1, 0.0], 0.02);
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn a_model_collides_as_its_triangles() {
         (name: "a", shape: Sphere(radius: 0.3), position: (0.7, 3, 0.2), body: Dynamic(drag: 1)),
     ])"#;
     assert_at(
-        Studio::new(&[("scene.ron", text), ("funnel.obj", funnel)]).at(5.0, "a"),
+        Studio::new(&[("scene.ron", text), ("funnel.obj", funnel)]).place_at(5.0, "a"),
         [0.0, 0.3 * 2_f64.sqrt(), 0.0],
         0.01,
     );
@@ -97,7 +97,7 @@ fn a_compound_body_turns_about_its_centre_of_mass() {
             (shape: Label(text: "no part of it"), position: (0, 9, 0)),
         ])"#,
     );
-    assert_at(studio.at(2.0, "small"), [6.0, 0.0, 0.0], 0.01);
+    assert_at(studio.place_at(2.0, "small"), [6.0, 0.0, 0.0], 0.01);
 }
 
 #[test]
@@ -111,8 +111,8 @@ fn copies_and_prefabs_under_turned_scaled_and_mirrored_parents_fall_straight_dow
         ]"#
     ));
     for (name, radius) in [("ring[0]", 0.5), ("ring[2]", 0.5), ("mirrored", 1.0)] {
-        let start = studio.at(0.0, name);
-        assert_at(studio.at(2.0, name), [start.x, radius, start.z], 0.005);
+        let start = studio.place_at(0.0, name);
+        assert_at(studio.place_at(2.0, name), [start.x, radius, start.z], 0.005);
     }
 }
 
@@ -123,7 +123,7 @@ fn a_body_below_another_moves_by_itself() {
             (name: "b", shape: Box(), position: (-3, -2.5, 0), body: Dynamic()),
         ])"#,
     );
-    assert_at(studio.at(3.0, "b"), [-3.0, 0.5, 0.0], 0.005);
+    assert_at(studio.place_at(3.0, "b"), [-3.0, 0.5, 0.0], 0.005);
     assert!(studio.position("a").x > 1.0);
 }
 
@@ -134,8 +134,8 @@ fn a_hidden_wall_holds_and_a_keyed_size_is_followed() {
         (name: "a", shape: Sphere(), position: (0, 1, 0), body: Dynamic(),
          keys: {"shape.radius": [(at: 1, value: 0.5), (at: 2, value: 0.2)], "scale": [(at: 3, value: 1), (at: 4, value: 2)]})"#,
     );
-    assert_about(studio.at(2.9, "a").y, 0.7, 0.005);
-    assert_about(studio.at(5.0, "a").y, 0.9, 0.005);
+    assert_about(studio.place_at(2.9, "a").y, 0.7, 0.005);
+    assert_about(studio.place_at(5.0, "a").y, 0.9, 0.005);
 }
 
 #[test]

@@ -34,7 +34,7 @@ fn a_spring_has_its_period_and_settles_where_it_bears_the_weight() {
     assert_about(period(path.iter().map(|place| place.y - rest)), TAU * (2.0_f64 / 40.0).sqrt(), 0.005);
     let mut damped =
         Studio::of_nodes(&bob("(0, 3, 0)", "Spring(at: (0, 5, 0), stiffness: 40, damping: 12, length: 1)"));
-    assert_about(damped.at(5.0, "a").y, rest + 1.0, 0.01);
+    assert_about(damped.place_at(5.0, "a").y, rest + 1.0, 0.01);
 }
 
 #[test]
@@ -46,13 +46,13 @@ fn limits_stop_a_hinge_a_slider_and_a_ball() {
         ("Slider(axis: (3, 4, 0), limits: (-2.5, 1))", [-0.5, -2.0, 0.0]),
         ("Rigid(at: (0, 0, 0))", [1.0, 0.0, 0.0]),
     ] {
-        assert_at(Studio::of_nodes(&bob("(1, 0, 0)", joint)).at(3.0, "a"), end, 0.01);
+        assert_at(Studio::of_nodes(&bob("(1, 0, 0)", joint)).place_at(3.0, "a"), end, 0.01);
     }
 }
 
 #[test]
 fn motors_keep_a_speed_reach_a_target_and_have_a_strength() {
-    let driven = |joint: &str, time| Studio::of_nodes(&bob("(1, 0, 0)", joint)).at(time, "a");
+    let driven = |joint: &str, time| Studio::of_nodes(&bob("(1, 0, 0)", joint)).place_at(time, "a");
     assert_at(driven("Hinge(at: (0, 0, 0), axis: (0, 0, 1), motor: (speed: 90))", 2.0), [-1.0, 0.0, 0.0], 0.02);
     assert_at(driven("Hinge(at: (0, 0, 0), axis: (0, 0, 1), motor: (target: 60))", 2.0), [0.5, 0.866, 0.0], 0.01);
     assert_at(driven("Slider(motor: (speed: 1.5))", 2.0), [1.0, 3.0, 0.0], 0.01);
@@ -71,7 +71,7 @@ fn each_copy_has_its_own_joint_and_a_chain_hangs_from_its_first() {
              repeat: Line(count: 6, step: (0.5, 0, 0)), body: Dynamic(drag: 2), joint: Ball(to: "link", at: (0, 0, 0))),
         ])"#,
     );
-    assert_at(studio.at(10.0, "link[5]"), [0.0, 3.5, 0.0], 0.05);
+    assert_at(studio.place_at(10.0, "link[5]"), [0.0, 3.5, 0.0], 0.05);
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn a_cart_drives_on_wheels_that_are_its_children() {
              body: Dynamic(friction: 1), joint: Hinge(axis: (0, 0, 1), motor: (speed: -180, strength: 5))),
         ])"#,
     );
-    let way = studio.at(4.0, "cart") - studio.at(2.0, "cart");
+    let way = studio.place_at(4.0, "cart") - studio.place_at(2.0, "cart");
     assert_at(way, [TAU / 2.0, 0.0, 0.0], 0.1);
 }
 
@@ -90,8 +90,8 @@ fn a_cart_drives_on_wheels_that_are_its_children() {
 fn keys_steer_a_motor_and_a_script_breaks_a_joint() {
     let nodes = r#"nodes: [(name: "a", shape: Box(), body: Dynamic(), joint: Slider(motor: (target: 0)),
         keys: {"joint.motor.target": [(at: 0, value: 0), (at: 1, value: 2)]})]"#;
-    assert_at(scene(nodes).at(2.0, "a"), [0.0, 2.0, 0.0], 0.01);
+    assert_at(scene(nodes).place_at(2.0, "a"), [0.0, 2.0, 0.0], 0.01);
     let nodes = format!("nodes: [{}]", bob("(0, 0, 0)", "Rigid()"));
     let mut studio = Studio::scripted(&nodes, r#"fn tick(t, dt) { if t > 1 { scene["a"].joint = (); } }"#);
-    assert_at(studio.at(2.0, "a"), [0.0, -G / 2.0, 0.0], 0.02);
+    assert_at(studio.place_at(2.0, "a"), [0.0, -G / 2.0, 0.0], 0.02);
 }

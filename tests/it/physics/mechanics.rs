@@ -6,9 +6,9 @@ use super::*;
 fn a_throw_is_a_parabola() {
     let mut studio =
         Studio::of_nodes(r#"(name: "a", shape: Sphere(), position: (0, 1, 0), body: Dynamic(velocity: (3, 8, -1)))"#);
-    assert_eq!(studio.at(0.0, "a"), DVec3::Y);
+    assert_eq!(studio.place_at(0.0, "a"), DVec3::Y);
     for t in [0.5, 1.0, 1.2083, 2.0] {
-        assert_at(studio.at(t, "a"), [3.0 * t, 1.0 + 8.0 * t - G * t * t / 2.0, -t], 0.006 * t);
+        assert_at(studio.place_at(t, "a"), [3.0 * t, 1.0 + 8.0 * t - G * t * t / 2.0, -t], 0.006 * t);
     }
     assert_at(studio.velocity("a"), [3.0, 8.0 - 2.0 * G, -1.0], 0.002);
 }
@@ -22,7 +22,7 @@ fn a_block_slides_once_the_slope_passes_its_friction() {
                 (name: "a", shape: Box(size: (1, 0.4, 1)), position: (0, 0.2, 0), body: Dynamic({block})),
             ])"#
         ));
-        studio.at(0.0, "a").distance(studio.at(2.0, "a"))
+        studio.place_at(0.0, "a").distance(studio.place_at(2.0, "a"))
     };
     let cases = [
         ("", "", 0.5),
@@ -45,7 +45,7 @@ fn a_ball_and_a_cylinder_roll_as_their_inertia_says() {
             r#"(rotation: (0, 0, 20), children: [{FLOOR}, (name: "a", shape: {shape}, position: (0, 0.5, 0), body: Dynamic())])"#
         ));
         assert_about(
-            studio.at(0.0, "a").distance(studio.at(2.0, "a")),
+            studio.place_at(0.0, "a").distance(studio.place_at(2.0, "a")),
             2.0 * share * G * 20_f64.to_radians().sin(),
             0.05,
         );
@@ -84,7 +84,7 @@ fn drag_slows_as_it_says_and_a_slow_drift_never_stops() {
     studio.player.seek(1.0);
     assert_about(studio.velocity("a").x, f64::exp(-1.0), 0.003);
     assert_about(studio.spin("a").y, 7200.0 * f64::exp(-1.0), 20.0);
-    assert_at(studio.at(4.0, "b"), [0.02, 5.0, 0.0], 1e-4);
+    assert_at(studio.place_at(4.0, "b"), [0.02, 5.0, 0.0], 1e-4);
 }
 
 #[test]
@@ -95,9 +95,9 @@ fn a_stack_of_twenty_stands_still_in_any_unit() {
                 (name: "box", shape: Box(), position: (0, 0.5, 0), repeat: Line(count: 20, step: (0, 1, 0)), body: Dynamic()),
             ])]"#
         ));
-        let top = studio.at(8.0, "box[19]");
+        let top = studio.place_at(8.0, "box[19]");
         assert_at(top / size, [0.0, 19.5, 0.0], 0.03);
-        assert_eq!(studio.at(60.0, "box[19]"), top, "at a size of {size}");
+        assert_eq!(studio.place_at(60.0, "box[19]"), top, "at a size of {size}");
     }
 }
 
@@ -115,7 +115,7 @@ fn a_fast_marble_does_not_pass_through_a_wall() {
             let mut studio = weightless(&format!(
                 r#"({wall}), (name: "a", shape: Sphere(radius: 0.008), position: (-7.3, 0.1, 0.1), body: Dynamic(mass: 0.01, velocity: ({speed}, 0, 0)))"#
             ));
-            assert!((-0.5..0.0).contains(&studio.at(0.5, "a").x), "{wall} at {speed}: {}", studio.position("a"));
+            assert!((-0.5..0.0).contains(&studio.place_at(0.5, "a").x), "{wall} at {speed}: {}", studio.position("a"));
         }
     }
 }
@@ -141,5 +141,5 @@ fn bodies_at_map_coordinates_keep_their_millimetres() {
     let mut studio = Studio::of_nodes(&format!(
         r#"(position: (500000, 0, 6000000), children: [{FLOOR}, (name: "a", shape: Box(), position: (0.123, 2, 0), body: Dynamic())])"#
     ));
-    assert_at(studio.at(2.0, "a"), [500_000.123, 0.5, 6_000_000.0], 0.002);
+    assert_at(studio.place_at(2.0, "a"), [500_000.123, 0.5, 6_000_000.0], 0.002);
 }

@@ -43,7 +43,7 @@ fn assert_at(actual: DVec3, expected: [f64; 3], slack: f64) {
 
 impl Studio {
     #[track_caller]
-    fn at(&mut self, time: f64, node: &str) -> DVec3 {
+    fn place_at(&mut self, time: f64, node: &str) -> DVec3 {
         self.player.seek(time);
         self.assert_clean();
         self.position(node)
@@ -61,7 +61,7 @@ impl Studio {
 
     /// A node's place in each tick of some seconds.
     fn path(&mut self, seconds: f64, node: &str) -> Vec<DVec3> {
-        (0..=(seconds * 60.0) as u32).map(|tick| self.at(f64::from(tick) / 60.0, node)).collect()
+        (0..=(seconds * 60.0) as u32).map(|tick| self.place_at(f64::from(tick) / 60.0, node)).collect()
     }
 
     /// The world position of each vertex that a node draws.

@@ -26,7 +26,7 @@ fn a_fixed_body_that_keys_a_script_or_its_parent_moves_pushes_what_sleeps_in_its
             &format!(r#"{paddle}, (name: "a", shape: Box(), position: (2, 0.5, 0), body: Dynamic())"#),
             script,
         );
-        assert_at(studio.at(3.5, "a"), [3.25, 0.5, 0.0], 0.02);
+        assert_at(studio.place_at(3.5, "a"), [3.25, 0.5, 0.0], 0.02);
         assert_at(studio.velocity("a"), [1.5, 0.0, 0.0], 0.02);
     }
 }
@@ -39,8 +39,8 @@ fn a_platform_carries_what_sleeps_on_it_and_drops_it_when_removed() {
         (name: "a", shape: Box(), position: (0, 3, 0), body: Dynamic())"#,
         r#"fn tick(t, dt) { if t == 8 { scene["p"].remove(); } }"#,
     );
-    assert_at(studio.at(7.0, "a"), [2.0, 5.0, 0.0], 0.02);
-    assert_at(studio.at(10.0, "a"), [2.0, 0.5, 0.0], 0.02);
+    assert_at(studio.place_at(7.0, "a"), [2.0, 5.0, 0.0], 0.02);
+    assert_at(studio.place_at(10.0, "a"), [2.0, 0.5, 0.0], 0.02);
 }
 
 #[test]
@@ -59,8 +59,8 @@ fn a_body_that_is_let_go_keeps_the_motion_that_it_was_given() {
         (r#"(name: "a", shape: Sphere(), body: Fixed())"#, format!("{drive} else {{ a.body = #{{Dynamic: #{{}}}}; }}")),
     ] {
         let mut studio = scripted(nodes, &format!("fn tick(t, dt) {{ {script} }}"));
-        assert_at(studio.at(1.0, "a"), [2.0, 10.0, 0.0], 1e-6);
-        assert_at(studio.at(1.508, "a"), [3.016, 10.508 - G * 0.508 * 0.508 / 2.0, 0.0], 0.01);
+        assert_at(studio.place_at(1.0, "a"), [2.0, 10.0, 0.0], 1e-6);
+        assert_at(studio.place_at(1.508, "a"), [3.016, 10.508 - G * 0.508 * 0.508 / 2.0, 0.0], 0.01);
     }
 }
 
@@ -72,7 +72,7 @@ fn a_part_that_its_carrier_lets_go_flies_on() {
              keys: {"body.held": [(at: 0, value: true), (at: 1, value: false)]}),
         ])"#,
     );
-    assert_at(studio.at(3.0, "a"), [3.0, 4.0, 0.0], 0.02);
+    assert_at(studio.place_at(3.0, "a"), [3.0, 4.0, 0.0], 0.02);
 }
 
 #[test]
@@ -106,8 +106,8 @@ fn setting_a_position_moves_a_falling_body_and_gravity_can_change() {
         r#"(name: "a", shape: Box(), position: (0, 0.5, 0), body: Dynamic())"#,
         r#"fn tick(t, dt) { if t == 2 { scene["a"].position.x = 7; } if t > 4 { scene.gravity = vec3(0, 2, 0); } }"#,
     );
-    assert_at(studio.at(3.0, "a"), [7.0, 0.5, 0.0], 0.005);
-    assert_at(studio.at(5.0, "a"), [7.0, 1.5, 0.0], 0.02);
+    assert_at(studio.place_at(3.0, "a"), [7.0, 0.5, 0.0], 0.005);
+    assert_at(studio.place_at(5.0, "a"), [7.0, 1.5, 0.0], 0.02);
 }
 
 #[test]
@@ -144,7 +144,7 @@ fn scripts_add_and_remove_bodies() {
             if t == 4 { scene["ball[0]"].remove(); scene.add(#{name: "c", shape: #{Box: #{}}, position: vec3(5, 2, 0), body: #{Dynamic: #{}}}); }
         }"#,
     );
-    assert_at(studio.at(3.9, "ball[1]"), [0.0, 1.5, 0.0], 0.01);
-    assert_at(studio.at(6.0, "ball[1]"), [0.0, 0.5, 0.0], 0.01);
+    assert_at(studio.place_at(3.9, "ball[1]"), [0.0, 1.5, 0.0], 0.01);
+    assert_at(studio.place_at(6.0, "ball[1]"), [0.0, 0.5, 0.0], 0.01);
     assert_at(studio.position("c"), [5.0, 0.5, 0.0], 0.01);
 }

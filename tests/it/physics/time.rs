@@ -47,7 +47,7 @@ fn a_scene_with_no_script_skips_no_ticks_and_sleeping_bodies_add_nothing_to_chec
     let nodes = r#"(name: "a", shape: Box(), position: (0, 1, 0), repeat: Grid(count: (10, 1, 10), spacing: (2, 0, 2)), body: Dynamic())"#;
     let mut studio = on_floor(nodes);
     studio.player.keep_checkpoints(1 << 30);
-    assert_about(studio.at(3.0, "a[5]").y, 0.5, 0.005);
+    assert_about(studio.place_at(3.0, "a[5]").y, 0.5, 0.005);
     let awake = studio.player.checkpoint_bytes();
     assert!(awake > 100 * 1000, "{awake}");
     studio.player.seek(10.0);

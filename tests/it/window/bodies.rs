@@ -15,7 +15,7 @@ impl Window {
         eventually(|| {
             let screen = self.display.screenshot();
             let mut around = (-3..=3).flat_map(|down| (-3..=3).map(move |across| pixel(x, y) + ivec2(across, down)));
-            let is_line = around.any(|at| is_near(color_at(&screen, at.x as u32, at.y as u32), FUTURE));
+            let is_line = around.any(|at| is_near(color_at(&screen, at.x as u32, at.y as u32), FUTURE, 24));
             (is_line == is_there).then_some(()).ok_or(format!("a line at {x}, {y} to be {is_there}"))
         });
     }
