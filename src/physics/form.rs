@@ -12,7 +12,7 @@ use crate::geometry::{Bounds, DELIBERATE_SEGMENTS, Geometry, Mesh};
 
 /// A round mesh is taken at its coarsest level that strays by no more than this share of its longest side.
 const COARSENESS: f32 = 0.002;
-/// How thick a flat shape that falls is, as a share of its shorter side.
+/// How thick a flat shape is, as a share of its shorter side. Thin things would slip through a floor with no thickness.
 const SHEET_THICKNESS: f32 = 0.01;
 const MAX_KEPT_BYTES: usize = 256 << 20;
 const BYTES_PER_TRIANGLE: usize = 200;
@@ -69,12 +69,17 @@ impl Primitive {
         let is_even = is_like(scale.x, scale.y) && is_like(scale.x, scale.z);
         let cuboid = |size: [f64; 3], bevel: f32| {
             let half = DVec3::from(size).as_vec3() * scale / 2.0;
+            let half = Vec3::select(half.cmpeq(Vec3::ZERO), Vec3::splat(SHEET_THICKNESS * middle(half)), half);
             Self::Cuboid { half, bevel: (bevel * scale.x).min(half.min_element()) }
         };
         Some(match shape {
             Shape::Box(it) if it.bevel.0 == 0.0 || is_even => cuboid(it.size.map(|it| it.0), it.bevel.f32()),
             Shape::Plane(it) => cuboid([it.size[0].0, 0.0, it.size[1].0], 0.0),
             Shape::Rectangle(it) if it.radius.0 == 0.0 => cuboid([it.size[0].0, it.size[1].0, 0.0], 0.0),
+            Shape::Disk(it) if is_round(it.segments) && it.inner_radius.0 == 0.0 => {
+                let radius = it.radius.f32() * scale.x;
+                Self::Cylinder { half: SHEET_THICKNESS * radius, radius, bevel: 0.0 }
+            }
             Shape::Sphere(it) if is_round(it.segments) && is_even && !it.faceted => {
                 Self::Ball { radius: it.radius.f32() * scale.x }
             }
@@ -97,13 +102,19 @@ impl Primitive {
         })
     }
 
-    fn shape(self, is_dynamic: bool) -> SharedShape {
+    /// From its middle to the side that is drawn, if it stands for a flat shape.
+    pub fn face(self, shape: &Shape) -> Vec3 {
+        match (self, shape) {
+            (Self::Cuboid { half, .. }, Shape::Plane(_)) => half * Vec3::Y,
+            (Self::Cuboid { half, .. }, Shape::Rectangle(_)) => half * Vec3::Z,
+            (Self::Cylinder { half, .. }, Shape::Disk(_)) => half * Vec3::Y,
+            _ => Vec3::ZERO,
+        }
+    }
+
+    fn shape(self) -> SharedShape {
         match self {
-            Self::Cuboid { half, bevel: 0.0 } => {
-                let thickness = if is_dynamic { SHEET_THICKNESS * middle(half) } else { 0.0 };
-                let half = Vec3::select(half.cmpeq(Vec3::ZERO), Vec3::splat(thickness), half);
-                SharedShape::cuboid(half.x, half.y, half.z)
-            }
+            Self::Cuboid { half, bevel: 0.0 } => SharedShape::cuboid(half.x, half.y, half.z),
             Self::Cuboid { half, bevel } => {
                 SharedShape::round_cuboid(half.x - bevel, half.y - bevel, half.z - bevel, bevel)
             }
@@ -153,8 +164,8 @@ impl Form {
     pub fn build(&self, is_dynamic: bool) -> Option<Built> {
         match self {
             Self::Primitive(primitive) => {
-                let mass = primitive.without_bevel().shape(true).mass_properties(1.0);
-                Some(Built { shape: primitive.shape(is_dynamic), mass, bytes: 0 })
+                let mass = primitive.without_bevel().shape().mass_properties(1.0);
+                Some(Built { shape: primitive.shape(), mass, bytes: 0 })
             }
             Self::Mesh(geometries, stretch) => {
                 let key = (ids(geometries), stretch.to_cols_array().map(f32::to_bits), is_dynamic);

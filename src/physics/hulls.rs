@@ -64,7 +64,7 @@ impl Patch {
         points.dedup();
         // A flat patch needs a thickness, which goes behind it.
         if points.iter().all(|point| (normal.dot(*point) - offset).abs() < tolerance / 4.0) {
-            points.extend(Vec::from_iter(points.iter().map(|point| *point - normal * tolerance / 2.0)));
+            points.extend(Vec::from_iter(points.iter().map(|point| *point - normal * tolerance)));
         }
         let hull = try_convex_hull(&Vec::from_iter(points.iter().map(|point| Vector::from_array(point.to_array()))));
         let Ok((corners, faces)) = hull else {

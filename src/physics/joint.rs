@@ -16,6 +16,8 @@ const MOTOR_DAMPING: f32 = 1e6;
 const MOTOR_RATE: f32 = 30.0;
 /// Joined bodies are solved this many more times in a step, which keeps chains from stretching.
 const EXTRA_ITERATIONS: usize = 4;
+/// Rapier solves a motor apart from the rest of its joint, so one with a long lever lags unless they take many turns.
+const MOTOR_PASSES: usize = 8;
 
 #[derive(Clone)]
 pub(super) struct Link {
@@ -59,6 +61,9 @@ impl Link {
         (link.scale, link.first_length) = (axis.length() as f32, at.distance(end));
         link.handle = Some(engine.joints.insert(other.0, own.0, link.joint(), true));
         engine.bodies[own.0].set_additional_solver_iterations(EXTRA_ITERATIONS);
+        if matches!(&**written, Joint::Hinge(hinge) if hinge.motor.is_some()) {
+            engine.bodies[own.0].set_additional_pgs_iterations(MOTOR_PASSES);
+        }
         link
     }
 

@@ -105,6 +105,9 @@ impl Soft {
                 engine.soft_bodies[handle].set_particle_position(knot, place);
                 engine.soft_bodies[handle].set_particle_velocity(knot, velocity);
             }
+            // An end that is let go may lie inside what held it, and would be thrown out.
+            let [old, new] = [earlier.handle, handle].map(|it| engine.soft_bodies[it].root_body());
+            engine.rules.exempt.iter_mut().filter(|pair| pair[0] == old).for_each(|pair| pair[0] = new);
         }
         let gusts = earlier.map_or(DVec3::ZERO, |earlier| earlier.gusts);
         let mut soft = Self { handle, body: body.clone(), holds: Vec::new(), knots, size, rest, shown: None, gusts };
@@ -123,7 +126,9 @@ impl Soft {
         let (rigid, from_world) = (find_body(holder), world.world_matrix(holder).inverse());
         let soft = &mut engine.soft_bodies[self.handle];
         if let Some((handle, _)) = rigid.filter(|&(_, is_dynamic)| is_dynamic || pin.to.is_some()) {
-            engine.rules.exempt.push([soft.root_body(), handle]);
+            let pair = [soft.root_body(), handle];
+            engine.rules.exempt.retain(|known| *known != pair);
+            engine.rules.exempt.push(pair);
         }
         for knot in pinned_knots(&self.knots, pin) {
             let grip = match rigid {

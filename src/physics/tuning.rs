@@ -7,10 +7,10 @@ use crate::world::TICKS_PER_SECOND;
 
 /// A step lasts about this share of the time that a body takes to fall by half its size.
 const STEP_PER_FALL: f32 = 0.07;
-const MOST_STEPS_FOR_SIZE: u32 = 8;
-/// A light scene takes more steps than it needs, up to about the work of this many bodies.
+const MOST_STEPS: u32 = 8;
+/// A light scene takes more steps and passes than it needs, up to about the work of this many bodies.
 const SPARE_LOAD: usize = 1000;
-const MOST_SPARE_STEPS: usize = 4;
+const MOST_SPARE: u32 = 4;
 /// A body may sleep below this share of the speed that it gains by that fall.
 const SLEEP_SPEED: f32 = 0.004;
 
@@ -21,11 +21,13 @@ pub(super) struct Tuning {
     pub gravity: f32,
     /// In each tick.
     pub steps: u32,
+    /// Of the solver over all contacts and joints. With one, a box that lands flat skids a little.
+    passes: u32,
 }
 
 impl Default for Tuning {
     fn default() -> Self {
-        Self { unit: 1.0, gravity: 0.0, steps: 1 }
+        Self { unit: 1.0, gravity: 0.0, steps: 1, passes: 1 }
     }
 }
 
@@ -37,9 +39,10 @@ impl Tuning {
         let unit = if sizes.is_empty() { 1.0 } else { *sizes.select_nth_unstable_by(middle, f32::total_cmp).1 };
         let gravity = settings.gravity.dvec3().length() as f32;
         let needed = ((gravity / unit).sqrt() / TICKS_PER_SECOND as f32 / STEP_PER_FALL).round() as u32;
-        let spare = (SPARE_LOAD / load.max(1)).clamp(1, MOST_SPARE_STEPS) as u32;
-        let steps = settings.physics_steps.map_or(needed.min(MOST_STEPS_FOR_SIZE).max(spare), |steps| steps.0);
-        Self { unit, gravity, steps }
+        let (needed, spare) = (needed.clamp(1, MOST_STEPS), (SPARE_LOAD / load.max(1)) as u32);
+        let fitting = spare.clamp(needed, (needed * MOST_SPARE).min(MOST_STEPS));
+        let steps = settings.physics_steps.map_or(fitting, |steps| steps.0);
+        Self { unit, gravity, steps, passes: (spare / steps).clamp(1, MOST_SPARE) }
     }
 
     pub fn seconds_per_step(self) -> f32 {
@@ -61,7 +64,7 @@ impl Tuning {
         // Shorter steps can bear stiffer contacts.
         let stiffened = |it: SpringCoefficients<f32>| SpringCoefficients {
             natural_frequency: it.natural_frequency * self.steps as f32,
-            ..it
+            damping_ratio: it.damping_ratio * self.steps as f32,
         };
         IntegrationParameters {
             dt: self.seconds_per_step(),
@@ -72,6 +75,8 @@ impl Tuning {
             normalized_max_linear_velocity: 1e6,
             normalized_contact_recycle_distance: usual.normalized_contact_recycle_distance / self.steps as f32,
             warmstart_joints: true,
+            num_internal_pgs_iterations: self.passes as usize,
+            num_internal_stabilization_iterations: self.passes as usize,
             ..usual
         }
     }

@@ -39,10 +39,9 @@ const TOUCHES: [(&str, [&str; 2], &str, Get); 3] = [
 pub fn register(api: &mut Registry) {
     for (index, (name, description, field)) in MOTIONS.into_iter().enumerate() {
         let read = move |nodes: &Value| {
-            let motion = |node| session::read(|world| world.velocity_and_spin(node));
             let nodes = Nodes::read(nodes)?;
-            nodes.ids().iter().try_for_each(|&node| motion(node).map(drop))?;
-            nodes.vectors(|_, node| motion(node).map_or(DVec3::ZERO, |motion| motion[index]))
+            session::read(|world| nodes.ids().iter().try_for_each(|&node| world.velocity_and_spin(node).map(drop)))?;
+            nodes.vectors(|world, node| world.velocity_and_spin(node).map_or(DVec3::ZERO, |motion| motion[index]))
         };
         let write = move |nodes: &Value, value: Value| {
             let nodes = Nodes::read(nodes)?;

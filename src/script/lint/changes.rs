@@ -153,7 +153,9 @@ impl<'a> Linter<'a> {
         let (has, count) = (|how| self.facts.has(how, &call.name), call.arguments.len());
         let is_own = call.function.is_some() || self.program.typed_methods(&call.name, count).next().is_some();
         if !(is_own || receiver.is_open() && has(Use::MapKey)) {
-            return library_intent(&call.name, receiver, count, is_used);
+            let may_be_body =
+                receiver == Type::Unknown && &*call.name == "push" && self.surroundings.world.has_bodies();
+            return library_intent(&call.name, receiver, count, is_used).filter(|_| !may_be_body);
         }
         let changes = has(Use::ChangesThis) && (receiver == Type::Unknown || is_plain(receiver))
             || has(Use::ChangesPlainThis) && is_plain(receiver);

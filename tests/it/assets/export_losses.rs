@@ -71,7 +71,8 @@ fn parts() -> Vec<(&'static str, String, &'static Record)> {
         .into_iter()
         .filter(|&part| {
             let has_no_fields = matches!(part, Part::Variant | Part::Mirror | Part::Combine | Part::Opacity);
-            !has_no_fields && !matches!(part, Part::Animation | Part::ModelPoints | Part::Morph)
+            let is_baked = matches!(part, Part::Animation | Part::Morph | Part::Body | Part::Joint);
+            !has_no_fields && !is_baked && part != Part::ModelPoints
         })
         .map(Part::name)
     {
@@ -145,7 +146,8 @@ fn every_setting_is_named_however_briefly_it_is_set() {
         {
             let value = match &*field.name {
                 "sky" => "#{ Gradient: #{} }".to_owned(),
-                "passes" => continue,
+                // A script cannot add these two, and what the others do is baked.
+                "passes" | "buffers" | "gravity" | "wind" | "physics_steps" => continue,
                 _ => other_value(field).unwrap_or("#{}".to_owned()),
             };
             let (_, warning) =

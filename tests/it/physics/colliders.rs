@@ -20,8 +20,8 @@ fn every_solid_comes_to_rest_on_the_floor_and_holds_what_falls_on_it() {
         "Cone(top_radius: 0.2), scale: (1, -1, 1)",
         "Capsule()",
         "Polyhedron(kind: Dodecahedron)",
-        "Arrow(radius: 0.05)",
-        "Lathe()",
+        "Arrow(radius: 0.05), rotation: (0, 0, 90)",
+        BOWL,
         "Torus(radius: 0.3, tube_radius: 0.29)",
         "Tube(points: [(-1, 0, 0), (0, 0, 0), (0, 0, 1)], curved: true)",
         "Extrusion(points: [(-1, -1), (1, -1), (1, 0.2), (0.2, 0.2), (0.2, 1), (-1, 1)])",
@@ -43,6 +43,21 @@ fn every_solid_comes_to_rest_on_the_floor_and_holds_what_falls_on_it() {
         ));
         let (under, top) = (studio.place_at(1.5, "a").y - 0.1, studio.extent("fixed")[1].y);
         assert!((under - top).abs() < 0.01, "a lid rests at {under} on {shape}, whose top is at {top}");
+    }
+}
+
+#[test]
+fn thin_things_that_tumble_down_stay_above_a_flat_floor() {
+    for floor in ["Plane(size: (40, 40))", "Disk(radius: 25)"] {
+        for shape in ["Circle()", "Disk()", "Rectangle(radius: 0.1)", "Cylinder(height: 0.02)"] {
+            let mut studio = Studio::of_nodes(&format!(
+                r#"(shape: {floor}, body: Fixed()), (name: "a", shape: {shape}, position: (-9, 1, 0), rotation: (80, 20, 10),
+                 repeat: Line(count: 10, step: (2, 0.7, 0)), body: Dynamic(spin: (200, 0, 90)))"#
+            ));
+            for copy in 0..10 {
+                assert!(studio.place_at(3.0, &format!("a[{copy}]")).y > -0.01, "{shape} {copy} on {floor}");
+            }
+        }
     }
 }
 

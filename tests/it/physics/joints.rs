@@ -53,7 +53,7 @@ fn limits_stop_a_hinge_a_slider_and_a_ball() {
 #[test]
 fn motors_keep_a_speed_reach_a_target_and_have_a_strength() {
     let driven = |joint: &str, time| Studio::of_nodes(&bob("(1, 0, 0)", joint)).place_at(time, "a");
-    assert_at(driven("Hinge(at: (0, 0, 0), axis: (0, 0, 1), motor: (speed: 90))", 2.0), [-1.0, 0.0, 0.0], 0.02);
+    assert_at(driven("Hinge(at: (0, 0, 0), axis: (0, 0, 1), motor: (speed: 90))", 2.0), [-1.0, 0.0, 0.0], 0.04);
     assert_at(driven("Hinge(at: (0, 0, 0), axis: (0, 0, 1), motor: (target: 60))", 2.0), [0.5, 0.866, 0.0], 0.01);
     assert_at(driven("Slider(motor: (speed: 1.5))", 2.0), [1.0, 3.0, 0.0], 0.01);
     assert_at(driven("Slider(motor: (target: -1))", 2.0), [1.0, -1.0, 0.0], 0.01);

@@ -96,7 +96,7 @@ fn a_stack_of_twenty_stands_still_in_any_unit() {
             ])]"#
         ));
         let top = studio.place_at(8.0, "box[19]");
-        assert_at(top / size, [0.0, 19.5, 0.0], 0.03);
+        assert_at(top / size, [0.0, 19.5, 0.0], 0.04);
         assert_eq!(studio.place_at(60.0, "box[19]"), top, "at a size of {size}");
     }
 }

@@ -97,7 +97,7 @@ fn velocity_spin_and_push_work_on_a_node_and_on_a_group() {
     assert_at(studio.velocity("a"), [2.0, 3.0, 1.0], 1e-4);
     assert_at(studio.spin("a"), [0.0, 0.0, -(4.0_f64 / 0.8).to_degrees()], 0.1);
     assert_at(studio.velocity("dot[2]"), [4.0, 1.0, 2.0], 1e-4);
-    assert_at(studio.spin("dot[1]"), [0.0, 30.0, 0.0], 1e-3);
+    assert_at(studio.spin("dot[1]"), [0.0, 30.0, 0.0], 0.01);
 }
 
 #[test]

@@ -30,7 +30,7 @@ fn a_rope_swings_a_weight_and_drops_it_when_its_pins_go() {
     let path = studio.path(6.0, "a");
     assert_about(period(path.iter().map(|place| place.x)), std::f64::consts::TAU * (2.02 / G).sqrt(), 0.05);
     assert_about(path.iter().map(|place| place.length()).fold(0.0, f64::max), 2.02, 0.04);
-    assert_about(studio.place_at(7.0, "a").y, -2.0 - G / 2.0, 0.2);
+    assert_about(studio.place_at(7.0, "a").y, -2.0 - G / 2.0, 0.1);
     assert!(studio.extent("rope")[1].y < -3.0);
 }
 
@@ -66,9 +66,8 @@ fn a_cloth_drapes_over_a_table_and_a_hammock_holds_a_ball() {
         (name: "cloth", shape: Plane(size: (2, 2)), body: Cloth(pins: [(at: (-1, 0, -1), end: (-1, 0, 1)), (at: (1, 0, -1), end: (1, 0, 1))])),
         (name: "a", shape: Sphere(radius: 0.3), position: (0, 1, 0), body: Dynamic()),
     ]"#;
-    let mut studio =
-        Studio::scripted(nodes, r#"fn tick(t, dt) { if t == 1.5 { print(scene["a"].touching[0].name); } }"#);
-    assert_at(studio.place_at(1.5, "a"), [0.0, 0.15, 0.0], 0.3);
+    let mut studio = Studio::scripted(nodes, r#"fn tick(t, dt) { if t == 8 { print(scene["a"].touching[0].name); } }"#);
+    assert_at(studio.place_at(8.0, "a"), [0.0, 0.2, 0.0], 0.3);
     assert_eq!(studio.player.take_prints(), ["cloth"]);
 }
 
