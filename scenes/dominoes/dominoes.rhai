@@ -6,7 +6,7 @@ for row in [tiles, scene.all("bar"), scene.all("marble")] { row.color = gradient
 let radius = sqrt(2.2 + 0.2 * min(tiles.index, 69));
 let angle = (radius - 4) / 0.19;
 tiles.position = vec3(radius * sin(angle) + 0.53 * max(tiles.index - 69, 0), 0.5, radius * cos(angle));
-tiles.rotation.y = degrees(angle);
+tiles.rotation.y = to_degrees(angle);
 tiles[0].rotation.z = -12;
 
 fn tick(t, dt) {

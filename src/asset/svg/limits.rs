@@ -1,6 +1,7 @@
 //! Refusing an SVG that is too large, or that would grow too large, before it does.
 
 use foldhash::HashMap;
+use svgtypes::{Length, PathParser, PathSegment};
 use usvg::roxmltree::{Document, Node, NodeId};
 
 use crate::diagnostic::Diagnostic;
@@ -15,6 +16,10 @@ pub(super) const MAX_NESTING: usize = 64;
 const MAX_RULE_TRIES: usize = 200_000_000;
 /// The XML parser lets one reference to an entity lead to this many more.
 const INNER_REFERENCES: usize = 256;
+/// usvg follows an arc to within a tenth of a unit, so a vast one would become millions of curves.
+const MAX_COORDINATE: f64 = 1e9;
+/// An arc is enlarged until its shorter radius spans its ends.
+const MAX_FLATNESS: f64 = 1e6;
 
 pub(super) fn too_large() -> Diagnostic {
     let limits = format!("{MAX_ELEMENTS} elements and {MAX_MEBIBYTES} MiB");
@@ -124,4 +129,33 @@ pub(super) fn check_expansion(document: &Document) -> Result<(), Diagnostic> {
         return Err(problem.hint("save it with inline styles or presentation attributes"));
     }
     Ok(())
+}
+
+/// The first element with a number that is too large, and the error for it.
+pub(super) fn vast_element<'a, 'text>(document: &'a Document<'text>) -> Option<(Node<'a, 'text>, Diagnostic)> {
+    let is_vast = |numbers: &[f64]| numbers.iter().any(|number| number.abs() > MAX_COORDINATE);
+    let is_vast_segment = |segment| match segment {
+        PathSegment::EllipticalArc { rx, ry, x, y, .. } => {
+            let (shorter, longer) = (rx.abs().min(ry.abs()), rx.abs().max(ry.abs()));
+            is_vast(&[longer, x, y]) || (shorter > 0.0 && longer > MAX_FLATNESS * shorter)
+        }
+        PathSegment::MoveTo { x, y, .. }
+        | PathSegment::LineTo { x, y, .. }
+        | PathSegment::CurveTo { x, y, .. }
+        | PathSegment::SmoothCurveTo { x, y, .. }
+        | PathSegment::Quadratic { x, y, .. }
+        | PathSegment::SmoothQuadratic { x, y, .. } => is_vast(&[x, y]),
+        PathSegment::HorizontalLineTo { x: place, .. } | PathSegment::VerticalLineTo { y: place, .. } => {
+            is_vast(&[place])
+        }
+        PathSegment::ClosePath { .. } => false,
+    };
+    let element = document.descendants().find(|node| {
+        let mut radii = ["r", "rx", "ry"].into_iter().filter_map(|name| node.attribute(name)?.parse::<Length>().ok());
+        let path = PathParser::from(node.attribute("d").unwrap_or_default());
+        radii.any(|radius| is_vast(&[radius.number])) || path.map_while(Result::ok).any(is_vast_segment)
+    })?;
+    let problem =
+        Diagnostic::error(format!("this SVG has a place or a radius past the limit of {MAX_COORDINATE:e} units"));
+    Some((element, problem.hint("delete the stray shape, or scale the drawing down")))
 }

@@ -34,6 +34,9 @@ fn read(bytes: &[u8]) -> Result<(Artwork, Vec<LineError>), LineError> {
         return Err(Diagnostic::error("this is not an SVG").hint("its outermost element must be `<svg>`").into());
     }
     limits::check_expansion(&document)?;
+    if let Some((element, problem)) = limits::vast_element(&document) {
+        return Err(LineError::new(problem, losses::line_of(element)));
+    }
 
     let image_href =
         ImageHrefResolver { resolve_data: Box::new(|_, _, _, _| None), resolve_string: Box::new(|_, _, _| None) };

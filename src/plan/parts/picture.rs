@@ -63,7 +63,8 @@ impl Catalog {
         if kept.is_none() {
             self.resolve_texture(&mut texture)?;
         }
-        let proportions = self.cache().0.proportions.get(&texture.0.file).copied().ok_or_else(|| {
+        let measured = self.cache().0.proportions.get(&texture.0.file).copied();
+        let proportions = measured.or(kept.map(|_| 1.0)).ok_or_else(|| {
             Diagnostic::error(format!("a script cannot measure the picture `{}`", picture.file))
                 .hint("give a node or a prefab in the scene a `Picture` of it")
         })?;

@@ -61,7 +61,8 @@ pub struct Paint {
     pub iridescence_ior: f32,
     pub anisotropy_rotation: f32,
     padding: [f32; 3],
-    pub marks: [Vec4; 2],
+    pub marks: Vec4,
+    pub ball: Vec4,
     pub mappings: [[Vec4; 2]; TEXTURE_SLOTS],
 }
 
@@ -199,7 +200,7 @@ impl Builder<'_> {
         let (gpu, material, space) = (self.gpu, &*key.material, key.space);
         let (mut paint, mut features) = paint(material, space);
         paint.placement = key.placement.map(f32::from_bits).into();
-        paint.marks = bytemuck::cast(key.marks);
+        [paint.marks, paint.ball] = bytemuck::cast(key.marks);
         paint.solid = key.solid.map(f32::from_bits).into();
         let mut base = Slot::of(material.texture(), true, library);
         let has_clear_texels = base.image().is_some_and(|(image, _)| image.has_alpha);

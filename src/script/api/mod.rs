@@ -1,7 +1,5 @@
 //! What scripts can do to the scene. Each property and method is written once, for a node and a group alike.
 
-mod bodies;
-mod buffers;
 mod fields;
 mod group;
 mod handles;
@@ -12,6 +10,7 @@ mod properties;
 mod quick;
 mod random;
 mod scene;
+mod simulation;
 mod sound;
 mod space;
 mod structure;
@@ -49,13 +48,13 @@ pub fn register(api: &mut Registry) {
     api.heading("Lights, materials and shapes");
     fields::register(api);
     api.heading("Physics");
-    bodies::register(api);
+    simulation::bodies::register(api);
     api.heading("Keyboard and mouse");
     input::register(api);
     api.heading("Sound");
     sound::register(api);
     api.heading("Buffers");
-    buffers::register(api);
+    simulation::buffers::register(api);
     api.heading("Random numbers");
     random::register(api);
 }

@@ -205,7 +205,10 @@ impl<'a> Linter<'a> {
     }
 
     fn may_be_in_scene(&self, property: &str) -> bool {
-        self.api.is_in_scene(property) || self.surroundings.uniform_names().any(|uniform| uniform == property)
+        // Only a body has the one property that nodes share with springs.
+        let is_of_nodes =
+            self.api.is_in_scene(property) && (property != "velocity" || self.surroundings.world.has_bodies());
+        is_of_nodes || self.surroundings.uniform_names().any(|uniform| uniform == property)
     }
 
     fn uses_dt(&self, value: &Expr) -> bool {

@@ -318,6 +318,8 @@ fn bad_files_and_those_past_a_limit_are_refused() {
         (svg(&["<g>", "</g>"].map(|tag| tag.repeat(50_000)).concat()), "64 levels"),
         (doubling, "100000 elements"),
         (entity, "entities"),
+        (svg(r#"<path d="M0 0A3e38 3e38 0 1 0 9 40"/>"#), "1e9 units"),
+        (svg(r#"<circle r="1e12"/>"#), "1e9 units"),
         (svg(&format!(r#"<polygon points="{scribble}"/>"#)), "too many corners"),
         (svg(r#"<path d="M0 0L99 99" stroke="red" stroke-dasharray="0.00001"/>"#), "too many corners"),
     ] {

@@ -46,7 +46,8 @@ const FORMULAS: &str = "
     wrap(i, 0, j); wrap(x, -1, 1); ping_pong(x, y); lerp(x, y, unit); lerp(v, w, unit); lerp(c, \"red\", unit);
     mix(c, d, unit); lerp_angle(i, far, unit); remap(x, 0, y, 5, 9); step(0, x); smoothstep(0, y, x);
     move_toward(x, y, unit); move_toward(v, w, y); bezier(v, w, vec3(), v, unit); spline([vec3(1), vec3(), vec3(4)], unit);
-    gradient([\"red\", \"gold\", \"blue\"], unit); vec3(x, 1, i); vec3(x); v.x; v.z; length(v); v.length; distance(v, w);
+    gradient([\"red\", \"gold\", \"blue\"], unit); color_map(\"magma\", unit);
+    vec3(x, 1, i); vec3(x); v.x; v.z; length(v); v.length; distance(v, w);
     dot(v, vec3(1, 2, 3)); angle_between(v, w); normalize(v); limit(v, y); cross(v, w); reflect(v, w); rotated(v, w, i);
     heading(v); rgb(unit, 0, 1); rgba(1, 0, 1, unit); hsl(i, 1, 0.5); hsv(i, unit, 1); oklch(0.7, 0.1, i); color(c);
     with_alpha(c, unit); d.r; d.a; c.hue; select(p, x, y); select(p, i, 0); select(p, v, vec3()); select(q, c, d); select(p, q, true);

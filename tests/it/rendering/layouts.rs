@@ -41,7 +41,7 @@ fn every_uniform_has_the_same_fields_at_the_same_offsets() {
     let paint = in_rust!(Paint: color ambient cutoff diffuse shininess specular metallic emissive roughness placement
         normal_strength occlusion_strength attenuation_color attenuation_distance sheen_color sheen_roughness solid
         thickness transmission ior dispersion specular_strength clearcoat clearcoat_roughness clearcoat_normal_strength
-        anisotropy iridescence_thickness iridescence iridescence_ior anisotropy_rotation mappings);
+        anisotropy iridescence_thickness iridescence iridescence_ior anisotropy_rotation marks ball mappings);
     assert_eq!(paint, in_wgsl("Paint"));
     assert_eq!(in_rust!(MirrorUniform: normal texels_per_pixel uv_scale uv_offset), in_wgsl("Mirror"));
     let lamp = in_rust!(Lamp: position nearby direction inverse_range_squared color cone_scale specular cone_offset);

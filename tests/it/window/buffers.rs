@@ -59,7 +59,7 @@ fn runner_on(gpu: &FakeGpu, buffer: &str) -> Window {
 fn a_device_with_no_room_for_checkpoints_does_without() {
     let gpu = FakeGpu::new();
     // Each checkpoint takes 16 MiB.
-    gpu.set("memory", 112);
+    gpu.set("memory", 80);
     let window = runner_on(&gpu, "size: (1024, 1024)");
     window.wait_for_thing(RED, pixel(-2.0, 0.0));
     assert_eq!(gpu.count("device"), 2);

@@ -5,10 +5,10 @@ use std::rc::Rc;
 use glam::DVec3;
 use indexmap::IndexSet;
 
-use super::nodes::Nodes;
-use super::properties::VECTOR;
-use super::transform::point;
-use super::{GroupHandle, Read, Receiver, method_of_both};
+use crate::script::api::nodes::Nodes;
+use crate::script::api::properties::VECTOR;
+use crate::script::api::transform::point;
+use crate::script::api::{GroupHandle, Read, Receiver, method_of_both};
 use crate::script::failure::Outcome;
 use crate::script::library::Operand;
 use crate::script::registry::Registry;

@@ -2,7 +2,7 @@
 
 use glam::{DVec3, Vec4};
 
-use super::{Receiver, text};
+use crate::script::api::{Receiver, text};
 use crate::script::budget::{self, Pace};
 use crate::script::failure::{Outcome, fail_with};
 use crate::script::library::Operand;

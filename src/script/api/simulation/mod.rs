@@ -1,0 +1,4 @@
+//! What scripts can do to the things that are simulated.
+
+pub mod bodies;
+pub mod buffers;
