@@ -14,7 +14,7 @@ const Y_ARROW: [u8; 3] = [0x6f, 0xcf, 0x4f];
 const UNLOCK_LINK: IVec2 = ivec2(880, 200);
 const SCRIPTED_SIZE_FIELD: IVec2 = ivec2(986, 309);
 /// The width of a prefab's box in the inspector.
-const SIZE_FIELD: IVec2 = ivec2(986, 303);
+const SIZE_FIELD: IVec2 = ivec2(986, 327);
 /// A column through the first button of a conflict.
 const KEEP_MINE_X: i32 = 480;
 /// From a node to a point on its X arrow.

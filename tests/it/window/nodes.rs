@@ -13,7 +13,7 @@ const HOVERED: Rgb = [0x39, 0x40, 0x4d];
 /// Of a field to type in.
 const FIELD: Rgb = [0x10, 0x12, 0x16];
 /// The menu's entry for a group, in a scene with no prefabs.
-const GROUP_ENTRY: IVec2 = ivec2(236, 163);
+const GROUP_ENTRY: IVec2 = ivec2(236, 187);
 
 const NODES: &str = r#"nodes: [
         (name: "shelf", position: (1, 2, 0), scale: 2),

@@ -16,7 +16,7 @@ const BUTTON_X: i32 = 948;
 const SECOND_X: i32 = 1042;
 /// For a plain box: the rows of its position and of its material's colour. Parameters start at the last.
 const POSITION_Y: i32 = 111;
-const COLOR_Y: i32 = 415;
+const COLOR_Y: i32 = 439;
 const PARAM_Y: i32 = 87;
 
 fn cube(fields: &str) -> String {
