@@ -1,4 +1,5 @@
 const RAINBOW = ["#ee6352", "#fac05e", "#59cd90", "#3fa7d6", "#9a6fe0"];
+const NOTES = ["e", "d", "c", "a", "g"];
 let tiles = scene.all("tile");
 for row in [tiles, scene.all("bar"), scene.all("marble")] { row.color = gradient(RAINBOW, row.fraction); }
 
@@ -12,5 +13,5 @@ tiles[0].rotation.z = -12;
 fn tick(t, dt) {
     let hit = tiles.impact.max();
     if hit > 0.5 { scene.play_sound("click", min(hit / 6, 1)); }
-    for bar in scene.all("bar") { if bar.impact > 0.5 { scene.play_sound(`bar${bar.index}`, bar.impact / 15); } }
+    for bar in scene.all("bar") { if bar.impact > 0.5 { scene.play_sound(NOTES[bar.index], bar.impact / 15); } }
 }

@@ -71,10 +71,17 @@ impl Patch {
             return Some(Self { triangles, corners: points, gap: (f32::MAX, (normal, offset)) });
         };
         let corners = Vec::from_iter(corners.iter().map(|corner| Vec3::from_array(corner.to_array())));
-        let faces = Vec::from_iter(faces.iter().filter_map(|face| plane_of(&face.map(|it| corners[it as usize]))));
-        let depth = |from: Vec3, way: Vec3| {
-            let ahead = faces.iter().filter(|(normal, _)| normal.dot(way) > 1e-3);
-            ahead.map(|(normal, offset)| (offset - normal.dot(from)) / normal.dot(way)).fold(f32::MAX, f32::min)
+        let mut faces = Vec::from_iter(faces.iter().filter_map(|face| plane_of(&face.map(|it| corners[it as usize]))));
+        let mut depth = |from: Vec3, way: Vec3| loop {
+            let ahead = faces.iter().enumerate().filter(|(_, (normal, _))| normal.dot(way) > 1e-3);
+            let depths = ahead.map(|(face, (normal, offset))| (face, (offset - normal.dot(from)) / normal.dot(way)));
+            let Some((face, depth)) = depths.min_by(|a, b| a.1.total_cmp(&b.1)) else { break f32::MAX };
+            // A sliver's plane is mostly rounding. It may cut through the hull, and is then moved out.
+            let (normal, offset) = &mut faces[face];
+            let outermost = corners.iter().map(|corner| normal.dot(*corner)).fold(f32::MIN, f32::max);
+            if outermost - std::mem::replace(offset, outermost) <= tolerance / 100.0 || !outermost.is_finite() {
+                break depth;
+            }
         };
         let (large, small) = triangles.split_at(SAMPLES.min(triangles.len()));
         let gaps = large.iter().chain(small.iter().step_by(small.len() / SAMPLES + 1)).filter_map(|triangle| {

@@ -81,6 +81,26 @@ fn hollow_things_hold_what_falls_in() {
 }
 
 #[test]
+fn no_part_of_a_loose_cup_is_filled_in() {
+    let mut noise = fastrand::Rng::with_seed(1);
+    let goblet = "(0, 0), (0.15, 0), (0.05, 0.6), (0.36, 0.75), (0.5, 1.3), (0.33, 0.8), (0, 0.7)".to_owned();
+    let beakers = (0..8).map(|_| {
+        let [foot, rim] = [0.36, 0.4].map(|least| least + 0.2 * noise.f64());
+        format!("(0, 0), ({foot}, 0), ({rim}, 1.3), ({}, 1.3), ({}, 0.7), (0, 0.7)", rim - 0.03, foot - 0.03)
+    });
+    for outline in beakers.chain([goblet]) {
+        let mut studio = scene(&format!(
+            r#"nodes: [(shape: Lathe(points: [{outline}]), body: Dynamic(held: true)),
+            (name: "a", shape: Sphere(radius: 0.05), position: (0.22, 1.5, 0), repeat: Ring(count: 8), body: Dynamic())]"#
+        ));
+        for copy in 0..8 {
+            let ball = studio.place_at(1.0, &format!("a[{copy}]"));
+            assert!((0.73..0.9).contains(&ball.y), "{ball} in {outline}");
+        }
+    }
+}
+
+#[test]
 fn a_ring_drops_over_a_peg() {
     let mut studio = on_floor(
         r#"(shape: Cylinder(radius: 0.25, height: 2), position: (0, 1, 0), body: Fixed()),
