@@ -14,7 +14,8 @@
 //   --serve          Vite only; print its port
 //   --attach PORT    Chromium only, on a Vite that is already running
 import { spawn } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { existsSync, mkdtempSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { createServer as createSocket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -124,8 +125,9 @@ function browse(port) {
   ];
   const browser = spawn(process.env.CHROMIUM ?? "chromium", args, { stdio: ["ignore", 2, 2] });
   for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => browser.kill());
-  browser.on("exit", () => {
-    rmSync(profile, { recursive: true, force: true, maxRetries: 5 });
+  browser.on("exit", async () => {
+    // Its helpers may still be writing, and only this form lists the folder again on a retry.
+    await rm(profile, { recursive: true, force: true, maxRetries: 5 });
     process.exit();
   });
   return browser;
