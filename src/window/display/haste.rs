@@ -42,7 +42,7 @@ const STEPS: [Fineness; 5] =
 pub struct Haste {
     step: usize,
     times: Vec<Duration>,
-    /// What a frame took at the step before this one, if that was too slow.
+    /// What a frame took at the step before this one, if this one is on trial.
     before: Option<Duration>,
     /// Set if smaller pictures were tried in vain when frames took this long.
     futile_at: Option<Duration>,
@@ -94,7 +94,8 @@ impl Haste {
             // Scenes of many triangles are as slow at any size.
             Some(before) if time > before.mul_f32(LEAST_GAIN) => (self.step, self.futile_at) = (finer, Some(before)),
             _ if time > SLOWEST && self.futile_at.is_none() && self.step + 1 < STEPS.len() => {
-                (self.step, self.before) = (self.step + 1, Some(time));
+                // Once fewer pixels have helped, later steps are trusted: their gain is too small to tell from noise.
+                (self.step, self.before) = (self.step + 1, (STEPS[self.step].scale == 1.0).then_some(time));
             }
             _ if expected < SLOWEST.mul_f32(MARGIN) => self.step = finer,
             _ => {}

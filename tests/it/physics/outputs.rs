@@ -5,7 +5,7 @@ use pinwheel::internals::source::Sources;
 
 use super::soft::FLAG;
 use super::*;
-use crate::support::{Project, greatest_difference};
+use crate::support::{Project, greatest_difference, repository};
 
 #[test]
 fn gltf_bakes_bodies_and_cloth_and_loses_nothing() {
@@ -61,4 +61,17 @@ fn a_shard_of_a_film_has_the_frames_of_the_whole() {
     assert!(
         names.iter().all(|name| project.picture(&format!("shard/{name}")) == project.picture(&format!("whole/{name}")))
     );
+}
+
+#[test]
+fn the_shipped_dominoes_tip_their_marbles_into_the_bowl() {
+    let mut player = Player::open(Sources::default(), &repository("scenes/dominoes/dominoes.ron"), &Options::default());
+    for (time, vessel, middle, reach) in [(5.0, "cup", DVec3::Y, 0.55), (12.0, "bowl", DVec3::ZERO, 1.6)] {
+        player.seek(time);
+        let world = player.world();
+        let middle = world.world_position(world.find_one(vessel, None).unwrap()) + middle;
+        let marbles = world.find("marble", None);
+        let inside = marbles.nodes().iter().filter(|&&marble| world.world_position(marble).distance(middle) < reach);
+        assert_eq!(inside.count(), 12, "in the {vessel}");
+    }
 }

@@ -42,6 +42,12 @@ fn quality_is_not_lowered_in_vain() {
 }
 
 #[test]
+fn a_busy_moment_does_not_end_the_descent() {
+    let noisy = |fineness: Fineness| by_pixels(400.0)(fineness) + if fineness.scale == 0.625 { 30.0 } else { 0.0 };
+    assert_eq!(play(&mut Haste::default(), &mut Instant::now(), noisy)[19].scale, 0.5);
+}
+
+#[test]
 fn a_frame_after_a_rest_is_drawn_in_full() {
     let (mut haste, mut now) = (Haste::default(), Instant::now());
     play(&mut haste, &mut now, by_pixels(250.0));
