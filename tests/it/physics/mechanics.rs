@@ -143,3 +143,15 @@ fn bodies_at_map_coordinates_keep_their_millimetres() {
     ));
     assert_at(studio.place_at(2.0, "a"), [500_000.123, 0.5, 6_000_000.0], 0.002);
 }
+
+#[test]
+fn a_hit_passes_along_a_row_with_gaps() {
+    let mut studio = weightless(
+        r#"(name: "row", shape: Sphere(radius: 0.25), repeat: Line(count: 4, step: (0.53, 0, 0)), body: Dynamic(bounce: 1)),
+        (shape: Sphere(radius: 0.25), position: (-1, 0, 0), body: Dynamic(bounce: 1, velocity: (6, 0, 0)))"#,
+    );
+    studio.player.seek(1.0);
+    for (copy, speed) in [0.0, 0.0, 0.0, 6.0].into_iter().enumerate() {
+        assert_about(studio.velocity(&format!("row[{copy}]")).x, speed, 0.1);
+    }
+}
