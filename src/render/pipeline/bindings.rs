@@ -9,7 +9,7 @@ use crate::render::Gpu;
 /// A material's own `texture`, then its maps or a shader's named ones.
 pub const TEXTURE_SLOTS: usize = 1 + Pbr::MAPS.len();
 /// The most textures that a surface reads besides its material's. With 8 of those, it has the 16 that every device allows.
-pub const SCENE_TEXTURES: usize = 8;
+const SCENE_TEXTURES: usize = 8;
 const SCENE_SAMPLERS: usize = 3;
 
 /// Mirrors mirror.wgsl.
@@ -20,6 +20,8 @@ pub struct Layouts {
     pub view: wgpu::BindGroupLayout,
     /// Group 1, by the number of texture slots, up to the most that the device has room for.
     pub materials: Vec<wgpu::BindGroupLayout>,
+    /// How many textures a material can have beside all of the scene's. A mirror's picture takes one of them.
+    pub spare_textures: usize,
     /// Group 2 of meshes.
     pub lighting: wgpu::BindGroupLayout,
     /// Group 2 of mirrors: `lighting`, and then a reflection from binding `REFLECTION_BINDING` on.
@@ -81,9 +83,11 @@ impl Layouts {
         let (both, fragment) = (wgpu::ShaderStages::VERTEX_FRAGMENT, wgpu::ShaderStages::FRAGMENT);
         let lighting = [UNIFORM, UNIFORM, UNIFORM, SHADOWS, SHADOWS, COMPARISON, CUBE, CUBE, PICTURE, PICTURE, SAMPLER];
         let limits = device.limits();
-        let room = (limits.max_sampled_textures_per_shader_stage as usize - SCENE_TEXTURES)
-            .min(limits.max_samplers_per_shader_stage as usize - SCENE_SAMPLERS);
+        let spare = limits.max_sampled_textures_per_shader_stage as usize - SCENE_TEXTURES;
+        let room = spare.min(limits.max_samplers_per_shader_stage as usize - SCENE_SAMPLERS);
         Self {
+            // On OpenGL, the vertex stage's texture takes one of the same slots.
+            spare_textures: spare - usize::from(device.adapter_info().backend == wgpu::Backend::Gl),
             view: layout("view", both, &[UNIFORM, UNIFORM, JOINTS]),
             materials: (0..=room.min(TEXTURE_SLOTS)).map(|slots| material_layout(device, slots, 0)).collect(),
             lighting: layout("lighting", fragment, &lighting),

@@ -164,6 +164,7 @@ impl Recipe {
     }
 
     pub fn build(&self, device: &wgpu::Device, layouts: &Layouts) -> Built {
+        self.check_room(layouts)?;
         let program = self.program.as_deref();
         let features = self.variant.features | F::COUNT_TURNS.when(program.is_some_and(Program::has_loops));
         let features = features | F::HALF_FLOAT.when(self.variant.output.color == Some(LIGHT_FORMAT));
@@ -193,6 +194,22 @@ impl Recipe {
             }
             (None, None) => problem,
         })
+    }
+
+    /// wgpu counts textures stage by stage, and on OpenGL panics if all stages together have too many.
+    fn check_room(&self, layouts: &Layouts) -> Result<(), Diagnostic> {
+        let Variant { root, features, texture_slots: own, .. } = self.variant;
+        let reads_all =
+            features.intersects(USES_LIGHTING) && features.intersects(USES_SEEN | F::PEEL | F::BEFORE_GLASS);
+        let is_full = |program: &&Program| texture_slots(own, Some(program)) > layouts.spare_textures;
+        let Some(program) = self.program.as_deref().filter(is_full).filter(|_| root == Root::Mesh && reads_all) else {
+            return Ok(());
+        };
+        let most = layouts.spare_textures - 1;
+        let problem = Diagnostic::error(format!(
+            "among glass and see-through things, OpenGL allows this shader {most} `textures`"
+        ));
+        Err(program.point(problem.hint("make one of them the material's `texture`, or use a driver with Vulkan")))
     }
 
     fn create(&self, device: &wgpu::Device, layouts: &Layouts, text: &str) -> wgpu::RenderPipeline {

@@ -214,8 +214,7 @@ impl Builder<'_> {
         let mut slots = Vec::from_iter(base.picture.is_some().then_some(base));
         let mut maps = PlacedMaps::default();
         if let Material::Pbr(pbr) = material {
-            // On OpenGL, the vertex stage's texture takes one of the same slots.
-            let room = self.layouts.materials.len() - 1 - usize::from(self.gpu.is_opengl());
+            let room = self.layouts.spare_textures.min(self.layouts.materials.len() - 1);
             maps = PlacedMaps::new(pbr, features, library, &mut slots, room);
         }
         let built_in = slots.len();

@@ -9,7 +9,7 @@ use wgpu::BindingResource::{Sampler as BoundSampler, TextureView as BoundView};
 use super::bound::Bound;
 use super::inventory::{Inventory, Look};
 use crate::geometry::{Cloud, Placement, SpriteStyle};
-use crate::render::pipeline::bindings::{SCENE_TEXTURES, ViewGroup};
+use crate::render::pipeline::bindings::ViewGroup;
 use crate::render::pipeline::recipe::{
     Blend, Depth, JOINED_STROKE, Output, USES_LIGHTING, USES_SEEN, VERTEX_BUFFERS, Variant, texture_slots,
 };
@@ -217,10 +217,8 @@ impl Painter<'_> {
             let is_joined = variant.features.contains(JOINED_STROKE);
             let neighbors = is_joined.then(|| mesh.neighbors(&resources.gpu, geometry.mesh(level)));
             let is_lit = look.gpu_material.has(F::PHONG | F::PBR | F::SURFACE) && self.shades();
-            let has_room = || {
-                let own = texture_slots(variant.texture_slots, look.gpu_material.program.as_deref());
-                own + SCENE_TEXTURES < resources.gpu.device.limits().max_sampled_textures_per_shader_stage as usize
-            };
+            let has_room =
+                || texture_slots(variant.texture_slots, look.gpu_material.program.as_deref()) < layouts.spare_textures;
             let mirror = self.mirrors.iter().find(|mirror| is_lit && Some(mirror.plane) == plane && has_room());
             variant.features |= mirror.map_or(F::empty(), |mirror| mirror.features);
             variant.features |= F::BEFORE_GLASS.when(is_front);

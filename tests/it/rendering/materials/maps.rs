@@ -64,6 +64,32 @@ fn every_map_at_once_looks_the_same_from_one_picture_as_from_many() {
 }
 
 #[test]
+fn a_glass_shader_with_every_texture_is_drawn_or_told_the_limit() {
+    let shader = b"fn surface(in: Fragment, base: Surface) -> Surface {
+        var glass = base;
+        glass.transmission = sample_t0(in.uv).a;
+        return glass;
+    }";
+    let mut easel = Easel::new("", &[("a.png", &png(2, 2, |_, _| [255; 4])), ("glass.wgsl", shader)]);
+    let scene = |count: usize| {
+        let textures = String::from_iter((0..count).map(|index| format!(r#""t{index}": "a.png","#)));
+        format!(
+            r#"sky: Gradient(light: 1), nodes: [(light: Directional(shadows: true), rotation: (-40, 30, 0)),
+            (shape: Sphere(), material: Shader(path: "glass.wgsl", textures: {{{textures}}})),
+            (shape: Plane(), position: (0, -1, 0), mirror: true, material: Shader(path: "glass.wgsl", textures: {{{textures}}}))]"#
+        )
+    };
+    easel.picture_of(&scene(6));
+    easel.save_scene(&scene(7));
+    easel.picture_despite_problems();
+    if GPU.adapter.get_info().backend == wgpu::Backend::Gl {
+        assert!(easel.problems().contains("OpenGL allows this shader 6 `textures`"), "{}", easel.problems());
+    } else {
+        assert_eq!(easel.problems(), "");
+    }
+}
+
+#[test]
 fn eight_pictures_fit_in_sixteen_textures_and_more_are_named() {
     let mut gpu = GPU.clone();
     let required_limits = wgpu::Limits { max_sampled_textures_per_shader_stage: 16, ..gpu.adapter.limits() };
