@@ -20,7 +20,9 @@ use std::sync::Arc;
 
 pub use check::{CHECK_BUDGET, CHECKED_SECONDS, Shortfall};
 #[cfg(feature = "watch")]
-pub use live::{CHECKPOINT_BUDGET_BYTES, Command, Live, Pace, Start};
+#[cfg(feature = "internals")]
+pub use live::CHECKPOINT_BUDGET_BYTES;
+pub use live::{Command, Live, Pace, Start};
 pub use snapshot::{Snapshot, Timings};
 
 use crate::audio::{Cue, Soundtrack};

@@ -104,6 +104,7 @@ impl Offscreen {
     }
 
     /// Lets callers read the renderer's problems and statistics.
+    #[cfg(feature = "internals")]
     pub fn renderer(&self) -> &Renderer {
         &self.renderer
     }

@@ -35,7 +35,7 @@ impl BufferContents {
         };
         let rows = (first..texture.height()).step_by(stride as usize);
         let row_bytes = padded_width(texture.width()) as usize * size_of::<Vec4>();
-        let read = || {
+        let copy = || {
             let buffer = gpu.buffer("cells", wgpu::BufferUsages::MAP_READ, (row_bytes * rows.len()) as u64);
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
             for (offset, y) in (0..).step_by(row_bytes).zip(rows) {
@@ -51,11 +51,13 @@ impl BufferContents {
             let (sender, mapped) = mpsc::channel();
             buffer.map_async(wgpu::MapMode::Read, .., move |result| sender.send(result).unwrap_or_default());
             gpu.wait();
-            mapped.try_recv().ok()?.ok()?;
-            let bytes = buffer.get_mapped_range(..).ok()?;
-            let cells = |row: &[u8]| bytemuck::pod_collect_to_vec(&row[..texture.width() as usize * size_of::<Vec4>()]);
-            Some(bytes.chunks_exact(row_bytes).map(cells).collect())
+            (buffer, mapped)
         };
-        gpu.attempt(read)?.ok_or(Failure::Lost)
+        let (buffer, mapped) = gpu.attempt(copy)?;
+        // If another thread's poll has taken the callback, it may not have run yet.
+        mapped.recv().ok().and_then(Result::ok).ok_or(Failure::Lost)?;
+        let bytes = buffer.get_mapped_range(..).map_err(|_| Failure::Lost)?;
+        let cells = |row: &[u8]| bytemuck::pod_collect_to_vec(&row[..texture.width() as usize * size_of::<Vec4>()]);
+        Ok(bytes.chunks_exact(row_bytes).map(cells).collect())
     }
 }

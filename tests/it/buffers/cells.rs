@@ -92,7 +92,8 @@ fn beyond_the_edges_cells_repeat_mirror_or_stay() {
             return vec4f(cell_own(vec2i(far, 0)).x, cell_own(vec2i(0, far)).x, item_own(9 * in.index).x, 0);
         }";
     let mirror = |at: i32, size: i32| at.rem_euclid(2 * size).min(2 * size - 1 - at.rem_euclid(2 * size));
-    let wraps: [(&str, fn(i32, i32) -> i32); 3] =
+    type Wrap = fn(i32, i32) -> i32;
+    let wraps: [(&str, Wrap); 3] =
         [("Repeat", i32::rem_euclid), ("Mirror", mirror), ("Clamp", |at, size| at.clamp(0, size - 1))];
     for (name, wrap) in wraps {
         let cells = Lab::of_shader(&format!("size: (23, 3), wrap: {name}"), shader).at(1).cells("a");
