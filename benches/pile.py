@@ -47,7 +47,7 @@ def main() -> None:
     update, bare, script = ms["update_ms"], ms["rapier_ms"], ms["javascript_ms"]
     print("| | Time | |\n|---|---|---|")
     print(f"| pinwheel: a tick and every matrix | {update:.2f} ms | |")
-    print(f"| Bare rapier: a step | {bare:.2f} ms | pinwheel takes {update / bare:.2f} times as long |")
+    print(f"| Bare rapier: a step | {bare:.2f} ms | pinwheel takes {update / bare:.2f}x that |")
     print(f"| Rapier and three.js in Chromium | {script:.2f} ms | {script / update:.2f}x |")
     print(
         f"| A seek into 10 played seconds | {ms['median_seek_ms']:.0f} ms |"

@@ -19,9 +19,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 pub use check::{CHECK_BUDGET, CHECKED_SECONDS, Shortfall};
-#[cfg(feature = "watch")]
-#[cfg(feature = "internals")]
+#[cfg(all(feature = "watch", feature = "internals"))]
 pub use live::CHECKPOINT_BUDGET_BYTES;
+#[cfg(feature = "watch")]
 pub use live::{Command, Live, Pace, Start};
 pub use snapshot::{Snapshot, Timings};
 

@@ -132,6 +132,15 @@ fn known_error(scope: wgpu::ErrorScopeGuard) -> Option<wgpu::Error> {
     }
 }
 
+/// OpenGL ES 3.0 has none. For Vulkan, naga declares a number where an array is required, and only Mesa is known to accept that.
+fn takes_sample_masks(adapter: &wgpu::AdapterInfo) -> bool {
+    match adapter.backend {
+        wgpu::Backend::Gl => false,
+        wgpu::Backend::Vulkan => adapter.driver_info.starts_with("Mesa"),
+        _ => true,
+    }
+}
+
 pub type Built = Result<wgpu::RenderPipeline, Diagnostic>;
 
 const fn attribute(shader_location: u32, format: VertexFormat, offset: u64) -> wgpu::VertexAttribute {
@@ -171,9 +180,12 @@ impl Recipe {
         // A saved shader is first tried with the switches of its last version, which may have been glass.
         let is_glass = (features | program.map_or(F::empty(), |program| program.features)).intersects(F::TRANSMISSION);
         let features = features - (F::REFRACT | F::TINT).when(!is_glass);
-        let is_opengl = device.adapter_info().backend == wgpu::Backend::Gl;
-        // OpenGL ES 3.0 has no sample masks, and a sprite that fades has no edge to smooth.
-        let has_masks = self.variant.output.samples > 1 && !is_opengl && !features.contains(F::SOFT_POINTS | F::BLEND);
+        let adapter = device.adapter_info();
+        let is_opengl = adapter.backend == wgpu::Backend::Gl;
+        // A sprite that fades has no edge to smooth.
+        let has_masks = self.variant.output.samples > 1
+            && takes_sample_masks(&adapter)
+            && !features.contains(F::SOFT_POINTS | F::BLEND);
         let features = features | F::SAMPLE_MASK.when(has_masks && features.intersects(F::CRISP_CUTOUT | F::POINTS));
         let mut assembly = Assembly::new(&self.builtins, self.variant.root, features, program)?;
         assembly.add_maps(features, self.variant.maps);

@@ -25,6 +25,7 @@ const GL_4_1: Driver =
 const GL_3_3: Driver =
     &[("WGPU_BACKEND", "gl"), ("MESA_GL_VERSION_OVERRIDE", "3.3"), ("MESA_GLSL_VERSION_OVERRIDE", "330")];
 const OPENGL: [Driver; 2] = [ES_3_0, GL_4_3];
+const SWIFTSHADER: Driver = &[("VK_ICD_FILENAMES", "/usr/lib/chromium/vk_swiftshader_icd.json")];
 const VALIDATED: Driver = &[
     ("WGPU_BACKEND", "vulkan"),
     ("VK_INSTANCE_LAYERS", "VK_LAYER_KHRONOS_validation"),
@@ -178,9 +179,21 @@ fn every_shipped_scene_passes_vulkans_validation() {
 }
 
 #[test]
+#[ignore = "needs Vulkan's validation layers, and the SwiftShader of Debian's chromium"]
+fn no_driver_but_mesa_is_sent_nagas_sample_mask() {
+    let project = Project::with_scene("Scene(nodes: [(shape: Points(count: 50, pixels: 8))])");
+    let complains = |driver: Driver| {
+        let mut command = project.command(&["render", "scene.ron", "--size", "64x64", "-o", "a.png"]);
+        let Finished { stdout, stderr, .. } = run(command.envs(VALIDATED.iter().chain(driver).copied())).succeeded();
+        [stdout, stderr].concat().contains("VUID-SampleMask")
+    };
+    assert!(!complains(SWIFTSHADER));
+    assert!(complains(VULKAN), "naga is mended, so every Vulkan driver can have sample masks");
+}
+
+#[test]
 #[ignore = "needs the SwiftShader of Debian's chromium"]
 fn lines_that_pass_the_camera_look_the_same_on_another_rasteriser() {
-    const SWIFTSHADER: Driver = &[("VK_ICD_FILENAMES", "/usr/lib/chromium/vk_swiftshader_icd.json")];
     let nodes = "(shape: Grid(size: (40, 40), spacing: 2, width: 3)), (shape: Box(size: (2, 2, 4)))";
     let project = Project::with_scene(&format!("Scene(camera: (position: (4, 4.5, 7)), nodes: [{nodes}])"));
     let [expected, found] = [VULKAN, SWIFTSHADER].map(|driver| picture(&project, Path::new("scene.ron"), driver));
