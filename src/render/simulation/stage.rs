@@ -272,7 +272,9 @@ fn check_device(gpu: &Gpu, buffers: &Table<Buffer>) -> Result<(), Diagnostic> {
     let usages = gpu.adapter.get_texture_format_features(CELL_FORMAT).allowed_usages;
     if !usages.contains(wgpu::TextureUsages::RENDER_ATTACHMENT) {
         let problem = Diagnostic::error("this device cannot draw 32-bit floats, so every buffer reads as zero");
-        return Err(problem.hint("OpenGL ES needs the extension EXT_color_buffer_float"));
+        return Err(problem.hint(
+            "use a driver with Vulkan; with Mesa's OpenGL, set `MESA_EXTENSION_OVERRIDE=+GL_ARB_color_buffer_float`",
+        ));
     }
     let longest = gpu.device.limits().max_texture_dimension_2d;
     buffers.iter().find(|(_, buffer)| buffer.size().max_element() > longest).map_or(Ok(()), |(name, _)| {

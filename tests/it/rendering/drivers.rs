@@ -25,6 +25,11 @@ const GL_4_1: Driver =
 const GL_3_3: Driver =
     &[("WGPU_BACKEND", "gl"), ("MESA_GL_VERSION_OVERRIDE", "3.3"), ("MESA_GLSL_VERSION_OVERRIDE", "330")];
 const OPENGL: [Driver; 2] = [ES_3_0, GL_4_3];
+/// The same two with the extensions that buffers need.
+const OPENGL_WITH_FLOATS: [Driver; 2] = [
+    ES_3_0.split_at(3).0,
+    &[GL_4_3[0], GL_4_3[1], GL_4_3[2], ("MESA_EXTENSION_OVERRIDE", "+GL_ARB_color_buffer_float")],
+];
 const SWIFTSHADER: Driver = &[("VK_ICD_FILENAMES", "/usr/lib/chromium/vk_swiftshader_icd.json")];
 const VALIDATED: Driver = &[
     ("WGPU_BACKEND", "vulkan"),
@@ -50,7 +55,7 @@ fn assert_opengl_matches(project: &Project, scene: &Path) -> RgbaImage {
     // The windmill's land is so deep that its shaders store depth, which leaves its long shores without antialiasing.
     let is_deep = ["scenes/windmill.ron", "fly-round.ron"].iter().any(|name| scene.ends_with(name));
     let allowed = if is_deep { 0.009 } else { 0.003 };
-    for driver in OPENGL {
+    for driver in if scene.ends_with("reef.ron") { OPENGL_WITH_FLOATS } else { OPENGL } {
         let apart = share_apart(&picture(project, scene, driver), &expected, 16);
         assert!(apart < allowed, "{} differs in {apart} of its pixels with {driver:?}", scene.display());
     }
@@ -158,6 +163,14 @@ fn an_opengl_that_would_draw_wrongly_is_refused() {
         let finished = finished.failed(1, &format!("cannot draw with OpenGL {version}"));
         assert!(finished.stderr.contains("MESA_GL_VERSION_OVERRIDE=3.0"), "{}", finished.stderr);
     }
+}
+
+#[test]
+#[ignore = "needs Mesa's OpenGL"]
+fn buffers_without_float_targets_are_an_error_that_names_the_way_out() {
+    let project = Project::with_scene(r#"Scene(buffers: {"a": (size: (4, 4))})"#);
+    let finished = render(&project, Path::new("scene.ron"), ES_3_0, &["-o", "a.png"]);
+    assert!(finished.failed(1, "cannot draw 32-bit floats").stderr.contains("+GL_ARB_color_buffer_float"));
 }
 
 #[test]
