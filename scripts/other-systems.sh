@@ -3,18 +3,12 @@
 # It fails on any warning. Arguments go to `cargo check`.
 set -euo pipefail
 cd "$(dirname "$0")/.."
+# shellcheck source=scripts/packages.sh
+source scripts/packages.sh
 
 systems=(x86_64-pc-windows-msvc aarch64-apple-darwin wasm32-unknown-unknown)
 
-if ! rustup target add "${systems[@]}"; then
-    # conda-forge's standard libraries fit only its own compiler.
-    version=1.96.0
-    toolchain=${XDG_CACHE_HOME:-$HOME/.cache}/pinwheel/rust-$version
-    packages=("${systems[@]/#/rust-std-}" rust)
-    [[ -x $toolchain/bin/cargo ]] ||
-        micromamba create --yes --quiet --prefix "$toolchain" --channel conda-forge "${packages[@]/%/=$version}"
-    export PATH=$toolchain/bin:$PATH "CARGO_TARGET_$(uname -m | tr '[:lower:]' '[:upper:]')_UNKNOWN_LINUX_GNU_LINKER=cc"
-fi
+need_targets "${systems[@]}"
 
 log=$(mktemp)
 trap 'rm -f "$log"' EXIT

@@ -52,3 +52,21 @@ install_with() {
     "${apt[@]}" update >&2 || true
     "${apt[@]}" install --yes --no-install-recommends --no-remove "${@:2}" >&2
 }
+
+# Where programs that Debian lacks are kept.
+tool_cache=${XDG_CACHE_HOME:-$HOME/.cache}/pinwheel
+
+# Makes `cargo` able to build for these targets.
+need_targets() {
+    rustup target add "$@" && return
+    if ! command -v micromamba >/dev/null; then
+        say "Rust's standard library for $* is missing. Install rustup or micromamba, and try again."
+        exit 1
+    fi
+    # conda-forge's standard libraries fit only its own compiler.
+    local version=1.96.0 packages=("${@/#/rust-std-}" rust)
+    local toolchain=$tool_cache/rust-$version-$1
+    [[ -x $toolchain/bin/cargo ]] ||
+        micromamba create --yes --quiet --prefix "$toolchain" --channel conda-forge "${packages[@]/%/=$version}"
+    export PATH=$toolchain/bin:$PATH "CARGO_TARGET_$(uname -m | tr '[:lower:]' '[:upper:]')_UNKNOWN_LINUX_GNU_LINKER=cc"
+}

@@ -30,7 +30,7 @@ mod embedding;
 mod export;
 mod format;
 mod geometry;
-#[cfg(feature = "lsp")]
+#[cfg(any(feature = "lsp", feature = "web"))]
 mod lsp;
 mod physics;
 mod plan;
@@ -38,15 +38,21 @@ mod player;
 mod project;
 mod render;
 mod script;
+#[cfg(feature = "cli")]
+mod serve;
 mod shader;
 mod simd;
 mod source;
-#[cfg(feature = "watch")]
+#[cfg(any(feature = "watch", feature = "web"))]
 mod speaker;
 #[cfg(feature = "window")]
 mod threads;
+#[cfg(any(feature = "window", feature = "web"))]
+mod viewing;
 #[cfg(feature = "watch")]
 mod watch;
+#[cfg(all(feature = "web", target_family = "wasm"))]
+mod web;
 #[cfg(feature = "window")]
 mod window;
 mod world;
@@ -67,5 +73,5 @@ pub mod internals {
     macro_rules! open {
         ($($name:ident)*) => { $(pub mod $name { pub use crate::$name::*; })* };
     }
-    open!(animation asset atomic audio diagnostic edit export format geometry lsp physics plan player render script shader simd source speaker threads watch window world);
+    open!(animation asset atomic audio diagnostic edit export format geometry lsp physics plan player render script shader simd source speaker threads viewing watch window world);
 }

@@ -40,5 +40,5 @@ fn work(queue: &Mutex<Queue>) {
         locked.threads -= usize::from(task.is_none());
         task
     };
-    std::iter::from_fn(next).for_each(|task| task());
+    std::iter::from_fn(next).for_each(pollster::block_on);
 }

@@ -3,6 +3,8 @@
 //! Until then an earlier file of that name is untouched, and a failure or Ctrl+C leaves nothing behind.
 //! An earlier file keeps its links, owner, permissions and extended attributes.
 
+#[cfg(feature = "export")]
+mod folder;
 mod in_place;
 mod metadata;
 
@@ -16,8 +18,10 @@ use tempfile::NamedTempFile;
 
 use crate::diagnostic::Diagnostic;
 use crate::source::MAX_LINKS;
+#[cfg(feature = "export")]
+pub use folder::PendingFolder;
 
-/// The temporary files that an interrupted program must remove.
+/// The temporary files and folders that an interrupted program must remove.
 static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
 fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
@@ -81,7 +85,7 @@ fn once_folders_are_made(path: &Path) -> io::Result<PathBuf> {
 pub fn abandon_all() -> impl Sized {
     let unfinished = unfinished();
     for path in unfinished.iter() {
-        std::fs::remove_file(path).ok();
+        std::fs::remove_file(path).or_else(|_| std::fs::remove_dir_all(path)).ok();
     }
     unfinished
 }

@@ -3,12 +3,11 @@
 use std::path::PathBuf;
 
 use clap::{Args, ValueHint};
-use serde_json::json;
 
 use super::args::{SceneOptions, scene_paths};
 use super::{Outcome, terminal};
 use crate::diagnostic::Diagnostic;
-use crate::player::{CHECK_BUDGET, Options, Player, Shortfall};
+use crate::player::{CHECK_BUDGET, Options, Player, Shortfall, report};
 use crate::source::Sources;
 
 #[derive(Args)]
@@ -30,25 +29,14 @@ pub fn run(mut args: CheckArgs) -> Outcome {
     let mut shortfalls = Vec::new();
     for scene in &args.scenes {
         let (mut found, shortfall) = Player::open(Sources::default(), scene, &options).check(CHECK_BUDGET);
-        shortfalls.extend(shortfall.map(|shortfall| (scene, shortfall)));
+        shortfalls.extend(shortfall.map(|shortfall| (&**scene, shortfall)));
         // Scenes may share a faulty file.
         found.retain(|problem| !problems.contains(problem));
-        problems.extend(found.into_iter().map(|problem| match problem.file() {
-            Some(_) => problem,
-            None => problem.in_file(scene, None),
-        }));
+        problems.extend(found.into_iter().map(|problem| report::placed_in(scene, problem)));
     }
     let errors = problems.iter().filter(|problem| problem.is_error()).count();
     if args.json {
-        let diagnostics: Vec<_> = problems.iter().map(Diagnostic::to_json).collect();
-        let mut report = json!({ "diagnostics": diagnostics });
-        if !shortfalls.is_empty() {
-            let entries = shortfalls.iter().map(|(scene, Shortfall { reached, duration })| {
-                json!({ "file": scene.to_string_lossy(), "reached": reached, "duration": duration })
-            });
-            report["stopped_short"] = entries.collect();
-        }
-        terminal::print(format_args!("{report:#}"))?;
+        terminal::print(format_args!("{:#}", report::check(&problems, &shortfalls)))?;
     } else {
         terminal::report(&problems);
         for (scene, Shortfall { reached, duration }) in shortfalls {

@@ -10,10 +10,12 @@ mod inspect;
 mod interrupt;
 mod lsp;
 mod new;
+mod page;
 mod patterns;
 mod play;
 mod progress;
 mod render;
+mod serve;
 pub mod terminal;
 
 use std::error::Error;
@@ -37,6 +39,7 @@ Examples:
   pinwheel garden/scene.ron                 Play it, following every save
   pinwheel check garden/scene.ron           List its problems
   pinwheel render garden/scene.ron -o garden.gif --duration 4 --size 640x360
+  pinwheel export garden/scene.ron -o garden.html
 
 Exit status: 0 done, 1 a problem in your files or machine, 2 a wrong command line.";
 
@@ -60,8 +63,10 @@ enum Command {
     Play(args::PlayArgs),
     /// Draw a still or a film with no window
     Render(render::RenderArgs),
-    /// Write a scene as glTF, with its motion baked into a clip; needs no GPU
+    /// Write a scene as a web page that plays it, or as glTF with its motion baked into a clip
     Export(export::ExportArgs),
+    /// Serve a web page that follows every save; needs no GPU
+    Serve(serve::ServeArgs),
     /// List every problem in some scenes and all that they use; needs no GPU
     #[command(after_help = "Examples:\n  pinwheel check scenes/*.ron\n  pinwheel check scenes/windmill.ron --json")]
     Check(check::CheckArgs),
@@ -100,6 +105,7 @@ impl Command {
             Self::Play(args) => play::run(args),
             Self::Render(args) => render::run(args),
             Self::Export(args) => export::run(args),
+            Self::Serve(args) => serve::run(args),
             Self::Check(args) => check::run(args),
             Self::Inspect(args) => inspect::run(args),
             Self::Bench(args) => bench::run(args),

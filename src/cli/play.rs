@@ -4,6 +4,7 @@ use super::args::PlayArgs;
 use super::terminal::{self, ProblemLog};
 use super::{Outcome, render};
 use crate::player::Start;
+use crate::viewing::canvas::Manner;
 use crate::window::{Desktop, News, Settings, Unavailable};
 
 pub fn run(args: PlayArgs) -> Outcome {
@@ -16,11 +17,13 @@ pub fn run(args: PlayArgs) -> Outcome {
     let start = Start { sources, scene, options: (&args.options).into(), time: args.time, paused: args.paused };
     let settings = Settings {
         size: args.size,
-        vsync: !args.no_vsync,
         is_bare: args.no_ui,
         is_built_in: args.scene.is_none(),
-        quality: args.quality.into(),
-        may_hurry: args.quality.samples.is_none(),
+        manner: Manner {
+            vsync: !args.no_vsync,
+            quality: args.quality.into(),
+            may_hurry: args.quality.samples.is_none(),
+        },
     };
     let mut log = ProblemLog::default();
     let mut tell = |news: News| match news {

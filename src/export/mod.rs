@@ -1,4 +1,4 @@
-//! Exports stills, films, sound and glTF with no window, from the same frames that the window shows.
+//! Exports stills, films, sound, glTF and web pages with no window, from the same frames that the window shows.
 //!
 //! An output appears under its name only when it is complete.
 
@@ -10,6 +10,7 @@ pub mod gltf;
 mod job;
 mod mix;
 mod output;
+pub mod page;
 mod palette;
 mod pipeline;
 mod png;

@@ -3,84 +3,41 @@
 
 mod checks;
 mod completion;
+#[cfg(feature = "lsp")]
+mod conversation;
 mod document;
+#[cfg(feature = "web")]
+mod in_place;
 mod scene;
 mod script;
 mod usage;
 mod workspace;
 
+use std::path::PathBuf;
+
 use gen_lsp_types::{self as lsp, LspRequestMethod as Method, TextDocumentIdentifier, TextDocumentPositionParams};
-use lsp_server::{Connection, ErrorCode, Message, Notification, Request, Response};
+use lsp_server::{ErrorCode, Notification, Request, Response};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::json;
 
-use self::checks::Checks;
+#[cfg(feature = "lsp")]
+pub use self::conversation::serve;
 use self::document::Document;
+#[cfg(feature = "web")]
+pub use self::in_place::Server;
 use self::workspace::Workspace;
 #[cfg(feature = "internals")]
 pub use document::path_in;
-
-use crate::diagnostic::Diagnostic;
-
-/// Serves one editor until it says to stop. Needs a stack of [`crate::format::STACK_BYTES`].
-pub fn serve(connection: Connection) -> Result<(), Diagnostic> {
-    let failed = |error| Diagnostic::error(format!("the conversation with the editor failed: {error}"));
-    let (id, client) = connection.initialize_start().map_err(failed)?;
-    let about = json!({"name": "pinwheel", "version": env!("CARGO_PKG_VERSION")});
-    let send = |response: Response| drop(connection.sender.send(response.into()));
-    send(Response::new_ok(id, json!({"capabilities": capabilities(), "serverInfo": about})));
-
-    let sender = connection.sender.clone();
-    let workspace = Workspace::new(&client);
-    let checks = Checks::start(&workspace, move |notification| drop(sender.send(notification.into())))?;
-    // This becomes `None` after `shutdown`.
-    let mut server = Some(Server { workspace, checks });
-    for message in &connection.receiver {
-        match (message, &mut server) {
-            (Message::Notification(notification), _) if notification.method == "exit" => break,
-            (Message::Request(request), None) => send(invalid(&request, "the language server has shut down")),
-            (Message::Request(request), Some(_)) if request.method == "shutdown" => {
-                server = None;
-                send(Response::new_ok(request.id, ()));
-            }
-            (Message::Request(request), Some(server)) => send(server.answer(&request)),
-            (Message::Notification(notification), Some(server)) => server.take_note(&notification),
-            (Message::Notification(_), None) | (Message::Response(_), _) => {}
-        }
-    }
-    match server {
-        Some(_) => Err(Diagnostic::error("the editor left without asking the language server to shut down")),
-        None => Ok(()),
-    }
-}
 
 fn invalid(request: &Request, reason: &str) -> Response {
     Response::new_err(request.id.clone(), ErrorCode::InvalidRequest as i32, reason.to_owned())
 }
 
-fn capabilities() -> serde_json::Value {
-    json!({
-        "textDocumentSync": {"openClose": true, "change": lsp::TextDocumentSyncKind::Incremental, "save": true},
-        "completionProvider": {"triggerCharacters": ["\"", "(", "/", ".", ":"]},
-        "hoverProvider": true,
-        "definitionProvider": true,
-        "documentSymbolProvider": true,
-        "colorProvider": true,
-        "documentFormattingProvider": true,
-    })
-}
-
 type Answer<T> = fn(&Workspace, &Document, usize) -> Option<T>;
 
-struct Server {
-    workspace: Workspace,
-    checks: Checks,
-}
-
-impl Server {
+impl Workspace {
     fn answer(&self, request: &Request) -> Response {
-        let scene = |id: TextDocumentIdentifier| self.workspace.get(&id.uri).filter(|file| file.extension() == "ron");
+        let scene = |id: TextDocumentIdentifier| self.get(&id.uri).filter(|file| file.extension() == "ron");
         match Method::from(request.method.as_str()) {
             Method::Initialize => invalid(request, "the language server has already started"),
             Method::TextDocumentCompletion => reply(request, |at| self.ask(&at, scene::complete, script::complete)),
@@ -108,28 +65,28 @@ impl Server {
 
     /// Answers a request about a place, in the way of its file's language.
     fn ask<T>(&self, at: &TextDocumentPositionParams, in_scene: Answer<T>, in_script: Answer<T>) -> Option<T> {
-        let document = self.workspace.get(&at.text_document.uri)?;
+        let document = self.get(&at.text_document.uri)?;
         let offset = document.offset(at.position);
         match document.extension().as_str() {
-            "ron" => in_scene(&self.workspace, document, offset),
-            "rhai" => in_script(&self.workspace, document, offset),
+            "ron" => in_scene(self, document, offset),
+            "rhai" => in_script(self, document, offset),
             _ => None,
         }
     }
 
-    fn take_note(&mut self, notification: &Notification) {
-        let changed = if let Some(opened) = read::<lsp::DidOpenTextDocumentNotification>(notification) {
-            self.workspace.open(opened.text_document)
+    /// Gives the file that has changed, if any has.
+    fn take_note(&mut self, notification: &Notification) -> Option<PathBuf> {
+        Some(if let Some(opened) = read::<lsp::DidOpenTextDocumentNotification>(notification) {
+            self.open(opened.text_document)
         } else if let Some(edited) = read::<lsp::DidChangeTextDocumentNotification>(notification) {
-            self.workspace.change(edited)
+            self.change(edited)
         } else if let Some(closed) = read::<lsp::DidCloseTextDocumentNotification>(notification) {
-            self.workspace.close(&closed.text_document.uri)
+            self.close(&closed.text_document.uri)
         } else if let Some(saved) = read::<lsp::DidSaveTextDocumentNotification>(notification) {
             document::path_of(&saved.text_document.uri)
         } else {
-            return;
-        };
-        self.checks.request(&self.workspace, changed);
+            return None;
+        })
     }
 }
 

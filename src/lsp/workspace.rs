@@ -1,13 +1,14 @@
 //! The files that the editor has open, laid over the disk.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use gen_lsp_types::{DidChangeTextDocumentParams, TextDocumentContentChangeEvent as Change, TextDocumentItem, Uri};
 use indexmap::IndexMap;
 
 use super::document::{Document, path_of, uri_of};
 use crate::diagnostic::SourceText;
-use crate::source::{Sources, extension};
+use crate::source::{FileSystem, Sources, extension};
 
 /// Cheap to clone.
 #[derive(Clone)]
@@ -17,17 +18,20 @@ pub struct Workspace {
     pub root: Option<PathBuf>,
     /// Whether a completion can say where the cursor goes.
     pub takes_snippets: bool,
+    /// Where the files that are not open come from.
+    system: Arc<dyn FileSystem>,
 }
 
 impl Workspace {
     /// `client` is what the editor sent with `initialize`.
-    pub fn new(client: &serde_json::Value) -> Self {
+    pub fn new(client: &serde_json::Value, system: Arc<dyn FileSystem>) -> Self {
         let root = client["rootUri"].as_str().or(client["workspaceFolders"][0]["uri"].as_str());
         let completion = &client["capabilities"]["textDocument"]["completion"];
         Self {
             documents: IndexMap::new(),
             root: root.map(|uri| path_of(&uri.into())),
             takes_snippets: completion["completionItem"]["snippetSupport"] == true,
+            system,
         }
     }
 
@@ -66,7 +70,18 @@ impl Workspace {
     /// A scene, script or shader as the editor has it, or else as the disk has it.
     pub fn read(&self, path: &Path) -> Option<SourceText> {
         let open = self.documents.get(path).map(|document| document.source.clone());
-        open.or_else(|| Sources::default().code(path, &extension(path)).ok())
+        open.or_else(|| Sources::sharing(self.system.clone()).code(path, &extension(path)).ok())
+    }
+
+    /// The names in a folder, in order.
+    pub fn names_in(&self, folder: &Path) -> Vec<String> {
+        let mut names = Vec::from_iter(self.system.names_in(folder).into_iter().filter_map(|it| it.into_string().ok()));
+        names.sort();
+        names
+    }
+
+    pub fn is_folder(&self, path: &Path) -> bool {
+        path.is_dir() || !self.system.names_in(path).is_empty()
     }
 
     pub fn uri(&self, path: &Path) -> Uri {
@@ -81,7 +96,7 @@ impl Workspace {
 
     /// For loading a scene with its unsaved text.
     pub fn sources(&self) -> Sources {
-        let mut sources = Sources::default();
+        let mut sources = Sources::sharing(self.system.clone());
         self.documents.keys().for_each(|path| self.lay_over(&mut sources, path));
         sources
     }

@@ -5,9 +5,10 @@ mod cues;
 mod draft;
 mod fallback;
 mod history;
-#[cfg(feature = "watch")]
+#[cfg(any(feature = "watch", feature = "web"))]
 mod live;
 mod params;
+pub mod report;
 mod run;
 mod save;
 mod seek;
@@ -21,7 +22,7 @@ use std::sync::Arc;
 pub use check::{CHECK_BUDGET, CHECKED_SECONDS, Shortfall};
 #[cfg(all(feature = "watch", feature = "internals"))]
 pub use live::CHECKPOINT_BUDGET_BYTES;
-#[cfg(feature = "watch")]
+#[cfg(any(feature = "watch", feature = "web"))]
 pub use live::{Command, Live, Pace, Start};
 pub use snapshot::{Snapshot, Timings};
 

@@ -9,7 +9,7 @@ use super::{Assembly, Features as F};
 use crate::diagnostic::{Diagnostic, SourceText};
 use crate::source::{Sources, hash};
 
-const FOLDER: &str = "shaders/builtin";
+pub const FOLDER: &str = "shaders/builtin";
 
 macro_rules! compiled_in {
     ($($name:literal)*) => {
@@ -85,9 +85,10 @@ pub struct Builtins {
 impl Builtins {
     /// Asks `sources` for every place where a replacement could be, so that new ones are noticed.
     pub fn load(sources: &mut Sources, scene: &Path) -> Result<Self, Vec<Diagnostic>> {
-        let scene = std::path::absolute(scene).unwrap_or_else(|_| scene.to_owned());
-        let beside = scene.parent().unwrap_or(&scene);
-        let beside = sources.system.real_path(beside).unwrap_or_else(|| beside.to_owned());
+        let folder = scene.parent().unwrap_or(scene);
+        let here = Path::new(".").join(folder);
+        let beside = sources.system.real_path(&here).or_else(|| std::path::absolute(&here).ok());
+        let beside = beside.unwrap_or_else(|| folder.to_owned());
         let mut builtins = Self::default();
         for (name, original) in COMPILED_IN.iter() {
             let mut places = beside.ancestors().map(|folder| folder.join(FOLDER).join(name));

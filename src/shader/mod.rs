@@ -18,7 +18,7 @@ mod tokens;
 use std::path::PathBuf;
 
 pub use assemble::Assembly;
-pub use builtins::{Builtins, Root};
+pub use builtins::{Builtins, FOLDER as BUILTINS_FOLDER, Root};
 pub use features::Features;
 pub use maps::MapSlots;
 pub use program::{MAX_SOURCE_BYTES, Program};

@@ -12,6 +12,7 @@ use super::open_file::{DiskFile, OpenFile};
 /// A place to read a scene's files from, such as the disk, an archive or a web page's memory. Only `read` is needed.
 pub trait FileSystem: Debug + Send + Sync {
     /// A file's content. One of more than `limit` bytes is refused with [`ErrorKind::FileTooLarge`].
+    /// An error that wraps a [`crate::Diagnostic`] is shown as that.
     fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>>;
 
     /// The same for a file that was read before, and that someone may be saving now.

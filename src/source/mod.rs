@@ -1,5 +1,6 @@
 //! The one door to users' files. What it was asked for, found or not, is the watch list.
 
+mod change;
 mod file_system;
 pub mod library;
 mod literal;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use indexmap::IndexSet;
 
+pub use change::Change;
 pub use file_system::{Disk, FileSystem};
 pub use literal::point_into_literal;
 pub use open_file::OpenFile;
@@ -59,8 +61,12 @@ impl Default for Sources {
 impl Sources {
     /// Reads all that has no overlay from `system`.
     pub fn new(system: impl FileSystem + 'static) -> Self {
+        Self::sharing(Arc::new(system))
+    }
+
+    pub(crate) fn sharing(system: Arc<dyn FileSystem>) -> Self {
         let (overlay, fingerprints, requested, changed, opened) = Default::default();
-        Self { system: Arc::new(system), overlay, fingerprints, requested, changed, opened, searches: 0 }
+        Self { system, overlay, fingerprints, requested, changed, opened, searches: 0 }
     }
 
     /// Serves `content` for `path`, in place of any file there.
@@ -201,6 +207,9 @@ impl Sources {
 
 fn unreadable(path: &Path, limit: u64, error: &io::Error) -> Diagnostic {
     let name = path.display();
+    if let Some(problem) = error.get_ref().and_then(|cause| cause.downcast_ref::<Diagnostic>()) {
+        return problem.clone();
+    }
     match error.kind() {
         ErrorKind::NotFound => Diagnostic::error(format!("there is no file `{name}`")).hint(MISSING_HINT),
         ErrorKind::IsADirectory => Diagnostic::error(format!("`{name}` is not an ordinary file"))

@@ -15,10 +15,9 @@ mod viewer;
 use std::path::PathBuf;
 
 pub use desktop::system::{Desktop, Unavailable};
-use display::canvas::PictureKey;
 use display::screen::Screen;
 #[cfg(feature = "internals")]
-pub use {changes::nodes, display::haste, input::keys, session::Session};
+pub use {changes::nodes, input::keys, session::Session};
 
 #[cfg(feature = "internals")]
 pub mod animating {
@@ -27,20 +26,17 @@ pub mod animating {
 }
 
 use crate::diagnostic::Diagnostic;
-use crate::render::Quality;
+use crate::viewing::canvas::{Manner, PictureKey};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Settings {
     /// In pixels. Left out, a size that suits the screen and its scale.
     pub size: Option<glam::UVec2>,
-    pub vsync: bool,
     /// Whether it starts with nothing but the picture.
     pub is_bare: bool,
     /// Whether the scene is served from memory, and so has no file to save changes in.
     pub is_built_in: bool,
-    pub quality: Quality,
-    /// Whether a moving picture may be drawn less finely than that, where frames are slow.
-    pub may_hurry: bool,
+    pub manner: Manner,
 }
 
 /// What the window has to tell the terminal.

@@ -7,7 +7,6 @@ use winit::event::WindowEvent;
 use winit::window::Fullscreen;
 
 use super::Screen;
-use super::display::canvas::Shown;
 use super::display::recovery::Recovery;
 use super::display::screenshot;
 use super::display::stand_in::StandIn;
@@ -17,6 +16,7 @@ use super::session::Session;
 use super::ui::Interface;
 use crate::player::{Command, Pace};
 use crate::render::Failure;
+use crate::viewing::canvas::Shown;
 
 /// The wait before asking again for a frame that could not be had.
 const RETRY_FRAME: Duration = Duration::from_millis(16);
@@ -188,7 +188,8 @@ impl Viewer {
         }
         if canvas.is_lost() || failure == Some(Failure::OutOfMemory) {
             // Drop all that uses the lost device, or Direct3D would return that same device again.
-            (self.screen.canvas, self.stand_in, self.is_stale) = (None, None, true);
+            self.screen.close();
+            (self.stand_in, self.is_stale) = (None, true);
             self.screen.is_short_of_memory |= failure == Some(Failure::OutOfMemory);
             self.recovery.note(failure, &mut self.session, self.size);
             // Drop the interface while drawing has stopped, or its unseen text fields would go on taking keys.
@@ -199,7 +200,8 @@ impl Viewer {
     fn try_to_draw(&mut self) -> Result<(), Failure> {
         let Some(canvas) = &mut self.screen.canvas else { return Ok(()) };
         (self.owes_frame, self.earliest_frame) = (true, Instant::now() + RETRY_FRAME);
-        let Some(target) = canvas.acquire(self.size)? else { return Ok(()) };
+        let space = self.session.playback.snapshot().frame.settings.color_space;
+        let Some(target) = canvas.acquire(self.size, space)? else { return Ok(()) };
         // The clock starts with the first picture.
         let is_playing = self.stand_in.is_some();
         // `acquire` may have waited for the display, and a save may have come meanwhile.
@@ -210,12 +212,12 @@ impl Viewer {
             self.session.playback.send(Command::NextFrame);
         }
         let (started, session) = (Instant::now(), &mut self.session);
-        let Some(canvas) = &mut self.screen.canvas else { return Ok(()) };
         let frame = &session.playback.snapshot().frame;
         self.recovery.losses.follow(&frame.library);
         let stand_in = || self.stand_in.as_ref()?.moved_to(session);
         let (key, corner) = (session.picture_key(), session.view.placement.picture().corner);
-        let shown = canvas.show(&target, corner, frame, &key, stand_in, self.interface.as_mut())?;
+        let shown = self.screen.show((&target, corner), (frame, &key), stand_in, self.interface.as_mut())?;
+        let Some(canvas) = &self.screen.canvas else { return Ok(()) };
         let interval = if canvas.is_waiting() { RETRY_FRAME } else { canvas.frame_interval() };
         (self.owes_frame, self.earliest_frame) = (false, started + interval);
         self.is_stale |= session.playback.follow_buffers(canvas.simulation.tick_cost(), canvas.buffer_replay);

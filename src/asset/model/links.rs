@@ -9,7 +9,7 @@ use crate::asset::read_file;
 use crate::diagnostic::Diagnostic;
 use crate::source::{self, Sources};
 
-pub(super) const IMAGE_EXTENSIONS: &[&str] =
+pub const IMAGE_EXTENSIONS: &[&str] =
     &["png", "jpg", "jpeg", "webp", "ktx2", "tga", "bmp", "tif", "tiff", "hdr", "exr"];
 
 type Found = Result<(PathBuf, Arc<Vec<u8>>), Diagnostic>;

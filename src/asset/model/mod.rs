@@ -25,6 +25,7 @@ use indexmap::IndexMap;
 
 pub use self::gltf::LUX_PER_INTENSITY;
 pub use formats::{MODEL_EXTENSIONS, needs_converting};
+pub use links::IMAGE_EXTENSIONS;
 pub use rig::*;
 pub use unseen::nothing_to_show;
 

@@ -32,6 +32,7 @@ pub fn preview(args: &PlayArgs) -> Outcome {
             has_alpha: false,
             clock: Clock { start: args.time, frames_per_second: DEFAULT_FRAMES_PER_SECOND, shutter: None },
         };
+        terminal::note("to see it move in a browser, here or on another machine, use `pinwheel serve`");
         terminal::note(format_args!("with no display, this picture follows every save: {}", job.output.display()));
         let size = |scene: &SceneInfo| args.size.unwrap_or_else(|| default_size(DEFAULT_SIZE, scene));
         follow_saves(studio, |scene| Ok((Job { size: size(scene), ..job.clone() }, Vec::new())))

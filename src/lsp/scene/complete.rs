@@ -186,17 +186,11 @@ impl Menu<'_> {
         let typed = self.cursor.text[self.cursor.word.start..self.cursor.offset].strip_prefix('"').unwrap_or_default();
         let typed_folder = &typed[..typed.rfind(['/', '\\']).map_or(0, |slash| slash + 1)];
         let folder = resolve(&Disk, &self.document.source.path, typed_folder);
-        let entries = folder.read_dir().into_iter().flatten().flatten().take(MAX_FILES);
-        let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
-        paths.sort();
-        for path in paths.iter().filter(|path| **path != *self.document.source.path) {
-            let Some(name) = path.file_name().and_then(|name| name.to_str()).filter(|name| !name.starts_with('.'))
-            else {
-                continue;
-            };
-            if path.is_dir() {
+        for name in self.workspace.names_in(&folder).iter().filter(|name| !name.starts_with('.')).take(MAX_FILES) {
+            let path = &folder.join(name);
+            if self.workspace.is_folder(path) {
                 self.offer_string(Icon::Folder, &format!("{name}/"), typed_folder.len());
-            } else if extensions.contains(&extension(path).as_str()) {
+            } else if extensions.contains(&extension(path).as_str()) && **path != *self.document.source.path {
                 self.offer_string(Icon::File, name, typed_folder.len());
             }
         }

@@ -1,6 +1,8 @@
 //! Turns real time into the scene time that is due.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 /// A longer gap between frames, as while a window is minimised, counts as only this long.
 const LONGEST_FRAME: Duration = Duration::from_secs(1);

@@ -1,27 +1,34 @@
-//! The player on a thread of its own, following every save, so that nothing it does can freeze a window.
+//! The player as a front end drives it: with a clock, following every save. On the desktop it has a thread of its own,
+//! so that nothing it does can freeze a window.
 
 mod clock;
 mod followed;
+#[cfg(not(feature = "watch"))]
+mod in_place;
+#[cfg(feature = "watch")]
 mod keeper;
 mod publish;
 mod sounding;
+#[cfg(feature = "watch")]
+mod thread;
 mod worker;
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{self, Sender};
+use std::sync::mpsc::Sender;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Options, Snapshot};
-use crate::diagnostic::Diagnostic;
-use crate::format::{ParamValue, STACK_BYTES};
+use crate::format::ParamValue;
 use crate::script::Input;
-use crate::source::Sources;
-use crate::speaker::Device;
-use crate::watch::Change;
+use crate::source::{Change, Sources};
+use crate::speaker::Outlet;
 use crate::world::NodeId;
+#[cfg(not(feature = "watch"))]
+pub use in_place::Live;
 pub use sounding::Pace;
-use worker::Worker;
+#[cfg(feature = "watch")]
+pub use thread::Live;
 
 /// The memory that checkpoints may take before older ones are thinned.
 pub const CHECKPOINT_BUDGET_BYTES: usize = 256 << 20;
@@ -65,7 +72,7 @@ pub enum Command {
     /// Plays another scene or model, from time 0.
     Open(PathBuf),
     /// Plays sound on this device, which is opened only once a scene has some.
-    Speaker(Arc<dyn Device>),
+    Speaker(Outlet),
     Mute(bool),
     /// How the last frame was drawn, by which pictures are kept in step with sound.
     Pace(Pace),
@@ -102,25 +109,7 @@ impl InboxSender {
 
 type Mailbox = Arc<Mutex<Option<Snapshot>>>;
 
-/// Plays until it is dropped.
-pub struct Live {
-    messages: InboxSender,
-    mailbox: Mailbox,
-}
-
 impl Live {
-    /// `on_update` is called from the player's thread whenever `latest` has something new.
-    pub fn spawn(start: Start, on_update: impl Fn() + Send + 'static) -> Result<Self, Diagnostic> {
-        let (messages, inbox) = mpsc::channel();
-        let messages = InboxSender { messages, has_urgent: Arc::default() };
-        let live = Self { messages: messages.clone(), mailbox: Mailbox::default() };
-        let mailbox = live.mailbox.clone();
-        let thread = std::thread::Builder::new().name("player".into()).stack_size(STACK_BYTES);
-        let spawned = thread.spawn(move || Worker::new(start, messages, mailbox, Box::new(on_update)).run(&inbox));
-        spawned.map_err(|error| Diagnostic::error(format!("cannot start a thread: {error}")))?;
-        Ok(live)
-    }
-
     pub fn send(&self, command: Command) {
         self.messages.send(Message::Command(command));
     }
@@ -128,11 +117,5 @@ impl Live {
     /// The newest snapshot, if there has been one since the last call.
     pub fn latest(&self) -> Option<Snapshot> {
         self.mailbox.lock().unwrap_or_else(PoisonError::into_inner).take()
-    }
-}
-
-impl Drop for Live {
-    fn drop(&mut self) {
-        self.messages.send(Message::Stop);
     }
 }

@@ -2,7 +2,9 @@
 
 use std::path::PathBuf;
 use std::sync::{Arc, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use super::Mailbox;
 use crate::diagnostic::Diagnostic;

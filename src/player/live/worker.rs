@@ -1,25 +1,23 @@
-//! The player thread's loop: take in commands and saves, do the most urgent work, and rest.
+//! The live player's turns: take in commands and saves, do the most urgent work, and say how long to rest.
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::mpsc::{Receiver, RecvTimeoutError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use glam::DVec3;
+use web_time::Instant;
 
 use super::clock::Clock;
 use super::followed::FollowedNode;
-use super::keeper::Keeper;
 use super::publish::Outbox;
 use super::sounding::{Next, Sounding};
-use super::{CHECKPOINT_BUDGET_BYTES, Command, InboxSender, Mailbox, Message, Start};
+use super::{CHECKPOINT_BUDGET_BYTES, Command, InboxSender, Message, Start};
+use crate::audio::Soundtrack;
 use crate::player::seek::time_of;
 use crate::player::{Options, Player, Snapshot, Timings};
-use crate::script::{Input, budget};
-use crate::source::Sources;
-use crate::speaker::{Device, Order, Speaker, State};
-use crate::watch::{Change, Watcher};
+use crate::script::Input;
+use crate::source::{Change, Sources};
+use crate::speaker::{Order, Outlet, Speaker, State};
 use crate::world::{TICKS_PER_SECOND, World};
 
 /// How long a replay runs between looks at the inbox and reports of its progress.
@@ -32,6 +30,9 @@ const STILL_REPORT: Duration = Duration::from_millis(250);
 const SOUND_REPORT: Duration = Duration::from_millis(50);
 /// How far before and after the paused moment the selected node is traced, in seconds.
 const TRACE_REACH: f64 = 2.0;
+
+/// Is given the soundtrack and, if the list has changed, the files, after each load. It is to report their saves.
+pub(super) type FileFollower = Box<dyn FnMut(&Arc<Soundtrack>, Option<&[PathBuf]>)>;
 
 pub(super) struct Worker {
     pub player: Player,
@@ -46,17 +47,15 @@ pub(super) struct Worker {
     pub reloads: u64,
     pub disk_changes: u64,
     overlays: u64,
-    watcher: Watcher,
+    files: FileFollower,
     messages: InboxSender,
-    device: Option<Arc<dyn Device>>,
+    device: Option<Outlet>,
     /// It takes over the clock while there is a device and the scene has sound.
     sounding: Option<Sounding>,
     is_muted: bool,
     is_in_sight: bool,
     /// Whether any frame has been asked for.
     is_drawn: bool,
-    keeper: Keeper,
-    has_urgent: Arc<AtomicBool>,
     input: Input,
     frame_wanted: bool,
     /// How often the clock is reported while the picture is still.
@@ -66,18 +65,11 @@ pub(super) struct Worker {
 }
 
 impl Worker {
-    pub fn new(start: Start, messages: InboxSender, mailbox: Mailbox, on_update: Box<dyn Fn() + Send>) -> Self {
-        let has_urgent = messages.has_urgent.clone();
-        budget::interrupt_on(has_urgent.clone());
-        let changes = messages.clone();
-        let watcher = Watcher::new(move |change| changes.send(Message::Changed(change)));
-        let inbox = messages.clone();
-        let keeper =
-            Keeper::new(move |path| inbox.send(Message::Changed(Change { paths: vec![path.into()], complete: true })));
+    pub fn new(start: Start, messages: InboxSender, outbox: Outbox, files: FileFollower) -> Self {
         let mut worker = Self {
             player: Player::open(start.sources, &start.scene, &start.options),
             clock: Clock::new(start.time, start.paused),
-            outbox: Outbox::new(mailbox, on_update),
+            outbox,
             replay: Some(start.time),
             selection: None,
             inspecting: false,
@@ -85,15 +77,13 @@ impl Worker {
             reloads: 0,
             disk_changes: 0,
             overlays: 0,
-            watcher,
+            files,
             messages,
             device: None,
             sounding: None,
             is_muted: false,
             is_in_sight: true,
             is_drawn: false,
-            keeper,
-            has_urgent,
             input: Input::default(),
             frame_wanted: false,
             still_report: STILL_REPORT,
@@ -104,35 +94,23 @@ impl Worker {
         worker
     }
 
-    pub fn run(mut self, inbox: &Receiver<Message>) {
-        let mut interrupting = None;
-        loop {
-            let rest = self.work(&mut || {
-                interrupting = interrupting.take().or_else(|| inbox.try_recv().ok());
-                interrupting.is_none()
-            });
-            self.has_urgent.store(false, Ordering::Relaxed);
-            let first = match interrupting.take().map_or_else(|| inbox.recv_timeout(rest), Ok) {
-                Ok(message) => message,
-                Err(RecvTimeoutError::Timeout) => continue,
-                Err(RecvTimeoutError::Disconnected) => return,
-            };
-            // Files that were saved together are loaded together.
-            let mut saved = Change { paths: Vec::new(), complete: true };
-            for message in std::iter::once(first).chain(inbox.try_iter()) {
-                match message {
-                    Message::Stop => return,
-                    Message::Command(command) => self.obey(command, &mut saved.paths),
-                    Message::DeviceChanged => self.has_news = true,
-                    Message::Changed(change) => {
-                        saved = saved.merge(change);
-                        self.disk_changes += 1;
-                        self.has_news = true;
-                    }
+    /// Takes in all that is waiting, and says whether to go on. Files that were saved together are loaded together.
+    pub fn receive(&mut self, messages: impl Iterator<Item = Message>) -> bool {
+        let mut saved = Change { paths: Vec::new(), complete: true };
+        for message in messages {
+            match message {
+                Message::Stop => return false,
+                Message::Command(command) => self.obey(command, &mut saved.paths),
+                Message::DeviceChanged => self.has_news = true,
+                Message::Changed(change) => {
+                    saved = saved.merge(change);
+                    self.disk_changes += 1;
+                    self.has_news = true;
                 }
             }
-            self.take_in(&saved);
         }
+        self.take_in(&saved);
+        true
     }
 
     fn obey(&mut self, command: Command, saved: &mut Vec<PathBuf>) {
@@ -246,15 +224,15 @@ impl Worker {
     }
 
     fn watch_files(&mut self) {
-        self.keeper.follow(&self.player.info.soundtrack);
-        if *self.outbox.files != *self.player.files() {
+        let is_new = *self.outbox.files != *self.player.files();
+        if is_new {
             self.outbox.files = self.player.files().into();
-            self.watcher.watch(self.player.files());
         }
+        (self.files)(&self.player.info.soundtrack, is_new.then(|| self.player.files()));
     }
 
     /// Does what is due, and says how long it can then rest. `undisturbed` says whether the inbox is empty.
-    fn work(&mut self, undisturbed: &mut dyn FnMut() -> bool) -> Duration {
+    pub fn work(&mut self, undisturbed: &mut dyn FnMut() -> bool) -> Duration {
         self.follow_soundtrack();
         let (mut rest, is_running) = (Duration::MAX, !self.clock.paused && self.player.project.is_loaded);
         if let Some(sounding) = self.sounding.as_mut().filter(|_| !is_running || !self.is_in_sight) {

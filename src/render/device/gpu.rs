@@ -48,6 +48,20 @@ impl Gpu {
         Self::best(start, wgpu::Adapter::is_surface_supported)
     }
 
+    /// The browser's device for one of its two APIs, and a canvas's surface, not yet configured.
+    #[cfg(all(feature = "web", target_family = "wasm"))]
+    pub async fn for_canvas(
+        canvas: web_sys::OffscreenCanvas,
+        backends: Backends,
+    ) -> Result<(Self, wgpu::Surface<'static>), Diagnostic> {
+        let instance = new_instance(backends, InstanceDescriptor::new_without_display_handle());
+        let surface = instance.create_surface(wgpu::SurfaceTarget::OffscreenCanvas(canvas));
+        let surface = surface.map_err(|error| Diagnostic::error(error.to_string()))?;
+        let wish = wgpu::RequestAdapterOptions { compatible_surface: Some(&surface), ..Default::default() };
+        let adapter = instance.request_adapter(&wish).await.map_err(|error| Diagnostic::error(error.to_string()))?;
+        Ok((Self::open(instance, adapter).await?, surface))
+    }
+
     /// Opens the best adapter that will open. `start` makes an instance, and the surface that its adapters must suit.
     fn best<S>(
         start: impl Fn(Backends) -> Option<(wgpu::Instance, S)>,
@@ -70,7 +84,7 @@ impl Gpu {
             let can_do_better = || chosen.is_none() && backends != Backends::GL && may_have_card();
             while untried.first().is_some_and(|(_, next, ..)| !is_software(&next.get_info()) || !can_do_better()) {
                 let (_, adapter, instance, surface) = untried.remove(0);
-                match Self::open(instance, adapter) {
+                match pollster::block_on(Self::open(instance, adapter)) {
                     Ok(gpu) => return Ok((gpu, surfaces.swap_remove(surface))),
                     Err(problem) => refusal = refusal.or(Some(problem)),
                 }
@@ -83,7 +97,7 @@ impl Gpu {
         }))
     }
 
-    fn open(instance: wgpu::Instance, adapter: wgpu::Adapter) -> Result<Self, Diagnostic> {
+    async fn open(instance: wgpu::Instance, adapter: wgpu::Adapter) -> Result<Self, Diagnostic> {
         super::opengl::check_driver(&adapter)?;
         let info = adapter.get_info();
         let tuning = Tuning::of(&info);
@@ -105,7 +119,9 @@ impl Gpu {
             memory_hints: wgpu::MemoryHints::MemoryUsage,
             ..Default::default()
         };
-        let (device, queue) = pollster::block_on(adapter.request_device(&descriptor))
+        let (device, queue) = adapter
+            .request_device(&descriptor)
+            .await
             .map_err(|error| Diagnostic { message: format!("cannot open {}: {error}", info.name), ..no_driver() })?;
         let filters_floats = device.features().contains(filtering);
         Ok(Self { health: Health::of(&device), instance, adapter, device, queue, tuning, filters_floats })
@@ -139,13 +155,13 @@ impl Gpu {
         matches!(status, Some(Ok(wgpu::PollStatus::Poll)))
     }
 
-    /// Blocks until everything submitted has been drawn, or the device is lost.
+    /// Blocks until everything submitted has been drawn, or the device is lost. A page cannot wait.
     pub fn wait(&self) {
         self.wait_for(None);
     }
 
     pub(crate) fn wait_for(&self, submission_index: Option<wgpu::SubmissionIndex>) {
-        if !self.is_lost() {
+        if !self.is_lost() && !cfg!(target_family = "wasm") {
             // It fails only on a timeout or an unknown submission, and there is neither.
             self.unless_it_fails(|| self.device.poll(wgpu::PollType::Wait { submission_index, timeout: None }));
         }

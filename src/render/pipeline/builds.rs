@@ -1,6 +1,7 @@
 //! Pipelines that are being built on threads that the front end supplies.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::pin::Pin;
 use std::sync::{Arc, Condvar, Mutex, RwLock};
 use std::time::Duration;
 
@@ -10,7 +11,8 @@ use super::bindings::Layouts;
 use super::recipe::{Built, Recipe};
 use crate::diagnostic::Diagnostic;
 
-pub type Task = Box<dyn FnOnce() + Send>;
+/// Only on WebGPU does one ever have to wait.
+pub type Task = Pin<Box<dyn Future<Output = ()> + Send>>;
 /// Has each task run once, soon, on a thread with a stack of [`BUILD_STACK_BYTES`].
 pub type Workers = Arc<dyn Fn(Task) + Send + Sync>;
 
@@ -32,6 +34,15 @@ struct Shared {
     is_abandoned: RwLock<bool>,
 }
 
+impl Shared {
+    fn unless_abandoned<T>(&self, work: impl FnOnce() -> Result<T, Diagnostic>) -> Option<Result<T, Diagnostic>> {
+        let is_abandoned = self.is_abandoned.read().unwrap();
+        // Whatever happens there must be an answer, or an export would wait for ever.
+        let done = (!*is_abandoned).then(|| catch_unwind(AssertUnwindSafe(work)))?;
+        Some(done.unwrap_or_else(|_| Err(Diagnostic::error("translating a shader has crashed"))))
+    }
+}
+
 impl Builds {
     pub fn new(workers: Workers) -> Self {
         Self { workers, started: HashSet::default(), shared: Arc::default() }
@@ -43,15 +54,14 @@ impl Builds {
             return false;
         }
         let (recipe, device, layouts, shared) = (recipe.clone(), device.clone(), layouts.clone(), self.shared.clone());
-        (self.workers)(Box::new(move || {
-            let is_abandoned = shared.is_abandoned.read().unwrap();
-            if !*is_abandoned {
-                // Whatever happens there must be an answer, or an export would wait for ever.
-                let built = catch_unwind(AssertUnwindSafe(|| recipe.build(&device, &layouts)));
-                let built = built.unwrap_or_else(|_| Err(Diagnostic::error("translating a shader has crashed")));
-                shared.finished.lock().unwrap().push((recipe, built));
-                shared.has_finished.notify_all();
-            }
+        (self.workers)(Box::pin(async move {
+            let Some(begun) = shared.unless_abandoned(|| recipe.begin(&device, &layouts)) else { return };
+            let built = match begun {
+                Ok(begun) => recipe.confirm(begun).await,
+                Err(problem) => Err(problem),
+            };
+            shared.finished.lock().unwrap().push((recipe, built));
+            shared.has_finished.notify_all();
         }));
         true
     }
@@ -60,8 +70,11 @@ impl Builds {
         self.shared.finished.lock().unwrap().len() < self.started.len()
     }
 
-    /// Waits for all of them, at most for `limit`, and says whether they have finished.
+    /// Waits for all of them, at most for `limit`, and says whether they have finished. A page cannot wait.
     pub fn wait(&self, limit: Duration) -> bool {
+        if cfg!(target_family = "wasm") {
+            return !self.are_running();
+        }
         let Shared { finished, has_finished, .. } = &*self.shared;
         let are_running = |finished: &mut Vec<_>| finished.len() < self.started.len();
         !has_finished.wait_timeout_while(finished.lock().unwrap(), limit, are_running).unwrap().1.timed_out()

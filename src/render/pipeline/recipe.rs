@@ -1,7 +1,7 @@
 //! The description of a pipeline, and building one from it inside error scopes.
 
 use std::hash::{Hash, Hasher};
-use std::pin::pin;
+use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::task::{Context, Poll, Waker};
 
@@ -124,12 +124,11 @@ impl Hash for Recipe {
     }
 }
 
-/// A native device answers at once. One that does not is never waited for, and naga has checked the shader already.
-fn known_error(scope: wgpu::ErrorScopeGuard) -> Option<wgpu::Error> {
-    match pin!(scope.pop()).poll(&mut Context::from_waker(Waker::noop())) {
-        Poll::Ready(error) => error,
-        Poll::Pending => None,
-    }
+/// A pipeline that the device has yet to accept.
+pub struct Begun {
+    pipeline: wgpu::RenderPipeline,
+    adapter: wgpu::AdapterInfo,
+    errors: Vec<Pin<Box<dyn Future<Output = Option<wgpu::Error>> + Send>>>,
 }
 
 /// OpenGL ES 3.0 has none. For Vulkan, naga declares a number where an array is required, and only Mesa is known to accept that.
@@ -172,31 +171,59 @@ impl Recipe {
         (self.variant, self.builtins.id, self.program.as_ref().map(|program| program.id))
     }
 
+    /// A native device answers at once. One that does not is not waited for, and naga has checked the shader already.
     pub fn build(&self, device: &wgpu::Device, layouts: &Layouts) -> Built {
-        self.check_room(layouts)?;
+        let begun = self.begin(device, layouts)?;
+        let unconfirmed = begun.pipeline.clone();
+        match pin!(self.confirm(begun)).poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(built) => built,
+            Poll::Pending => Ok(unconfirmed),
+        }
+    }
+
+    fn assemble(&self, adapter: &wgpu::AdapterInfo) -> Result<Assembly, Diagnostic> {
         let program = self.program.as_deref();
         let features = self.variant.features | F::COUNT_TURNS.when(program.is_some_and(Program::has_loops));
         let features = features | F::HALF_FLOAT.when(self.variant.output.color == Some(LIGHT_FORMAT));
         // A saved shader is first tried with the switches of its last version, which may have been glass.
         let is_glass = (features | program.map_or(F::empty(), |program| program.features)).intersects(F::TRANSMISSION);
         let features = features - (F::REFRACT | F::TINT).when(!is_glass);
-        let adapter = device.adapter_info();
-        let is_opengl = adapter.backend == wgpu::Backend::Gl;
         // A sprite that fades has no edge to smooth.
         let has_masks = self.variant.output.samples > 1
-            && takes_sample_masks(&adapter)
+            && takes_sample_masks(adapter)
             && !features.contains(F::SOFT_POINTS | F::BLEND);
         let features = features | F::SAMPLE_MASK.when(has_masks && features.intersects(F::CRISP_CUTOUT | F::POINTS));
         let mut assembly = Assembly::new(&self.builtins, self.variant.root, features, program)?;
         assembly.add_maps(features, self.variant.maps);
+        Ok(assembly)
+    }
+
+    pub fn begin(&self, device: &wgpu::Device, layouts: &Layouts) -> Result<Begun, Diagnostic> {
+        self.check_room(layouts)?;
+        let adapter = device.adapter_info();
+        let assembly = self.assemble(&adapter)?;
         let filters = [wgpu::ErrorFilter::OutOfMemory, wgpu::ErrorFilter::Internal, wgpu::ErrorFilter::Validation];
         let scopes = filters.map(|filter| device.push_error_scope(filter));
-        let patched = program.filter(|_| is_opengl).and_then(|program| assembly.with_stand_ins(program));
+        let patched = match adapter.backend {
+            wgpu::Backend::Gl => self.program.as_deref().and_then(|program| assembly.with_stand_ins(program)),
+            // Browsers refuse to sample a texture in a branch, where naga allows it.
+            wgpu::Backend::BrowserWebGpu => Some(format!("diagnostic(off, derivative_uniformity);\n{}", assembly.text)),
+            _ => None,
+        };
         let pipeline = self.create(device, layouts, patched.as_ref().unwrap_or(&assembly.text));
-        let errors: Vec<_> = scopes.into_iter().rev().filter_map(known_error).collect();
-        let Some(error) = errors.first() else { return Ok(pipeline) };
+        let errors = scopes.into_iter().rev().map(|scope| Box::pin(scope.pop()) as _).collect();
+        Ok(Begun { pipeline, adapter, errors })
+    }
+
+    pub async fn confirm(&self, Begun { pipeline, adapter, errors }: Begun) -> Built {
+        let mut first = None;
+        for error in errors {
+            first = first.or(error.await);
+        }
+        let Some(error) = first else { return Ok(pipeline) };
+        let program = self.program.as_deref();
         // naga can point at the line, where the device cannot.
-        assembly.validate(program)?;
+        self.assemble(&adapter)?.validate(program)?;
         let problem =
             Diagnostic::error(format!("the graphics device refuses this shader: {}", one_line(&error.to_string())));
         Err(match (program, self.builtins.replacements.first()) {

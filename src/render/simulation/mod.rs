@@ -6,6 +6,7 @@ mod pieces;
 mod sheets;
 mod stage;
 mod states;
+mod stopwatch;
 mod tick;
 
 use std::time::Duration;

@@ -2,10 +2,13 @@
 //!
 //! A system resets a device whose submission takes seconds. So each shader is first timed on a few cells.
 
+use std::collections::VecDeque;
+
 use foldhash::{HashMap, HashSet};
 use web_time::Instant;
 use wgpu::CommandEncoder;
 
+use super::stopwatch::Stopwatch;
 use crate::render::{Failure, Gpu};
 
 const PIECE_SECONDS: f64 = 0.03;
@@ -39,16 +42,25 @@ pub struct Pieces {
     frames_untimed: u32,
     /// How many pieces have been waited for.
     pub timed: u64,
+    /// In a page, the pieces whose times are not known yet, oldest first.
+    awaited: VecDeque<(Timed, Stopwatch)>,
+}
+
+/// What the time of a piece tells.
+enum Timed {
+    Trial { kind: Kind, cells: u32 },
+    Piece { kinds: HashSet<Kind>, expected_seconds: f64 },
 }
 
 impl Pieces {
     pub fn new(gpu: &Gpu) -> Self {
-        let (rates, open, kinds, expected_seconds, frames_untimed, timed) = Default::default();
-        Self { gpu: gpu.clone(), rates, open, kinds, expected_seconds, frames_untimed, timed }
+        let (rates, open, kinds, expected_seconds, frames_untimed, timed, awaited) = Default::default();
+        Self { gpu: gpu.clone(), rates, open, kinds, expected_seconds, frames_untimed, timed, awaited }
     }
 
     pub fn forget_rates(&mut self) {
         self.rates.clear();
+        self.awaited.clear();
     }
 
     fn rate(&self, kind: Kind) -> Rate {
@@ -79,11 +91,8 @@ impl Pieces {
 
     /// Counts a pass that has been recorded, and sends the piece if that fills it.
     pub fn note(&mut self, kind: Kind, cells: u32) -> Result<(), Failure> {
-        let trials = self.rate(kind).trials;
-        if trials < TRIALS {
-            let seconds_per_cell = self.run()? / f64::from(cells);
-            self.rates.insert(kind, Rate { seconds_per_cell, trials: trials + 1 });
-            return Ok(());
+        if self.rate(kind).trials < TRIALS {
+            return self.run(Timed::Trial { kind, cells });
         }
         self.kinds.insert(kind);
         self.expected_seconds += self.seconds_for(kind, cells);
@@ -104,30 +113,51 @@ impl Pieces {
         Ok(())
     }
 
-    /// Sends the piece, and corrects the rates of all that it held by how long it took.
-    fn send_timed(&mut self) -> Result<(), Failure> {
-        let (seconds, expected) = (self.run()?, std::mem::take(&mut self.expected_seconds));
-        // One busy moment should not slow the clock, unless a piece has really been too long.
-        let most = if seconds > 4.0 * PIECE_SECONDS { 64.0 } else { 1.5 };
-        for kind in std::mem::take(&mut self.kinds) {
-            let mut rate = self.rate(kind);
-            rate.seconds_per_cell = (rate.seconds_per_cell * (seconds / expected).clamp(0.25, most)).max(1e-12);
-            self.rates.insert(kind, rate);
+    /// Whether more work must wait for the time of earlier work. That happens only in a page, which cannot block.
+    pub fn must_wait(&mut self) -> bool {
+        while let Some(seconds) = self.awaited.front().and_then(|(_, stopwatch)| stopwatch.seconds()) {
+            self.awaited.pop_front().into_iter().for_each(|(timed, _)| self.learn(timed, seconds));
         }
-        Ok(())
+        self.awaited.len() > 1 || matches!(self.awaited.front(), Some((Timed::Trial { .. }, _)))
     }
 
-    /// The seconds that recording and running the piece took, without the wait for earlier work.
-    fn run(&mut self) -> Result<f64, Failure> {
-        let Some((encoder, begun)) = self.open.take() else { return Ok(0.0) };
+    fn send_timed(&mut self) -> Result<(), Failure> {
+        let (kinds, expected_seconds) = (std::mem::take(&mut self.kinds), std::mem::take(&mut self.expected_seconds));
+        self.run(Timed::Piece { kinds, expected_seconds })
+    }
+
+    /// Corrects the rates of all that a piece held by how long it took.
+    fn learn(&mut self, timed: Timed, seconds: f64) {
+        let seconds = seconds.max(LEAST_PASS_SECONDS);
+        match timed {
+            Timed::Trial { kind, cells } => {
+                let trials = self.rate(kind).trials + 1;
+                self.rates.insert(kind, Rate { seconds_per_cell: seconds / f64::from(cells), trials });
+            }
+            Timed::Piece { kinds, expected_seconds } => {
+                // One busy moment should not slow the clock, unless a piece has really been too long.
+                let most = if seconds > 4.0 * PIECE_SECONDS { 64.0 } else { 1.5 };
+                let correction = (seconds / expected_seconds).clamp(0.25, most);
+                for kind in kinds {
+                    let rate = self.rate(kind);
+                    let seconds_per_cell = (rate.seconds_per_cell * correction).max(1e-12);
+                    self.rates.insert(kind, Rate { seconds_per_cell, ..rate });
+                }
+            }
+        }
+    }
+
+    /// Sends the piece, and times its recording and running, without the wait for earlier work.
+    fn run(&mut self, timed: Timed) -> Result<(), Failure> {
+        let Some((encoder, begun)) = self.open.take() else { return Ok(()) };
         let (commands, gpu) = (encoder.finish(), &self.gpu);
         let recording = begun.elapsed();
         (self.frames_untimed, self.timed) = (0, self.timed + 1);
-        gpu.attempt(|| {
-            gpu.wait();
-            let sent = Instant::now();
-            gpu.wait_for(Some(gpu.queue.submit([commands])));
-            (recording + sent.elapsed()).as_secs_f64().max(LEAST_PASS_SECONDS)
-        })
+        let stopwatch = gpu.attempt(|| Stopwatch::submit(gpu, commands, recording))?;
+        match stopwatch.seconds() {
+            Some(seconds) => self.learn(timed, seconds),
+            None => self.awaited.push_back((timed, stopwatch)),
+        }
+        Ok(())
     }
 }

@@ -155,7 +155,7 @@ impl Stage {
         [first, last]: [u64; 2],
         deadline: Option<Instant>,
     ) -> Result<bool, Failure> {
-        while self.next_tick(tape) <= last {
+        while self.next_tick(tape) <= last && !self.pieces.must_wait() {
             let timed = self.pieces.timed;
             let mut tick = match self.under_way.take() {
                 Some(tick) => tick,

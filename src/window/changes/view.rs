@@ -10,7 +10,7 @@ use super::written::{self, Written};
 use crate::diagnostic::Diagnostic;
 use crate::format::syntax::quote;
 use crate::plan::euler_degrees;
-use crate::window::input::orbit;
+use crate::viewing::orbit;
 use crate::window::input::rounding::{power_of_ten_below, round_to, rounded};
 use crate::world::{NodeId, Transform, View, World};
 

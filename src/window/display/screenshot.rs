@@ -23,7 +23,7 @@ pub fn take(session: &mut Session, screen: &Screen, size: UVec2) {
 fn save(session: &Session, screen: &Screen, size: UVec2) -> Result<PathBuf, Diagnostic> {
     let canvas =
         screen.canvas.as_ref().ok_or_else(|| Diagnostic::error("no screenshot is taken while drawing has stopped"))?;
-    let mut offscreen = Offscreen::new(canvas.gpu(), screen.settings.quality).building_with(pipeline_workers());
+    let mut offscreen = Offscreen::new(canvas.gpu(), screen.settings.manner.quality).building_with(pipeline_workers());
     (offscreen.overlays.mode, offscreen.lent_buffers) = (session.view.mode, Some(canvas.buffers().clone()));
     let frame = Frame { view: session.viewport().view, ..session.playback.snapshot().frame.clone() };
     let picture = offscreen.picture(&frame, frame.settings.picture_within(size))?;

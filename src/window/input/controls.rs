@@ -9,7 +9,7 @@ use super::actions::Answer;
 use super::handles::{Drag, Handle, Tool};
 use super::keys::{self, Action, Element};
 use crate::player::Command;
-use crate::script::{Input, Pointer};
+use crate::script::Input;
 use crate::window::changes::place;
 use crate::window::changes::written::Written;
 use crate::window::session::{Playback, Session};
@@ -113,18 +113,8 @@ impl Controls {
     }
 
     fn input_for_scripts(&self, session: &Session) -> Input {
-        let viewport = session.viewport();
-        // A drag goes on past the picture's edge.
-        let is_seen = |pointer: &Vec2| viewport.contains(*pointer) || self.held_buttons.contains(&true);
-        let pointer = session.mouse.pointer.filter(is_seen).map(|pointer| {
-            let (ray_origin, ray_direction) = viewport.ray(pointer);
-            Pointer {
-                position: viewport.centred(pointer),
-                aspect: viewport.aspect(),
-                ray_origin: viewport.view.in_world(ray_origin),
-                ray_direction,
-            }
-        });
+        let is_dragging = self.held_buttons.contains(&true);
+        let pointer = session.mouse.pointer.and_then(|pointer| session.viewport().pointer(pointer, is_dragging));
         Input { keys: self.held_keys.values().cloned().collect(), buttons: self.held_buttons, pointer }
     }
 

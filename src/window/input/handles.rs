@@ -8,8 +8,8 @@ use std::f32::consts::{PI, TAU};
 use glam::{DAffine3, DVec3, Mat3, Vec2, Vec3};
 
 use super::rounding::{power_of_ten_below, round_to};
-use super::viewport::Viewport;
 use crate::plan::Pose;
+use crate::viewing::viewport::Viewport;
 use crate::world::{Transform, distance_to_segment, picture_from_shares};
 
 /// The length of an arrow and the radius of a ring, in points.

@@ -2,8 +2,8 @@
 
 use glam::{DAffine3, Vec2};
 
-use super::viewport::Viewport;
 use crate::geometry::Bounds;
+use crate::viewing::viewport::Viewport;
 use crate::window::session::Session;
 use crate::world::{NodeId, picture_from_shares};
 

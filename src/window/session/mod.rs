@@ -2,26 +2,20 @@
 
 mod glimpses;
 mod messages;
-mod placement;
-mod playback;
 mod shown;
-mod view;
 
 use std::path::PathBuf;
 use std::rc::Rc;
 
 pub use self::glimpses::{Glimpse, Glimpses};
 use self::messages::Messages;
-pub use self::playback::{Playback, nearest_tick};
 use self::shown::ShownPanels;
-pub use self::view::WindowView;
 use super::changes::editing::Editing;
 use super::changes::locks;
 use super::changes::nodes::Trial;
 use super::changes::written::Written;
 use super::input::handles::{Handle, Handles, Tool};
 use super::input::keys::{self, Element};
-use super::input::viewport::Viewport;
 use super::selection::Selection;
 use super::timeline::Timeline;
 use super::timeline::clips::Clips;
@@ -32,6 +26,9 @@ use crate::plan::Pose;
 use crate::player::{Command, Live, Snapshot};
 use crate::render::Overlays;
 use crate::source::file_name;
+pub use crate::viewing::playback::{Playback, nearest_tick};
+pub use crate::viewing::view::WindowView;
+use crate::viewing::viewport::Viewport;
 use crate::world::{NodeId, Transform, World};
 
 pub struct Session {

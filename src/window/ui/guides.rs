@@ -5,10 +5,10 @@ use glam::{DAffine3, DVec3, Vec3};
 
 use super::{theme, widgets};
 use crate::format::Light;
+use crate::viewing::viewport::Viewport;
 use crate::window::input::handles::{Handle, Handles, Tool};
 use crate::window::input::path::KeyedPath;
 use crate::window::input::rounding::power_of_ten_below;
-use crate::window::input::viewport::Viewport;
 use crate::world::{PlacedLight, View, World};
 
 /// Drawn under each guide, so that it shows on light and dark pictures alike.
@@ -34,7 +34,7 @@ fn position(point: glam::Vec2) -> Pos2 {
 impl Guides<'_> {
     /// The world's axes, over a grid on the ground whose spacing is a power of ten.
     pub fn world_axes(&self) {
-        let units_per_point = self.viewport.units_per_point(crate::window::input::orbit::focus(&self.viewport.view));
+        let units_per_point = self.viewport.units_per_point(crate::viewing::orbit::focus(&self.viewport.view));
         let spacing = power_of_ten_below(f64::from(units_per_point * 150.0)) as f32;
         let (extent, stroke) = (spacing * GRID_LINES as f32, Stroke::new(1.0, Color32::GRAY.gamma_multiply(0.45)));
         let zero = self.viewport.view.measure(DVec3::ZERO);

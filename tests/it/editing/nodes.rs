@@ -37,11 +37,13 @@ impl Bench {
         // A built-in scene keeps no journal.
         let settings = Settings {
             size: None,
-            vsync: false,
             is_bare: false,
             is_built_in: true,
-            quality: Quality::default(),
-            may_hurry: false,
+            manner: pinwheel::internals::viewing::canvas::Manner {
+                vsync: false,
+                quality: Quality::default(),
+                may_hurry: false,
+            },
         };
         Self { session: Session::new(live, scene, snapshot, &settings), original: fields.to_owned(), _project: project }
     }

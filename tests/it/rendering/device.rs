@@ -103,7 +103,7 @@ fn a_frame_is_drawn_whole_or_not_at_all_and_a_saved_shader_waits_its_turn() {
     let mut draw = |easel: &mut Easel| {
         let frame = easel.player.frame();
         let is_drawn = renderer.draw(&frame, &frame.view, &target, &Overlays::default(), Patience::Brief).unwrap();
-        (is_drawn, tasks.lock().unwrap().drain(..).map(|task| task()).count())
+        (is_drawn, tasks.lock().unwrap().drain(..).map(pollster::block_on).count())
     };
     let lacking = |count| if GPU.builds_in_parallel() { count } else { 0 };
     assert_eq!([draw(&mut easel), draw(&mut easel)], [(lacking(2) == 0, lacking(2)), (true, 0)]);

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use pinwheel::internals::window::haste::{Fineness, Haste};
+use pinwheel::internals::viewing::haste::{Fineness, Haste};
 
 use super::*;
 

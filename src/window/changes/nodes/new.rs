@@ -7,8 +7,8 @@ use super::placing::short;
 use crate::format::schema::{self, Kind, Variant};
 use crate::format::syntax::quote;
 use crate::format::{Lens, Shape};
+use crate::viewing::orbit;
 use crate::window::changes::locks;
-use crate::window::input::orbit;
 use crate::window::input::rounding::{power_of_ten_below, round_to};
 use crate::world::{NodeId, View, World};
 

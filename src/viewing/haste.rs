@@ -1,6 +1,8 @@
 //! Draws a moving picture less finely where its frames are slow. A picture that rests is always drawn in full.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 /// The longest that a moving frame should take.
 const SLOWEST: Duration = Duration::from_millis(60);
@@ -84,6 +86,12 @@ impl Haste {
         if self.is_moving(started) {
             self.last = self.last.map(|(_, is_rough)| (finished, is_rough));
         }
+    }
+
+    /// Counts the rest after the last frame as over.
+    #[cfg(feature = "web")]
+    pub fn end_motion(&mut self) {
+        self.last = self.last.map(|(finished, is_rough)| (finished.checked_sub(REST).unwrap_or(finished), is_rough));
     }
 
     fn judge(&mut self, time: Duration) {

@@ -1,12 +1,12 @@
-//! The window's state on one device. It redraws the scene only if it has changed, and never shows half a frame.
+//! A surface's state on one device. It redraws the scene only if it has changed, and never shows half a frame.
 
-use std::cell::LazyCell;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, mpsc};
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 use glam::UVec2;
-use winit::window::Window;
 
 use super::haste::{Fineness, Haste};
 use super::settling::Settling;
@@ -14,11 +14,8 @@ use super::swapchain::{Stretcher, Swapchain, pixels_of};
 use crate::diagnostic::Diagnostic;
 use crate::format::ColorSpace;
 use crate::render::{
-    BufferContents, Failure, Gpu, Overlays, Patience, Progress, Renderer, Simulation, Stats, Task, Workers,
+    BufferContents, Failure, Gpu, Overlays, Patience, Progress, Quality, Renderer, Simulation, Stats, Task, Workers,
 };
-use crate::threads::pipeline_workers;
-use crate::window::Settings;
-use crate::window::ui::Interface;
 use crate::world::{Frame, View};
 
 /// While pipelines are being built, the newest frame is tried this often. A later save may not need them.
@@ -31,10 +28,17 @@ const BUFFER_SLICE: Duration = Duration::from_millis(80);
 const LONG_REPLAY: f64 = 0.4;
 
 pub type Wake = Arc<dyn Fn() + Send + Sync>;
-/// `None` if the device failed while it was being made.
-type Painter = LazyCell<Option<egui_wgpu::Renderer>, Box<dyn FnOnce() -> Option<egui_wgpu::Renderer>>>;
 
-/// Everything that the window's picture depends on. Equal keys need no redraw.
+/// How the user wants pictures drawn.
+#[derive(Clone, Copy, Debug)]
+pub struct Manner {
+    pub vsync: bool,
+    pub quality: Quality,
+    /// Whether a moving picture may be drawn less finely than that, where frames are slow.
+    pub may_hurry: bool,
+}
+
+/// Everything that the picture depends on. Equal keys need no redraw.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct PictureKey {
     /// Changes with the frame.
@@ -59,7 +63,6 @@ pub struct Canvas {
     /// How far they have got, from 0 to 1, if that takes long.
     pub buffer_replay: Option<f64>,
     renderer: Renderer,
-    painter: Painter,
     /// The last picture, for as long as an interface is drawn with it. Hovering a button then costs only a copy.
     kept: Option<wgpu::Texture>,
     drawn: Option<PictureKey>,
@@ -73,6 +76,8 @@ pub struct Canvas {
     stretcher: Option<Stretcher>,
     /// When the wait for the texture of this frame began.
     started: Instant,
+    /// When the last frame that `note_finished` has not been told of began, and whether it was a new picture.
+    unfinished: Option<(Instant, bool)>,
     /// Whether the clock has stopped, so that a picture settles sooner.
     pub is_paused: bool,
     /// When the newest frame was last found to lack pipelines.
@@ -81,7 +86,6 @@ pub struct Canvas {
     has_new_pipeline: Arc<AtomicBool>,
     next_question: Option<Instant>,
     swapchain: Swapchain,
-    window: Arc<Window>,
     vsync: bool,
 }
 
@@ -89,19 +93,18 @@ impl Canvas {
     pub fn new(
         gpu: Gpu,
         surface: wgpu::Surface<'static>,
-        window: Arc<Window>,
-        settings: Settings,
+        settings: Manner,
+        workers: Workers,
         wake: Wake,
     ) -> Result<Self, Diagnostic> {
-        let (mut renderer, workers) = (Renderer::new(&gpu, settings.quality), pipeline_workers());
+        let mut renderer = Renderer::new(&gpu, settings.quality);
         let swapchain = Swapchain::new(gpu, surface, settings.vsync)?;
-        let painter = painter(&swapchain, (!settings.is_bare).then_some(&workers));
         let has_new_pipeline = Arc::new(AtomicBool::new(false));
         let built = has_new_pipeline.clone();
         renderer.build_with(Arc::new(move |task: Task| {
             let (built, wake) = (built.clone(), wake.clone());
-            workers(Box::new(move || {
-                task();
+            workers(Box::pin(async move {
+                task.await;
                 built.store(true, Ordering::Release);
                 wake();
             }));
@@ -112,7 +115,6 @@ impl Canvas {
             are_buffers_behind: false,
             buffer_replay: None,
             renderer,
-            painter,
             kept,
             drawn,
             settling: None,
@@ -121,18 +123,23 @@ impl Canvas {
             fineness: Fineness::FULL,
             stretcher: None,
             started: Instant::now(),
+            unfinished: None,
             is_paused: false,
             waiting_since,
             has_new_pipeline,
             next_question,
             swapchain,
-            window,
             vsync,
         })
     }
 
     pub fn gpu(&self) -> &Gpu {
         &self.swapchain.gpu
+    }
+
+    /// The format of what is drawn over the picture.
+    pub fn format(&self) -> wgpu::TextureFormat {
+        self.swapchain.format()
     }
 
     /// The cells of the last picture.
@@ -182,14 +189,15 @@ impl Canvas {
     }
 
     /// The texture for the next frame of a window of this size, if one can be had now.
-    pub fn acquire(&mut self, size: UVec2) -> Result<Option<wgpu::Texture>, Failure> {
+    pub fn acquire(&mut self, size: UVec2, space: ColorSpace) -> Result<Option<wgpu::Texture>, Failure> {
         let gpu = self.gpu().clone();
         self.started = Instant::now();
         let size = size.min(UVec2::splat(gpu.device.limits().max_texture_dimension_2d));
-        gpu.attempt(|| (size.min_element() > 0 && !self.is_lost()).then(|| self.swapchain.acquire(size))?)
+        gpu.attempt(|| (size.min_element() > 0 && !self.is_lost()).then(|| self.swapchain.acquire(size, space))?)
     }
 
-    /// Presents the frame at `corner`, and the interface. While its pipelines are built, `stand_in` takes its place.
+    /// Presents the frame at `corner`. While its pipelines are built, `stand_in` takes its place. `finish` is called just
+    /// before presenting, and may draw over the picture if it `is_covered`.
     pub fn show(
         &mut self,
         target: &wgpu::Texture,
@@ -197,10 +205,9 @@ impl Canvas {
         frame: &Frame,
         key: &PictureKey,
         stand_in: impl FnOnce() -> Option<Frame>,
-        interface: Option<&mut Interface>,
+        (is_covered, finish): (bool, impl FnOnce() -> Result<(), Failure>),
     ) -> Result<Shown, Failure> {
         let gpu = self.gpu().clone();
-        let is_covered = interface.as_ref().is_some_and(|interface| interface.shows_anything());
         let size = key.size.min(pixels_of(target));
         let pass_count = self.renderer.pass_count(frame, &key.view, &key.overlays);
         let fineness = self.haste.as_ref().map_or(Fineness::FULL, |haste| haste.fineness(self.started));
@@ -209,7 +216,7 @@ impl Canvas {
             || fineness.scale < 1.0
             || is_covered
             || size != pixels_of(target)
-            || !self.swapchain.is_direct();
+            || !self.swapchain.can_be_drawn_on();
         self.kept.take_if(|kept| !keep || pixels_of(kept) != size);
         gpu.attempt(|| {
             let mut shown = Shown::Earlier;
@@ -239,26 +246,33 @@ impl Canvas {
             self.kept
                 .iter()
                 .for_each(|kept| self.swapchain.copy(kept, target, corner, frame.settings.aspect.is_some()));
-            match interface {
-                Some(interface) if is_covered => {
-                    let painter = LazyCell::force_mut(&mut self.painter).as_mut();
-                    painter.into_iter().for_each(|painter| interface.paint(&gpu, painter, target));
-                }
-                Some(interface) => interface.paint_nothing(),
-                None => {}
-            }
-            // Do not present a frame if any of the drawing above has failed.
-            gpu.attempt(|| ())?;
-            self.window.pre_present_notify();
+            finish()?;
             self.swapchain.present();
             self.next_question = Some(Instant::now() + ASK_AFTER_FRAME);
-            match &mut self.haste {
-                Some(haste) if matches!(shown, Shown::Drawn { .. }) => haste.note(self.started, Instant::now()),
-                Some(haste) if self.waiting_since.is_some() => haste.note_wait(self.started, Instant::now()),
-                _ => {}
-            }
+            let is_new = matches!(shown, Shown::Drawn { .. });
+            self.unfinished = (is_new || self.is_waiting()).then_some((self.started, is_new));
             Ok(shown)
         })?
+    }
+
+    /// Call it when the last frame that was shown is over, since slow frames make later ones less fine.
+    pub fn note_finished(&mut self) {
+        match self.haste.as_mut().zip(self.unfinished.take()) {
+            Some((haste, (started, true))) => haste.note(started, Instant::now()),
+            Some((haste, (started, false))) => haste.note_wait(started, Instant::now()),
+            None => {}
+        }
+    }
+
+    #[cfg(feature = "web")]
+    pub fn discard_target(&mut self) {
+        self.swapchain.discard();
+    }
+
+    /// Has the next frame drawn in full, however soon it comes.
+    #[cfg(feature = "web")]
+    pub fn end_motion(&mut self) {
+        self.haste.iter_mut().for_each(Haste::end_motion);
     }
 
     fn draw_newest(
@@ -320,10 +334,7 @@ impl Canvas {
         (keep, fineness): (bool, Fineness),
         patience: Patience,
     ) -> Result<bool, Failure> {
-        let format = match frame.settings.color_space {
-            ColorSpace::Linear => self.swapchain.format().add_srgb_suffix(),
-            ColorSpace::Display => self.swapchain.format(),
-        };
+        let format = self.swapchain.format_for(frame.settings.color_space);
         let size = key.size.min(pixels_of(target));
         let suited = self.kept.clone().filter(|kept| kept.format() == format);
         let picture = keep.then(|| suited.unwrap_or_else(|| self.swapchain.texture(size, format)));
@@ -342,16 +353,4 @@ impl Canvas {
         }
         Ok(is_drawn)
     }
-}
-
-/// Makes egui's renderer: on `workers` if given, alongside the scene's pipelines, or else when it is first needed.
-fn painter(swapchain: &Swapchain, workers: Option<&Workers>) -> Painter {
-    let (gpu, format) = (swapchain.gpu.clone(), swapchain.format());
-    let workers = workers.filter(|_| gpu.builds_in_parallel());
-    let options = egui_wgpu::RendererOptions { dithering: false, ..Default::default() };
-    let make = move || gpu.unless_it_fails(|| egui_wgpu::Renderer::new(&gpu.device, format, options));
-    let Some(workers) = workers else { return LazyCell::new(Box::new(make)) };
-    let (sender, made) = mpsc::channel();
-    workers(Box::new(move || drop(sender.send(make()))));
-    LazyCell::new(Box::new(move || made.recv().ok().flatten()))
 }

@@ -1,6 +1,8 @@
 //! When a picture that stands still takes its next pass.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use web_time::Instant;
 
 /// How long a picture must be unchanged, so that passes do not come between the steps of a drag.
 const REST_WHILE_PAUSED: Duration = Duration::from_millis(100);

@@ -4,6 +4,7 @@
 
 use glam::{Vec2, Vec3, Vec3Swizzles, vec2};
 
+use crate::script::Pointer;
 use crate::world::View;
 
 /// How far ahead of a perspective camera guides are cut off, as a share of its focus distance.
@@ -46,6 +47,13 @@ impl Viewport {
     /// The origin and unit direction of the ray through a position.
     pub fn ray(&self, position: Vec2) -> (Vec3, Vec3) {
         self.view.ray(self.centred(position), self.aspect())
+    }
+
+    /// The mouse at a position, as scripts get it. A drag goes on past the picture's edge.
+    pub fn pointer(&self, position: Vec2, is_dragging: bool) -> Option<Pointer> {
+        let (ray_origin, ray_direction) = (is_dragging || self.contains(position)).then(|| self.ray(position))?;
+        let ray_origin = self.view.in_world(ray_origin);
+        Some(Pointer { position: self.centred(position), aspect: self.aspect(), ray_origin, ray_direction })
     }
 
     /// Where a world point is drawn, unless it is behind the camera.

@@ -2,11 +2,11 @@
 
 use glam::Vec2;
 
+use super::orbit::{self, Orbit};
 use super::placement::Placement;
+use super::viewport::Viewport;
 use crate::player::Snapshot;
 use crate::render::ViewMode;
-use crate::window::input::orbit::{self, Orbit};
-use crate::window::input::viewport::Viewport;
 use crate::world::{Frame, NodeId, View, World};
 
 #[derive(Default)]

@@ -1,10 +1,11 @@
-//! The window's surface: keeping it the right size, and getting a picture onto it.
+//! A surface: keeping it the right size, and getting a picture onto it.
 
 use glam::UVec2;
 use wgpu::util::{TextureBlitter, TextureBlitterBuilder};
 use wgpu::{CurrentSurfaceTexture, PresentMode, TextureFormat, TextureUsages};
 
 use crate::diagnostic::Diagnostic;
+use crate::format::ColorSpace;
 use crate::render::Gpu;
 
 /// Behind the panels and around the picture. It is not black, so that the edges of a black picture show.
@@ -22,6 +23,9 @@ pub struct Swapchain {
     blitter: Option<TextureBlitter>,
 }
 
+/// WebGL cannot copy between sRGB and plain textures. So there the surface takes the picture's format, and its size.
+const FOLLOWS_PICTURE: bool = cfg!(target_family = "wasm");
+
 impl Swapchain {
     pub fn new(gpu: Gpu, surface: wgpu::Surface<'static>, vsync: bool) -> Result<Self, Diagnostic> {
         let capabilities = surface.get_capabilities(&gpu.adapter);
@@ -30,11 +34,13 @@ impl Swapchain {
             Diagnostic::error("this display cannot show 8-bit colour").hint("give it a depth of 24 bits")
         })?;
         let flags = gpu.adapter.get_downlevel_capabilities().flags;
-        let is_direct = flags.contains(wgpu::DownlevelFlags::SURFACE_VIEW_FORMATS)
-            && capabilities.usages.contains(TextureUsages::COPY_DST);
+        // wgpu understates what WebGPU allows.
+        let is_webgpu = gpu.adapter.get_info().backend == wgpu::Backend::BrowserWebGpu;
+        let usages = if is_webgpu { TextureUsages::COPY_DST } else { capabilities.usages };
+        let is_direct =
+            flags.contains(wgpu::DownlevelFlags::SURFACE_VIEW_FORMATS) && usages.contains(TextureUsages::COPY_DST);
         let configuration = wgpu::SurfaceConfiguration {
-            usage: TextureUsages::RENDER_ATTACHMENT
-                | (capabilities.usages & (TextureUsages::COPY_DST | TextureUsages::COPY_SRC)),
+            usage: TextureUsages::RENDER_ATTACHMENT | (usages & (TextureUsages::COPY_DST | TextureUsages::COPY_SRC)),
             format,
             color_space: wgpu::SurfaceColorSpace::Auto,
             width: 0,
@@ -51,12 +57,25 @@ impl Swapchain {
 
     /// Never an sRGB format.
     pub fn format(&self) -> TextureFormat {
-        self.configuration.format
+        self.configuration.format.remove_srgb_suffix()
+    }
+
+    /// The format that a picture is drawn in.
+    pub fn format_for(&self, space: ColorSpace) -> TextureFormat {
+        match space {
+            ColorSpace::Linear => self.format().add_srgb_suffix(),
+            ColorSpace::Display => self.format(),
+        }
+    }
+
+    /// Whether it can be viewed in both formats, and copied to.
+    fn is_direct(&self) -> bool {
+        self.blitter.is_none()
     }
 
     /// Whether the renderer can draw straight onto it.
-    pub fn is_direct(&self) -> bool {
-        self.blitter.is_none()
+    pub fn can_be_drawn_on(&self) -> bool {
+        self.is_direct() || FOLLOWS_PICTURE
     }
 
     /// Whether the surface is lost. The device may still work.
@@ -65,8 +84,13 @@ impl Swapchain {
     }
 
     /// The texture to draw the next frame on, unless none can be had now. `size` is not zero.
-    pub fn acquire(&mut self, size: UVec2) -> Option<wgpu::Texture> {
-        let is_resized = size != UVec2::new(self.configuration.width, self.configuration.height);
+    pub fn acquire(&mut self, size: UVec2, space: ColorSpace) -> Option<wgpu::Texture> {
+        let mut is_resized = size != UVec2::new(self.configuration.width, self.configuration.height);
+        let format = self.format_for(space);
+        if FOLLOWS_PICTURE && !self.is_direct() && self.configuration.format != format {
+            (self.configuration.format, is_resized) = (format, true);
+            self.blitter = Some(TextureBlitter::new(&self.gpu.device, format));
+        }
         if is_resized {
             self.let_go(|_, unwanted| drop(unwanted));
         }
@@ -92,12 +116,20 @@ impl Swapchain {
         self.let_go(wgpu::Queue::present);
     }
 
+    /// Call it after a frame that may not have been presented. A page's texture lasts only until the program returns.
+    #[cfg(feature = "web")]
+    pub fn discard(&mut self) {
+        self.let_go(|_, unwanted| drop(unwanted));
+    }
+
     fn let_go(&mut self, way: impl FnOnce(&wgpu::Queue, wgpu::SurfaceTexture)) {
         let Some(acquired) = self.acquired.take() else { return };
         let texture = acquired.texture.clone();
         way(&self.gpu.queue, acquired);
         // A lost device can neither show nor discard a frame, and a surface panics if it is dropped while one is left.
-        texture.destroy();
+        if !cfg!(target_family = "wasm") {
+            texture.destroy();
+        }
     }
 
     /// A texture that the renderer can draw on, and that `copy` takes.
@@ -123,6 +155,15 @@ impl Swapchain {
     pub fn copy(&self, picture: &wgpu::Texture, target: &wgpu::Texture, corner: UVec2, has_bars: bool) {
         let backdrop = if has_bars { wgpu::Color::BLACK } else { BACKDROP };
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
+        let blit = |encoder: &mut wgpu::CommandEncoder, blitter: &TextureBlitter, source: &wgpu::Texture| {
+            let [from, to] = [source, target].map(|texture| texture.create_view(&Default::default()));
+            blitter.copy(&self.gpu.device, encoder, &from, &to);
+        };
+        if let Some(blitter) = self.blitter.as_ref().filter(|_| FOLLOWS_PICTURE) {
+            blit(&mut encoder, blitter, picture);
+            self.gpu.queue.submit([encoder.finish()]);
+            return;
+        }
         let plain = if self.is_direct() { target.clone() } else { self.texture(pixels_of(target), self.format()) };
         if picture.size() != target.size() {
             encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
@@ -141,8 +182,7 @@ impl Swapchain {
         let place = wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..plain.as_image_copy() };
         encoder.copy_texture_to_texture(picture.as_image_copy(), place, picture.size());
         if let Some(blitter) = &self.blitter {
-            let [from, to] = [&plain, target].map(|texture| texture.create_view(&Default::default()));
-            blitter.copy(&self.gpu.device, &mut encoder, &from, &to);
+            blit(&mut encoder, blitter, &plain);
         }
         self.gpu.queue.submit([encoder.finish()]);
     }

@@ -1,0 +1,69 @@
+//! A folder that appears under its name only when it is complete.
+
+use std::ffi::OsString;
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use tempfile::TempDir;
+
+use super::{Listing, unfinished};
+
+/// It is made inside a hidden folder beside its destination. Dropping it removes that.
+pub struct PendingFolder {
+    scratch: TempDir,
+    /// With links followed.
+    target: PathBuf,
+    _listing: Listing,
+}
+
+impl PendingFolder {
+    pub fn create(path: &Path) -> io::Result<Self> {
+        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let parent = target.parent().unwrap_or(&target);
+        fs::create_dir_all(parent)?;
+        let mut unfinished = unfinished();
+        let scratch = tempfile::Builder::new().prefix(".pinwheel-").suffix(".part").tempdir_in(parent)?;
+        unfinished.push(scratch.path().to_owned());
+        Ok(Self { _listing: Listing(scratch.path().to_owned()), scratch, target })
+    }
+
+    fn new_folder(&self) -> PathBuf {
+        self.scratch.path().join("new")
+    }
+
+    pub fn write(&self, name: &str, content: &[u8]) -> io::Result<()> {
+        let path = self.new_folder().join(name);
+        let mut file = {
+            let _not_interrupted = unfinished();
+            fs::create_dir_all(path.parent().unwrap_or(&path))?;
+            File::create_new(path)?
+        };
+        file.write_all(content).and_then(|()| file.sync_data())
+    }
+
+    /// Takes the place of any earlier folder, and the entries of that which are to be `kept`.
+    pub fn commit(mut self, kept: &[OsString]) -> io::Result<()> {
+        let (new, old, target) = (self.new_folder(), self.scratch.path().join("old"), &self.target);
+        let mut moves = Vec::from_iter(kept.iter().map(|name| (target.join(name), new.join(name))));
+        if let Ok(earlier) = target.metadata() {
+            // Some file systems lack permissions.
+            fs::set_permissions(&new, earlier.permissions()).ok();
+            moves.push((target.clone(), old));
+        }
+        moves.push((new, target.clone()));
+        let _not_interrupted = unfinished();
+        for (done, (from, to)) in moves.iter().enumerate() {
+            let Err(error) = fs::rename(from, to) else { continue };
+            if moves[..done].iter().rev().any(|(from, to)| fs::rename(to, from).is_err()) {
+                self.scratch.disable_cleanup(true);
+                return Err(io::Error::other(format!(
+                    "{error}; its files are now in {}",
+                    self.scratch.path().display()
+                )));
+            }
+            return Err(error);
+        }
+        Ok(())
+    }
+}
