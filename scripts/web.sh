@@ -16,7 +16,6 @@ if [[ ! -x $bindgen/bin/wasm-bindgen ]]; then
     # Optimising it would take longer than it ever runs.
     CARGO_PROFILE_DEV_DEBUG=false cargo install wasm-bindgen-cli --version "=$version" --locked --debug --bin wasm-bindgen --root "$bindgen"
 fi
-npm --prefix web ci --no-audit --no-fund --silent
 
 built=${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/web
 flags=(
@@ -30,5 +29,9 @@ CARGO_ENCODED_RUSTFLAGS=$(IFS=$'\x1f' && echo "${flags[*]}") \
     cargo rustc --locked --lib --crate-type cdylib --target wasm32-unknown-unknown --profile web \
     --no-default-features --features web -- -C link-arg=-zstack-size=16777216 -C "link-arg=-Map=$built/pinwheel.map"
 
-"$bindgen/bin/wasm-bindgen" --target web --omit-default-module-path --out-dir web/generated "$built/pinwheel.wasm"
-node web/build/bundle.js "$built/pinwheel.map"
+# Writing the same files again would have `cargo build` start over.
+if [[ ! -f web/dist/pinwheel.js || -n $(find "$built/pinwheel.wasm" src shaders web/{src,build,package-lock.json} -newer web/dist/pinwheel.js) ]]; then
+    npm --prefix web ci --no-audit --no-fund --silent
+    "$bindgen/bin/wasm-bindgen" --target web --omit-default-module-path --out-dir web/generated "$built/pinwheel.wasm"
+    node web/build/bundle.js "$built/pinwheel.map"
+fi

@@ -45,6 +45,12 @@ try_out() {
     "$pinwheel" new garden
     "$pinwheel" render garden -o garden.gif --size 160x90 --fps 5
     [[ $(head -c 6 garden.gif) == GIF89a ]] || fail "the copy from the $1 made no GIF"
+    # Only the crate has the player for web pages, and only if scripts/web.sh has run.
+    if [[ $1 == crate && -f $repository/web/dist/pinwheel.js ]]; then
+        "$pinwheel" export garden -o garden.html --editor
+    else
+        ("$pinwheel" export garden -o garden.html 2>&1 || true) | grep scripts/web.sh || fail "the copy from the $1 does not say how to get the player"
+    fi
 }
 
 cargo package --locked --no-verify --allow-dirty --target-dir "$scratch/packaging"

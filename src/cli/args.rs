@@ -62,7 +62,7 @@ impl From<&SceneOptions> for Options {
     }
 }
 
-#[derive(Args, Clone, Copy, Debug)]
+#[derive(Args, Clone, Copy, Debug, Default, PartialEq)]
 pub struct QualityArgs {
     /// Antialiasing samples for each pixel: 1 (off), 2, 4, 8 or 16 [default: 4, and in a slow window less while it moves]
     #[arg(long, value_name = "N", value_parser = samples)]
@@ -192,7 +192,7 @@ pub fn frame_rate(text: &str) -> Result<f64, String> {
         .ok_or_else(|| format!("expected a rate from 0.01 to {MAX_FRAMES_PER_SECOND}, such as 30 or 30000/1001"))
 }
 
-pub fn samples(text: &str) -> Result<u32, &'static str> {
+fn samples(text: &str) -> Result<u32, &'static str> {
     text.parse().ok().filter(|samples| [1, 2, 4, 8, 16].contains(samples)).ok_or("expected 1, 2, 4, 8 or 16")
 }
 

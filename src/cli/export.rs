@@ -67,7 +67,7 @@ fn output_path() -> impl TypedValueParser<Value = PathBuf> {
 pub fn run(args: ExportArgs) -> Outcome {
     match kind_of(&args.output).unwrap_or_else(|why| usage_error(why)) {
         Kind::Gltf if args.editor || args.page != PageArgs::default() => {
-            usage_error("--editor, --root, --no-ui and --samples are for web pages")
+            usage_error("--editor, --root, --no-ui and the options for drawing are for web pages")
         }
         Kind::Gltf => export_gltf(&args),
         _ if args.duration.or(args.fps).is_some() => {

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};
 
-use super::args::{self, DEFAULT_SIZE, SceneArgs};
+use super::args::{DEFAULT_SIZE, QualityArgs, SceneArgs};
 use super::{Outcome, terminal};
 use crate::diagnostic::Diagnostic;
 use crate::export::page::{self, Page, ProjectFolder, Style, player};
@@ -20,9 +20,8 @@ pub struct PageArgs {
     /// Leave out the controls
     #[arg(long)]
     no_ui: bool,
-    /// Antialiasing samples for each pixel: 1 (off), 2, 4, 8 or 16 [default: 4, and on a slow device less while it moves]
-    #[arg(long, value_name = "N", value_parser = args::samples)]
-    samples: Option<u32>,
+    #[command(flatten)]
+    quality: QualityArgs,
 }
 
 impl PageArgs {
@@ -32,7 +31,9 @@ impl PageArgs {
             has_controls: !self.no_ui,
             has_editor: false,
             has_aspect: player.scene().file.scene.aspect.is_some(),
-            samples: self.samples,
+            samples: self.quality.samples,
+            passes: self.quality.passes,
+            full_detail: self.quality.full_detail,
             options: (&scene.options).into(),
         };
         Page { name: project.name(), bundle: project.bundle(player), style, poster: None }

@@ -93,7 +93,7 @@ fn bend(points: &[Vec3], index: usize, closed: bool) -> impl Iterator<Item = Sto
     let cosines = tangents.map(|tangent| tangent.dot(chord).clamp(0.0, 1.0));
     // Bézier handles of this length make a curve through points on a circle follow that circle.
     let [out, back] = [0, 1].map(|side| tangents[side] * from.distance(to) * 2.0 / (3.0 * (1.0 + cosines[side])));
-    let turn_degrees = (cosines[0].acos() + cosines[1].acos()).to_degrees();
+    let turn_degrees = (libm::acosf(cosines[0]) + libm::acosf(cosines[1])).to_degrees();
     let steps = if chord == Vec3::ZERO { 1 } else { (turn_degrees / STEP_DEGREES).ceil() as u32 };
     (1..steps).map(move |step| {
         let t = step as f32 / steps as f32;

@@ -19,7 +19,7 @@ pub(super) fn levels(full: u32) -> impl Iterator<Item = u32> {
 
 /// The sine and cosine of half of one step around a circle.
 fn half_step(segments: u32) -> (f32, f32) {
-    (PI / segments as f32).sin_cos()
+    libm::sincosf(PI / segments as f32)
 }
 
 /// The growth that keeps a polygon's perimeter, and so (by Cauchy's formula) its mean width.
@@ -40,8 +40,8 @@ pub(super) fn ball_swell(segments: u32, full: u32, stacks: fn(u32) -> u32) -> f3
         let (swell, (sine, cosine)) = (width_swell(segments, full), half_step(segments));
         let bands = (0..stacks(segments)).map(|stack| {
             let [(r0, y0), (r1, y1)] =
-                [stack, stack + 1].map(|at| (PI * at as f32 / stacks(segments) as f32).sin_cos());
-            swell * (r0 + r1) * sine * (y1 - y0).hypot(swell * (r1 - r0) * cosine)
+                [stack, stack + 1].map(|at| libm::sincosf(PI * at as f32 / stacks(segments) as f32));
+            swell * (r0 + r1) * sine * libm::hypotf(y1 - y0, swell * (r1 - r0) * cosine)
         });
         segments as f32 * bands.sum::<f32>()
     };

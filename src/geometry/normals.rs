@@ -52,7 +52,7 @@ impl Mesh {
 
     /// For each index, the mean of the like-facing faces that meet there, weighted by their angles.
     fn corner_normals(&self, joins: &Joins, crease_degrees: f32) -> Vec<Vec3> {
-        let least_cosine = crease_degrees.to_radians().cos() - 1e-5;
+        let least_cosine = libm::cosf(crease_degrees.to_radians()) - 1e-5;
         let (faces, corners) = (self.face_normals(), joins.corners(self));
 
         let mut normals = vec![Vec3::Y; corners.len()];
@@ -76,7 +76,7 @@ impl Mesh {
         let points = self.corners(self.triangles()[corner / 3]);
         let [to_next, to_last] =
             [1, 2].map(|step| (points[(corner + step) % 3] - points[corner % 3]).normalize_or_zero());
-        to_next.dot(to_last).clamp(-1.0, 1.0).acos()
+        libm::acosf(to_next.dot(to_last).clamp(-1.0, 1.0))
     }
 
     /// A mesh whose vertices are copies of those that `sources` numbers.

@@ -209,7 +209,7 @@ impl Formula for Sweep {
 
 /// The seam is at the back, so that the middle of a texture faces the viewer.
 fn direction(step: f32, segments: u32) -> Vec2 {
-    (TAU * step / segments as f32 - PI).sin_cos().into()
+    libm::sincosf(TAU * step / segments as f32 - PI).into()
 }
 
 fn flat_uv(across: Vec2) -> Vec2 {

@@ -70,7 +70,7 @@ impl Shared {
         let mut send = |kind, content: &[u8]| http::send(&mut connection, kind, content, wants_body);
         let in_project = path.strip_prefix(&format!("{}/", page.folder()));
         if path.is_empty() || path == INDEX {
-            send("text/html; charset=utf-8", page.html("").as_bytes())
+            send("text/html; charset=utf-8", page.html().as_bytes())
         } else if let Some((name, content)) = player::files().into_iter().flatten().find(|(name, _)| *name == path) {
             send(if name.ends_with(".js") { "text/javascript" } else { http::BYTES }, content)
         } else if path == format!("{}.json", page.source()) {

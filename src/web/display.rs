@@ -28,8 +28,8 @@ pub struct Display {
     under_way: VecDeque<Submitted>,
     /// How long the last frame took to come back.
     pub(super) latency: Duration,
-    /// The last request of the page that a finished frame has shown.
-    pub(super) shown_request: u32,
+    /// The last request of the page that a finished frame has shown. `None` until there is a picture.
+    pub(super) shown_request: Option<u32>,
     pub(super) problems: Vec<Diagnostic>,
     /// What the device has objected to since the last save. WebGPU says so only after the frame.
     pub(super) refusal: Option<Diagnostic>,
@@ -39,7 +39,8 @@ pub struct Display {
 struct Submitted {
     at: Instant,
     is_done: Arc<AtomicBool>,
-    request: u32,
+    /// The request that it shows, unless it is no new picture.
+    request: Option<u32>,
 }
 
 #[wasm_bindgen]
@@ -49,10 +50,14 @@ impl Display {
         canvas: web_sys::OffscreenCanvas,
         is_webgpu: bool,
         samples: Option<u32>,
+        passes: Option<u32>,
+        full_detail: bool,
     ) -> Result<Self, JsError> {
         let backend = if is_webgpu { wgpu::Backends::BROWSER_WEBGPU } else { wgpu::Backends::GL };
         let (gpu, surface) = Gpu::for_canvas(canvas, backend).await.map_err(thrown)?;
-        let quality = samples.map_or_else(Quality::default, |samples| Quality { samples, ..Quality::default() });
+        gpu.when_lost(wake);
+        let usual = Quality::default();
+        let quality = Quality { samples: samples.unwrap_or(usual.samples), passes, full_detail, ..usual };
         let manner = Manner { vsync: true, quality, may_hurry: samples.is_none() };
         let workers = Arc::new(wasm_bindgen_futures::spawn_local);
         let canvas = Canvas::new(gpu, surface, manner, workers, Arc::new(wake)).map_err(thrown)?;
@@ -104,7 +109,7 @@ impl Display {
     }
 
     pub(super) fn has_drawn_for(&self, request: u32) -> bool {
-        self.under_way.iter().any(|frame| frame.request >= request)
+        self.under_way.iter().any(|frame| frame.request >= Some(request))
     }
 
     /// Says whether the frame was drawn. Once it is on the screen, it counts as showing `request`.
@@ -124,7 +129,7 @@ impl Display {
             Err(failure) => self.note(failure),
         }
         let is_done = Arc::<AtomicBool>::default();
-        let request = if is_drawn && !self.canvas.is_building() { request } else { 0 };
+        let request = is_drawn.then(|| if self.canvas.is_building() { 0 } else { request });
         self.under_way.push_back(Submitted { at, is_done: is_done.clone(), request });
         let queue = &self.canvas.gpu().queue;
         // This puts the showing of the picture before the fence.

@@ -203,9 +203,9 @@ impl Viewer {
             rest = rest.min(display.collect());
             display.canvas.is_paused = !self.wants_to_play;
             let is_final = display.shows(&key) && (self.wants_to_play || display.canvas.next_pass_due().is_none());
-            self.shown_request =
-                self.shown_request.max(if is_final { self.obeyed_request } else { display.shown_request });
-            self.news.tell("hasPicture", self.has_drawn && (self.shown_request > 0 || display.shows(&key)));
+            let shown = if is_final { Some(self.obeyed_request) } else { display.shown_request };
+            self.shown_request = self.shown_request.max(shown.unwrap_or_default());
+            self.news.tell("hasPicture", display.shown_request.is_some());
             self.news.tell("isLost", display.is_lost());
         }
         self.tell_news();

@@ -5,7 +5,7 @@
 export const PARTS = {
   editor: "pinwheel::lsp pinwheel::web::language languageserver gen_lsp_types lsp_server",
   text: `parley parlance fontique harfrust skrifa read_fonts font_types icu_
-    pinwheel::geometry::text::(font|glyph|layout)::`,
+    pinwheel::geometry::text::(glyph|layout)::`,
   formulas: "ratex_ unicode_normalization",
   physics: "rapier3d parry3d pinwheel::physics::(advance|contacts|engine|form|hulls|joint|pieces|rigid|soft|state::State)",
   sound: "symphonia rusty_opus pinwheel::audio::file:: pinwheel::speaker::(voice|follower::Follower)",
@@ -17,8 +17,13 @@ export const PARTS = {
 const PATTERNS = Object.values(PARTS).map((paths) => new RegExp(`^<*(${paths.split(/\s+/).join("|")})`));
 /** Smaller constants may be shared between crates. */
 const LEAST_TABLE_BYTES = 512;
-/** The compiler merges equal functions under one of their names, and small ones are often equal. */
-const LEAST_FUNCTION_BYTES = 48;
+/**
+ * The compiler merges equal functions under one of their names, so the name of a small one says little about who uses it.
+ * Below the first size, the core keeps any that it calls. Below the second, it keeps any that a pointer may reach.
+ */
+const [UNIQUE_BYTES, TRIVIAL_BYTES] = [400, 48];
+/** What every crate has its own equal copies of. */
+const BOILERPLATE = / as (core|alloc|std|serde\w*)::/;
 
 /** From 1, or 0 for the core. @param {string} name */
 const partNamed = (name) => 1 + PATTERNS.findIndex((pattern) => pattern.test(name));
@@ -28,10 +33,12 @@ const partNamed = (name) => 1 + PATTERNS.findIndex((pattern) => pattern.test(nam
  * @param {ReturnType<typeof functionsOf>} functions
  */
 export function partsOfFunctions(functions) {
-  const named = functions.map(({ name, start, end }) => (end - start < LEAST_FUNCTION_BYTES ? 0 : partNamed(name)));
+  const sizes = functions.map(({ start, end }) => end - start);
+  const named = functions.map(({ name }, index) => (sizes[index] < (BOILERPLATE.test(name) ? UNIQUE_BYTES : TRIVIAL_BYTES) ? 0 : partNamed(name)));
+  const isEntry = (/** @type {number} */ index) => named[index] && sizes[index] >= UNIQUE_BYTES;
   const reachedFrom = (/** @type {(index: number) => boolean} */ isStart) => {
     const reached = new Set([...functions.keys()].filter(isStart));
-    for (const caller of reached) functions[caller].calls.forEach((callee) => named[callee] || reached.add(callee));
+    for (const caller of reached) functions[caller].calls.forEach((callee) => isEntry(callee) || reached.add(callee));
     return reached;
   };
   const core = reachedFrom((index) => functions[index].isPointedTo && !named[index]);

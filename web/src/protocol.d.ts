@@ -66,8 +66,14 @@ export interface Start {
   folder: string | null;
 }
 
+export interface Quality {
+  samples?: number;
+  passes?: number;
+  fullDetail: boolean;
+}
+
 export type Order =
-  | { kind: "canvas"; canvas: OffscreenCanvas; allowsWebgpu: boolean; samples?: number }
+  | { kind: "canvas"; canvas: OffscreenCanvas; allowsWebgpu: boolean; quality: Quality }
   | ({ kind: "play"; opening: Opening } & Start)
   | ({ kind: "serve-language"; client: object } & Start)
   | { kind: "language"; message: object }

@@ -28,6 +28,10 @@ impl BundledFile {
     }
 }
 
+pub fn with_slashes(path: &Path) -> String {
+    Vec::from_iter(path.iter().map(|step| step.to_string_lossy())).join("/")
+}
+
 /// Paths are from the project's folder, with forward slashes.
 #[derive(Clone, Debug)]
 pub struct Bundle {

@@ -27,17 +27,19 @@ pub struct Style {
     /// Whether the scene fixes the picture's shape, so that the poster must not be cropped.
     pub has_aspect: bool,
     pub samples: Option<u32>,
+    pub passes: Option<u32>,
+    pub full_detail: bool,
     pub options: Options,
 }
 
 /// A path as part of an address.
-pub fn address(path: &str) -> String {
+fn address(path: &str) -> String {
     utf8_percent_encode(path, UNRESERVED).to_string()
 }
 
 /// All but the scripts, which are to follow.
 fn start(page: &Page, root_attribute: &str, poster: Option<String>, advice: &str) -> String {
-    let Style { has_controls, has_editor, has_aspect, samples, options } = &page.style;
+    let Style { has_controls, has_editor, has_aspect, samples, passes, full_detail, options } = &page.style;
     let params = options.params.iter().map(|(name, value)| format!("{}={}", address(name), address(value)));
     let attributes = [
         ("src", Some(address(&page.source()))),
@@ -47,6 +49,8 @@ fn start(page: &Page, root_attribute: &str, poster: Option<String>, advice: &str
         ("params", Some(Vec::from_iter(params).join("&")).filter(|params| !params.is_empty())),
         ("camera", options.camera.clone()),
         ("samples", samples.map(|samples| samples.to_string())),
+        ("passes", passes.map(|passes| passes.to_string())),
+        ("full-detail", full_detail.then(String::new)),
         ("style", has_aspect.then(|| "object-fit: contain".into())),
         ("poster", poster),
     ];
@@ -73,12 +77,11 @@ fn start(page: &Page, root_attribute: &str, poster: Option<String>, advice: &str
     )
 }
 
-pub fn linking(page: &Page, player: &str) -> String {
+pub fn linking(page: &Page) -> String {
     let advice =
         "This page needs JavaScript and a web server. For a page that plays from the disk, export a .html file.";
     let scripts = [SCRIPT].into_iter().chain(page.style.has_editor.then_some(EDITOR_SCRIPT));
-    let scripts =
-        scripts.map(|name| format!("<script type=\"module\" src=\"{}{name}\"></script>\n", attribute(player)));
+    let scripts = scripts.map(|name| format!("<script type=\"module\" src=\"{name}\"></script>\n"));
     start(page, "", page.poster.as_ref().map(|_| page.poster_name()), advice) + String::from_iter(scripts).as_str()
 }
 

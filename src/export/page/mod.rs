@@ -15,7 +15,9 @@ use glam::UVec2;
 use image::codecs::jpeg::JpegEncoder;
 
 pub use bundle::Bundle;
-pub use html::{Style, address};
+#[cfg(feature = "internals")]
+pub use bundle::{BundledFile, with_slashes};
+pub use html::Style;
 pub use project::ProjectFolder;
 
 use crate::atomic::{PendingFile, cannot_write};
@@ -70,15 +72,15 @@ impl Page {
         files.chain([manifest])
     }
 
-    /// The HTML of a page that has the player's files in the folder `player`, which is empty or ends in a slash.
-    pub fn html(&self, player: &str) -> String {
-        html::linking(self, player)
+    /// The HTML of a page that has the player's files and the scene's beside it.
+    pub fn html(&self) -> String {
+        html::linking(self)
     }
 
     /// All that a server needs. It has every part of the player, since only those in use are fetched.
     pub fn site_files(&self) -> Result<Vec<SiteFile<'_>>, Diagnostic> {
         let player = player::files()?.filter(|(name, _)| self.style.has_editor || !player::is_editor(name));
-        let mut files = vec![(INDEX.to_owned(), self.html("").into_bytes().into())];
+        let mut files = vec![(INDEX.to_owned(), self.html().into_bytes().into())];
         files.extend(player.map(|(name, content)| (name.to_owned(), content.into())));
         files.extend(self.poster.as_deref().map(|poster| (self.poster_name(), poster.into())));
         files.extend(self.scene_files());

@@ -17,7 +17,7 @@ const NEEDS: [(&str, &[&[&str]], &[&str]); 8] = [
     ("models", &[&MODEL_EXTENSIONS], &[]),
     ("pictures", &[IMAGE_EXTENSIONS, &["glb", "gltf"]], &[]),
     ("solids", &[&["svg"]], &["combine"]),
-    ("tables", &[&["csv", "tsv", "srt", "vtt", "json", "obj", "mtl", "ply", "stl", "svg"]], &["data"]),
+    ("tables", &[&MODEL_EXTENSIONS, &["csv", "tsv", "srt", "vtt", "mtl", "svg"]], &["data"]),
 ];
 /// The parts for files that may have any name.
 const KNOWN_BY_CONTENT: [&str; 3] = ["text", "sound", "pictures"];
@@ -29,7 +29,8 @@ pub fn needed_by(path: &Path, content: &[u8]) -> Vec<&'static str> {
     let text = WORDY.contains(&extension).then(|| encoding_rs::UTF_8.decode(content).0).unwrap_or_default();
     // In a script, this only puts a value into a string.
     let text = if extension == "rhai" { text.replace("${", "").into() } else { text };
-    let is_known = |it: &str| it == "wgsl" || WORDY.contains(&it) || NEEDS.iter().any(|need| need.1.concat().contains(&it));
+    let is_known =
+        |it: &str| it == "wgsl" || WORDY.contains(&it) || NEEDS.iter().any(|need| need.1.concat().contains(&it));
     let needs = NEEDS.iter().filter(|(part, extensions, words)| {
         extensions.concat().contains(&extension)
             || words.iter().any(|word| text.contains(word))

@@ -8,7 +8,7 @@ use std::io;
 use std::path::{Component, Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use super::bundle::{Bundle, BundledFile};
+use super::bundle::{Bundle, BundledFile, with_slashes};
 use crate::atomic;
 use crate::diagnostic::{Diagnostic, Place, SourceText};
 use crate::player::{Options, Player};
@@ -177,10 +177,6 @@ impl ProjectFolder {
     }
 }
 
-fn with_slashes(path: &Path) -> String {
-    Vec::from_iter(path.iter().map(|step| step.to_string_lossy())).join("/")
-}
-
 impl FileSystem for ProjectFolder {
     fn read(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
         self.read_with(path, |real| Disk.read(real, limit))
@@ -196,7 +192,8 @@ impl FileSystem for ProjectFolder {
 
     /// A folder is its own name here. A file keeps its folder and takes its target's name, by which its kind is checked.
     fn real_path(&self, path: &Path) -> Option<PathBuf> {
-        let (real, path) = (Disk.real_path(&self.on_disk(path))?, path.strip_prefix(".").unwrap_or(path));
+        let path = path.strip_prefix(".").unwrap_or(path);
+        let real = Disk.real_path(&self.on_disk(path))?;
         Some(if real.is_dir() { path.to_owned() } else { path.with_file_name(real.file_name()?) })
     }
 

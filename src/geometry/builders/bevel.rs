@@ -90,6 +90,6 @@ impl Rim {
     /// An edge's normal at the end that it shares with `neighbour`, which is smoothed unless the corner is sharp.
     fn normal_beside(&self, edge: usize, neighbour: usize) -> Vec2 {
         let (own, other) = (self.normals[edge], self.normals[neighbour]);
-        if own.dot(other) > CREASE_DEGREES.to_radians().cos() { (own + other).normalize() } else { own }
+        if own.dot(other) > libm::cosf(CREASE_DEGREES.to_radians()) { (own + other).normalize() } else { own }
     }
 }

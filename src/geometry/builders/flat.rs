@@ -77,7 +77,7 @@ impl Formula for Rounded {
     /// They are the same for the fill and the outline, so that both take one level and leave no gap.
     fn level_errors(&self) -> Vec<f32> {
         let coarser = CORNER_STEPS[1..].iter().filter(|_| self.radius > 0.0);
-        let error = |&steps: &u32| self.radius * (1.0 - (FRAC_PI_4 / steps as f32).cos());
+        let error = |&steps: &u32| self.radius * (1.0 - libm::cosf(FRAC_PI_4 / steps as f32));
         std::iter::once(0.0).chain(coarser.map(error)).collect()
     }
 

@@ -51,7 +51,7 @@ pub(crate) fn lathe(lathe: &Lathe) -> Result<Geometry, ShapeError> {
 
 /// One normal where the outline is smooth, and two at a corner, from those of the faces on each side.
 fn normals_at(point: Vec2, before: Option<Vec2>, after: Option<Vec2>) -> Vec<Vec2> {
-    let is_smooth = |a: Vec2, b: Vec2| a.dot(b) > CREASE_DEGREES.to_radians().cos();
+    let is_smooth = |a: Vec2, b: Vec2| a.dot(b) > libm::cosf(CREASE_DEGREES.to_radians());
     match (before, after) {
         (Some(before), Some(after)) if is_smooth(before, after) => vec![(before + after).normalize()],
         // On the axis, a face meets its own mirror image.

@@ -34,7 +34,7 @@ pub(crate) fn polyhedron(&Polyhedron { kind, radius }: &Polyhedron) -> Geometry 
 fn ring(count: u8, y: f64, offset: f64) -> impl Iterator<Item = DVec3> {
     let radius = (1.0 - y * y).sqrt();
     (0..count).map(move |step| {
-        let (sine, cosine) = (TAU * (f64::from(step) + offset) / f64::from(count)).sin_cos();
+        let (sine, cosine) = libm::sincos(TAU * (f64::from(step) + offset) / f64::from(count));
         dvec3(radius * sine, y, radius * cosine)
     })
 }

@@ -60,7 +60,7 @@ pub(crate) fn tube(tube: &Tube) -> Result<Geometry, ShapeError> {
     let (first, last) = (spans[0], spans[spans.len() - 1]);
     // Carried round a loop, the side comes back turned. Spreading that turn along the loop makes the ends meet.
     let arrived = last.side_towards(first.heading);
-    let mismatch = arrived.cross(first.side).dot(first.heading).atan2(arrived.dot(first.side));
+    let mismatch = libm::atan2f(arrived.cross(first.side).dot(first.heading), arrived.dot(first.side));
     let whole_twist = if tube.closed { mismatch } else { 0.0 };
 
     let mut rings = Vec::new();
@@ -115,7 +115,7 @@ fn joint(center: Vec3, radius: f32, [before, after]: [Span; 2], twist: f32, v: f
         let normal_spokes = Span { heading, side: before.side_towards(heading), flare }.spokes(twist);
         Ring { center, spokes, normal_spokes, normal_lean: -heading * flare, v }
     };
-    if before.heading.dot(after.heading) > CREASE_DEGREES.to_radians().cos() {
+    if before.heading.dot(after.heading) > libm::cosf(CREASE_DEGREES.to_radians()) {
         vec![ring(midway, before.flare.midpoint(after.flare))]
     } else {
         vec![ring(before.heading, before.flare), ring(after.heading, after.flare)]

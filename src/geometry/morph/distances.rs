@@ -63,7 +63,7 @@ impl Distances {
         let bounds = geometries.map(|it| if it.bounds.is_empty() { nothing } else { it.bounds });
         let size = bounds[0].half_size() + bounds[1].half_size();
         let size = (size / size.max_element().max(1e-20)).max(Vec3::splat(0.025));
-        let filled = size / (size.element_product() / CELLS).cbrt().max(1.0 / MOST_CELLS_ALONG);
+        let filled = size / libm::cbrtf(size.element_product() / CELLS).max(1.0 / MOST_CELLS_ALONG);
         let grid = Grid { counts: (filled + 2.0 * MARGIN).ceil().as_ivec3() + 1, filled };
         Self { grid, ends: [0, 1].map(|end| Field::new(geometries[end], bounds[end], grid)) }
     }

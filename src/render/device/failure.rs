@@ -38,6 +38,7 @@ pub(crate) fn one_line(report: &str) -> String {
 #[derive(Debug, Default)]
 pub(super) struct Health {
     loss: OnceLock<Failure>,
+    loss_listener: OnceLock<fn()>,
     /// The first uncaptured error since the last was taken. Later errors are only its consequences.
     error: Mutex<Option<Failure>>,
 }
@@ -56,6 +57,7 @@ impl Health {
         device.set_device_lost_callback(move |_, cause| {
             let is_full = cause.to_lowercase().contains("out of memory");
             on_loss.loss.get_or_init(|| if is_full { Failure::OutOfMemory } else { Failure::Lost });
+            on_loss.loss_listener.get().inspect(|listener| listener());
         });
         health
     }
@@ -79,6 +81,12 @@ impl Gpu {
     /// A lost device never recovers: open another, and make a new renderer for it.
     pub fn is_lost(&self) -> bool {
         self.health.loss.get().is_some()
+    }
+
+    /// WebGPU reports a loss without being polled, even while nothing is drawn.
+    #[cfg(feature = "web")]
+    pub fn when_lost(&self, listener: fn()) {
+        self.health.loss_listener.get_or_init(|| listener);
     }
 
     /// Runs `work`, and returns an error if the device is lost or has failed since the last `attempt`.

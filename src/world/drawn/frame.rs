@@ -265,7 +265,7 @@ impl View {
     pub fn half_height(&self, aspect: f32) -> f32 {
         let half_height = match self.lens.orthographic {
             Some(height) => height.f32() / 2.0,
-            None => (self.lens.fov.f32().to_radians() / 2.0).tan(),
+            None => libm::tanf(self.lens.fov.f32().to_radians() / 2.0),
         };
         if self.fits_width { half_height / aspect.min(1.0) } else { half_height }
     }

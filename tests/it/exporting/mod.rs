@@ -7,6 +7,7 @@ mod encoders;
 mod films;
 mod frames;
 mod nothing_lost;
+mod pages;
 mod stills;
 mod watching;
 

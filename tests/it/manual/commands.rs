@@ -44,7 +44,7 @@ fn the_examples_of_export_run() {
 #[test]
 fn every_option_is_in_the_manual() {
     let manual = [page("commands.md"), page("export.md")].concat();
-    for command in ["play", "new", "render", "export", "check", "inspect", "bench", "fmt"] {
+    for command in ["play", "new", "render", "export", "serve", "check", "inspect", "bench", "fmt"] {
         let help = run(&mut pinwheel(&[command, "--help"])).succeeded().stdout;
         assert!(help.contains("Example"), "`{command}` shows no example");
         let options = help.split([' ', '\n', ',', ']']).filter(|word| word.starts_with("--"));

@@ -12,5 +12,7 @@ mod scene_reference;
 #[cfg(target_os = "linux")]
 mod screenshots;
 mod script_reference;
+#[path = "../../../web/manual/examples.rs"]
+mod trials;
 
 pub use page::Page;

@@ -1,41 +1,12 @@
-//! A page of the manual, taken apart into code blocks, links and headings.
+//! What the tests need of a page of the manual, beyond what the builder of its site does.
 
-use std::path::{Path, PathBuf};
+#[path = "../../../web/manual/page.rs"]
+#[expect(dead_code, reason = "only the site's builder needs places in the text")]
+mod parsed;
 
-use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
+pub use parsed::{Block, Link, Page};
 
 use crate::support::{Project, repository};
-
-pub struct Page {
-    pub path: PathBuf,
-    pub blocks: Vec<Block>,
-    /// Pictures are links too.
-    pub links: Vec<Link>,
-    pub sections: Vec<Section>,
-}
-
-pub struct Block {
-    pub line: usize,
-    pub language: String,
-    /// The file that it is, from a tag such as `rhai name=spin.rhai`.
-    pub name: Option<String>,
-    /// The file that it changes, from a tag such as `diff of=spin.rhai`.
-    changed_file: Option<String>,
-    pub text: String,
-}
-
-pub struct Link {
-    pub line: usize,
-    pub target: String,
-    pub title: String,
-}
-
-pub struct Section {
-    pub line: usize,
-    pub heading: String,
-    /// Its paragraphs and lists on one line, without their markup.
-    pub prose: String,
-}
 
 impl Page {
     /// The README, the changelog and all of `docs`.
@@ -45,40 +16,6 @@ impl Page {
         let pages = Vec::from_iter(files.filter(|path| path.extension() == Some("md".as_ref())).map(Self::read));
         assert!(!pages.is_empty());
         pages
-    }
-
-    pub fn read(path: impl AsRef<Path>) -> Self {
-        let text = std::fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
-        let mut page = Self { path: path.as_ref().into(), blocks: vec![], links: vec![], sections: vec![] };
-        let mut words = String::new();
-        for (event, range) in Parser::new_ext(&text, Options::ENABLE_TABLES).into_offset_iter() {
-            let line = || 1 + text[..range.start].matches('\n').count();
-            match event {
-                Event::Text(more) | Event::Code(more) => words += &more,
-                Event::SoftBreak => words += " ",
-                Event::Start(Tag::Link { dest_url, title, .. } | Tag::Image { dest_url, title, .. }) => {
-                    page.links.push(Link { line: line(), target: dest_url.to_string(), title: title.to_string() });
-                }
-                Event::Start(Tag::Heading { .. }) => words.clear(),
-                Event::End(TagEnd::Heading(_)) => {
-                    let heading = std::mem::take(&mut words);
-                    page.sections.push(Section { line: line(), heading, prose: String::new() });
-                }
-                Event::End(TagEnd::Paragraph | TagEnd::Item) => {
-                    if let Some(section) = page.sections.last_mut() {
-                        section.prose += &format!("{} ", std::mem::take(&mut words));
-                    }
-                }
-                Event::Start(Tag::CodeBlock(kind)) => {
-                    let tag = if let CodeBlockKind::Fenced(tag) = &kind { tag } else { "" };
-                    page.blocks.push(Block::tagged(tag, line()));
-                    words.clear();
-                }
-                Event::End(TagEnd::CodeBlock) => page.blocks.last_mut().unwrap().text = std::mem::take(&mut words),
-                _ => {}
-            }
-        }
-        page
     }
 
     /// The prose and the blocks from a heading to the next.
@@ -102,12 +39,6 @@ impl Page {
 }
 
 impl Block {
-    fn tagged(tag: &str, line: usize) -> Self {
-        let (language, setting) = tag.split_once(' ').unwrap_or((tag, ""));
-        let [name, changed_file] = ["name=", "of="].map(|key| setting.strip_prefix(key).map(str::to_owned));
-        Self { line, language: language.into(), name, changed_file, text: String::new() }
-    }
-
     /// The file that a `diff` block changes, with the lines before the change and after it.
     pub fn change(&self) -> Option<(String, [String; 2])> {
         let without = |mark: char| {

@@ -15,7 +15,7 @@ const LAYERS: [&[&str]; 10] = [
     &["script", "physics", "speaker", "watch"],
     &["project", "player", "edit"],
     &["render"],
-    &["window", "export", "lsp", "cli", "threads"],
+    &["viewing", "window", "web", "export", "serve", "lsp", "cli", "threads"],
     &["embedding"],
 ];
 
@@ -24,7 +24,7 @@ const CONFINED: [(&str, &[&str]); 8] = [
     ("rhai", &["script"]),
     ("cranelift_codegen", &["script"]),
     ("rapier3d", &["physics"]),
-    ("wgpu", &["render", "window", "cli"]),
+    ("wgpu", &["render", "viewing", "window", "web", "cli"]),
     ("winit", &["window"]),
     ("notify", &["watch"]),
     ("pulseaudio", &["speaker"]),
@@ -135,7 +135,7 @@ fn no_folder_has_more_than_sixteen_files() {
 
 #[test]
 fn the_core_and_the_renderer_leave_the_disk_and_the_process_alone() {
-    let outer = ["atomic", "cli", "edit", "export", "lsp", "speaker", "watch", "window", "player/live"]
+    let outer = ["atomic", "cli", "edit", "export", "lsp", "serve", "speaker", "watch", "window", "player/live"]
         .map(|it| format!("{it}/"));
     // The disk's own implementation, the binary, and the search for a graphics card's device file.
     let allowed =
@@ -148,6 +148,18 @@ fn the_core_and_the_renderer_leave_the_disk_and_the_process_alone() {
         if !allowed.contains(&name.as_str()) && !outer.iter().any(|folder| name.starts_with(folder)) {
             let code = std::fs::read_to_string(&file).unwrap();
             assert_eq!(calls.iter().find(|call| code.contains(*call)), None, "in {name}");
+        }
+    }
+}
+
+/// A mesh can be a collider, and a page's numbers are to be the command's, so all these must come from `libm`.
+#[test]
+fn nothing_that_scripts_can_see_uses_the_systems_maths() {
+    let calls = ["sin", "cos", "tan", "sin_cos", "asin", "acos", "atan", "atan2", "exp", "ln", "powf", "cbrt", "hypot"];
+    for module in ["animation", "audio", "asset", "format", "geometry", "physics", "plan", "script", "world"] {
+        for file in rust_files(&repository("src").join(module)) {
+            let code = code_of(&file);
+            assert_eq!(calls.iter().find(|call| code.contains(&format!(".{call}("))), None, "in {}", file.display());
         }
     }
 }

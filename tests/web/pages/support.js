@@ -17,11 +17,13 @@ export const BINARY = process.env.PINWHEEL ?? join(REPOSITORY, "target/debug/pin
 export const BACK_ENDS = /** @type {const} */ (["webgl", "webgpu"]);
 export const SIZE = { width: 320, height: 180 };
 /** For what should happen at once, on a busy machine with no graphics card. */
-const PATIENCE_MS = 90_000;
+const PATIENCE_MS = Number(process.env.PINWHEEL_PATIENCE_MS ?? 120_000);
 
 const FLAGS = {
   none: ["--disable-gpu", "--disable-software-rasterizer", "--disable-3d-apis"],
   webgl: ["--enable-unsafe-swiftshader", "--use-angle=swiftshader"],
+  // The system's OpenGL, which needs a display. Without a card, the usual compositor would starve it.
+  gl: ["--use-angle=gl", "--ignore-gpu-blocklist", "--disable-gpu-compositing"],
   webgpu: [
     "--enable-unsafe-swiftshader", "--use-angle=swiftshader", "--enable-unsafe-webgpu", "--enable-features=Vulkan",
     "--use-vulkan=swiftshader", "--use-webgpu-adapter=swiftshader",
@@ -30,14 +32,15 @@ const FLAGS = {
 
 const onPath = (/** @type {string} */ program) => execFileSync("sh", ["-c", 'command -v "$0"', program], { encoding: "utf8" }).trim();
 
-/** @param {keyof typeof FLAGS} backEnd */
-export function chromium(backEnd) {
+/** @param {keyof typeof FLAGS} backEnd @param {string} [display] for a window @param {string[]} more flags */
+export function chromium(backEnd, display, more = []) {
   const args = [
-    ...FLAGS[backEnd], "--disable-quic", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ...FLAGS[backEnd], ...more, "--disable-quic", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     // Chromium's sandbox does not start as root.
     ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
   ];
-  return puppeteer.launch({ executablePath: onPath("chromium"), args, pipe: true, protocolTimeout: 4 * PATIENCE_MS });
+  const window = display ? { headless: false, env: { ...process.env, DISPLAY: display }, ignoreDefaultArgs: ["--enable-automation"] } : {};
+  return puppeteer.launch({ ...window, executablePath: onPath("chromium"), args, pipe: true, protocolTimeout: 4 * PATIENCE_MS });
 }
 
 /** It has WebGL only on a display. @param {string} display */
@@ -51,14 +54,14 @@ export const firefox = (display) =>
   });
 
 /** A temporary folder with these files. It goes when the process ends. @param {Record<string, string | Buffer>} files */
-export function folder(files = {}) {
+export function folder(files = {}, environment = {}) {
   const root = mkdtempSync(join(tmpdir(), "pinwheel-pages-"));
   process.setMaxListeners(0).on("exit", () => rmSync(root, { recursive: true, force: true }));
   /** @param {string} name @param {string | Buffer} content */
   const write = (name, content) => (mkdirSync(dirname(join(root, name)), { recursive: true }), writeFileSync(join(root, name), content));
   Object.entries(files).forEach(([name, content]) => write(name, content));
   /** @param {string[]} args */
-  const run = (...args) => promisify(execFile)(BINARY, args, { cwd: root, maxBuffer: Infinity });
+  const run = (...args) => promisify(execFile)(BINARY, args, { cwd: root, env: { ...process.env, ...environment }, maxBuffer: Infinity });
   return { root, write, run, path: (/** @type {string} */ name) => join(root, name), url: (/** @type {string} */ name) => `file://${join(root, name)}` };
 }
 
@@ -66,7 +69,7 @@ export function folder(files = {}) {
 export async function host(root) {
   /** @type {string[]} */
   const requests = [];
-  const state = { requests, url: "", /** @type {(path: string) => unknown} */ before: () => {} };
+  const state = { requests, url: "", before: /** @type {(path: string) => unknown} */ (() => {}) };
   const server = createServer(async (request, response) => {
     const path = decodeURIComponent(new URL(request.url ?? "", "http://host").pathname).replace(/\/$/, "/index.html");
     requests.push(path);

@@ -42,7 +42,9 @@ class Workbench {
 
   /** @param {PinwheelPlayer} player @param {Project} project @param {typeof PinwheelPlayer.engine} engine */
   constructor(player, project, engine) {
-    [this.#player, this.#project, this.#store] = [player, project, new Store(project.scene)];
+    this.#player = player;
+    this.#project = project;
+    this.#store = new Store(project.scene);
     this.#language = new LanguageClient(engine, project, (path, found) => this.#showProblems(path, found));
     const actions = [this.#button("New file", () => this.#addFile()), this.#revert, this.#button("Download", () => this.#download()), this.#button("Share", () => this.#share())];
     const footer = make("footer", {}, this.#status, ...actions, this.#link);

@@ -56,7 +56,10 @@ export class LanguageClient {
    * @param {(path: string, found: any[]) => void} onProblems
    */
   constructor(engine, { files, parts }, onProblems) {
-    [this.#engine, this.#files, this.#parts, this.#onProblems] = [engine, files, ["editor", ...parts], onProblems];
+    this.#engine = engine;
+    this.#files = files;
+    this.#parts = ["editor", ...parts];
+    this.#onProblems = onProblems;
   }
 
   /** @param {string} path @param {string | null} text */

@@ -3,15 +3,15 @@
 import { make, styleSheet } from "../dom.js";
 import { Controls } from "./controls.js";
 import { Gestures } from "./gestures.js";
-import { compile, downloadedShare, downloads, partNumbered, piece, startWorker } from "./module.js";
+import { compile, downloadedShare, downloads, partNumbered, prefetch, startWorker } from "./module.js";
 import css from "./player.css";
 import { Project } from "./project.js";
 import { NO_FACTS, Session } from "./session.js";
 import { Sound } from "./sound.js";
 
 const STYLE = styleSheet(css);
-/** As for `--time`. */
-const MAX_SECONDS = 1e6;
+/** As on the command line. */
+const [MAX_SECONDS, MAX_PASSES] = [1e6, 1024];
 /** While it plays, the controls fade this long after they were last wanted. */
 const IDLE_MS = 2500;
 const KEYS_HELP = "Space plays and pauses. The arrow keys turn the view, plus and minus zoom, and 0 resets it.";
@@ -48,6 +48,7 @@ export class PinwheelPlayer extends HTMLElement {
   #run;
   /** Whether the sound was off when the present click began, which may itself have let it start. */
   #wasSilent = true;
+  #hasShownPicture = false;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   #idleTimer;
   #onVisibility = () => this.#setSurroundings();
@@ -70,7 +71,7 @@ export class PinwheelPlayer extends HTMLElement {
     this.#sight.observe(this);
     document.addEventListener("visibilitychange", this.#onVisibility);
     // Observers report only after the first layout, and the download should not wait for that.
-    if (this.getBoundingClientRect().top < innerHeight && this.#mayPreload) this.#begin();
+    if (this.checkVisibility?.() && this.getBoundingClientRect().top < innerHeight && this.#mayPreload) this.#begin();
   }
 
   disconnectedCallback() {
@@ -197,7 +198,7 @@ export class PinwheelPlayer extends HTMLElement {
     const ended = new AbortController();
     const open = async () => {
       if (!this.hasAttribute("src")) throw new Error("This player has no `src`.");
-      piece("core").catch(() => {});
+      prefetch().catch(() => {});
       return Project.open(new URL(this.getAttribute("src") ?? "", document.baseURI));
     };
     const project = open();
@@ -228,14 +229,15 @@ export class PinwheelPlayer extends HTMLElement {
 
   #settings() {
     const assignments = [...new URLSearchParams(this.getAttribute("params") ?? "")];
-    const samples = Number(this.getAttribute("samples"));
-    return { params: new Map(assignments), camera: this.getAttribute("camera"), samples: samples >= 1 ? samples : undefined };
+    const count = (/** @type {string} */ name) => Math.min(Math.max(Math.floor(Number(this.getAttribute(name))), 0), MAX_PASSES) || undefined;
+    const quality = { samples: count("samples"), passes: count("passes"), fullDetail: this.hasAttribute("full-detail") };
+    return { params: new Map(assignments), camera: this.getAttribute("camera"), quality };
   }
 
   #end() {
     this.#run?.ended.abort();
     this.#run?.session.end(new DOMException("The player has left this scene.", "AbortError"));
-    this.#run = undefined;
+    [this.#run, this.#hasShownPicture] = [undefined, false];
     this.#picture.replaceChildren();
     this.#message.hidden = true;
     this.#show({ params: [], markers: [] });
@@ -267,6 +269,7 @@ export class PinwheelPlayer extends HTMLElement {
     if ("time" in changed || changed.paused === false) run.sound?.keepUp();
     if (changed.readsInput || "isSteered" in changed) run.gestures.tellScripts();
     if (changed.hasPicture) {
+      this.#hasShownPicture = true;
       this.#picture.replaceChildren(...[...this.#picture.children].slice(-1));
       this.#picture.firstElementChild?.removeAttribute("hidden");
     }
@@ -285,7 +288,7 @@ export class PinwheelPlayer extends HTMLElement {
   /** @param {Partial<Facts>} changed */
   #show(changed = {}) {
     const [facts, hasFailed] = [this.#facts, !this.#message.hidden];
-    this.#poster.hidden = !this.hasAttribute("poster") || (facts.hasPicture && !hasFailed);
+    this.#poster.hidden = !this.hasAttribute("poster") || (this.#hasShownPicture && !hasFailed);
     const share = facts.hasPicture ? facts.progress : downloadedShare();
     this.#progress.hidden = !this.#run || hasFailed || (facts.hasPicture && (share === null || !this.hasAttribute("controls")));
     if (share === null || share === 1) this.#progress.removeAttribute("value");

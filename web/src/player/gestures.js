@@ -49,7 +49,10 @@ export class Gestures {
    * @param {{togglePlay: () => void, setDragged: (isDragged: boolean) => void}} actions @param {AbortSignal} signal
    */
   constructor(player, picture, session, actions, signal) {
-    [this.#player, this.#picture, this.#session, this.#actions] = [player, picture, session, actions];
+    this.#player = player;
+    this.#picture = picture;
+    this.#session = session;
+    this.#actions = actions;
     const options = { signal, passive: false };
     picture.addEventListener("pointerdown", (event) => this.#press(event), options);
     picture.addEventListener("pointermove", (event) => this.#move(event), options);

@@ -1,6 +1,7 @@
 // The WebAssembly module. All of a page's players share each download, and each compiled module.
 import { ZSTDDecoder } from "zstddec";
 import { download } from "./download.js";
+import { keepModule, keptModule } from "./kept.js";
 
 /** Sends `progress` whenever more has arrived. */
 export const downloads = new EventTarget();
@@ -24,7 +25,7 @@ function once(cache, key, make) {
 }
 
 /** The core or a part, still compressed. @param {string} name */
-export function piece(name) {
+function piece(name) {
   return once(pieces, name, async () => {
     const response = await download(new URL(PIECES[name].file, import.meta.url));
     if (!response?.body) throw new Error(`This page does not have the part of the player that is for ${name}.`);
@@ -50,12 +51,23 @@ async function unpacked(name) {
 /** @param {number} number */
 export const partNumbered = (number) => Object.keys(PIECES)[number];
 
+/** Fetches the core while the scene's manifest is still on its way, unless an earlier visit has. */
+export async function prefetch() {
+  if (!(await keptModule(PIECES.core.file))) await piece("core");
+}
+
 /** The module with these parts in it. @param {Iterable<string>} wanted */
 export function compile(wanted) {
-  const parts = Object.keys(PIECES).filter((name) => [...wanted].includes(name));
-  return once(modules, parts.join(), async () => {
-    const [core, ...patches] = await Promise.all(["core", ...parts].map(unpacked));
-    return WebAssembly.compile(parts.length ? patched(core, patches.map(({ buffer }) => buffer)) : core);
+  const names = Object.keys(PIECES).filter((name) => name === "core" || [...wanted].includes(name));
+  const key = names.map((name) => PIECES[name].file).join("+");
+  return once(modules, key, async () => {
+    const kept = await keptModule(key);
+    if (kept) return WebAssembly.compileStreaming(kept);
+    const [core, ...patches] = await Promise.all(names.map(unpacked));
+    const whole = patched(core, patches.map(({ buffer }) => buffer));
+    const module = await WebAssembly.compile(whole);
+    keepModule(key, whole);
+    return module;
   });
 }
 

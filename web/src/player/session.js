@@ -1,5 +1,5 @@
 // One scene's worker. If that crashes, or needs a part that it lacks, another takes over where it was.
-/** @import { Changes, Facts, Files, Report } from "../protocol" */
+/** @import { Changes, Facts, Files, Quality, Report } from "../protocol" */
 /** @import { Project } from "./project.js" */
 import { compile, partNumbered, startWorker } from "./module.js";
 import { applyTo } from "./project.js";
@@ -57,7 +57,7 @@ export class Session {
 
   /**
    * @param {Promise<Project>} project @param {Owner} owner
-   * @param {{params: Map<string, string>, camera: string | null, samples?: number}} settings
+   * @param {{params: Map<string, string>, camera: string | null, quality: Quality}} settings
    */
   constructor(project, owner, settings) {
     this.#owner = owner;
@@ -142,7 +142,7 @@ export class Session {
     const element = this.#owner.newCanvas();
     if (!element.transferControlToOffscreen) throw new Error(NO_GRAPHICS);
     const canvas = element.transferControlToOffscreen();
-    const order = { kind: "canvas", canvas, allowsWebgpu: this.#allowsWebgpu, samples: this.#settings.samples };
+    const order = { kind: "canvas", canvas, allowsWebgpu: this.#allowsWebgpu, quality: this.#settings.quality };
     this.#worker?.postMessage(order, [canvas]);
   }
 

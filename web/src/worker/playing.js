@@ -10,11 +10,15 @@ const LONGEST_REST_SECONDS = 3600;
  * Starts the browser's graphics, which can be done while the module is still on its way.
  * @param {Extract<Order, {kind: "canvas"}>} order
  */
-export async function prepareCanvas({ canvas, allowsWebgpu, samples }) {
+export async function prepareCanvas({ canvas, allowsWebgpu, quality }) {
   const isWebgpu = allowsWebgpu && Boolean(await navigator.gpu?.requestAdapter().catch(() => null));
-  // wgpu gets this same context. The renderer has its own depth and antialiasing.
-  if (!isWebgpu) canvas.getContext("webgl2", { alpha: false, depth: false, antialias: false });
-  return { canvas, isWebgpu, samples };
+  if (!isWebgpu) {
+    // The renderer has its own depth and antialiasing.
+    const context = canvas.getContext("webgl2", { alpha: false, depth: false, antialias: false });
+    // wgpu is to get this same context, and Firefox throws if it is asked twice.
+    Object.assign(canvas, { getContext: () => context });
+  }
+  return { canvas, isWebgpu, quality };
 }
 
 export class Playing {
@@ -37,13 +41,13 @@ export class Playing {
 
   /** @param {ReturnType<typeof prepareCanvas>} prepared */
   async showOn(prepared) {
-    const { canvas, isWebgpu, samples } = await prepared;
+    const { canvas, isWebgpu, quality } = await prepared;
     this.#viewer.show_on();
     canvas.addEventListener("webglcontextlost", () => {
       this.#viewer.show_on();
       tell({ kind: "news", facts: { isLost: true } });
     });
-    const display = await Display.open(canvas, isWebgpu, samples).catch((error) => String(error));
+    const display = await Display.open(canvas, isWebgpu, quality.samples, quality.passes, quality.fullDetail).catch((error) => String(error));
     if (typeof display === "string") return tell({ kind: "device", isWebgpu, error: display });
     tell({ kind: "device", isWebgpu });
     this.#viewer.show_on(display);

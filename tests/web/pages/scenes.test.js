@@ -1,0 +1,46 @@
+// Every shipped scene, as a single file from the disk: its numbers and its picture against the native commands'.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { after, test } from "node:test";
+import { BACK_ENDS, REPOSITORY, SIZE, chromium, difference, folder, open, readPicture, screenshot, tab, withPlayer } from "./support.js";
+
+/** Adapters differ at edges, in their samples' places and in how they filter. */
+const MOST_MEAN_LEVELS = 1.5;
+const MOST_FAR_PIXELS = 0.015;
+/** Their grain is finer than a pixel, so the command draws them with the browser's own rasteriser. */
+const FINE_GRAINED = ["ocean", "reef"];
+const SWIFTSHADER = { VK_ICD_FILENAMES: "/usr/lib/chromium/vk_swiftshader_icd.json" };
+/** Simulations on two adapters drift apart. */
+const BUFFER_SECONDS = 0.05;
+/** Enough to refine a picture, which with all 64 takes half a minute in software. */
+const PASSES = ["--passes", "2"];
+
+const gallery = readFileSync(join(REPOSITORY, "docs/gallery.md"), "utf8");
+const scenes = [...gallery.matchAll(/!\[([\w-]+)\]\(\S+ "([^"]*)"\)\]\(\.\.\/(\S+?\.ron)\)/g)];
+assert.ok(scenes.length > 40);
+const browsers = await Promise.all(BACK_ENDS.map((backEnd) => chromium(backEnd)));
+after(() => Promise.all(browsers.map((browser) => browser.close())));
+
+for (const [, name, options, file] of scenes) {
+  test(`${name} has the native numbers and picture`, async (context) => {
+    const [scene, out] = [join(REPOSITORY, file), folder({}, FINE_GRAINED.includes(name) ? SWIFTSHADER : {})];
+    const time = /\bbuffers:/.test(readFileSync(scene, "utf8")) ? BUFFER_SECONDS : Number(options.match(/--time (\S+)/)?.[1] ?? 0);
+    const [{ stdout }] = await Promise.all([
+      out.run("inspect", scene, "--time", `${time}`),
+      out.run("render", scene, "--time", `${time}`, "--size", `${SIZE.width}x${SIZE.height}`, ...PASSES, "-o", "native.png"),
+      out.run("export", scene, "--no-ui", ...PASSES, "-o", "page.html"),
+    ]);
+    await Promise.all(browsers.map(async (browser, index) => {
+      const page = await tab(browser);
+      context.after(() => page.close());
+      await open(page, out.url("page.html"));
+      const numbers = await withPlayer(page, async (player, to) => (player.pause(), await player.seek(to), JSON.stringify(await player.inspect())), time);
+      const { mean, far } = difference(await screenshot(page), readPicture(out.path("native.png")));
+      context.diagnostic(`${BACK_ENDS[index]}: ${mean.toFixed(2)} levels, ${(100 * far).toFixed(2)}% of pixels`);
+      assert.deepEqual([page.complaints, await page.$eval("pinwheel-player >>> pre", (it) => it.textContent)], [[], ""]);
+      assert.ok(numbers === JSON.stringify(JSON.parse(stdout)), "`inspect` differs");
+      assert.ok(mean < MOST_MEAN_LEVELS && far < MOST_FAR_PIXELS, `the picture differs on ${BACK_ENDS[index]}`);
+    }));
+  });
+}
