@@ -80,7 +80,7 @@ const { url } = await host(work.root);
 const browser = await chromium(api === "swiftshader" ? "webgl" : api, `:${display}`, [`--window-size=${2 * WIDTH},${HEIGHT}`, "--kiosk", "--test-type"]);
 const [page] = await browser.pages();
 await page.setViewport({ width: WIDTH, height: HEIGHT });
-const leave = async () => (await sleep(2000), await page.goto("about:blank"), sleep(1000));
+const leave = async () => (await page.goto("about:blank"), sleep(1000));
 
 /** With the files and the browser's shaders cached by two earlier loads. @param {string} address */
 async function startTime(address) {

@@ -20,14 +20,19 @@ fi
 built=${CARGO_TARGET_DIR:-target}/wasm32-unknown-unknown/web
 flags=(
     -C target-feature=+simd128
-    # These names hold a generic function's types, by which web/build/split.js sorts it.
+    # These names hold a generic function's types, by which web/build/parts.js sorts it.
     -C symbol-mangling-version=v0
     # Panics name source files, and no page is to say where this was built.
     "--remap-path-prefix=$HOME=~" "--remap-path-prefix=${CARGO_HOME:-$HOME/.cargo}/registry/src=crates"
 )
+own_flags=(-C link-arg=-zstack-size=16777216 -C "link-arg=-Map=$built/pinwheel.map")
+# As little inlining and unrolling as when optimising for size.
+for limit in inline-threshold=50 inlinehint-threshold=50 unroll-threshold=0 unroll-partial-threshold=0 unswitch-threshold=0; do
+    own_flags+=(-C "llvm-args=-$limit")
+done
 CARGO_ENCODED_RUSTFLAGS=$(IFS=$'\x1f' && echo "${flags[*]}") \
     cargo rustc --locked --lib --crate-type cdylib --target wasm32-unknown-unknown --profile web \
-    --no-default-features --features web -- -C link-arg=-zstack-size=16777216 -C "link-arg=-Map=$built/pinwheel.map"
+    --no-default-features --features web -- "${own_flags[@]}"
 
 # Writing the same files again would have `cargo build` start over.
 if [[ ! -f web/dist/pinwheel.js || -n $(find "$built/pinwheel.wasm" src shaders web/{src,build,package-lock.json} -newer web/dist/pinwheel.js) ]]; then

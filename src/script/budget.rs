@@ -15,8 +15,8 @@ use crate::diagnostic::Diagnostic;
 pub const WORK_PER_TICK: u64 = 300_000_000;
 /// The memory that all scripts together may hold.
 pub const MAX_SCRIPT_BYTES: usize = 768 << 20;
-/// The most calls inside calls.
-pub const MAX_CALL_DEPTH: usize = 2000;
+/// The most calls inside calls. Chromium's stack is full at about 750.
+pub const MAX_CALL_DEPTH: usize = if cfg!(target_family = "wasm") { 500 } else { 2000 };
 /// The most arrays, maps and closures inside each other.
 pub const MAX_VALUE_DEPTH: usize = 10_000;
 

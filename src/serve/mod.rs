@@ -9,7 +9,7 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
 use crate::diagnostic::Diagnostic;
-use crate::export::page::{INDEX, Page, player};
+use crate::export::page::{INDEX, Page, parts, player};
 use guard::Guard;
 use http::{Request, Status};
 
@@ -55,6 +55,8 @@ impl Server {
 
 fn manifest(page: &Page) -> String {
     let mut manifest = page.bundle.manifest();
+    // Any save may need any part, and fetching one then would lose the state.
+    manifest["parts"] = Vec::from_iter(parts::all()).into();
     manifest["follows_saves"] = true.into();
     manifest.to_string()
 }

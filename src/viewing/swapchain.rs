@@ -1,5 +1,7 @@
 //! A surface: keeping it the right size, and getting a picture onto it.
 
+use std::cell::OnceCell;
+
 use glam::UVec2;
 use wgpu::util::{TextureBlitter, TextureBlitterBuilder};
 use wgpu::{CurrentSurfaceTexture, PresentMode, TextureFormat, TextureUsages};
@@ -19,8 +21,10 @@ pub struct Swapchain {
     configuration: wgpu::SurfaceConfiguration,
     is_configured: bool,
     is_lost: bool,
-    /// For OpenGL, whose surfaces have no sRGB view and cannot be copied to.
-    blitter: Option<TextureBlitter>,
+    /// Whether it can be viewed as sRGB and copied to, which in OpenGL it cannot.
+    is_direct: bool,
+    /// What stands in for copying there.
+    blitter: OnceCell<TextureBlitter>,
 }
 
 /// WebGL cannot copy between sRGB and plain textures. So there the surface takes the picture's format, and its size.
@@ -51,8 +55,17 @@ impl Swapchain {
             alpha_mode: wgpu::CompositeAlphaMode::Auto,
             view_formats: Vec::from_iter(is_direct.then(|| format.add_srgb_suffix())),
         };
-        let blitter = (!is_direct).then(|| TextureBlitter::new(&gpu.device, format));
-        Ok(Self { acquired: None, surface, gpu, configuration, is_configured: false, is_lost: false, blitter })
+        let blitter = OnceCell::new();
+        Ok(Self {
+            acquired: None,
+            surface,
+            gpu,
+            configuration,
+            is_configured: false,
+            is_lost: false,
+            is_direct,
+            blitter,
+        })
     }
 
     /// Never an sRGB format.
@@ -68,14 +81,9 @@ impl Swapchain {
         }
     }
 
-    /// Whether it can be viewed in both formats, and copied to.
-    fn is_direct(&self) -> bool {
-        self.blitter.is_none()
-    }
-
     /// Whether the renderer can draw straight onto it.
     pub fn can_be_drawn_on(&self) -> bool {
-        self.is_direct() || FOLLOWS_PICTURE
+        self.is_direct || FOLLOWS_PICTURE
     }
 
     /// Whether the surface is lost. The device may still work.
@@ -87,9 +95,9 @@ impl Swapchain {
     pub fn acquire(&mut self, size: UVec2, space: ColorSpace) -> Option<wgpu::Texture> {
         let mut is_resized = size != UVec2::new(self.configuration.width, self.configuration.height);
         let format = self.format_for(space);
-        if FOLLOWS_PICTURE && !self.is_direct() && self.configuration.format != format {
+        if FOLLOWS_PICTURE && !self.is_direct && self.configuration.format != format {
             (self.configuration.format, is_resized) = (format, true);
-            self.blitter = Some(TextureBlitter::new(&self.gpu.device, format));
+            self.blitter.take();
         }
         if is_resized {
             self.let_go(|_, unwanted| drop(unwanted));
@@ -146,7 +154,7 @@ impl Swapchain {
                 | TextureUsages::TEXTURE_BINDING
                 | TextureUsages::COPY_SRC
                 | TextureUsages::COPY_DST,
-            view_formats: if self.is_direct() { &both_views } else { &[] },
+            view_formats: if self.is_direct { &both_views } else { &[] },
         })
     }
 
@@ -155,16 +163,17 @@ impl Swapchain {
     pub fn copy(&self, picture: &wgpu::Texture, target: &wgpu::Texture, corner: UVec2, has_bars: bool) {
         let backdrop = if has_bars { wgpu::Color::BLACK } else { BACKDROP };
         let mut encoder = self.gpu.device.create_command_encoder(&Default::default());
-        let blit = |encoder: &mut wgpu::CommandEncoder, blitter: &TextureBlitter, source: &wgpu::Texture| {
+        let blit = |encoder: &mut wgpu::CommandEncoder, source: &wgpu::Texture| {
+            let blitter = self.blitter.get_or_init(|| TextureBlitter::new(&self.gpu.device, target.format()));
             let [from, to] = [source, target].map(|texture| texture.create_view(&Default::default()));
             blitter.copy(&self.gpu.device, encoder, &from, &to);
         };
-        if let Some(blitter) = self.blitter.as_ref().filter(|_| FOLLOWS_PICTURE) {
-            blit(&mut encoder, blitter, picture);
+        if FOLLOWS_PICTURE && !self.is_direct {
+            blit(&mut encoder, picture);
             self.gpu.queue.submit([encoder.finish()]);
             return;
         }
-        let plain = if self.is_direct() { target.clone() } else { self.texture(pixels_of(target), self.format()) };
+        let plain = if self.is_direct { target.clone() } else { self.texture(pixels_of(target), self.format()) };
         if picture.size() != target.size() {
             encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
                 label: Some("backdrop"),
@@ -181,8 +190,8 @@ impl Swapchain {
         let UVec2 { x, y } = corner.min(pixels_of(target) - pixels_of(picture));
         let place = wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z: 0 }, ..plain.as_image_copy() };
         encoder.copy_texture_to_texture(picture.as_image_copy(), place, picture.size());
-        if let Some(blitter) = &self.blitter {
-            blit(&mut encoder, blitter, &plain);
+        if !self.is_direct {
+            blit(&mut encoder, &plain);
         }
         self.gpu.queue.submit([encoder.finish()]);
     }
@@ -198,7 +207,7 @@ pub struct Stretcher {
 impl Stretcher {
     pub fn new(swapchain: &Swapchain, size: UVec2, format: TextureFormat) -> Self {
         // Plain bytes are much quicker to filter in software.
-        let viewed = if swapchain.is_direct() { swapchain.format() } else { format };
+        let viewed = if swapchain.is_direct { swapchain.format() } else { format };
         let blitter = TextureBlitterBuilder::new(&swapchain.gpu.device, viewed).sample_type(wgpu::FilterMode::Linear);
         Self { small: swapchain.texture(size, format), blitter: blitter.build(), format: viewed }
     }

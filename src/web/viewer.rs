@@ -191,9 +191,8 @@ impl Viewer {
         let mut rest = self.live.take_turn();
         if self.playback.follow().is_some() {
             self.follow_snapshot();
-        }
-        if self.playback.snapshot().paused && self.running_until.take().is_some() {
-            self.wants_to_play = false;
+            // The clock has reached the end.
+            self.wants_to_play &= !self.playback.snapshot().paused || self.running_until.take().is_none();
         }
         if self.live.has_caught_up() {
             self.obeyed_request = self.request;

@@ -8,20 +8,31 @@ import { split } from "./split.js";
 
 const path = (/** @type {string} */ name) => fileURLToPath(new URL(`../${name}`, import.meta.url));
 
+/** The licences of the packages that these files are from, each text once. @param {string[]} inputs */
+function noticesOf(inputs) {
+  const folders = new Set(inputs.flatMap((input) => input.match(/^node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
+  const licences = [...folders].flatMap((folder) => readdirSync(path(folder)).filter((name) => /^licen[cs]e/i.test(name)).map((name) => `${folder}/${name}`));
+  const texts = new Set(licences.map((file) => readFileSync(path(file), "utf8").trim().replaceAll("*/", "* /")));
+  const names = [...folders].map((folder) => folder.replace("node_modules/", "")).join(", ");
+  return folders.size ? `/* Part of pinwheel, MIT OR Apache-2.0. It contains ${names}.\n\n${[...texts].join("\n\n")} */\n` : "";
+}
+
 /** @param {string} entry @param {import("esbuild").BuildOptions} options */
 async function bundle(entry, options) {
-  const { outputFiles = [] } = await build({
+  const { outputFiles = [], metafile } = await build({
     entryPoints: [path(entry)],
     bundle: true,
     minify: true,
     write: false,
+    metafile: true,
+    absWorkingDir: path(""),
     format: "esm",
     target: "es2022",
     loader: { ".css": "text" },
     ...options,
   });
   // A single page has this inside a script element, which a comment's start could keep open. esbuild escapes its end tag.
-  const text = outputFiles[0].text;
+  const text = outputFiles[0].text + noticesOf(Object.keys(metafile?.inputs ?? {}));
   if (/<\/script|<!--/i.test(text)) throw new Error(`${entry} cannot be put into a page`);
   return text;
 }

@@ -2,7 +2,7 @@
 
 mod bundle;
 mod html;
-mod parts;
+pub mod parts;
 pub mod player;
 mod project;
 mod site;

@@ -24,7 +24,11 @@ const KNOWN_BY_CONTENT: [&str; 3] = ["text", "sound", "pictures"];
 /// The files whose words can reach a node.
 const WORDY: [&str; 7] = ["ron", "rhai", "csv", "tsv", "json", "srt", "vtt"];
 
-pub fn needed_by(path: &Path, content: &[u8]) -> Vec<&'static str> {
+pub fn all() -> impl Iterator<Item = &'static str> {
+    NEEDS.iter().map(|(part, ..)| *part)
+}
+
+pub(super) fn needed_by(path: &Path, content: &[u8]) -> Vec<&'static str> {
     let extension = &*extension(path);
     let text = WORDY.contains(&extension).then(|| encoding_rs::UTF_8.decode(content).0).unwrap_or_default();
     // In a script, this only puts a value into a string.

@@ -1,8 +1,9 @@
 // The player as a part of someone's page: sharing it, resting, and never freezing it.
 import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
 import { after, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { BLUE, COUNTING, RED, box, counted } from "./projects.js";
+import { BLUE, COUNTING, GREEN, RED, box, counted } from "./projects.js";
 import { chromium, colorAt, eventually, folder, host, open, tab, withPlayer } from "./support.js";
 
 const SCRIPT = '<!doctype html><link rel="icon" href="data:,"><script type="module" src="pinwheel.js"></script><body style="margin: 0">';
@@ -88,6 +89,13 @@ test("it plays in a sandboxed iframe", async (context) => {
   await eventually(async () => assert.deepEqual(await colorAt(page), BLUE));
 });
 
+test("a single file plays with no address of its own", async (context) => {
+  const page = await freshTab(context);
+  await page.setContent(readFileSync(project.path("page.html"), "utf8"));
+  await withPlayer(page, (player) => player.setParam("lit", true));
+  await eventually(async () => assert.deepEqual(await colorAt(page), GREEN));
+});
+
 test("files that were put beside the player by hand are fetched as they are named", async (context) => {
   project.write("site/mine/scènes/a b#.ron", COUNTING["scene.ron"].replace("count.rhai", "../count.rhai"));
   project.write("site/mine/count.rhai", COUNTING["count.rhai"]);
@@ -126,8 +134,8 @@ test("a save that the page cannot play changes nothing, and says why", async (co
 
 test("the deepest nodes and calls that are allowed give the native numbers", async (context) => {
   const files = {
-    "count.ron": box('scripts: ["count.rhai"],', `${"(position: (1, 0, 0), children: [".repeat(100)}${"])".repeat(100)}`),
-    "count.rhai": 'fn down(n) { if n == 0 { 0 } else { 1 + down(n - 1) } }\nscene["counter"].position.x = down(60);',
+    "count.ron": box('scripts: ["count.rhai"],', `${"(position: (1, 0, 0), children: [".repeat(500)}${"])".repeat(500)}`),
+    "count.rhai": 'fn down(n) { if n == 0 { 0 } else { 1 + down(n - 1) } }\nscene["counter"].position.x = down(490);',
   };
   const page = await freshTab(context);
   await open(page, site.url);
@@ -136,4 +144,7 @@ test("the deepest nodes and calls that are allowed give the native numbers", asy
     return (player.pause(), player.seek(0), player.inspect());
   }, files);
   assert.deepEqual(state, JSON.parse((await folder(files).run("inspect", "count.ron")).stdout));
+  await withPlayer(page, (player) => player.setFile("count.rhai", "\nfn down(n) { 1 + down(n) }\ndown(1);"));
+  const [{ line, message }] = (await withPlayer(page, (player) => player.problems())).diagnostics;
+  assert.deepEqual([line, message.endsWith("recursion is 500")], [2, true]);
 });

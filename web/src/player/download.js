@@ -5,6 +5,9 @@ const EMBEDDED = "script[type='application/pinwheel']";
 
 export const isSingleFile = () => document.documentElement.hasAttribute("data-pinwheel-single-file");
 
+/** A single file may be shown from an address that nothing can be relative to, such as `about:blank`. @param {string} path @param {string} base */
+export const addressOf = (path, base) => new URL(path, isSingleFile() ? "file:///" : base);
+
 const parsed = new Promise((resolve) => {
   if (document.readyState === "loading") document.addEventListener("DOMContentLoaded", resolve);
   else resolve(undefined);
@@ -18,7 +21,7 @@ export async function download(url, options) {
   if (isSingleFile()) {
     await parsed;
     const holders = /** @type {NodeListOf<HTMLElement>} */ (document.querySelectorAll(EMBEDDED));
-    const isWanted = (/** @type {HTMLElement} */ it) => new URL(it.dataset.path ?? "", document.baseURI).pathname === url.pathname;
+    const isWanted = (/** @type {HTMLElement} */ it) => addressOf(it.dataset.path ?? "", "").pathname === url.pathname;
     const holder = [...holders].find(isWanted);
     return holder ? fetch(`data:;base64,${holder.textContent}`) : null;
   }

@@ -2,8 +2,9 @@
 /** @import { Changes, Facts, ParamValue } from "../protocol" */
 import { make, styleSheet } from "../dom.js";
 import { Controls } from "./controls.js";
+import { addressOf } from "./download.js";
 import { Gestures } from "./gestures.js";
-import { compile, downloadedShare, downloads, partNumbered, prefetch, startWorker } from "./module.js";
+import { compile, downloadedShare, downloads, partNumbered, piece, startWorker } from "./module.js";
 import css from "./player.css";
 import { Project } from "./project.js";
 import { NO_FACTS, Session } from "./session.js";
@@ -198,8 +199,9 @@ export class PinwheelPlayer extends HTMLElement {
     const ended = new AbortController();
     const open = async () => {
       if (!this.hasAttribute("src")) throw new Error("This player has no `src`.");
-      prefetch().catch(() => {});
-      return Project.open(new URL(this.getAttribute("src") ?? "", document.baseURI));
+      // It need not wait for the manifest.
+      piece("core").catch(() => {});
+      return Project.open(addressOf(this.getAttribute("src") ?? "", document.baseURI));
     };
     const project = open();
     const session = new Session(project, {
@@ -217,9 +219,10 @@ export class PinwheelPlayer extends HTMLElement {
     const plays = this.hasAttribute("autoplay") && !matchMedia("(prefers-reduced-motion: reduce)").matches;
     const ready = session.request("set_playing", [plays]).then(() => this.#painted());
     this.#run = { session, project, ready, ended, gestures };
-    const save = (/** @type {Changes} */ changes) => void this.save(changes).catch(() => {});
-    // A failure is shown over the poster, whether or not a script waits for it.
-    ready.then(() => project).then((it) => it.followSaves(save, ended.signal)).catch(() => {});
+    // A failure is shown over the poster, whether or not a script waits for it. Under `serve`, the next save may mend it.
+    ready.catch(() => {});
+    const save = (/** @type {Changes} */ changes) => void this.save(changes).catch(() => ended.signal.aborted || location.reload());
+    project.then((it) => it.followSaves(save, ended.signal), () => {});
     downloads.addEventListener("progress", () => this.#show(), { signal: ended.signal });
     this.#resize();
     this.#setSurroundings();

@@ -1,7 +1,6 @@
 // The WebAssembly module. All of a page's players share each download, and each compiled module.
 import { ZSTDDecoder } from "zstddec";
-import { download } from "./download.js";
-import { keepModule, keptModule } from "./kept.js";
+import { addressOf, download } from "./download.js";
 
 /** Sends `progress` whenever more has arrived. */
 export const downloads = new EventTarget();
@@ -25,9 +24,9 @@ function once(cache, key, make) {
 }
 
 /** The core or a part, still compressed. @param {string} name */
-function piece(name) {
+export function piece(name) {
   return once(pieces, name, async () => {
-    const response = await download(new URL(PIECES[name].file, import.meta.url));
+    const response = await download(addressOf(PIECES[name].file, import.meta.url));
     if (!response?.body) throw new Error(`This page does not have the part of the player that is for ${name}.`);
     counted.expected += PIECES[name].bytes;
     const counter = new TransformStream({
@@ -51,23 +50,12 @@ async function unpacked(name) {
 /** @param {number} number */
 export const partNumbered = (number) => Object.keys(PIECES)[number];
 
-/** Fetches the core while the scene's manifest is still on its way, unless an earlier visit has. */
-export async function prefetch() {
-  if (!(await keptModule(PIECES.core.file))) await piece("core");
-}
-
 /** The module with these parts in it. @param {Iterable<string>} wanted */
 export function compile(wanted) {
   const names = Object.keys(PIECES).filter((name) => name === "core" || [...wanted].includes(name));
-  const key = names.map((name) => PIECES[name].file).join("+");
-  return once(modules, key, async () => {
-    const kept = await keptModule(key);
-    if (kept) return WebAssembly.compileStreaming(kept);
+  return once(modules, names.join(), async () => {
     const [core, ...patches] = await Promise.all(names.map(unpacked));
-    const whole = patched(core, patches.map(({ buffer }) => buffer));
-    const module = await WebAssembly.compile(whole);
-    keepModule(key, whole);
-    return module;
+    return WebAssembly.compile(patches.length ? patched(core, patches.map(({ buffer }) => buffer)) : core);
   });
 }
 

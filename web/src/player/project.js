@@ -62,7 +62,8 @@ export class Project {
   /** @param {(changes: Changes) => void} onSave @param {AbortSignal} signal */
   followSaves(onSave, signal) {
     if (!this.#manifest.follows_saves) return;
-    let updated = Promise.resolve();
+    /** @type {Promise<unknown>} */
+    let updated = this.downloaded.catch(() => {});
     /** @type {EventSource | undefined} */
     let saves;
     // A browser has only six connections to a server, so hidden tabs give theirs up.
