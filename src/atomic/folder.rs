@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use super::{Listing, unfinished};
 
-/// It is made inside a hidden folder beside its destination. Dropping it removes that.
+/// It is made inside a hidden folder on the same disk as its destination. Dropping it removes that.
 pub struct PendingFolder {
     scratch: TempDir,
     /// With links followed.
@@ -20,7 +20,7 @@ pub struct PendingFolder {
 impl PendingFolder {
     pub fn create(path: &Path) -> io::Result<Self> {
         let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let parent = target.parent().unwrap_or(&target);
+        let parent = target.parent().filter(|parent| !is_mounted_on(&target, parent)).unwrap_or(&target);
         fs::create_dir_all(parent)?;
         let mut unfinished = unfinished();
         let scratch = tempfile::Builder::new().prefix(".pinwheel-").suffix(".part").tempdir_in(parent)?;
@@ -42,16 +42,18 @@ impl PendingFolder {
         file.write_all(content).and_then(|()| file.sync_data())
     }
 
-    /// Takes the place of any earlier folder, and the entries of that which are to be `kept`.
-    pub fn commit(mut self, kept: &[OsString]) -> io::Result<()> {
+    /// An earlier folder stays, since a shell or a server may be in it. Its `outdated` entries go, and the new ones come.
+    pub fn commit(mut self, outdated: &[OsString]) -> io::Result<()> {
         let (new, old, target) = (self.new_folder(), self.scratch.path().join("old"), &self.target);
-        let mut moves = Vec::from_iter(kept.iter().map(|name| (target.join(name), new.join(name))));
-        if let Ok(earlier) = target.metadata() {
-            // Some file systems lack permissions.
-            fs::set_permissions(&new, earlier.permissions()).ok();
-            moves.push((target.clone(), old));
+        let mut moves = Vec::from_iter(outdated.iter().map(|name| (target.join(name), old.join(name))));
+        if target.exists() {
+            fs::create_dir(&old)?;
+            for entry in new.read_dir()? {
+                moves.push(entry.map(|entry| (entry.path(), target.join(entry.file_name())))?);
+            }
+        } else {
+            moves.push((new, target.clone()));
         }
-        moves.push((new, target.clone()));
         let _not_interrupted = unfinished();
         for (done, (from, to)) in moves.iter().enumerate() {
             let Err(error) = fs::rename(from, to) else { continue };
@@ -66,4 +68,14 @@ impl PendingFolder {
         }
         Ok(())
     }
+}
+
+fn is_mounted_on(folder: &Path, parent: &Path) -> bool {
+    let device = |path: &Path| {
+        cfg_select! {
+            unix => { path.metadata().ok().map(|metadata| std::os::unix::fs::MetadataExt::dev(&metadata)) }
+            _ => { path.exists().then_some(0) }
+        }
+    };
+    device(folder).is_some_and(|own| Some(own) != device(parent))
 }

@@ -30,7 +30,7 @@ impl PageArgs {
         let style = Style {
             has_controls: !self.no_ui,
             has_editor: false,
-            has_aspect: player.scene().file.scene.aspect.is_some(),
+            has_aspect: false,
             samples: self.quality.samples,
             passes: self.quality.passes,
             full_detail: self.quality.full_detail,
@@ -49,7 +49,7 @@ pub fn export(scene: &SceneArgs, args: &PageArgs, has_editor: bool, (output, is_
     let (mut player, project) = opened?;
     terminal::stop_on_errors(project.problems(&player))?;
     let mut page = args.page(scene, &project, &player);
-    page.style.has_editor = has_editor;
+    (page.style.has_editor, page.style.has_aspect) = (has_editor, player.scene().file.scene.aspect.is_some());
     project.check_output(output, &page.bundle)?;
 
     let poster = gpu.and_then(|gpu| {

@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use crate::diagnostic::Diagnostic;
 use crate::export::page::{INDEX, Page, parts, player};
+use crate::source::hash;
 use guard::Guard;
 use http::{Request, Status};
 
@@ -57,7 +58,7 @@ fn manifest(page: &Page) -> String {
     let mut manifest = page.bundle.manifest();
     // Any save may need any part, and fetching one then would lose the state.
     manifest["parts"] = Vec::from_iter(parts::all()).into();
-    manifest["follows_saves"] = true.into();
+    manifest["served_page"] = format!("{:x}", hash(page.html())).into();
     manifest.to_string()
 }
 

@@ -16,7 +16,7 @@ use super::host::{PageFiles, thrown};
 use super::news::News;
 use crate::diagnostic::Diagnostic;
 use crate::format::Param;
-use crate::player::{CHECK_BUDGET, Command, Live, Options, Pace, Player, Start, report};
+use crate::player::{CHECK_BUDGET, Command, Live, Options, Pace, Player, Snapshot, Start, report};
 use crate::script::Input;
 use crate::source::Sources;
 use crate::speaker::Feed;
@@ -189,7 +189,9 @@ impl Viewer {
     pub fn take_turn(&mut self) -> f64 {
         self.steer_clock();
         let mut rest = self.live.take_turn();
-        if self.playback.follow().is_some() {
+        if let Some(earlier) = self.playback.follow() {
+            // A save may remove a parameter, or overrule its value.
+            self.options.params.retain(|it| is_in_force(self.playback.snapshot(), it) || !is_in_force(&earlier, it));
             self.follow_snapshot();
             // The clock has reached the end.
             self.wants_to_play &= !self.playback.snapshot().paused || self.running_until.take().is_none();
@@ -302,12 +304,18 @@ impl Viewer {
     }
 
     fn tell_news(&mut self) {
+        self.news.tell("assignments", serde_json::json!(self.options.params));
         self.news.tell("paused", !self.wants_to_play);
         self.news.tell("progress", self.playback.replay_progress());
         self.news.tell("isSteered", self.view.is_steered());
         self.news.tell("shown", self.shown_request);
         self.news.tell_problems(current_problems(&self.playback, &self.display));
     }
+}
+
+fn is_in_force(snapshot: &Snapshot, (name, text): &(String, String)) -> bool {
+    let value = snapshot.scene.params.get(name).and_then(|param| param.parse(text).ok());
+    value.is_some_and(|value| snapshot.params.get(name) == Some(&value))
 }
 
 fn current_problems<'a>(

@@ -64,7 +64,7 @@ impl Book {
         let mut changes: Vec<(Range<usize>, String)> = Vec::new();
         for example in examples(page) {
             let name = format!("{}-{}", page.path.file_stem().unwrap_or_default().display(), example.line);
-            let scene = self.write_scene(name.to_lowercase(), bundle_of(page, &example)?)?;
+            let scene = self.write_scene(name.to_lowercase(), bundle_of(page, &example))?;
             let end = page.blocks.iter().find(|block| block.line == example.line).map_or(0, |block| block.end);
             let player =
                 format!(r#"<pinwheel-player src="{play}/{}" controls autoplay></pinwheel-player>"#, scene.source());
@@ -93,7 +93,13 @@ impl Book {
         changes.into_iter().rev().for_each(|(span, new)| text.replace_range(span, &new));
         // mdBook names the README's page `index.html`, and leaves links to it alone.
         let text = text.replace("](../README.md", "](../index.md");
-        self.write(&page.path, format!("{text}\n<script type=\"module\" src=\"{play}/{}\"></script>\n", player::SCRIPT))
+        // It cannot colour our three languages, and would hide the lines of Rust that start with `#`.
+        let is_ours = |line: &str| ["```ron", "```rhai", "```wgsl"].iter().any(|fence| line.starts_with(fence));
+        let text = Vec::from_iter(text.lines().map(|line| if is_ours(line) { "```js" } else { line })).join("\n");
+        self.write(
+            &page.path,
+            format!("{text}\n\n<script type=\"module\" src=\"{play}/{}\"></script>\n", player::SCRIPT),
+        )
     }
 
     fn gallery_entry(&self, play: &str, scene: &Path, poster: &str) -> Outcome<String> {
@@ -122,17 +128,16 @@ fn editor_link(play: &str, scene: &web::Page) -> String {
 }
 
 /// The example's own files that it uses, and those of the repository that it names.
-fn bundle_of(page: &Page, example: &Example) -> Outcome<Bundle> {
+fn bundle_of(page: &Page, example: &Example) -> Bundle {
     let beside = |name: &str| page.path.with_file_name(name);
     let own = BTreeMap::from_iter(example.files.iter().map(|(name, text)| (beside(name), text.as_bytes())));
     let mut sources = Sources::default();
     own.iter().for_each(|(path, text)| sources.overlay(path, *text));
     let player = Player::open(sources, &beside(&example.scene), &Options::default());
-    let mut files = BTreeMap::new();
     // Only the built-in shaders are looked for by absolute paths.
-    for path in player.files().iter().filter(|path| path.is_relative()) {
-        let content = own.get(path).map_or_else(|| fs::read(path), |text| Ok(text.to_vec()))?;
-        files.insert(web::with_slashes(path), BundledFile::new(path, content));
-    }
-    Ok(Bundle { scene: web::with_slashes(&beside(&example.scene)), files })
+    let files = player.files().iter().filter(|path| path.is_relative()).filter_map(|path| {
+        let content = own.get(path).map(|text| text.to_vec()).or_else(|| fs::read(path).ok())?;
+        Some((web::with_slashes(path), BundledFile::new(path, content)))
+    });
+    Bundle { scene: web::with_slashes(&beside(&example.scene)), files: files.collect() }
 }

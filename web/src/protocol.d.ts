@@ -12,7 +12,8 @@ export interface Manifest {
   files: Record<string, string>;
   /** The parts of the player that the scene is likely to need. */
   parts: string[];
-  follows_saves?: boolean;
+  /** From `serve` alone. It differs if that has been started with another scene, or other options. */
+  served_page?: string;
 }
 
 export interface Param {
@@ -49,6 +50,8 @@ export interface Facts {
   errors: string[];
   /** The last request whose result is on the screen. */
   shown: number;
+  /** The parameters that are set by hand, as `--set` writes them. */
+  assignments?: [string, string][];
   prints?: string[];
 }
 

@@ -8,7 +8,7 @@ use html_escape::{encode_double_quoted_attribute as attribute, encode_text};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::Page;
-use super::player::{EDITOR_SCRIPT, PlayerFile, SCRIPT};
+use super::player::{self, EDITOR_SCRIPT, PlayerFile, SCRIPT};
 use crate::player::Options;
 
 const UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
@@ -81,7 +81,8 @@ pub fn linking(page: &Page) -> String {
     let advice =
         "This page needs JavaScript and a web server. For a page that plays from the disk, export a .html file.";
     let scripts = [SCRIPT].into_iter().chain(page.style.has_editor.then_some(EDITOR_SCRIPT));
-    let scripts = scripts.map(|name| format!("<script type=\"module\" src=\"{name}\"></script>\n"));
+    let scripts =
+        scripts.map(|name| format!("<script type=\"module\" src=\"{name}?{:x}\"></script>\n", player::version(name)));
     start(page, "", page.poster.as_ref().map(|_| page.poster_name()), advice) + String::from_iter(scripts).as_str()
 }
 

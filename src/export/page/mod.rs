@@ -78,9 +78,11 @@ impl Page {
     }
 
     /// All that a server needs. It has every part of the player, since only those in use are fetched.
-    pub fn site_files(&self) -> Result<Vec<SiteFile<'_>>, Diagnostic> {
+    fn site_files(&self) -> Result<Vec<SiteFile<'_>>, Diagnostic> {
         let player = player::files()?.filter(|(name, _)| self.style.has_editor || !player::is_editor(name));
         let mut files = vec![(INDEX.to_owned(), self.html().into_bytes().into())];
+        // Or GitHub Pages would leave out names that start with an underscore.
+        files.push((".nojekyll".into(), Cow::default()));
         files.extend(player.map(|(name, content)| (name.to_owned(), content.into())));
         files.extend(self.poster.as_deref().map(|poster| (self.poster_name(), poster.into())));
         files.extend(self.scene_files());

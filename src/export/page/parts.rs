@@ -11,7 +11,7 @@ use crate::source::{extension, library};
 /// Each part, the extensions of the files that need it, and the words that may.
 const NEEDS: [(&str, &[&[&str]], &[&str]); 8] = [
     ("text", &[&["ttf", "otf", "ttc", "otc"]], &["text", "Text", "Label", "Caption", "subtitles"]),
-    ("formulas", &[], &["$", "\\x24", "\\u{24}", "\\u0024"]),
+    ("formulas", &[], &["$", "math", "\\x24", "\\u{24}", "\\u0024"]),
     ("physics", &[], &["body", "joint"]),
     ("sound", &[audio::EXTENSIONS], &[]),
     ("models", &[&MODEL_EXTENSIONS], &[]),

@@ -23,6 +23,11 @@ pub fn warning() -> Option<Diagnostic> {
     IS_OUTDATED.then(|| Diagnostic::warning("the player for web pages is older than this pinwheel").hint(REBUILDING))
 }
 
+/// For a script's address, since one that a browser has kept may name files that are gone.
+pub(super) fn version(name: &str) -> u32 {
+    crate::source::hash(FILES.iter().find(|(known, _)| *known == name)) as u32
+}
+
 pub(super) fn is_editor(name: &str) -> bool {
     name.starts_with("pinwheel-editor")
 }

@@ -21,6 +21,8 @@ pub struct ProjectFolder {
     root: PathBuf,
     /// The folders that lead from a wider root down to the project. Pages do not get their names, as one may be the user's.
     hidden: Vec<OsString>,
+    /// Whether the user has named the root. If not, hidden folders, where programs keep their secrets, are out of bounds.
+    is_named: bool,
     scene: PathBuf,
     read: Mutex<BTreeMap<PathBuf, Result<BundledFile, Diagnostic>>>,
 }
@@ -58,7 +60,7 @@ impl ProjectFolder {
         let hidden = Vec::from_iter(project.strip_prefix(&root).into_iter().flatten().map(OsString::from));
         let mut page_scene = PathBuf::from_iter((0..hidden.len()).map(stand_in));
         page_scene.extend(below_root.iter().skip(hidden.len()).chain(scene.file_name()));
-        Ok(Arc::new(Self { root, hidden, scene: page_scene, read: Mutex::default() }))
+        Ok(Arc::new(Self { root, hidden, is_named: wider_root.is_some(), scene: page_scene, read: Mutex::default() }))
     }
 
     pub fn open(self: &Arc<Self>, options: &Options) -> Player {
@@ -148,6 +150,13 @@ impl ProjectFolder {
         ))
     }
 
+    /// Whether the way from the scene's folder to a file leads through a name that starts with a dot.
+    fn is_concealed(&self, real: &Path) -> bool {
+        let scene = self.on_disk(&self.scene);
+        let mut own_steps = real.ancestors().take_while(|above| !scene.starts_with(above)).filter_map(Path::file_name);
+        own_steps.any(|step| step.as_encoded_bytes().starts_with(b"."))
+    }
+
     /// `real` is where the path leads.
     fn refusal(&self, path: &Path, real: &Path) -> Option<Diagnostic> {
         let name = path.display();
@@ -156,9 +165,17 @@ impl ProjectFolder {
             Some(problem.hint("write it relative to the file that names it"))
         } else if !real.starts_with(&self.root) {
             Some(self.outside(real))
+        } else if !self.is_named && self.is_concealed(real) {
+            let problem = Diagnostic::error(format!("`{}` is a hidden file, so it is not published", real.display()));
+            Some(problem.hint(format!("if it is yours to share, pass `--root {}`", shortened(&self.root).display())))
         } else if path.components().any(|step| step == Component::ParentDir) {
             let problem = Diagnostic::error(format!("`{name}` goes up from a link or out of the project and back"));
             Some(problem.hint("a page cannot follow that; write the direct path"))
+        } else if path == self.scene.with_added_extension("json") {
+            Some(
+                Diagnostic::error(format!("a page needs the name `{name}` for its list of files"))
+                    .hint("rename the file"),
+            )
         } else {
             path.to_str().is_none().then(|| Diagnostic::error(format!("the name `{name}` is not Unicode")))
         }

@@ -21,6 +21,8 @@ async function editor(context, url = site.url, downloadPath = folder().root) {
   const page = await tab(profile, { width: 1000, height: 400 });
   await open(page, url);
   await page.waitForSelector(".cm-line");
+  // Several at once would take the processor from each other.
+  await withPlayer(page, (player) => player.pause());
   return page;
 }
 
@@ -88,6 +90,17 @@ test("a download is a project that the command plays as the page does", async (c
   const state = await withPlayer(page, (player) => (player.pause(), player.seek(1), player.inspect()));
   assert.deepEqual(state, JSON.parse((await downloads.run("inspect", "count", "--time", "1")).stdout));
   assert.deepEqual(counted(state), [0, 0, 0]);
+});
+
+test("two tabs of one page share their work", async (context) => {
+  const page = await editor(context);
+  const other = await tab(page.browserContext(), { width: 1000, height: 400 });
+  await open(other, site.url);
+  await typeOver(other, "red", "blue");
+  await page.bringToFront();
+  await typeOver(page, "black", "navy");
+  await page.reload();
+  await shows(page, BLUE);
 });
 
 test("a link carries the changes and a new file to another browser, and a damaged one says so", async (context) => {

@@ -48,6 +48,8 @@ for (const backEnd of BACK_ENDS) {
       await assert.rejects(withPlayer(page, (player) => player.setParam("speed", 11)), /above the parameter's `max`/);
       await withPlayer(page, (player) => player.setParam("lit", null));
       assert.deepEqual(await colorAt(page), RED);
+      await withPlayer(page, (player, text) => player.setFile("scene.ron", text), box());
+      assert.deepEqual(await withPlayer(page, (player) => player.problems()), { diagnostics: [] });
     });
 
     test("a file shows at once, and a bad one changes nothing and is reported as by check", async (context) => {
@@ -87,7 +89,7 @@ for (const backEnd of BACK_ENDS) {
     test("a site fetches a part only when a save needs it, and goes on where it was", async (context) => {
       site.requests.length = 0;
       const page = await paused(context, site.url);
-      const pieces = () => site.requests.flatMap((path) => path.match(/^\/pinwheel-(\w+)/)?.[1] ?? []);
+      const pieces = () => site.requests.flatMap((path) => path.match(/^\/pinwheel-(\w+)-\w+\.bin$/)?.[1] ?? []);
       assert.deepEqual(pieces(), ["core"]);
       const falling = COUNTING["scene.ron"].replace("shape: Box(),", "shape: Box(), body: Dynamic(),");
       await withPlayer(page, (player, text) => (player.setParam("speed", 2), player.setFile("scene.ron", text)), falling);

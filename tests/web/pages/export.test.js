@@ -34,7 +34,7 @@ test("the windmill takes its script along, names no folder of this machine, and 
 });
 
 test("a file outside the project is refused, however it is reached, until the root is wider", async () => {
-  const home = folder({ "alice/secret.json": "[7]", "alice/game/unused.json": "[1]" });
+  const home = folder({ "alice/secret.json": "[7]", "alice/game/unused.json": "[1]", "alice/game/.keys/a.json": "[2]" });
   symlinkSync("../secret.json", home.path("alice/game/link.json"));
   symlinkSync("..", home.path("alice/game/up"));
   /** @param {string} name @param {string[]} options */
@@ -47,6 +47,7 @@ test("a file outside the project is refused, however it is reached, until the ro
     await assert.rejects(exportWith(name), /outside the project[^]*alice\/game\/scene\.ron:4[^]*--root alice`/);
   }
   await assert.rejects(exportWith(home.path("alice/game/unused.json")), /absolute path/);
+  await assert.rejects(exportWith(".keys/a.json"), /hidden file/);
   assert.deepEqual(readdirSync(home.root), ["alice"]);
   await exportWith("../secret.json", "--root", ".");
   const site = contents(home.path("site"));
@@ -93,14 +94,16 @@ test("a site is replaced whole or not at all, and nothing of the user's is lost"
   await assert.rejects(project.run("export", "other.ron", "-o", "mine"), /not a site that pinwheel wrote/);
   await assert.rejects(project.run("export", "other.ron", "-o", "."), /holds the scene's own files/);
   assert.deepEqual([...contents(project.path("mine"))], [["index.html", "mine"]]);
-  await project.run("export", "scene.ron", "-o", "site");
   project.write("site/.git/HEAD", "kept");
+  const { ino } = statSync(project.path("site"));
+  await project.run("export", "scene.ron", "-o", "site");
   const first = contents(project.path("site"));
   await assert.rejects(project.run("export", "bad.ron", "-o", "site"));
   assert.deepEqual(contents(project.path("site")), first);
   await project.run("export", "other.ron", "-o", "site");
   const names = [...contents(project.path("site")).keys()].filter((name) => !name.startsWith("pinwheel"));
-  assert.deepEqual(names, [".git/HEAD", ".pinwheel-site", "index.html", "other.jpg", "other/other.ron", "other/other.ron.json"]);
+  assert.deepEqual(names, [".git/HEAD", ".nojekyll", ".pinwheel-site", "index.html", "other.jpg", "other/other.ron", "other/other.ron.json"]);
+  assert.equal(statSync(project.path("site")).ino, ino, "a shell in the folder would be left in a deleted one");
   project.write("site/other/other.ron", "// edited");
   await assert.rejects(project.run("export", "other.ron", "-o", "site"), /other\.ron` is not as pinwheel wrote it/);
   assert.deepEqual(readdirSync(project.root).filter((name) => name.startsWith(".")), []);

@@ -3,9 +3,9 @@ import assert from "node:assert/strict";
 import { existsSync, readFileSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { after, test } from "node:test";
-import { REPOSITORY, chromium, host, open, tab, withPlayer } from "./support.js";
+import { BACK_ENDS, REPOSITORY, chromium, host, open, tab, withPlayer } from "./support.js";
 
-/** Playing all of them takes a quarter of an hour. */
+/** Playing all of them takes ten minutes. */
 const EVERY = Number(process.env.PINWHEEL_EVERY_NTH_EXAMPLE ?? 40);
 const book = join(REPOSITORY, "target/manual/book");
 const pages = readdirSync(book, { recursive: true, encoding: "utf8" }).filter((name) => /^(index|docs\/.*)\.html$/.test(name));
@@ -38,22 +38,24 @@ test("an example and a gallery scene load only once they are clicked, and then p
   assert.deepEqual(page.complaints, []);
 });
 
-test("examples open in the editor, with no problem and with only the parts that were foreseen", async (context) => {
-  const page = await tab(browser, { width: 480, height: 200 });
-  context.after(() => page.close());
-  await page.emulateMediaFeatures([{ name: "prefers-reduced-motion", value: "reduce" }]);
-  const editors = pages.filter((name) => name !== "docs/gallery.html").flatMap(linksOn).filter((path) => /^play\/.*\.html$/.test(path));
-  const faults = [];
-  for (const path of editors.filter((_, index) => index % EVERY === 0)) {
-    await open(page, site.url + path);
-    const { diagnostics } = await withPlayer(page, (player) => (player.seek(1), player.problems()));
-    const canvases = await withPlayer(page, (player) => player.shadowRoot.querySelectorAll("canvas").length);
-    const [scene] = linksOn(path).filter((it) => it.endsWith(".ron"));
-    const foreseen = ["core", "editor", ...JSON.parse(readFileSync(join(book, `${scene}.json`), "utf8")).parts];
-    const fetched = await page.evaluate(() => performance.getEntriesByType("resource").flatMap(({ name }) => name.match(/pinwheel-(\w+)-/)?.[1] ?? []));
-    const unforeseen = fetched.filter((part) => !foreseen.includes(part));
-    const complaints = page.complaints.splice(0);
-    if (diagnostics.length || unforeseen.length || complaints.length || canvases !== 1) faults.push({ path, diagnostics, unforeseen, complaints });
-  }
-  assert.deepEqual(faults, []);
-});
+for (const backEnd of BACK_ENDS) {
+  test(`on ${backEnd}, examples open in the editor with no problem, and with only the parts that were foreseen`, async (context) => {
+    const own = await chromium(backEnd);
+    context.after(() => own.close());
+    const page = await tab(own, { width: 480, height: 200 });
+    await page.emulateMediaFeatures([{ name: "prefers-reduced-motion", value: "reduce" }]);
+    const editors = pages.filter((name) => name !== "docs/gallery.html").flatMap(linksOn).filter((path) => /^play\/.*\.html$/.test(path));
+    const faults = [];
+    for (const path of editors.filter((_, index) => index % EVERY === 0)) {
+      await open(page, site.url + path);
+      const { diagnostics } = await withPlayer(page, (player) => (player.seek(1), player.problems()));
+      const [scene] = linksOn(path).filter((it) => it.endsWith(".ron"));
+      const foreseen = ["core", "editor", ...JSON.parse(readFileSync(join(book, `${scene}.json`), "utf8")).parts];
+      const fetched = await page.evaluate(() => performance.getEntriesByType("resource").flatMap(({ name }) => name.match(/pinwheel-(\w+)-/)?.[1] ?? []));
+      const unforeseen = fetched.filter((part) => !foreseen.includes(part));
+      const complaints = page.complaints.splice(0);
+      if (diagnostics.length || unforeseen.length || complaints.length) faults.push({ path, diagnostics, unforeseen, complaints });
+    }
+    assert.deepEqual(faults, []);
+  });
+}

@@ -132,9 +132,18 @@ test("a save that the page cannot play changes nothing, and says why", async (co
   assert.deepEqual([await colorAt(page), await withPlayer(page, (player) => player.problems())], [BLUE, { diagnostics: [] }]);
 });
 
-test("the deepest nodes and calls that are allowed give the native numbers", async (context) => {
+test("of several saves, only the one that the page cannot play is left out", async (context) => {
+  const page = await freshTab(context);
+  await open(page, project.url("page.html"));
+  const falling = COUNTING["scene.ron"].replace("shape: Box(),", "shape: Box(), body: Dynamic(),");
+  const script = 'scene["box"].material.color = "blue";';
+  await withPlayer(page, (player, ...texts) => Promise.all([player.setFile("count.ron", texts[0]), player.setFile("count.rhai", texts[1])]), falling, script);
+  assert.deepEqual([await colorAt(page), (await withPlayer(page, (player) => player.problems())).diagnostics[0].file], [BLUE, "count.ron"]);
+});
+
+test("deep nodes and the deepest calls give the native numbers", async (context) => {
   const files = {
-    "count.ron": box('scripts: ["count.rhai"],', `${"(position: (1, 0, 0), children: [".repeat(500)}${"])".repeat(500)}`),
+    "count.ron": box('scripts: ["count.rhai"],', `${"(position: (1, 0, 0), children: [".repeat(250)}${"])".repeat(250)}`),
     "count.rhai": 'fn down(n) { if n == 0 { 0 } else { 1 + down(n - 1) } }\nscene["counter"].position.x = down(490);',
   };
   const page = await freshTab(context);

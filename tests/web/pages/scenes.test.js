@@ -6,10 +6,12 @@ import { after, test } from "node:test";
 import { BACK_ENDS, REPOSITORY, SIZE, chromium, difference, folder, open, readPicture, screenshot, tab, withPlayer } from "./support.js";
 
 /** Adapters differ at edges, in their samples' places and in how they filter. */
-const MOST_MEAN_LEVELS = 1.5;
+const MOST_MEAN_LEVELS = 0.8;
 const MOST_FAR_PIXELS = 0.015;
-/** Their grain is finer than a pixel, so the command draws them with the browser's own rasteriser. */
+/** Their grain is finer than a pixel, so it depends on the driver. For WebGPU, the command draws them with the browser's own. */
 const FINE_GRAINED = ["ocean", "reef"];
+/** WebGL cannot smooth the edges of its sparks. */
+const REEF_ALLOWANCE = 3;
 const SWIFTSHADER = { VK_ICD_FILENAMES: "/usr/lib/chromium/vk_swiftshader_icd.json" };
 /** Simulations on two adapters drift apart. */
 const BUFFER_SECONDS = 0.05;
@@ -24,11 +26,15 @@ after(() => Promise.all(browsers.map((browser) => browser.close())));
 
 for (const [, name, options, file] of scenes) {
   test(`${name} has the native numbers and picture`, async (context) => {
-    const [scene, out] = [join(REPOSITORY, file), folder({}, FINE_GRAINED.includes(name) ? SWIFTSHADER : {})];
+    const [scene, out] = [join(REPOSITORY, file), folder()];
     const time = /\bbuffers:/.test(readFileSync(scene, "utf8")) ? BUFFER_SECONDS : Number(options.match(/--time (\S+)/)?.[1] ?? 0);
+    const webgpuOut = FINE_GRAINED.includes(name) ? folder({}, SWIFTSHADER) : out;
+    const size = `${SIZE.width}x${SIZE.height}`;
+    const render = (/** @type {typeof out} */ into) => into.run("render", scene, "--time", `${time}`, "--size", size, ...PASSES, "-o", "native.png");
     const [{ stdout }] = await Promise.all([
       out.run("inspect", scene, "--time", `${time}`),
-      out.run("render", scene, "--time", `${time}`, "--size", `${SIZE.width}x${SIZE.height}`, ...PASSES, "-o", "native.png"),
+      render(out),
+      webgpuOut === out || render(webgpuOut),
       out.run("export", scene, "--no-ui", ...PASSES, "-o", "page.html"),
     ]);
     await Promise.all(browsers.map(async (browser, index) => {
@@ -36,11 +42,12 @@ for (const [, name, options, file] of scenes) {
       context.after(() => page.close());
       await open(page, out.url("page.html"));
       const numbers = await withPlayer(page, async (player, to) => (player.pause(), await player.seek(to), JSON.stringify(await player.inspect())), time);
-      const { mean, far } = difference(await screenshot(page), readPicture(out.path("native.png")));
+      const { mean, far } = difference(await screenshot(page), readPicture((BACK_ENDS[index] === "webgpu" ? webgpuOut : out).path("native.png")));
       context.diagnostic(`${BACK_ENDS[index]}: ${mean.toFixed(2)} levels, ${(100 * far).toFixed(2)}% of pixels`);
       assert.deepEqual([page.complaints, await page.$eval("pinwheel-player >>> pre", (it) => it.textContent)], [[], ""]);
       assert.ok(numbers === JSON.stringify(JSON.parse(stdout)), "`inspect` differs");
-      assert.ok(mean < MOST_MEAN_LEVELS && far < MOST_FAR_PIXELS, `the picture differs on ${BACK_ENDS[index]}`);
+      const allowance = name === "reef" && BACK_ENDS[index] === "webgl" ? REEF_ALLOWANCE : 1;
+      assert.ok(mean < allowance * MOST_MEAN_LEVELS && far < allowance * MOST_FAR_PIXELS, `the picture differs on ${BACK_ENDS[index]}`);
     }));
   });
 }

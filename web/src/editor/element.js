@@ -5,14 +5,14 @@ import { indentWithTab } from "@codemirror/commands";
 import { StreamLanguage, indentUnit } from "@codemirror/language";
 import { rust } from "@codemirror/legacy-modes/mode/rust";
 import { lintGutter, setDiagnostics } from "@codemirror/lint";
-import { EditorState } from "@codemirror/state";
+import { EditorState, Transaction } from "@codemirror/state";
 import { oneDark } from "@codemirror/theme-one-dark";
 import { EditorView, keymap } from "@codemirror/view";
 import { basicSetup } from "codemirror";
 import { make, styleSheet } from "../dom.js";
 import css from "./editor.css";
 import { LanguageClient, diagnosticsIn } from "./language.js";
-import { MAX_LINK_LENGTH, Store, TEXT_FILE, downloadProject, editsInLink, isGoodName, linkTo, textOf } from "./work.js";
+import { MAX_LINK_LENGTH, Store, TEXT_FILE, downloadProject, editsInLink, isGoodName, linkInAddress, linkTo, textOf } from "./work.js";
 
 /** A larger file is data, which is kept as it is. */
 const MAX_EDITED_BYTES = 4 << 20;
@@ -60,7 +60,25 @@ class Workbench {
     if (this.#edits().size) this.#play(this.#edits());
     player.ready.catch(() => {}).then(() => this.#language.start());
     addEventListener("beforeunload", (event) => this.#hasUnkeptWork && event.preventDefault());
-    addEventListener("hashchange", () => location.hash.startsWith("#code=") && location.reload());
+    const link = linkInAddress();
+    addEventListener("hashchange", () => linkInAddress() !== link && location.reload());
+    this.#store.follow((path, text) => this.#takeFromOtherTab(path, text ?? this.#shared.get(path) ?? this.#originals.get(path)));
+  }
+
+  /** Or the next keystroke here would write an older text over that tab's work. @param {string} path @param {string | undefined} text */
+  #takeFromOtherTab(path, text) {
+    if (text === undefined) return;
+    const file = this.#open.get(path);
+    if (file) this.#update(path, { changes: { from: 0, to: file.state.doc.length, insert: text }, annotations: Transaction.remote.of(true) });
+    else this.#add(path, text);
+    this.#show(path, text);
+  }
+
+  /** @param {string} path @param {import("@codemirror/state").TransactionSpec} change */
+  #update(path, change) {
+    const file = this.#open.get(path);
+    if (path === this.#current) this.#view.dispatch(change);
+    else if (file) file.state = file.state.update(change).state;
   }
 
   #earlierWork() {
@@ -86,10 +104,10 @@ class Workbench {
 
   /** @param {string} path @param {string} text */
   #add(path, text) {
-    const follow = EditorView.updateListener.of(({ state, docChanged }) => {
+    const follow = EditorView.updateListener.of(({ state, docChanged, transactions }) => {
       const file = this.#open.get(path);
       if (file) file.state = state;
-      if (docChanged) this.#change(path, state.doc.toString());
+      if (docChanged && !transactions[0].annotation(Transaction.remote)) this.#change(path, state.doc.toString());
     });
     // Every keystroke is a save already, so the habit of Ctrl+S does nothing.
     const keys = keymap.of([indentWithTab, { key: "Mod-s", run: () => true }]);
@@ -121,12 +139,17 @@ class Workbench {
   }
 
   /** @param {string} path @param {string | null} text */
-  #change(path, text) {
+  #show(path, text) {
     this.#play(new Map([[path, text]]));
     this.#language.setText(path, text);
     this.#language.start();
     this.#mark(path, text ?? undefined);
     [this.#link.hidden, this.#status.textContent] = [true, ""];
+  }
+
+  /** @param {string} path @param {string | null} text */
+  #change(path, text) {
+    this.#show(path, text);
     try {
       this.#store.write(path, text === (this.#shared.get(path) ?? this.#originals.get(path)) ? null : text);
     } catch {
@@ -145,9 +168,7 @@ class Workbench {
   #showProblems(path, found) {
     const file = this.#open.get(path);
     if (!file) return;
-    const change = setDiagnostics(file.state, diagnosticsIn(file.state.doc, found));
-    if (path === this.#current) this.#view.dispatch(change);
-    else file.state = file.state.update(change).state;
+    this.#update(path, setDiagnostics(file.state, diagnosticsIn(file.state.doc, found)));
     file.tab.classList.toggle("has-errors", found.some(({ severity }) => severity === 1));
   }
 

@@ -30,9 +30,11 @@ export function linkTo(edits) {
   return new URL(LINK_START + btoa(strFromU8(packed, true)).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", ""), location.href).href;
 }
 
+export const linkInAddress = () => (location.hash.startsWith(LINK_START) ? location.hash : "");
+
 /** The changes in the page's address. It throws if they are damaged. @returns {Map<string, string>} */
 export function editsInLink() {
-  if (!location.hash.startsWith(LINK_START)) return new Map();
+  if (!linkInAddress()) return new Map();
   const packed = strToU8(atob(location.hash.slice(LINK_START.length).replaceAll("-", "+").replaceAll("_", "/")), true);
   const edits = new Map(JSON.parse(strFromU8(inflateSync(packed, { out: new Uint8Array(MAX_SHARED_BYTES) }))));
   if (![...edits].every(([path, text]) => isGoodName(path) && typeof text === "string")) throw new Error("not files");
@@ -45,13 +47,17 @@ export class Store {
 
   /** @param {string} scene */
   constructor(scene) {
-    const link = location.hash.startsWith(LINK_START) ? location.hash : "";
-    this.#prefix = JSON.stringify(["pinwheel", location.pathname.replace(/index\.html$/, ""), scene, link]);
+    this.#prefix = JSON.stringify(["pinwheel", location.pathname.replace(/index\.html$/, ""), scene, linkInAddress()]);
   }
 
   read() {
     const own = Object.entries(localStorage).filter(([key]) => key.startsWith(this.#prefix));
     return new Map(own.map(([key, text]) => [key.slice(this.#prefix.length), String(text)]));
+  }
+
+  /** @param {(path: string, text: string | null) => void} onWrite is told what another tab writes */
+  follow(onWrite) {
+    addEventListener("storage", ({ key, newValue }) => key?.startsWith(this.#prefix) && onWrite(key.slice(this.#prefix.length), newValue));
   }
 
   /** @param {string} path @param {string | null} text */

@@ -13,7 +13,7 @@ import { Sound } from "./sound.js";
 const STYLE = styleSheet(css);
 /** As on the command line. */
 const [MAX_SECONDS, MAX_PASSES] = [1e6, 1024];
-/** While it plays, the controls fade this long after they were last wanted. */
+/** Once it has started, the controls fade this long after they were last wanted, since they cover any subtitles. */
 const IDLE_MS = 2500;
 const KEYS_HELP = "Space plays and pauses. The arrow keys turn the view, plus and minus zoom, and 0 resets it.";
 
@@ -84,7 +84,7 @@ export class PinwheelPlayer extends HTMLElement {
 
   /** @param {string} name @param {string | null} old @param {string | null} value */
   attributeChangedCallback(name, old, value) {
-    if (name === "src" && old !== null && old !== value) this.#end();
+    if (name === "src" && old !== value) this.#end();
     if (name === "poster" && value !== null) this.#poster.src = value;
     if (name === "aria-label") this.#picture.ariaLabel = value;
     this.#setSurroundings();
@@ -150,7 +150,7 @@ export class PinwheelPlayer extends HTMLElement {
   async problems() {
     const report = JSON.parse(await this.#ask("problems"));
     const crash = this.#run?.session.crash;
-    if (crash) report.diagnostics.push({ severity: "error", line: 1, column: 1, hint: null, ...crash });
+    if (crash) report.diagnostics.push({ severity: "error", line: 1, column: 1, hint: null, message: crash.message, file: crash.file ?? (await this.project).scene });
     return report;
   }
 
@@ -234,7 +234,7 @@ export class PinwheelPlayer extends HTMLElement {
     const assignments = [...new URLSearchParams(this.getAttribute("params") ?? "")];
     const count = (/** @type {string} */ name) => Math.min(Math.max(Math.floor(Number(this.getAttribute(name))), 0), MAX_PASSES) || undefined;
     const quality = { samples: count("samples"), passes: count("passes"), fullDetail: this.hasAttribute("full-detail") };
-    return { params: new Map(assignments), camera: this.getAttribute("camera"), quality };
+    return { params: assignments, camera: this.getAttribute("camera"), quality };
   }
 
   #end() {
@@ -285,7 +285,7 @@ export class PinwheelPlayer extends HTMLElement {
   #wakeControls() {
     this.#frame.classList.remove("idle");
     clearTimeout(this.#idleTimer);
-    this.#idleTimer = setTimeout(() => this.#frame.classList.toggle("idle", !this.paused), IDLE_MS);
+    this.#idleTimer = setTimeout(() => this.#frame.classList.toggle("idle", !this.paused || this.time > 0), IDLE_MS);
   }
 
   /** @param {Partial<Facts>} changed */

@@ -40,7 +40,7 @@ export class Project {
     this.scene = manifest.scene;
     this.parts = manifest.parts;
     /** Where other files may be fetched from. */
-    this.folder = isSingleFile() || manifest.follows_saves ? null : this.#folder.href;
+    this.folder = isSingleFile() || manifest.served_page ? null : this.#folder.href;
     this.downloaded = this.update(manifest);
   }
 
@@ -61,7 +61,7 @@ export class Project {
 
   /** @param {(changes: Changes) => void} onSave @param {AbortSignal} signal */
   followSaves(onSave, signal) {
-    if (!this.#manifest.follows_saves) return;
+    if (!this.#manifest.served_page) return;
     /** @type {Promise<unknown>} */
     let updated = this.downloaded.catch(() => {});
     /** @type {EventSource | undefined} */
@@ -73,7 +73,7 @@ export class Project {
       saves = new EventSource(new URL("/saves", this.#folder));
       saves.addEventListener("message", ({ data }) => {
         const manifest = JSON.parse(data);
-        if (manifest.scene !== this.scene) return location.reload();
+        if (manifest.served_page !== this.#manifest.served_page) return location.reload();
         // If a download fails, the next message brings the file, since its version still differs.
         updated = updated.then(() => this.update(manifest)).then((changes) => void (changes.size && onSave(changes)), console.warn);
       });

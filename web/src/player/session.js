@@ -28,7 +28,7 @@ export const NO_FACTS = {
 
 export class Session {
   facts = { ...NO_FACTS };
-  /** What the last crash was, until the next save. @type {{message: string, file: string} | undefined} */
+  /** What the last crash was, until its file is saved again. @type {{message: string, file?: string} | undefined} */
   crash;
   #owner;
   #settings;
@@ -40,6 +40,8 @@ export class Session {
   /** @type {Map<number, Request>} */
   #requests = new Map();
   #lastId = 0;
+  /** The last request that saved each file. @type {Map<string, number>} */
+  #savedAt = new Map();
   /** The last arguments of each call that a new worker must be told again. @type {Map<string, unknown[]>} */
   #standing = new Map();
   /** The files when they last had no error, and the saves that have been shown since. @type {Files} */
@@ -57,7 +59,7 @@ export class Session {
 
   /**
    * @param {Promise<Project>} project @param {Owner} owner
-   * @param {{params: Map<string, string>, camera: string | null, quality: Quality}} settings
+   * @param {{params: [string, string][], camera: string | null, quality: Quality}} settings
    */
   constructor(project, owner, settings) {
     this.#owner = owner;
@@ -79,6 +81,7 @@ export class Session {
   request(method, args = [], awaitsPicture = true) {
     if (this.#failure) return Promise.reject(this.#failure);
     const order = { kind: /** @type {const} */ ("call"), id: ++this.#lastId, method, args, awaitsPicture };
+    if (method === "save") /** @type {Changes} */ (args[0]).forEach((_, path) => this.#savedAt.set(path, order.id));
     if (this.#isOpen) this.#worker?.postMessage(order);
     return new Promise((resolve, reject) => this.#requests.set(order.id, { order, resolve, reject }));
   }
@@ -126,7 +129,7 @@ export class Session {
       const module = await compile(this.#parts);
       if (worker !== this.#worker || !this.#project) return;
       const { scene, folder } = this.#project;
-      const opening = { scene, params: [...this.#settings.params], camera: this.#settings.camera, time: this.facts.time };
+      const opening = { scene, params: this.facts.assignments ?? this.#settings.params, camera: this.#settings.camera, time: this.facts.time };
       worker.postMessage({ kind: "play", module, files: this.#goodFiles, folder, opening });
       this.#isOpen = true;
       this.#standing.forEach((args, method) => this.send(method, ...args));
@@ -169,7 +172,7 @@ export class Session {
     Object.assign(this.facts, changed);
     const shown = [...this.#requests.values()].filter(({ order }) => order.awaitsPicture && order.id <= (changed.shown ?? 0));
     for (const { order, resolve } of shown) {
-      this.#remember(order);
+      if (order.method === "save") this.#remember(order.args[0]);
       this.#requests.delete(order.id);
       resolve(undefined);
     }
@@ -181,16 +184,10 @@ export class Session {
     if (changed.isLost) this.#replaceDevice();
   }
 
-  /** @param {Request["order"]} order */
-  #remember({ method, args }) {
-    if (method === "save") {
-      this.#laterSaves = new Map([...this.#laterSaves, ...args[0]]);
-      this.crash = undefined;
-    } else if (method === "set_param" && args[1] === undefined) {
-      this.#settings.params.delete(args[0]);
-    } else if (method === "set_param") {
-      this.#settings.params.set(args[0], args[1]);
-    }
+  /** @param {Changes} changes */
+  #remember(changes) {
+    this.#laterSaves = new Map([...this.#laterSaves, ...changes]);
+    if (this.crash?.file === undefined || changes.has(this.crash.file)) this.crash = undefined;
   }
 
   #unshownSaves() {
@@ -233,13 +230,25 @@ export class Session {
     const saves = this.#unshownSaves();
     // With no save to blame, it is tried once more without playing.
     if (!saves.length && (this.crash || !this.facts.hasPicture)) throw new Error(`The player has stopped. ${message}`);
-    this.crash = { message, file: [...(saves.at(-1)?.order.args[0].keys() ?? [])][0] ?? this.#project?.scene };
+    /** @type {Changes} */
+    const changes = new Map(saves.flatMap(({ order }) => [...order.args[0]]));
+    if (changes.size <= 1) this.crash = { message, file: [...changes.keys()][0] };
+    const retried = saves.length ? this.#saveOneByOne(changes.size > 1 ? changes : new Map()) : Promise.resolve();
     for (const { order, resolve, reject } of saves.length ? saves : this.#requests.values()) {
       this.#requests.delete(order.id);
-      if (saves.length) this.request("wait").then(resolve, reject);
+      if (saves.length) retried.then(resolve, reject);
       else reject(new Error(message));
     }
     this.facts.paused ||= !saves.length;
     if (!this.#failure) this.#start();
+  }
+
+  /** So that only the file that is to blame is left out. A later save of a file wins. @param {Changes} changes */
+  async #saveOneByOne(changes) {
+    const since = this.#lastId;
+    await this.request("wait");
+    for (const [path, content] of changes) {
+      if ((this.#savedAt.get(path) ?? 0) <= since) await this.request("save", [new Map([[path, content]])]);
+    }
   }
 }

@@ -15,10 +15,24 @@ export async function prepareCanvas({ canvas, allowsWebgpu, quality }) {
   if (!isWebgpu) {
     // The renderer has its own depth and antialiasing.
     const context = canvas.getContext("webgl2", { alpha: false, depth: false, antialias: false });
+    if (context) makeDepthReadable(context);
     // wgpu is to get this same context, and Firefox throws if it is asked twice.
     Object.assign(canvas, { getContext: () => context });
   }
   return { canvas, isWebgpu, quality };
+}
+
+/**
+ * WebGL reads a depth texture as zero unless its filters are `NEAREST`, and wgpu leaves them as they start.
+ * @param {WebGL2RenderingContext} gl
+ */
+function makeDepthReadable(gl) {
+  const allocate = gl.texStorage2D.bind(gl);
+  gl.texStorage2D = (target, levels, format, width, height) => {
+    allocate(target, levels, format, width, height);
+    if (format !== gl.DEPTH_COMPONENT32F) return;
+    for (const filter of [gl.TEXTURE_MIN_FILTER, gl.TEXTURE_MAG_FILTER]) gl.texParameteri(target, filter, gl.NEAREST);
+  };
 }
 
 export class Playing {
