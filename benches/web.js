@@ -9,7 +9,15 @@ import { parseArgs } from "node:util";
 import { chromium, folder, host } from "../tests/web/pages/support.js";
 
 const [WIDTH, HEIGHT] = [1280, 720];
-const TOWER = { x: 640, y: 580, colours: [[0xcf, 0x9d, 0x44], [0x36, 0x60, 0xd6]], texts: ["d9a441", "3060e0"] };
+const TOWER = {
+  x: 640,
+  y: 580,
+  colours: [
+    [0xcf, 0x9d, 0x44],
+    [0x36, 0x60, 0xd6],
+  ],
+  texts: ["d9a441", "3060e0"],
+};
 /** Rows that differ in every frame. @type {Record<string, number[]>} */
 const ROWS = { farm: [230, 300, 420, 500], swarm: [250, 400, 550] };
 const FRAME_SECONDS = 12;
@@ -30,7 +38,18 @@ async function start(program, ...args) {
 }
 
 // The editor gives half of its page to the picture, so the screen has room for two.
-const display = await start("Xvfb", "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", `${2 * WIDTH}x${HEIGHT}x24`, "-fbdir", work.root);
+const display = await start(
+  "Xvfb",
+  "-displayfd",
+  "1",
+  "-nolisten",
+  "tcp",
+  "-screen",
+  "0",
+  `${2 * WIDTH}x${HEIGHT}x24`,
+  "-fbdir",
+  work.root,
+);
 const screen = openSync(work.path("Xvfb_screen0"), "r");
 const header = readFileSync(work.path("Xvfb_screen0"));
 const pixelsStart = header.readUInt32BE(0) + 12 * header.readUInt32BE(76);
@@ -56,7 +75,11 @@ async function untilTower(act, colour, left = 0) {
 /** The mean milliseconds between changes of the screen. @param {number[]} rows */
 async function frameTime(rows) {
   const changes = [];
-  for (let last = Buffer.of(), end = performance.now() + 1000 * FRAME_SECONDS; performance.now() < end; await sleep(8)) {
+  for (
+    let last = Buffer.of(), end = performance.now() + 1000 * FRAME_SECONDS;
+    performance.now() < end;
+    await sleep(8)
+  ) {
     const now = Buffer.concat(rows.map((y) => pixels(0, y, WIDTH)));
     // A frame may be caught half copied.
     if (!now.equals(last) && performance.now() > (changes.at(-1) ?? 0) + 12) changes.push(performance.now());
@@ -66,18 +89,30 @@ async function frameTime(rows) {
   return ((steady.at(-1) ?? NaN) - steady[0]) / (steady.length - 1);
 }
 
-cpSync(join(import.meta.dirname, "peers"), work.root, { recursive: true, filter: (path) => !/bevy|godot|node_modules/.test(path) });
+cpSync(join(import.meta.dirname, "peers"), work.root, {
+  recursive: true,
+  filter: (path) => !/bevy|godot|node_modules/.test(path),
+});
 execFileSync("npm", ["install", "--silent", "--no-audit", "--no-fund"], { cwd: work.path("three") });
 execFileSync("npx", ["vite", "build", "--base", "./", "--logLevel", "error"], { cwd: work.path("three") });
 const vite = `http://127.0.0.1:${JSON.parse(await start("node", "three/launch.js", "--serve")).port}/`;
-for (const [name, scene, ...more] of [["one", "one"], ["farm", "farm"], ["swarm", "swarm"], ["editor", "one", "--editor"]]) {
+for (const [name, scene, ...more] of [
+  ["one", "one"],
+  ["farm", "farm"],
+  ["swarm", "swarm"],
+  ["editor", "one", "--editor"],
+]) {
   await work.run("export", `pinwheel/${scene}.ron`, "--no-ui", "--samples", "1", "-o", `${name}/`, ...more);
   // The poster is no frame.
   const index = work.path(`${name}/index.html`);
   writeFileSync(index, readFileSync(index, "utf8").replace(/ poster="[^"]*"/, ""));
 }
 const { url } = await host(work.root);
-const browser = await chromium(api === "swiftshader" ? "webgl" : api, `:${display}`, [`--window-size=${2 * WIDTH},${HEIGHT}`, "--kiosk", "--test-type"]);
+const browser = await chromium(api === "swiftshader" ? "webgl" : api, `:${display}`, [
+  `--window-size=${2 * WIDTH},${HEIGHT}`,
+  "--kiosk",
+  "--test-type",
+]);
 const [page] = await browser.pages();
 await page.setViewport({ width: WIDTH, height: HEIGHT });
 const leave = async () => (await page.goto("about:blank"), sleep(1000));
@@ -85,7 +120,8 @@ const leave = async () => (await page.goto("about:blank"), sleep(1000));
 /** With the files and the browser's shaders cached by two earlier loads. @param {string} address */
 async function startTime(address) {
   const times = [];
-  for (let load = 0; load < 7; load++) times.push((await leave(), await untilTower(() => page.goto(address), TOWER.colours[0])));
+  for (let load = 0; load < 7; load++)
+    times.push((await leave(), await untilTower(() => page.goto(address), TOWER.colours[0])));
   return median(times.slice(2));
 }
 
@@ -125,7 +161,11 @@ async function measure(name) {
   const three = `${url}three/dist/?workload=`;
   if (name === "start") return [await startTime(`${url}one/`), await startTime(`${three}one`)];
   if (name === "typing") return typing();
-  return [await frames(`${url}${name}/`, name), await frames(three + name, name), await frames(`${three + name}&instanced`, name)];
+  return [
+    await frames(`${url}${name}/`, name),
+    await frames(three + name, name),
+    await frames(`${three + name}&instanced`, name),
+  ];
 }
 
 for (const name of positionals.length ? positionals : ["start", "farm", "swarm", "typing"]) {
@@ -134,7 +174,9 @@ for (const name of positionals.length ? positionals : ["start", "farm", "swarm",
   while (rounds.length < Number(options.rounds)) (await leave(), rounds.push(await measure(name)));
   const [ours, ...theirs] = rounds[0].map((_, side) => median(rounds.map((round) => round[side])));
   const best = Math.min(...theirs);
-  console.log(`${api} ${name}: pinwheel ${ours.toFixed(0)} ms, three.js ${best.toFixed(0)} ms, ${(best / ours).toFixed(2)}x`);
+  console.log(
+    `${api} ${name}: pinwheel ${ours.toFixed(0)} ms, three.js ${best.toFixed(0)} ms, ${(best / ours).toFixed(2)}x`,
+  );
 }
 await browser.close();
 process.exit();

@@ -11,10 +11,16 @@ const path = (/** @type {string} */ name) => fileURLToPath(new URL(`../${name}`,
 /** The licences of the packages that these files are from, each text once. @param {string[]} inputs */
 function noticesOf(inputs) {
   const folders = new Set(inputs.flatMap((input) => input.match(/^node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []));
-  const licences = [...folders].flatMap((folder) => readdirSync(path(folder)).filter((name) => /^licen[cs]e/i.test(name)).map((name) => `${folder}/${name}`));
+  const licences = [...folders].flatMap((folder) =>
+    readdirSync(path(folder))
+      .filter((name) => /^licen[cs]e/i.test(name))
+      .map((name) => `${folder}/${name}`),
+  );
   const texts = new Set(licences.map((file) => readFileSync(path(file), "utf8").trim().replaceAll("*/", "* /")));
   const names = [...folders].map((folder) => folder.replace("node_modules/", "")).join(", ");
-  return folders.size ? `/* Part of pinwheel, MIT OR Apache-2.0. It contains ${names}.\n\n${[...texts].join("\n\n")} */\n` : "";
+  return folders.size
+    ? `/* Part of pinwheel, MIT OR Apache-2.0. It contains ${names}.\n\n${[...texts].join("\n\n")} */\n`
+    : "";
 }
 
 /** @param {string} entry @param {import("esbuild").BuildOptions} options */
@@ -37,14 +43,20 @@ async function bundle(entry, options) {
   return text;
 }
 
-const { pieces, codeSizeAt } = split(readFileSync(path("generated/pinwheel_bg.wasm")), readFileSync(process.argv[2], "latin1"));
+const { pieces, codeSizeAt } = split(
+  readFileSync(path("generated/pinwheel_bg.wasm")),
+  readFileSync(process.argv[2], "latin1"),
+);
 /** @type {Map<string, Buffer | string>} */
 const files = new Map();
 /** @type {typeof PIECES} */
 const listed = {};
 for (const [name, content] of pieces) {
   // The page unpacks it, so it is small from any server. This is a quarter smaller than gzip, and no slower to unpack.
-  const packed = execFileSync("zstd", ["--ultra", `-${process.env.ZSTD_CLEVEL ?? 21}`, `--stream-size=${content.length}`], { input: content, maxBuffer: Infinity });
+  const packed = execFileSync("zstd", ["--ultra", "-21", `--stream-size=${content.length}`], {
+    input: content,
+    maxBuffer: Infinity,
+  });
   const version = createHash("sha256").update(packed).digest("hex").slice(0, 10);
   listed[name] = { file: `pinwheel-${name}-${version}.bin`, bytes: packed.length };
   files.set(listed[name].file, packed);
@@ -58,7 +70,9 @@ const define = Object.fromEntries(Object.entries(constants).map(([name, value]) 
 files.set("pinwheel-editor.js", await bundle("src/editor/element.js", {}));
 files.set("pinwheel.js", await bundle("src/player/element.js", { define }));
 
-readdirSync(path("dist")).filter((name) => name.startsWith("pinwheel")).forEach((name) => rmSync(path(`dist/${name}`)));
+readdirSync(path("dist"))
+  .filter((name) => name.startsWith("pinwheel"))
+  .forEach((name) => rmSync(path(`dist/${name}`)));
 for (const [name, content] of files) {
   writeFileSync(path(`dist/${name}`), content);
   console.log(`${(content.length / 1e6).toFixed(2)} MB  web/dist/${name}`);

@@ -47,7 +47,9 @@ export function split(module, map) {
     const sizeAt = length + 1;
     let read = section.start;
     length = sizeAt + 5;
-    for (const { parts, start, end, standIn } of cuts.filter((cut) => cut.start >= section.start && cut.start < section.end)) {
+    for (const { parts, start, end, standIn } of cuts.filter(
+      (cut) => cut.start >= section.start && cut.start < section.end,
+    )) {
       length += module.copy(core, length, read, start);
       const splice = { at: length, removed: standIn.length, bytes: module.subarray(start, end) };
       parts.forEach((part) => [...patches.values()][part - 1].push(splice));
@@ -59,7 +61,10 @@ export function split(module, map) {
   }
   const pieces = new Map([["core", core.subarray(0, length)]]);
   for (const [name, splices] of patches) {
-    const table = Uint32Array.from([splices.length, ...splices.flatMap(({ at, removed, bytes }) => [at, removed, bytes.length])]);
+    const table = Uint32Array.from([
+      splices.length,
+      ...splices.flatMap(({ at, removed, bytes }) => [at, removed, bytes.length]),
+    ]);
     pieces.set(name, Buffer.concat([Buffer.from(table.buffer), ...splices.map(({ bytes }) => bytes)]));
   }
   return { pieces, codeSizeAt };

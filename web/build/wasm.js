@@ -50,7 +50,7 @@ class Reader {
 /** @param {Buffer} module */
 export function sectionsOf(module) {
   const sections = [];
-  for (const reader = new Reader(module, 8); reader.at < module.length; ) {
+  for (const reader = new Reader(module, 8); reader.at < module.length;) {
     sections.push({ id: module[reader.at++], ...reader.stretch() });
   }
   return sections;
@@ -89,7 +89,12 @@ export function functionsOf(module) {
       if (module[at] === CALL) calls.push(new Reader(module, at + 1).number() - imported);
     }
     const name = names.get(imported + index) ?? "";
-    return { ...body, name, isPointedTo: pointedTo.has(imported + index), calls: calls.filter((callee) => callee in bodies) };
+    return {
+      ...body,
+      name,
+      isPointedTo: pointedTo.has(imported + index),
+      calls: calls.filter((callee) => callee in bodies),
+    };
   });
 }
 

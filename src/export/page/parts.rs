@@ -8,8 +8,10 @@ use crate::asset::{IMAGE_EXTENSIONS, MODEL_EXTENSIONS};
 use crate::audio;
 use crate::source::{extension, library};
 
+type Words = &'static [&'static str];
+
 /// Each part, the extensions of the files that need it, and the words that may.
-const NEEDS: [(&str, &[&[&str]], &[&str]); 8] = [
+const NEEDS: [(&str, &[Words], Words); 8] = [
     ("text", &[&["ttf", "otf", "ttc", "otc"]], &["text", "Text", "Label", "Caption", "subtitles"]),
     ("formulas", &[], &["$", "math", "\\x24", "\\u{24}", "\\u0024"]),
     ("physics", &[], &["body", "joint"]),
@@ -30,7 +32,7 @@ pub fn all() -> impl Iterator<Item = &'static str> {
 
 pub(super) fn needed_by(path: &Path, content: &[u8]) -> Vec<&'static str> {
     let extension = &*extension(path);
-    let text = WORDY.contains(&extension).then(|| encoding_rs::UTF_8.decode(content).0).unwrap_or_default();
+    let text = encoding_rs::UTF_8.decode(if WORDY.contains(&extension) { content } else { &[] }).0;
     // In a script, this only puts a value into a string.
     let text = if extension == "rhai" { text.replace("${", "").into() } else { text };
     let is_known =

@@ -10,7 +10,10 @@ const SIDED = '(shape: Box(size: (0.2, 0.8, 0.8)), position: (-0.45, 0, 0), mate
 const project = folder({
   ...COUNTING,
   "tone.wav": tone(440),
-  "lesson.ron": COUNTING["scene.ron"].replace("duration: 10,", 'duration: 10, markers: {"<b>middle</b>": 5}, audio: [(file: "tone.wav", looped: true)],'),
+  "lesson.ron": COUNTING["scene.ron"].replace(
+    "duration: 10,",
+    'duration: 10, markers: {"<b>middle</b>": 5}, audio: [(file: "tone.wav", looped: true)],',
+  ),
   "sided.ron": box("", SIDED),
   "game.ron": box('scripts: ["game.rhai"],'),
   "game.rhai": `fn tick(t, dt) {
@@ -18,7 +21,13 @@ const project = folder({
     if input.clicked == scene["box"] { scene["counter"].position.y += 1.0; }
 }`,
 });
-await Promise.all([["lesson.ron", "lesson.html"], ["sided.ron", "site/"], ["game.ron", "game.html"]].map(([scene, out]) => project.run("export", scene, "-o", out)));
+await Promise.all(
+  [
+    ["lesson.ron", "lesson.html"],
+    ["sided.ron", "site/"],
+    ["game.ron", "game.html"],
+  ].map(([scene, out]) => project.run("export", scene, "-o", out)),
+);
 const site = await host(project.path("site"));
 const browser = await chromium("webgl");
 after(() => browser.close());
@@ -34,7 +43,8 @@ async function opened(context, url, viewport = { width: 640, height: 360 }) {
 /** As a screen reader finds it. @param {import("puppeteer-core").Page} page @param {string} name */
 const named = async (page, name) => (await page.waitForSelector(`::-p-aria(${name})`)) ?? assert.fail(name);
 /** @param {import("puppeteer-core").Page} page @param {(player: any) => unknown} read @param {unknown} expected */
-const becomes = (page, read, expected) => eventually(async () => assert.deepEqual(await withPlayer(page, read), expected));
+const becomes = (page, read, expected) =>
+  eventually(async () => assert.deepEqual(await withPlayer(page, read), expected));
 
 test("the mouse pauses, scrubs, picks a chapter, sets a parameter and goes fullscreen", async (context) => {
   const page = await opened(context, project.url("lesson.html"));
@@ -57,9 +67,18 @@ test("the keyboard reaches the picture and every control", async (context) => {
   const reached = [];
   for (let count = 0; count < 7; count++) {
     await page.keyboard.press("Tab");
-    reached.push(await withPlayer(page, (player) => player.shadowRoot.activeElement?.ariaLabel.replace("Turn the sound on", "Mute")));
-    if (count === 0) (await page.keyboard.press("Space"), await becomes(page, (player) => player.paused, true));
-    if (count === 2) (await page.keyboard.press("End"), await becomes(page, (player) => player.time, 10));
+    reached.push(
+      await withPlayer(page, (player) =>
+        player.shadowRoot.activeElement?.ariaLabel.replace("Turn the sound on", "Mute"),
+      ),
+    );
+    if (count === 0) {
+      await page.keyboard.press("Space");
+      await becomes(page, (player) => player.paused, true);
+    } else if (count === 2) {
+      await page.keyboard.press("End");
+      await becomes(page, (player) => player.time, 10);
+    }
   }
   assert.deepEqual(reached, ["lesson", "Play", "Time", "Chapter", "Parameters", "Mute", "Fullscreen"]);
 });
@@ -76,17 +95,27 @@ test("the sound is the file's tone with no gaps, and can be muted", async (conte
   context.after(() => page.close());
   await page.evaluateOnNewDocument(() => {
     const connect = AudioNode.prototype.connect;
-    Reflect.set(AudioNode.prototype, "connect", /** @this {AudioNode} @param {AudioNode} to */ function (to) {
-      if (to === this.context.destination) Reflect.set(window, "ear", Reflect.apply(connect, this, [new AnalyserNode(this.context, { fftSize: 16_384 })]));
-      return Reflect.apply(connect, this, [to]);
+    Reflect.set(
+      AudioNode.prototype,
+      "connect",
+      /** @this {AudioNode} @param {AudioNode} to */ function (to) {
+        if (to === this.context.destination)
+          Reflect.set(
+            window,
+            "ear",
+            Reflect.apply(connect, this, [new AnalyserNode(this.context, { fftSize: 16_384 })]),
+          );
+        return Reflect.apply(connect, this, [to]);
+      },
+    );
+  });
+  const heard = () =>
+    page.evaluate(() => {
+      const samples = new Float32Array(16_384);
+      Reflect.get(window, "ear").getFloatTimeDomainData(samples);
+      const rises = samples.filter((sample, index) => sample >= 0 && samples[index - 1] < 0).length;
+      return { hertz: (rises * 48_000) / samples.length, level: Math.hypot(...samples) / Math.sqrt(samples.length) };
     });
-  });
-  const heard = () => page.evaluate(() => {
-    const samples = new Float32Array(16_384);
-    Reflect.get(window, "ear").getFloatTimeDomainData(samples);
-    const rises = samples.filter((sample, index) => sample >= 0 && samples[index - 1] < 0).length;
-    return { hertz: (rises * 48_000) / samples.length, level: Math.hypot(...samples) / Math.sqrt(samples.length) };
-  });
   await open(page, project.url("lesson.html"));
   await page.mouse.click(160, 60);
   await eventually(async () => {
@@ -112,8 +141,12 @@ test("a drag turns the view, the wheel zooms, and a button resets both", async (
 });
 
 test("in a long page a sideways swipe turns the view, and an upright one or the wheel scrolls", async (context) => {
-  const head = '<!doctype html><meta name="viewport" content="width=device-width"><script type="module" src="pinwheel.js"></script>';
-  project.write("site/long.html", `${head}<body style="margin: 0; height: 3000px"><pinwheel-player src="sided/sided.ron" style="height: 640px; width: 100%"></pinwheel-player>`);
+  const head =
+    '<!doctype html><meta name="viewport" content="width=device-width"><script type="module" src="pinwheel.js"></script>';
+  project.write(
+    "site/long.html",
+    `${head}<body style="margin: 0; height: 3000px"><pinwheel-player src="sided/sided.ron" style="height: 640px; width: 100%"></pinwheel-player>`,
+  );
   const page = await opened(context, `${site.url}long.html`, PHONE);
   /** @param {number[]} from @param {number[]} by */
   async function swipe([x, y], [right, down]) {
@@ -136,16 +169,21 @@ test("on a phone every control is on the screen, large enough, and answers a tap
   await (await named(page, "Parameters")).tap();
   await (await named(page, "lit")).tap();
   await eventually(async () => assert.deepEqual(await colorAt(page), GREEN));
-  const boxes = await page.$$eval("pinwheel-player >>> :is(button, input, select)", (all) => all.filter((it) => it.checkVisibility()).map((it) => it.getBoundingClientRect().toJSON()));
+  const boxes = await page.$$eval("pinwheel-player >>> :is(button, input, select)", (all) =>
+    all.filter((it) => it.checkVisibility()).map((it) => it.getBoundingClientRect().toJSON()),
+  );
   assert.ok(boxes.length >= 10);
-  for (const { left, right, bottom, width, height } of boxes) assert.ok(left >= 0 && right <= PHONE.width && bottom <= PHONE.height && width >= 22 && height >= 16);
+  for (const { left, right, bottom, width, height } of boxes)
+    assert.ok(left >= 0 && right <= PHONE.width && bottom <= PHONE.height && width >= 22 && height >= 16);
 });
 
 test("scripts get keys and clicks, and a seek repeats them", async (context) => {
   const page = await opened(context, project.url("game.html"));
   await page.mouse.click(320, 180);
   await page.keyboard.press("ArrowLeft");
-  await eventually(async () => assert.deepEqual(counted(await withPlayer(page, (player) => player.inspect())), [1, 1, 0]));
+  await eventually(async () =>
+    assert.deepEqual(counted(await withPlayer(page, (player) => player.inspect())), [1, 1, 0]),
+  );
   const replayed = await withPlayer(page, async (player) => {
     await player.pause();
     const end = player.time;

@@ -6,8 +6,13 @@ import { unzipSync } from "fflate";
 import { BLUE, COUNTING, RED, counted } from "./projects.js";
 import { chromium, colorAt, eventually, folder, host, open, tab, withPlayer } from "./support.js";
 
-const project = folder({ "scenes/count.ron": COUNTING["scene.ron"].replace("count.rhai", "../scripts/count.rhai"), "scripts/count.rhai": COUNTING["count.rhai"] });
-await Promise.all(["site/", "page.html"].map((output) => project.run("export", "scenes/count.ron", "--editor", "-o", output)));
+const project = folder({
+  "scenes/count.ron": COUNTING["scene.ron"].replace("count.rhai", "../scripts/count.rhai"),
+  "scripts/count.rhai": COUNTING["count.rhai"],
+});
+await Promise.all(
+  ["site/", "page.html"].map((output) => project.run("export", "scenes/count.ron", "--editor", "-o", output)),
+);
 const site = await host(project.path("site"));
 const browser = await chromium("webgl");
 after(() => browser.close());
@@ -28,21 +33,30 @@ async function editor(context, url = site.url, downloadPath = folder().root) {
 
 /** Selects a word with a double click, and types over it. @param {Tab} page @param {string} word @param {string} text */
 async function typeOver(page, word, text) {
-  const [x, y] = await page.$eval(".cm-content", (content, wanted) => {
-    const [walker, range] = [document.createTreeWalker(content, NodeFilter.SHOW_TEXT), new Range()];
-    while (walker.nextNode() && !walker.currentNode.textContent?.includes(wanted));
-    range.setStart(walker.currentNode, (walker.currentNode.textContent ?? "").indexOf(wanted) + 1);
-    range.collapse(true);
-    return [range.getBoundingClientRect().x, range.getBoundingClientRect().y + 5];
-  }, word);
+  const [x, y] = await page.$eval(
+    ".cm-content",
+    (content, wanted) => {
+      const [walker, range] = [document.createTreeWalker(content, NodeFilter.SHOW_TEXT), new Range()];
+      while (walker.nextNode() && !walker.currentNode.textContent?.includes(wanted));
+      range.setStart(walker.currentNode, (walker.currentNode.textContent ?? "").indexOf(wanted) + 1);
+      range.collapse(true);
+      return [range.getBoundingClientRect().x, range.getBoundingClientRect().y + 5];
+    },
+    word,
+  );
   await page.mouse.click(x, y, { count: 2 });
   await page.keyboard.type(text, { delay: 10 });
 }
 
-const shows = (/** @type {Tab} */ page, /** @type {number[]} */ color) => eventually(async () => assert.deepEqual(await colorAt(page, 0.75, 0.5), color));
-const press = (/** @type {Tab} */ page, /** @type {string} */ label) => page.locator(`button::-p-text(${label})`).click();
+const shows = (/** @type {Tab} */ page, /** @type {number[]} */ color) =>
+  eventually(async () => assert.deepEqual(await colorAt(page, 0.75, 0.5), color));
+const press = (/** @type {Tab} */ page, /** @type {string} */ label) =>
+  page.locator(`button::-p-text(${label})`).click();
 
-for (const [kind, url] of [["a site", site.url], ["a single file", project.url("page.html")]]) {
+for (const [kind, url] of [
+  ["a site", site.url],
+  ["a single file", project.url("page.html")],
+]) {
   test(`in ${kind}, typing shows, a mistake changes nothing and is marked, and work survives a reload`, async (context) => {
     const page = await editor(context, url);
     await typeOver(page, "red", "blue");
@@ -63,12 +77,14 @@ for (const [kind, url] of [["a site", site.url], ["a single file", project.url("
 
 test("the language server completes a shape in the scene, and a parameter in its script", async (context) => {
   const page = await editor(context);
-  const offered = (/** @type {string} */ first) => eventually(async () => assert.equal(await page.$eval(".cm-completionLabel", (it) => it.textContent), first));
-  const accept = (/** @type {RegExp} */ expected) => eventually(async () => {
-    // CodeMirror ignores Enter for a moment after the list opens.
-    await (await page.$(".cm-completionLabel"))?.click();
-    assert.match(await page.$eval(".cm-content", (it) => it.textContent), expected);
-  });
+  const offered = (/** @type {string} */ first) =>
+    eventually(async () => assert.equal(await page.$eval(".cm-completionLabel", (it) => it.textContent), first));
+  const accept = (/** @type {RegExp} */ expected) =>
+    eventually(async () => {
+      // CodeMirror ignores Enter for a moment after the list opens.
+      await (await page.$(".cm-completionLabel"))?.click();
+      assert.match(await page.$eval(".cm-content", (it) => it.textContent), expected);
+    });
   await typeOver(page, "Box", "Sphe");
   await offered("Sphere");
   await accept(/shape: Sphere\(\), material/);

@@ -6,7 +6,11 @@ import { BLUE, COUNTING, GREEN, RED, box, counted } from "./projects.js";
 import { BACK_ENDS, chromium, colorAt, eventually, folder, host, open, tab, withPlayer } from "./support.js";
 
 const shader = (/** @type {string} */ body) => `fn shade(in: Fragment) -> vec4f { ${body} }`;
-const project = folder({ ...COUNTING, "shaded.ron": box().replace('Unlit(color: "red")', 'Shader(path: "a.wgsl")'), "a.wgsl": shader("return vec4f(0, 0, 1, 1);") });
+const project = folder({
+  ...COUNTING,
+  "shaded.ron": box().replace('Unlit(color: "red")', 'Shader(path: "a.wgsl")'),
+  "a.wgsl": shader("return vec4f(0, 0, 1, 1);"),
+});
 await Promise.all([
   project.run("export", "scene.ron", "--no-ui", "-o", "page.html"),
   project.run("export", "scene.ron", "--no-ui", "-o", "site/"),
@@ -32,8 +36,19 @@ for (const backEnd of BACK_ENDS) {
 
     test("it draws with this back end, and fills the page", async (context) => {
       const page = await paused(context);
-      assert.equal(await page.workers()[0].evaluate("navigator.gpu?.requestAdapter().then(Boolean) ?? false"), backEnd === "webgpu");
-      assert.deepEqual(await withPlayer(page, (player) => [player.offsetLeft, player.offsetTop, player.offsetWidth, player.offsetHeight]), [0, 0, 320, 180]);
+      assert.equal(
+        await page.workers()[0].evaluate("navigator.gpu?.requestAdapter().then(Boolean) ?? false"),
+        backEnd === "webgpu",
+      );
+      assert.deepEqual(
+        await withPlayer(page, (player) => [
+          player.offsetLeft,
+          player.offsetTop,
+          player.offsetWidth,
+          player.offsetHeight,
+        ]),
+        [0, 0, 320, 180],
+      );
       assert.deepEqual(await colorAt(page), RED);
       assert.deepEqual(page.complaints, []);
     });
@@ -44,8 +59,14 @@ for (const backEnd of BACK_ENDS) {
       assert.deepEqual(await colorAt(page), GREEN);
       const native = await project.run("inspect", "scene.ron", "--time", "2", "--set", "speed=3", "--set", "lit=true");
       assert.deepEqual(await withPlayer(page, (player) => player.inspect()), JSON.parse(native.stdout));
-      await assert.rejects(withPlayer(page, (player) => player.setParam("sped", 1)), /did you mean `speed`/);
-      await assert.rejects(withPlayer(page, (player) => player.setParam("speed", 11)), /above the parameter's `max`/);
+      await assert.rejects(
+        withPlayer(page, (player) => player.setParam("sped", 1)),
+        /did you mean `speed`/,
+      );
+      await assert.rejects(
+        withPlayer(page, (player) => player.setParam("speed", 11)),
+        /above the parameter's `max`/,
+      );
       await withPlayer(page, (player) => player.setParam("lit", null));
       assert.deepEqual(await colorAt(page), RED);
       await withPlayer(page, (player, text) => player.setFile("scene.ron", text), box());
@@ -54,12 +75,18 @@ for (const backEnd of BACK_ENDS) {
 
     test("a file shows at once, and a bad one changes nothing and is reported as by check", async (context) => {
       const page = await paused(context);
-      await withPlayer(page, (player, text) => player.setFile("scene.ron", text), COUNTING["scene.ron"].replace("red", "blue"));
+      await withPlayer(
+        page,
+        (player, text) => player.setFile("scene.ron", text),
+        COUNTING["scene.ron"].replace("red", "blue"),
+      );
       assert.deepEqual(await colorAt(page), BLUE);
       const bad = COUNTING["scene.ron"].replace("Box", "Bx");
       await withPlayer(page, (player, text) => player.setFile("./scene.ron", text), bad);
       assert.deepEqual(await colorAt(page), BLUE);
-      const native = await folder({ ...COUNTING, "scene.ron": bad }).run("check", "scene.ron", "--json").catch((failure) => failure);
+      const native = await folder({ ...COUNTING, "scene.ron": bad })
+        .run("check", "scene.ron", "--json")
+        .catch((failure) => failure);
       assert.deepEqual(await withPlayer(page, (player) => player.problems()), JSON.parse(native.stdout));
     });
 
@@ -78,7 +105,9 @@ for (const backEnd of BACK_ENDS) {
       const page = await paused(context);
       await withPlayer(page, (player) => player.play());
       await eventually(async () => assert.ok((await withPlayer(page, (player) => player.time)) > 2.2));
-      await withPlayer(page, (player) => player.setFile("count.rhai", 'fn tick(t, dt) { scene["counter"].position.x += 0.0; }'));
+      await withPlayer(page, (player) =>
+        player.setFile("count.rhai", 'fn tick(t, dt) { scene["counter"].position.x += 0.0; }'),
+      );
       await withPlayer(page, (player) => player.pause());
       const state = await withPlayer(page, (player) => player.inspect());
       assert.ok(counted(state)[0] > 2.1, "a replay would give 0");
@@ -92,8 +121,19 @@ for (const backEnd of BACK_ENDS) {
       const pieces = () => site.requests.flatMap((path) => path.match(/^\/pinwheel-(\w+)-\w+\.bin$/)?.[1] ?? []);
       assert.deepEqual(pieces(), ["core"]);
       const falling = COUNTING["scene.ron"].replace("shape: Box(),", "shape: Box(), body: Dynamic(),");
-      await withPlayer(page, (player, text) => (player.setParam("speed", 2), player.setFile("scene.ron", text)), falling);
-      const native = await folder({ ...COUNTING, "scene.ron": falling }).run("inspect", "scene.ron", "--time", "2", "--set", "speed=2");
+      await withPlayer(
+        page,
+        (player, text) => (player.setParam("speed", 2), player.setFile("scene.ron", text)),
+        falling,
+      );
+      const native = await folder({ ...COUNTING, "scene.ron": falling }).run(
+        "inspect",
+        "scene.ron",
+        "--time",
+        "2",
+        "--set",
+        "speed=2",
+      );
       assert.deepEqual(await withPlayer(page, (player) => player.inspect()), JSON.parse(native.stdout));
       assert.deepEqual(pieces(), ["core", "physics"]);
     });

@@ -13,20 +13,34 @@ after(() => browser.close());
 
 /** Each file below a folder, with its content. @param {string} root */
 function contents(root) {
-  const names = readdirSync(root, { recursive: true, encoding: "utf8" }).filter((name) => statSync(join(root, name)).isFile());
+  const names = readdirSync(root, { recursive: true, encoding: "utf8" }).filter((name) =>
+    statSync(join(root, name)).isFile(),
+  );
   return new Map(names.toSorted().map((name) => [name, readFileSync(join(root, name), "latin1")]));
 }
 
 test("the windmill takes its script along, names no folder of this machine, and downloads at most 3.5 MB", async () => {
   const out = folder();
   const { stdout } = await out.run("export", join(REPOSITORY, "scenes/windmill.ron"), "-o", "page.html");
-  assert.deepEqual(stdout.trim().split("\n"), ["scenes/windmill.ron", "scripts/windmill.rhai"].map((name) => join(REPOSITORY, name)));
+  assert.deepEqual(
+    stdout.trim().split("\n"),
+    ["scenes/windmill.ron", "scripts/windmill.rhai"].map((name) => join(REPOSITORY, name)),
+  );
   const page = readFileSync(out.path("page.html"), "utf8");
   assert.ok(gzipSync(page).length <= 3.5e6, `${gzipSync(page).length} bytes`);
-  const embedded = [...page.matchAll(/data-path="([^"]*)">([^<]*)/g)].map(([, name, base64]) => ({ name, bytes: Buffer.from(base64, "base64") }));
-  assert.deepEqual(embedded.map(({ name }) => name.replace(/-\w+\.bin/, "")), [
-    "windmill/scenes/windmill.ron", "windmill/scripts/windmill.rhai", "windmill/scenes/windmill.ron.json", "pinwheel-core",
-  ]);
+  const embedded = [...page.matchAll(/data-path="([^"]*)">([^<]*)/g)].map(([, name, base64]) => ({
+    name,
+    bytes: Buffer.from(base64, "base64"),
+  }));
+  assert.deepEqual(
+    embedded.map(({ name }) => name.replace(/-\w+\.bin/, "")),
+    [
+      "windmill/scenes/windmill.ron",
+      "windmill/scripts/windmill.rhai",
+      "windmill/scenes/windmill.ron.json",
+      "pinwheel-core",
+    ],
+  );
   const module = readFileSync(join(REPOSITORY, "web/generated/pinwheel_bg.wasm"));
   for (const content of [page, module, ...embedded.map(({ bytes }) => bytes)]) {
     assert.ok(!content.includes(REPOSITORY) && !content.includes(`${homedir()}/.`));
@@ -34,7 +48,11 @@ test("the windmill takes its script along, names no folder of this machine, and 
 });
 
 test("a file outside the project is refused, however it is reached, until the root is wider", async () => {
-  const home = folder({ "alice/secret.json": "[7]", "alice/game/unused.json": "[1]", "alice/game/.keys/a.json": "[2]" });
+  const home = folder({
+    "alice/secret.json": "[7]",
+    "alice/game/unused.json": "[1]",
+    "alice/game/.keys/a.json": "[2]",
+  });
   symlinkSync("../secret.json", home.path("alice/game/link.json"));
   symlinkSync("..", home.path("alice/game/up"));
   /** @param {string} name @param {string[]} options */
@@ -69,7 +87,10 @@ test("a model's picture and a built-in shader from outside are refused too", asy
   });
   await assert.rejects(home.run("export", "game/a.obj", "-o", "a.html"), /private\.jpg` is outside the project/);
   await assert.rejects(home.run("export", "game", "-o", "a.html"), /mesh\.wgsl` is outside the project/);
-  assert.equal((await home.run("export", "game", "-o", "a.html", "--root", ".")).stdout, "shaders/builtin/mesh.wgsl\ngame/scene.ron\n");
+  assert.equal(
+    (await home.run("export", "game", "-o", "a.html", "--root", ".")).stdout,
+    "shaders/builtin/mesh.wgsl\ngame/scene.ron\n",
+  );
 });
 
 test("text from a scene stays text", async () => {
@@ -77,13 +98,20 @@ test("text from a scene stays text", async () => {
   const name = `<img onerror="window.broken=1" src=x> 100%#é?.ron`;
   const fields = `markers: {"${attack}": 1}, params: {"pick": Choice(options: ["a", "${attack}"])}, // ${attack}\n`;
   const project = folder({ [name]: box(fields, `(name: "<img src=x onerror=alert(1)>")`) });
-  await Promise.all(["page.html", "site/"].map((out) => project.run("export", `./${name}`, "--editor", "--set", `pick=${attack}`, "-o", out)));
+  await Promise.all(
+    ["page.html", "site/"].map((out) =>
+      project.run("export", `./${name}`, "--editor", "--set", `pick=${attack}`, "-o", out),
+    ),
+  );
   for (const url of [project.url("page.html"), (await host(project.path("site"))).url]) {
     const page = await tab(browser, { width: 1000, height: 400 });
     await open(page, url);
     assert.equal((await withPlayer(page, (player) => player.inspect())).params.pick, attack);
     await withPlayer(page, (player, file, text) => player.setFile(file, text), name, `Scene(${attack})`);
-    assert.deepEqual([await page.title(), await page.evaluate("window.broken"), await colorAt(page, 0.75)], [name.slice(0, -4), undefined, RED]);
+    assert.deepEqual(
+      [await page.title(), await page.evaluate("window.broken"), await colorAt(page, 0.75)],
+      [name.slice(0, -4), undefined, RED],
+    );
     assert.equal((await page.$$("pinwheel-editor >>> img[src=x]")).length, 0);
     await page.close();
   }
@@ -102,9 +130,20 @@ test("a site is replaced whole or not at all, and nothing of the user's is lost"
   assert.deepEqual(contents(project.path("site")), first);
   await project.run("export", "other.ron", "-o", "site");
   const names = [...contents(project.path("site")).keys()].filter((name) => !name.startsWith("pinwheel"));
-  assert.deepEqual(names, [".git/HEAD", ".nojekyll", ".pinwheel-site", "index.html", "other.jpg", "other/other.ron", "other/other.ron.json"]);
+  assert.deepEqual(names, [
+    ".git/HEAD",
+    ".nojekyll",
+    ".pinwheel-site",
+    "index.html",
+    "other.jpg",
+    "other/other.ron",
+    "other/other.ron.json",
+  ]);
   assert.equal(statSync(project.path("site")).ino, ino, "a shell in the folder would be left in a deleted one");
   project.write("site/other/other.ron", "// edited");
   await assert.rejects(project.run("export", "other.ron", "-o", "site"), /other\.ron` is not as pinwheel wrote it/);
-  assert.deepEqual(readdirSync(project.root).filter((name) => name.startsWith(".")), []);
+  assert.deepEqual(
+    readdirSync(project.root).filter((name) => name.startsWith(".")),
+    [],
+  );
 });

@@ -5,11 +5,26 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { test } from "node:test";
 import { BLUE, box } from "./projects.js";
-import { REPOSITORY, SIZE, colorAt, difference, eventually, firefox, folder, open, readPicture, screenshot, tab, withPlayer } from "./support.js";
+import {
+  REPOSITORY,
+  SIZE,
+  colorAt,
+  difference,
+  eventually,
+  firefox,
+  folder,
+  open,
+  readPicture,
+  screenshot,
+  tab,
+  withPlayer,
+} from "./support.js";
 
 test("Firefox plays the windmill from the disk as the commands do, and edits a scene", async (context) => {
   const [project, scene] = [folder({ "scene.ron": box() }), join(REPOSITORY, "scenes/windmill.ron")];
-  const display = spawn("Xvfb", ["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1280x800x24"], { stdio: ["ignore", "pipe", "ignore"] });
+  const display = spawn("Xvfb", ["-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1280x800x24"], {
+    stdio: ["ignore", "pipe", "ignore"],
+  });
   context.after(() => display.kill());
   const browser = await firefox(`:${String((await once(display.stdout, "data"))[0]).trim()}`);
   try {
@@ -21,7 +36,10 @@ test("Firefox plays the windmill from the disk as the commands do, and edits a s
     ]);
     const page = await tab(browser);
     await open(page, project.url("mill.html"));
-    assert.deepEqual(await withPlayer(page, (player) => (player.pause(), player.seek(1.25), player.inspect())), JSON.parse(stdout));
+    assert.deepEqual(
+      await withPlayer(page, (player) => (player.pause(), player.seek(1.25), player.inspect())),
+      JSON.parse(stdout),
+    );
     const { mean } = await eventually(async () => {
       const found = difference(await screenshot(page), readPicture(project.path("native.png")));
       return (assert.ok(found.mean < 1.5, `${found.mean} levels`), found);

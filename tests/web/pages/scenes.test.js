@@ -3,7 +3,19 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { BACK_ENDS, REPOSITORY, SIZE, chromium, difference, folder, open, readPicture, screenshot, tab, withPlayer } from "./support.js";
+import {
+  BACK_ENDS,
+  REPOSITORY,
+  SIZE,
+  chromium,
+  difference,
+  folder,
+  open,
+  readPicture,
+  screenshot,
+  tab,
+  withPlayer,
+} from "./support.js";
 
 /** Adapters differ at edges, in their samples' places and in how they filter. */
 const MOST_MEAN_LEVELS = 0.8;
@@ -27,27 +39,45 @@ after(() => Promise.all(browsers.map((browser) => browser.close())));
 for (const [, name, options, file] of scenes) {
   test(`${name} has the native numbers and picture`, async (context) => {
     const [scene, out] = [join(REPOSITORY, file), folder()];
-    const time = /\bbuffers:/.test(readFileSync(scene, "utf8")) ? BUFFER_SECONDS : Number(options.match(/--time (\S+)/)?.[1] ?? 0);
+    const time = /\bbuffers:/.test(readFileSync(scene, "utf8"))
+      ? BUFFER_SECONDS
+      : Number(options.match(/--time (\S+)/)?.[1] ?? 0);
     const webgpuOut = FINE_GRAINED.includes(name) ? folder({}, SWIFTSHADER) : out;
     const size = `${SIZE.width}x${SIZE.height}`;
-    const render = (/** @type {typeof out} */ into) => into.run("render", scene, "--time", `${time}`, "--size", size, ...PASSES, "-o", "native.png");
+    const render = (/** @type {typeof out} */ into) =>
+      into.run("render", scene, "--time", `${time}`, "--size", size, ...PASSES, "-o", "native.png");
     const [{ stdout }] = await Promise.all([
       out.run("inspect", scene, "--time", `${time}`),
       render(out),
       webgpuOut === out || render(webgpuOut),
       out.run("export", scene, "--no-ui", ...PASSES, "-o", "page.html"),
     ]);
-    await Promise.all(browsers.map(async (browser, index) => {
-      const page = await tab(browser);
-      context.after(() => page.close());
-      await open(page, out.url("page.html"));
-      const numbers = await withPlayer(page, async (player, to) => (player.pause(), await player.seek(to), JSON.stringify(await player.inspect())), time);
-      const { mean, far } = difference(await screenshot(page), readPicture((BACK_ENDS[index] === "webgpu" ? webgpuOut : out).path("native.png")));
-      context.diagnostic(`${BACK_ENDS[index]}: ${mean.toFixed(2)} levels, ${(100 * far).toFixed(2)}% of pixels`);
-      assert.deepEqual([page.complaints, await page.$eval("pinwheel-player >>> pre", (it) => it.textContent)], [[], ""]);
-      assert.ok(numbers === JSON.stringify(JSON.parse(stdout)), "`inspect` differs");
-      const allowance = name === "reef" && BACK_ENDS[index] === "webgl" ? REEF_ALLOWANCE : 1;
-      assert.ok(mean < allowance * MOST_MEAN_LEVELS && far < allowance * MOST_FAR_PIXELS, `the picture differs on ${BACK_ENDS[index]}`);
-    }));
+    await Promise.all(
+      browsers.map(async (browser, index) => {
+        const page = await tab(browser);
+        context.after(() => page.close());
+        await open(page, out.url("page.html"));
+        const numbers = await withPlayer(
+          page,
+          async (player, to) => (player.pause(), await player.seek(to), JSON.stringify(await player.inspect())),
+          time,
+        );
+        const { mean, far } = difference(
+          await screenshot(page),
+          readPicture((BACK_ENDS[index] === "webgpu" ? webgpuOut : out).path("native.png")),
+        );
+        context.diagnostic(`${BACK_ENDS[index]}: ${mean.toFixed(2)} levels, ${(100 * far).toFixed(2)}% of pixels`);
+        assert.deepEqual(
+          [page.complaints, await page.$eval("pinwheel-player >>> pre", (it) => it.textContent)],
+          [[], ""],
+        );
+        assert.ok(numbers === JSON.stringify(JSON.parse(stdout)), "`inspect` differs");
+        const allowance = name === "reef" && BACK_ENDS[index] === "webgl" ? REEF_ALLOWANCE : 1;
+        assert.ok(
+          mean < allowance * MOST_MEAN_LEVELS && far < allowance * MOST_FAR_PIXELS,
+          `the picture differs on ${BACK_ENDS[index]}`,
+        );
+      }),
+    );
   });
 }

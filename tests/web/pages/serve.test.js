@@ -10,8 +10,14 @@ import { BINARY, chromium, colorAt, eventually, folder, open, tab, withPlayer } 
 
 /** @param {import("node:test").TestContext} context */
 async function serve(context) {
-  const project = folder({ "garden/secret.json": "[1]", ...Object.fromEntries(Object.entries(COUNTING).map(([name, text]) => [`garden/${name}`, text])) });
-  const server = spawn(BINARY, ["serve", "garden", "--port", "0"], { cwd: project.root, stdio: ["ignore", "pipe", "pipe"] });
+  const project = folder({
+    "garden/secret.json": "[1]",
+    ...Object.fromEntries(Object.entries(COUNTING).map(([name, text]) => [`garden/${name}`, text])),
+  });
+  const server = spawn(BINARY, ["serve", "garden", "--port", "0"], {
+    cwd: project.root,
+    stdio: ["ignore", "pipe", "pipe"],
+  });
   context.after(() => server.kill());
   const served = { project, url: "", log: "" };
   server.stderr.on("data", (text) => (served.log += text));
@@ -33,11 +39,16 @@ test("each save reaches the page with its state kept, and a mistake is shown and
   await eventually(async () => assert.match(served.log, /there is no file `new\.rhai`/));
   project.write("garden/scene.ron", COUNTING["scene.ron"]);
   project.write("garden/paint.rhai", 'fn color() { "blue" }');
-  project.write("garden/count.rhai", 'import "paint" as paint;\nfn tick(t, dt) { scene["counter"].position.x += 0.0; scene["box"].material.color = paint::color(); }');
+  project.write(
+    "garden/count.rhai",
+    'import "paint" as paint;\nfn tick(t, dt) { scene["counter"].position.x += 0.0; scene["box"].material.color = paint::color(); }',
+  );
   await eventually(async () => assert.deepEqual(await colorAt(page), BLUE));
   assert.ok(counted(await withPlayer(page, (player) => player.inspect()))[0] >= 3);
   project.write("garden/paint.rhai", "fn color( {");
-  await eventually(async () => assert.match(await page.$eval("pinwheel-player >>> pre", (it) => it.textContent), /paint\.rhai:1/));
+  await eventually(async () =>
+    assert.match(await page.$eval("pinwheel-player >>> pre", (it) => it.textContent), /paint\.rhai:1/),
+  );
   assert.deepEqual(await colorAt(page), BLUE);
   assert.deepEqual(readdirSync(project.path("garden")), ["count.rhai", "paint.rhai", "scene.ron", "secret.json"]);
 });
@@ -51,11 +62,29 @@ test("it listens on loopback, answers only its own page, and serves only the sce
     return (response.destroy(), response.statusCode);
   };
   const script = "/garden/count.rhai";
-  assert.deepEqual(await Promise.all([status(script), status(script, { Host: "localhost:9", Origin: "http://localhost:9" }), status("/saves")]), [200, 200, 200]);
-  for (const headers of /** @type {Record<string, string>[]} */ ([{ Host: "other.invalid" }, { Host: "localhost.other.invalid" }, { Origin: "http://other.invalid" }, { Origin: "null" }])) {
+  assert.deepEqual(
+    await Promise.all([
+      status(script),
+      status(script, { Host: "localhost:9", Origin: "http://localhost:9" }),
+      status("/saves"),
+    ]),
+    [200, 200, 200],
+  );
+  for (const headers of /** @type {Record<string, string>[]} */ ([
+    { Host: "other.invalid" },
+    { Host: "localhost.other.invalid" },
+    { Origin: "http://other.invalid" },
+    { Origin: "null" },
+  ])) {
     assert.deepEqual(await Promise.all(["/", script, "/saves"].map((path) => status(path, headers))), [403, 403, 403]);
   }
-  for (const path of ["/garden/secret.json", "/secret.json", "/garden/../garden/secret.json", "/garden/%2e%2e/garden/count.rhai", "/garden/"]) {
+  for (const path of [
+    "/garden/secret.json",
+    "/secret.json",
+    "/garden/../garden/secret.json",
+    "/garden/%2e%2e/garden/count.rhai",
+    "/garden/",
+  ]) {
     assert.equal(await status(path), 404, path);
   }
   assert.equal(await status(script, {}, "PUT"), 405);

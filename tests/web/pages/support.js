@@ -25,22 +25,39 @@ const FLAGS = {
   // The system's OpenGL, which needs a display. Without a card, the usual compositor would starve it.
   gl: ["--use-angle=gl", "--ignore-gpu-blocklist", "--disable-gpu-compositing"],
   webgpu: [
-    "--enable-unsafe-swiftshader", "--use-angle=swiftshader", "--enable-unsafe-webgpu", "--enable-features=Vulkan",
-    "--use-vulkan=swiftshader", "--use-webgpu-adapter=swiftshader",
+    "--enable-unsafe-swiftshader",
+    "--use-angle=swiftshader",
+    "--enable-unsafe-webgpu",
+    "--enable-features=Vulkan",
+    "--use-vulkan=swiftshader",
+    "--use-webgpu-adapter=swiftshader",
   ],
 };
 
-const onPath = (/** @type {string} */ program) => execFileSync("sh", ["-c", 'command -v "$0"', program], { encoding: "utf8" }).trim();
+const onPath = (/** @type {string} */ program) =>
+  execFileSync("sh", ["-c", 'command -v "$0"', program], { encoding: "utf8" }).trim();
 
 /** @param {keyof typeof FLAGS} backEnd @param {string} [display] for a window @param {string[]} more flags */
 export function chromium(backEnd, display, more = []) {
   const args = [
-    ...FLAGS[backEnd], ...more, "--disable-quic", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    ...FLAGS[backEnd],
+    ...more,
+    "--disable-quic",
+    "--disable-component-update",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     // Chromium's sandbox does not start as root.
     ...(process.getuid?.() === 0 ? ["--no-sandbox"] : []),
   ];
-  const window = display ? { headless: false, env: { ...process.env, DISPLAY: display }, ignoreDefaultArgs: ["--enable-automation"] } : {};
-  return puppeteer.launch({ ...window, executablePath: onPath("chromium"), args, pipe: true, protocolTimeout: 4 * PATIENCE_MS });
+  const window = display
+    ? { headless: false, env: { ...process.env, DISPLAY: display }, ignoreDefaultArgs: ["--enable-automation"] }
+    : {};
+  return puppeteer.launch({
+    ...window,
+    executablePath: onPath("chromium"),
+    args,
+    pipe: true,
+    protocolTimeout: 4 * PATIENCE_MS,
+  });
 }
 
 /** It has WebGL only on a display. @param {string} display */
@@ -58,11 +75,21 @@ export function folder(files = {}, environment = {}) {
   const root = mkdtempSync(join(tmpdir(), "pinwheel-pages-"));
   process.setMaxListeners(0).on("exit", () => rmSync(root, { recursive: true, force: true }));
   /** @param {string} name @param {string | Buffer} content */
-  const write = (name, content) => (mkdirSync(dirname(join(root, name)), { recursive: true }), writeFileSync(join(root, name), content));
+  const write = (name, content) => (
+    mkdirSync(dirname(join(root, name)), { recursive: true }),
+    writeFileSync(join(root, name), content)
+  );
   Object.entries(files).forEach(([name, content]) => write(name, content));
   /** @param {string[]} args */
-  const run = (...args) => promisify(execFile)(BINARY, args, { cwd: root, env: { ...process.env, ...environment }, maxBuffer: Infinity });
-  return { root, write, run, path: (/** @type {string} */ name) => join(root, name), url: (/** @type {string} */ name) => `file://${join(root, name)}` };
+  const run = (...args) =>
+    promisify(execFile)(BINARY, args, { cwd: root, env: { ...process.env, ...environment }, maxBuffer: Infinity });
+  return {
+    root,
+    write,
+    run,
+    path: (/** @type {string} */ name) => join(root, name),
+    url: (/** @type {string} */ name) => `file://${join(root, name)}`,
+  };
 }
 
 /** Serves a folder as the plainest host would, and notes what is asked for. @param {string} root */
@@ -75,7 +102,9 @@ export async function host(root) {
     requests.push(path);
     await state.before(path);
     const content = await readFile(join(root, path)).catch(() => null);
-    const kind = { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" }[extname(path)] ?? "application/octet-stream";
+    const kind =
+      { ".html": "text/html", ".js": "text/javascript", ".css": "text/css" }[extname(path)] ??
+      "application/octet-stream";
     response.writeHead(content ? 200 : 404, { "Content-Type": kind, "Cache-Control": "max-age=600" }).end(content);
   });
   await once(server.listen(0, "127.0.0.1").unref(), "listening");

@@ -12,7 +12,17 @@ import { basicSetup } from "codemirror";
 import { make, styleSheet } from "../dom.js";
 import css from "./editor.css";
 import { LanguageClient, diagnosticsIn } from "./language.js";
-import { MAX_LINK_LENGTH, Store, TEXT_FILE, downloadProject, editsInLink, isGoodName, linkInAddress, linkTo, textOf } from "./work.js";
+import {
+  MAX_LINK_LENGTH,
+  Store,
+  TEXT_FILE,
+  downloadProject,
+  editsInLink,
+  isGoodName,
+  linkInAddress,
+  linkTo,
+  textOf,
+} from "./work.js";
 
 /** A larger file is data, which is kept as it is. */
 const MAX_EDITED_BYTES = 4 << 20;
@@ -46,30 +56,49 @@ class Workbench {
     this.#project = project;
     this.#store = new Store(project.scene);
     this.#language = new LanguageClient(engine, project, (path, found) => this.#showProblems(path, found));
-    const actions = [this.#button("New file", () => this.#addFile()), this.#revert, this.#button("Download", () => this.#download()), this.#button("Share", () => this.#share())];
+    const actions = [
+      this.#button("New file", () => this.#addFile()),
+      this.#revert,
+      this.#button("Download", () => this.#download()),
+      this.#button("Share", () => this.#share()),
+    ];
     const footer = make("footer", {}, this.#status, ...actions, this.#link);
-    this.element = make("section", { class: "pinwheel-source", "aria-label": "The scene's files" }, this.#tabs, this.#view.dom, footer);
+    this.element = make(
+      "section",
+      { class: "pinwheel-source", "aria-label": "The scene's files" },
+      this.#tabs,
+      this.#view.dom,
+      footer,
+    );
     for (const [path, bytes] of project.files) {
       const text = TEXT_FILE.test(path) && bytes.length <= MAX_EDITED_BYTES ? textOf(bytes) : null;
       if (text !== null) this.#originals.set(path, text);
     }
     const texts = new Map([...this.#originals, ...this.#earlierWork()]);
     const rank = (/** @type {string} */ path) => `${path === project.scene ? 0 : CODE_FILE.test(path) ? 1 : 2}${path}`;
-    [...texts].toSorted(([one], [other]) => rank(one).localeCompare(rank(other))).forEach(([path, text]) => this.#add(path, text));
+    [...texts]
+      .toSorted(([one], [other]) => rank(one).localeCompare(rank(other)))
+      .forEach(([path, text]) => this.#add(path, text));
     this.#switchTo(project.scene);
     if (this.#edits().size) this.#play(this.#edits());
     player.ready.catch(() => {}).then(() => this.#language.start());
     addEventListener("beforeunload", (event) => this.#hasUnkeptWork && event.preventDefault());
     const link = linkInAddress();
     addEventListener("hashchange", () => linkInAddress() !== link && location.reload());
-    this.#store.follow((path, text) => this.#takeFromOtherTab(path, text ?? this.#shared.get(path) ?? this.#originals.get(path)));
+    this.#store.follow((path, text) =>
+      this.#takeFromOtherTab(path, text ?? this.#shared.get(path) ?? this.#originals.get(path)),
+    );
   }
 
   /** Or the next keystroke here would write an older text over that tab's work. @param {string} path @param {string | undefined} text */
   #takeFromOtherTab(path, text) {
     if (text === undefined) return;
     const file = this.#open.get(path);
-    if (file) this.#update(path, { changes: { from: 0, to: file.state.doc.length, insert: text }, annotations: Transaction.remote.of(true) });
+    if (file)
+      this.#update(path, {
+        changes: { from: 0, to: file.state.doc.length, insert: text },
+        annotations: Transaction.remote.of(true),
+      });
     else this.#add(path, text);
     this.#show(path, text);
   }
@@ -135,7 +164,11 @@ class Workbench {
   #mark(path, text) {
     const isEdited = text !== this.#originals.get(path);
     this.#open.get(path)?.tab.replaceChildren(`${path.split("/").at(-1)}${isEdited ? " •" : ""}`);
-    if (path === this.#current) Object.assign(this.#revert, { disabled: !isEdited, textContent: this.#originals.has(path) ? "Revert file" : "Delete file" });
+    if (path === this.#current)
+      Object.assign(this.#revert, {
+        disabled: !isEdited,
+        textContent: this.#originals.has(path) ? "Revert file" : "Delete file",
+      });
   }
 
   /** @param {string} path @param {string | null} text */
@@ -159,7 +192,9 @@ class Workbench {
 
   /** @param {Map<string, string | null>} texts */
   #play(texts) {
-    const changes = new Map([...texts].map(([path, text]) => [path, text === null ? null : new TextEncoder().encode(text)]));
+    const changes = new Map(
+      [...texts].map(([path, text]) => [path, text === null ? null : new TextEncoder().encode(text)]),
+    );
     // The player shows its own failure.
     this.#player.save(changes).catch(() => {});
   }
@@ -169,7 +204,10 @@ class Workbench {
     const file = this.#open.get(path);
     if (!file) return;
     this.#update(path, setDiagnostics(file.state, diagnosticsIn(file.state.doc, found)));
-    file.tab.classList.toggle("has-errors", found.some(({ severity }) => severity === 1));
+    file.tab.classList.toggle(
+      "has-errors",
+      found.some(({ severity }) => severity === 1),
+    );
   }
 
   #edits() {
@@ -182,10 +220,14 @@ class Workbench {
     if (!name) return;
     const path = this.#project.pathOf(name);
     if (!isGoodName(path) || (this.#project.files.has(path) && !this.#open.has(path))) {
-      this.#status.textContent = "Give a new name inside the project that ends in .ron, .rhai, .wgsl, .csv, .json or .svg.";
+      this.#status.textContent =
+        "Give a new name inside the project that ends in .ron, .rhai, .wgsl, .csv, .json or .svg.";
       return;
     }
-    if (!this.#open.has(path)) (this.#add(path, ""), this.#change(path, ""));
+    if (!this.#open.has(path)) {
+      this.#add(path, "");
+      this.#change(path, "");
+    }
     this.#switchTo(path);
     this.#view.focus();
   }
@@ -193,7 +235,8 @@ class Workbench {
   /** Reverting is an edit like any other, so it can be undone. */
   #revertFile() {
     const [path, original] = [this.#current, this.#originals.get(this.#current)];
-    if (original !== undefined) return this.#view.dispatch({ changes: { from: 0, to: this.#view.state.doc.length, insert: original } });
+    if (original !== undefined)
+      return this.#view.dispatch({ changes: { from: 0, to: this.#view.state.doc.length, insert: original } });
     if (!confirm(`Delete ${path}?`)) return;
     this.#open.get(path)?.tab.remove();
     this.#open.delete(path);
@@ -202,7 +245,9 @@ class Workbench {
   }
 
   #download() {
-    const edited = [...this.#edits()].map(([path, text]) => /** @type {const} */ ([path, new TextEncoder().encode(text)]));
+    const edited = [...this.#edits()].map(
+      ([path, text]) => /** @type {const} */ ([path, new TextEncoder().encode(text)]),
+    );
     const name = (document.title || "scene").replace(/[^\p{L}\p{N}_-]+/gu, "-");
     downloadProject(name, new Map([...this.#project.files, ...edited]));
     this.#hasUnkeptWork = false;
@@ -216,7 +261,10 @@ class Workbench {
     }
     Object.assign(this.#link, { value: link, hidden: false }).select();
     // Browsers have no clipboard for pages that are not secure.
-    const isCopied = await navigator.clipboard?.writeText(link).then(() => true, () => false);
+    const isCopied = await navigator.clipboard?.writeText(link).then(
+      () => true,
+      () => false,
+    );
     const reach = location.protocol === "file:" ? " It works only where this file is." : "";
     this.#status.textContent = `${isCopied ? "The link is copied." : "Copy this link."}${reach}`;
   }

@@ -8,11 +8,24 @@ import { make } from "../dom.js";
 
 /** @typedef {{line: number, character: number}} Position */
 
-const CLIENT = { rootUri: "file:///", capabilities: { textDocument: { completion: { completionItem: { snippetSupport: true } } } } };
+const CLIENT = {
+  rootUri: "file:///",
+  capabilities: { textDocument: { completion: { completionItem: { snippetSupport: true } } } },
+};
 const TRIGGERS = /["(/.:\p{L}\p{N}_]/u;
 const SNIPPET_FORMAT = 2;
 /** CodeMirror's icons for the protocol's kinds of completion. @type {Record<number, string>} */
-const ICONS = { 2: "method", 3: "function", 4: "class", 5: "property", 6: "variable", 10: "property", 14: "keyword", 20: "enum", 21: "constant" };
+const ICONS = {
+  2: "method",
+  3: "function",
+  4: "class",
+  5: "property",
+  6: "variable",
+  10: "property",
+  14: "keyword",
+  20: "enum",
+  21: "constant",
+};
 
 const uriOf = (/** @type {string} */ path) => `file:///${path.split("/").map(encodeURIComponent).join("/")}`;
 
@@ -33,8 +46,14 @@ export const diagnosticsIn = (text, found) =>
 
 /** The server's Markdown has only code in it. It may quote the scene, so it is never taken for HTML. @param {string} markdown */
 function described(markdown) {
-  const inline = (/** @type {string} */ text) => text.trim().split("`").map((it, index) => (index % 2 ? make("code", {}, it) : it));
-  const blocks = markdown.split(/^```\w*$/m).map((it, index) => (index % 2 ? make("pre", {}, it.trim()) : make("p", {}, ...inline(it))));
+  const inline = (/** @type {string} */ text) =>
+    text
+      .trim()
+      .split("`")
+      .map((it, index) => (index % 2 ? make("code", {}, it) : it));
+  const blocks = markdown
+    .split(/^```\w*$/m)
+    .map((it, index) => (index % 2 ? make("pre", {}, it.trim()) : make("p", {}, ...inline(it))));
   return make("div", { class: "pinwheel-description" }, ...blocks.filter((block) => block.textContent));
 }
 
@@ -84,7 +103,10 @@ export class LanguageClient {
   }
 
   stop() {
-    this.#worker?.then((worker) => worker.terminate(), () => {});
+    this.#worker?.then(
+      (worker) => worker.terminate(),
+      () => {},
+    );
     this.#worker = undefined;
     this.#answers.forEach((answer) => answer(null));
     this.#answers.clear();
@@ -92,7 +114,10 @@ export class LanguageClient {
 
   /** @param {object} message */
   #send(message) {
-    this.#worker?.then((worker) => worker.postMessage({ kind: "language", message }), () => {});
+    this.#worker?.then(
+      (worker) => worker.postMessage({ kind: "language", message }),
+      () => {},
+    );
   }
 
   /** Opening a file again replaces its text. @param {string} path */
@@ -107,7 +132,10 @@ export class LanguageClient {
     if (report.kind === "crash") {
       this.stop();
       const lacking = report.part && this.#engine.partNumbered(report.part);
-      if (lacking && !this.#parts.includes(lacking)) (this.#parts.push(lacking), this.start());
+      if (lacking && !this.#parts.includes(lacking)) {
+        this.#parts.push(lacking);
+        this.start();
+      }
     } else if (report.kind === "language" && report.message.id) {
       this.#answers.get(report.message.id)?.(report.message.result);
       this.#answers.delete(report.message.id);
@@ -150,11 +178,24 @@ export class LanguageClient {
       const documentation = item.documentation?.value ?? item.documentation;
       /** @type {import("@codemirror/autocomplete").Completion["apply"]} */
       const apply = (view, completion, start, end) => {
-        if (item.insertTextFormat === SNIPPET_FORMAT) snippet(text.replace(/\$(\d+)/g, "${$1}"))(view, completion, start, end + after);
-        else view.dispatch({ changes: { from: start, to: end + after, insert: text }, selection: { anchor: start + text.length } });
+        if (item.insertTextFormat === SNIPPET_FORMAT)
+          snippet(text.replace(/\$(\d+)/g, "${$1}"))(view, completion, start, end + after);
+        else
+          view.dispatch({
+            changes: { from: start, to: end + after, insert: text },
+            selection: { anchor: start + text.length },
+          });
       };
       const info = documentation ? () => described(documentation) : undefined;
-      return { label: item.filterText ?? item.label, displayLabel: item.label, detail: item.detail, sortText: item.sortText, type: ICONS[item.kind], info, apply };
+      return {
+        label: item.filterText ?? item.label,
+        displayLabel: item.label,
+        detail: item.detail,
+        sortText: item.sortText,
+        type: ICONS[item.kind],
+        info,
+        apply,
+      };
     });
     return { from, options };
   }

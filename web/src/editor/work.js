@@ -27,7 +27,10 @@ export function textOf(bytes) {
 /** @param {Map<string, string>} edits */
 export function linkTo(edits) {
   const packed = deflateSync(strToU8(JSON.stringify([...edits])), { level: 9 });
-  return new URL(LINK_START + btoa(strFromU8(packed, true)).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", ""), location.href).href;
+  return new URL(
+    LINK_START + btoa(strFromU8(packed, true)).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", ""),
+    location.href,
+  ).href;
 }
 
 export const linkInAddress = () => (location.hash.startsWith(LINK_START) ? location.hash : "");
@@ -57,7 +60,10 @@ export class Store {
 
   /** @param {(path: string, text: string | null) => void} onWrite is told what another tab writes */
   follow(onWrite) {
-    addEventListener("storage", ({ key, newValue }) => key?.startsWith(this.#prefix) && onWrite(key.slice(this.#prefix.length), newValue));
+    addEventListener(
+      "storage",
+      ({ key, newValue }) => key?.startsWith(this.#prefix) && onWrite(key.slice(this.#prefix.length), newValue),
+    );
   }
 
   /** @param {string} path @param {string | null} text */
@@ -70,7 +76,9 @@ export class Store {
 /** @param {string} name @param {Files} files */
 export function downloadProject(name, files) {
   const zip = zipSync(Object.fromEntries([...files].map(([path, content]) => [`${name}/${path}`, content])));
-  const href = URL.createObjectURL(new Blob([/** @type {Uint8Array<ArrayBuffer>} */ (zip)], { type: "application/zip" }));
+  const href = URL.createObjectURL(
+    new Blob([/** @type {Uint8Array<ArrayBuffer>} */ (zip)], { type: "application/zip" }),
+  );
   make("a", { href, download: `${name}.zip` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -75,10 +75,21 @@ export class Controls {
     dress(buttons.params, "params", "Parameters");
     this.#showParams(false);
     const { play, ...others } = buttons;
-    const bar = make("div", { part: "bar" }, play, this.#scrubber, this.#time, this.#chapters, ...Object.values(others));
+    const bar = make(
+      "div",
+      { part: "bar" },
+      play,
+      this.#scrubber,
+      this.#time,
+      this.#chapters,
+      ...Object.values(others),
+    );
     this.element = make("div", { part: "controls", role: "group", "aria-label": "Controls" }, bar, this.#form.element);
     this.element.addEventListener("keydown", (event) => {
-      if (event.key === "Escape" && !this.#form.element.hidden) (this.#showParams(false), buttons.params.focus());
+      if (event.key === "Escape" && !this.#form.element.hidden) {
+        this.#showParams(false);
+        buttons.params.focus();
+      }
       // A page's own shortcuts, such as arrows that turn the page, are not meant.
       if (event.key.startsWith("Arrow")) event.stopPropagation();
     });
@@ -88,8 +99,11 @@ export class Controls {
 
   #listenToScrubber() {
     const scrubber = this.#scrubber;
-    scrubber.addEventListener("input", () => this.#seek(Math.round(scrubber.valueAsNumber * TICKS_PER_SECOND) / TICKS_PER_SECOND));
-    const hold = (/** @type {boolean} */ isHeld) => isHeld === this.#isScrubbing || this.#actions.setScrubbing((this.#isScrubbing = isHeld));
+    scrubber.addEventListener("input", () =>
+      this.#seek(Math.round(scrubber.valueAsNumber * TICKS_PER_SECOND) / TICKS_PER_SECOND),
+    );
+    const hold = (/** @type {boolean} */ isHeld) =>
+      isHeld === this.#isScrubbing || this.#actions.setScrubbing((this.#isScrubbing = isHeld));
     scrubber.addEventListener("pointerdown", () => hold(true));
     ["pointerup", "pointercancel", "blur"].forEach((type) => scrubber.addEventListener(type, () => hold(false)));
   }
@@ -131,7 +145,8 @@ export class Controls {
     if (length === null) return;
     const text = `${clock(time)} / ${clock(Math.ceil(length))}`;
     // A screen reader would read out every change while it plays.
-    if (facts.paused || !this.#scrubber.matches(":focus")) this.#scrubber.ariaValueText = `${time.toFixed(1)} of ${length} seconds`;
+    if (facts.paused || !this.#scrubber.matches(":focus"))
+      this.#scrubber.ariaValueText = `${time.toFixed(1)} of ${length} seconds`;
     if (this.#time.textContent !== text) this.#time.textContent = text;
     if (this.#isScrubbing || (this.#seeksUnderWay && !("shown" in changed)) || this.#seeksUnderWay > 1) return;
     Object.assign(this.#scrubber, { max: length, value: time });

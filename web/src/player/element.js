@@ -39,8 +39,19 @@ export class PinwheelPlayer extends HTMLElement {
     resetView: () => this.#run?.session.send("reset_view"),
     toggleFullscreen: () => void (this.matches(":fullscreen") ? document.exitFullscreen() : this.requestFullscreen()),
   });
-  #frame = make("div", { class: "frame" }, this.#picture, this.#poster, this.#progress, this.#errors, this.#message, this.#controls.element);
-  #sight = new IntersectionObserver((entries) => this.#setSurroundings({ isOnScreen: Boolean(entries.at(-1)?.isIntersecting) }));
+  #frame = make(
+    "div",
+    { class: "frame" },
+    this.#picture,
+    this.#poster,
+    this.#progress,
+    this.#errors,
+    this.#message,
+    this.#controls.element,
+  );
+  #sight = new IntersectionObserver((entries) =>
+    this.#setSurroundings({ isOnScreen: Boolean(entries.at(-1)?.isIntersecting) }),
+  );
   #surroundings = { isOnScreen: false, isDragged: false, isScrubbing: false };
   /**
    * The scene that is playing or loading.
@@ -61,8 +72,12 @@ export class PinwheelPlayer extends HTMLElement {
     shadow.append(this.#frame);
     this.#picture.ariaLabel = "3D scene";
     new ResizeObserver(() => this.#resize()).observe(this.#picture);
-    ["pointermove", "pointerdown", "keydown"].forEach((type) => this.addEventListener(type, () => this.#wakeControls()));
-    ["pointerdown", "keydown"].forEach((type) => this.addEventListener(type, () => (this.#wasSilent = this.#isSilent), true));
+    ["pointermove", "pointerdown", "keydown"].forEach((type) =>
+      this.addEventListener(type, () => this.#wakeControls()),
+    );
+    ["pointerdown", "keydown"].forEach((type) =>
+      this.addEventListener(type, () => (this.#wasSilent = this.#isSilent), true),
+    );
     ["click", "keyup"].forEach((type) => this.addEventListener(type, () => this.#run?.sound?.allow()));
     this.addEventListener("fullscreenchange", () => this.#show());
     this.#show();
@@ -123,7 +138,8 @@ export class PinwheelPlayer extends HTMLElement {
 
   /** @param {number} seconds */
   async seek(seconds) {
-    if (typeof seconds !== "number" || !(seconds <= MAX_SECONDS)) throw new RangeError(`expected seconds from 0 to ${MAX_SECONDS}`);
+    if (typeof seconds !== "number" || !(seconds <= MAX_SECONDS))
+      throw new RangeError(`expected seconds from 0 to ${MAX_SECONDS}`);
     return this.#request("seek", Math.max(seconds, 0));
   }
 
@@ -150,7 +166,15 @@ export class PinwheelPlayer extends HTMLElement {
   async problems() {
     const report = JSON.parse(await this.#ask("problems"));
     const crash = this.#run?.session.crash;
-    if (crash) report.diagnostics.push({ severity: "error", line: 1, column: 1, hint: null, message: crash.message, file: crash.file ?? (await this.project).scene });
+    if (crash)
+      report.diagnostics.push({
+        severity: "error",
+        line: 1,
+        column: 1,
+        hint: null,
+        message: crash.message,
+        file: crash.file ?? (await this.project).scene,
+      });
     return report;
   }
 
@@ -204,25 +228,37 @@ export class PinwheelPlayer extends HTMLElement {
       return Project.open(addressOf(this.getAttribute("src") ?? "", document.baseURI));
     };
     const project = open();
-    const session = new Session(project, {
-      newCanvas: () => {
-        const canvas = make("canvas", { hidden: this.#picture.firstChild ? "" : null });
-        // The last picture stays until the new canvas has one.
-        this.#picture.append(canvas);
-        return canvas;
+    const session = new Session(
+      project,
+      {
+        newCanvas: () => {
+          const canvas = make("canvas", { hidden: this.#picture.firstChild ? "" : null });
+          // The last picture stays until the new canvas has one.
+          this.#picture.append(canvas);
+          return canvas;
+        },
+        onNews: (changed) => this.#follow(changed),
+        onFailure: ({ message }) =>
+          queueMicrotask(() => (Object.assign(this.#message, { textContent: message, hidden: false }), this.#show())),
       },
-      onNews: (changed) => this.#follow(changed),
-      onFailure: ({ message }) => queueMicrotask(() => (Object.assign(this.#message, { textContent: message, hidden: false }), this.#show())),
-    }, this.#settings());
-    const actions = { togglePlay: () => this.#togglePlay(), setDragged: (/** @type {boolean} */ isDragged) => this.#setSurroundings({ isDragged }) };
+      this.#settings(),
+    );
+    const actions = {
+      togglePlay: () => this.#togglePlay(),
+      setDragged: (/** @type {boolean} */ isDragged) => this.#setSurroundings({ isDragged }),
+    };
     const gestures = new Gestures(this, this.#picture, session, actions, ended.signal);
     const plays = this.hasAttribute("autoplay") && !matchMedia("(prefers-reduced-motion: reduce)").matches;
     const ready = session.request("set_playing", [plays]).then(() => this.#painted());
     this.#run = { session, project, ready, ended, gestures };
     // A failure is shown over the poster, whether or not a script waits for it. Under `serve`, the next save may mend it.
     ready.catch(() => {});
-    const save = (/** @type {Changes} */ changes) => void this.save(changes).catch(() => ended.signal.aborted || location.reload());
-    project.then((it) => it.followSaves(save, ended.signal), () => {});
+    const save = (/** @type {Changes} */ changes) =>
+      void this.save(changes).catch(() => ended.signal.aborted || location.reload());
+    project.then(
+      (it) => it.followSaves(save, ended.signal),
+      () => {},
+    );
     downloads.addEventListener("progress", () => this.#show(), { signal: ended.signal });
     this.#resize();
     this.#setSurroundings();
@@ -232,8 +268,13 @@ export class PinwheelPlayer extends HTMLElement {
 
   #settings() {
     const assignments = [...new URLSearchParams(this.getAttribute("params") ?? "")];
-    const count = (/** @type {string} */ name) => Math.min(Math.max(Math.floor(Number(this.getAttribute(name))), 0), MAX_PASSES) || undefined;
-    const quality = { samples: count("samples"), passes: count("passes"), fullDetail: this.hasAttribute("full-detail") };
+    const count = (/** @type {string} */ name) =>
+      Math.min(Math.max(Math.floor(Number(this.getAttribute(name))), 0), MAX_PASSES) || undefined;
+    const quality = {
+      samples: count("samples"),
+      passes: count("passes"),
+      fullDetail: this.hasAttribute("full-detail"),
+    };
     return { params: assignments, camera: this.getAttribute("camera"), quality };
   }
 
@@ -293,7 +334,8 @@ export class PinwheelPlayer extends HTMLElement {
     const [facts, hasFailed] = [this.#facts, !this.#message.hidden];
     this.#poster.hidden = !this.hasAttribute("poster") || (this.#hasShownPicture && !hasFailed);
     const share = facts.hasPicture ? facts.progress : downloadedShare();
-    this.#progress.hidden = !this.#run || hasFailed || (facts.hasPicture && (share === null || !this.hasAttribute("controls")));
+    this.#progress.hidden =
+      !this.#run || hasFailed || (facts.hasPicture && (share === null || !this.hasAttribute("controls")));
     if (share === null || share === 1) this.#progress.removeAttribute("value");
     else this.#progress.value = share;
     const crash = this.#run?.session.crash;

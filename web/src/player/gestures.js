@@ -10,8 +10,14 @@ const MOST_WHEEL_PIXELS = 120;
 const BUTTONS = ["mouse_left", "mouse_middle", "mouse_right"];
 /** @type {Record<string, [string, ...unknown[]]>} */
 const VIEW_KEYS = {
-  left: ["turn", 25, 0, true], right: ["turn", -25, 0, true], up: ["turn", 0, 25, true], down: ["turn", 0, -25, true],
-  "+": ["zoom", 0.88], "=": ["zoom", 0.88], "-": ["zoom", 1 / 0.88], 0: ["reset_view"],
+  left: ["turn", 25, 0, true],
+  right: ["turn", -25, 0, true],
+  up: ["turn", 0, 25, true],
+  down: ["turn", 0, -25, true],
+  "+": ["zoom", 0.88],
+  "=": ["zoom", 0.88],
+  "-": ["zoom", 1 / 0.88],
+  0: ["reset_view"],
 };
 
 /** As scripts name it. On a Greek or Cyrillic keyboard, a letter is named by its place. @param {KeyboardEvent} event */
@@ -24,7 +30,8 @@ function keyName({ key, code }) {
 function canScrollAround(element) {
   if (element.matches(":fullscreen")) return false;
   const scrolls = (/** @type {Element} */ it) =>
-    it.scrollHeight > it.clientHeight + 1 && (it === document.scrollingElement || /auto|scroll/.test(getComputedStyle(it).overflowY));
+    it.scrollHeight > it.clientHeight + 1 &&
+    (it === document.scrollingElement || /auto|scroll/.test(getComputedStyle(it).overflowY));
   /** @returns {boolean} */
   const anyScrolls = (/** @type {Element | null} */ it) => it !== null && (scrolls(it) || anyScrolls(it.parentElement));
   return window !== top || element.getRootNode() !== document || anyScrolls(element.parentElement);
@@ -72,7 +79,8 @@ export class Gestures {
 
   /** Call it too when the view has changed under the pointer. */
   tellScripts() {
-    if (this.#session.facts.readsInput) this.#session.send("set_input", [...this.#keys.values()], this.#buttons, this.#pointer);
+    if (this.#session.facts.readsInput)
+      this.#session.send("set_input", [...this.#keys.values()], this.#buttons, this.#pointer);
   }
 
   /** @param {string} name */
@@ -132,7 +140,10 @@ export class Gestures {
     if (!event.ctrlKey && canScrollAround(this.#player)) return;
     event.preventDefault();
     const pixels = event.deltaY * (event.deltaMode ? 40 : 1) * (event.ctrlKey ? PINCH_GAIN : 1);
-    this.#session.send("zoom", Math.exp(Math.max(-MOST_WHEEL_PIXELS, Math.min(pixels, MOST_WHEEL_PIXELS)) * ZOOM_PER_PIXEL));
+    this.#session.send(
+      "zoom",
+      Math.exp(Math.max(-MOST_WHEEL_PIXELS, Math.min(pixels, MOST_WHEEL_PIXELS)) * ZOOM_PER_PIXEL),
+    );
   }
 
   /** @param {KeyboardEvent} event */

@@ -55,7 +55,14 @@ export function compile(wanted) {
   const names = Object.keys(PIECES).filter((name) => name === "core" || [...wanted].includes(name));
   return once(modules, names.join(), async () => {
     const [core, ...patches] = await Promise.all(names.map(unpacked));
-    return WebAssembly.compile(patches.length ? patched(core, patches.map(({ buffer }) => buffer)) : core);
+    return WebAssembly.compile(
+      patches.length
+        ? patched(
+            core,
+            patches.map(({ buffer }) => buffer),
+          )
+        : core,
+    );
   });
 }
 
@@ -71,7 +78,11 @@ function patched(core, patches) {
     const count = new Uint32Array(patch, 0, 1)[0];
     const table = new Uint32Array(patch, 4, 3 * count);
     for (let row = 0, from = 4 + table.byteLength; row < table.length; from += table[row + 2], row += 3) {
-      byPlace.set(table[row], { at: table[row], removed: table[row + 1], bytes: new Uint8Array(patch, from, table[row + 2]) });
+      byPlace.set(table[row], {
+        at: table[row],
+        removed: table[row + 1],
+        bytes: new Uint8Array(patch, from, table[row + 2]),
+      });
     }
   }
   const splices = [...byPlace.values()].toSorted((one, other) => one.at - other.at);

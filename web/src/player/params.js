@@ -42,8 +42,13 @@ function field({ name, kind, min, max, step, options = [] }, onChange) {
     return { inputs: listening(axes, read), show: (value) => axes.forEach((axis, index) => write(axis, value[index])) };
   }
   const hasRange = typeof min === "number" && typeof max === "number";
-  const inputs = hasRange ? [numeric("range", label), numeric("number", `${label}, exactly`)] : [numeric("number", label)];
-  return { inputs: listening(inputs, (it) => it.valueAsNumber), show: (value) => inputs.forEach((it) => write(it, value)) };
+  const inputs = hasRange
+    ? [numeric("range", label), numeric("number", `${label}, exactly`)]
+    : [numeric("number", label)];
+  return {
+    inputs: listening(inputs, (it) => it.valueAsNumber),
+    show: (value) => inputs.forEach((it) => write(it, value)),
+  };
 }
 
 export class ParamForm {

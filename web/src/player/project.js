@@ -47,7 +47,11 @@ export class Project {
   /** Downloads what differs from the last manifest. @param {Manifest} manifest */
   async update({ files }) {
     /** @type {Changes} */
-    const changes = new Map(Object.keys(this.#versions).filter((path) => !Object.hasOwn(files, path)).map((path) => [path, null]));
+    const changes = new Map(
+      Object.keys(this.#versions)
+        .filter((path) => !Object.hasOwn(files, path))
+        .map((path) => [path, null]),
+    );
     const newer = Object.entries(files).filter(([path, version]) => this.#versions[path] !== version);
     const fetchOne = async (/** @type {[string, string]} */ [path, version]) => {
       const address = `${path.split("/").map(encodeURIComponent).join("/")}?${version}`;
@@ -75,7 +79,9 @@ export class Project {
         const manifest = JSON.parse(data);
         if (manifest.served_page !== this.#manifest.served_page) return location.reload();
         // If a download fails, the next message brings the file, since its version still differs.
-        updated = updated.then(() => this.update(manifest)).then((changes) => void (changes.size && onSave(changes)), console.warn);
+        updated = updated
+          .then(() => this.update(manifest))
+          .then((changes) => void (changes.size && onSave(changes)), console.warn);
       });
     };
     document.addEventListener("visibilitychange", connect, { signal });

@@ -10,8 +10,22 @@ const NO_GRAPHICS = "This browser cannot play the scene, because it has neither 
 
 /** @type {Facts} */
 export const NO_FACTS = {
-  time: 0, paused: true, length: null, progress: null, markers: [], params: [], values: {}, asked: [], errors: [], shown: 0,
-  readsInput: false, hasSound: false, isLoaded: false, hasPicture: false, isSteered: false, isLost: false,
+  time: 0,
+  paused: true,
+  length: null,
+  progress: null,
+  markers: [],
+  params: [],
+  values: {},
+  asked: [],
+  errors: [],
+  shown: 0,
+  readsInput: false,
+  hasSound: false,
+  isLoaded: false,
+  hasPicture: false,
+  isSteered: false,
+  isLost: false,
 };
 
 /**
@@ -123,13 +137,20 @@ export class Session {
       this.#stopWorker();
       const worker = (this.#worker = startWorker());
       worker.addEventListener("message", ({ data }) => worker === this.#worker && this.#hear(data));
-      worker.addEventListener("error", () => this.#fail(new Error("This page does not let the player start a worker.")));
+      worker.addEventListener("error", () =>
+        this.#fail(new Error("This page does not let the player start a worker.")),
+      );
       this.#giveCanvas();
       await downloaded;
       const module = await compile(this.#parts);
       if (worker !== this.#worker || !this.#project) return;
       const { scene, folder } = this.#project;
-      const opening = { scene, params: this.facts.assignments ?? this.#settings.params, camera: this.#settings.camera, time: this.facts.time };
+      const opening = {
+        scene,
+        params: this.facts.assignments ?? this.#settings.params,
+        camera: this.#settings.camera,
+        time: this.facts.time,
+      };
       worker.postMessage({ kind: "play", module, files: this.#goodFiles, folder, opening });
       this.#isOpen = true;
       this.#standing.forEach((args, method) => this.send(method, ...args));
@@ -170,7 +191,9 @@ export class Session {
   #takeNews(changed) {
     changed.prints?.forEach((line) => console.log("%s", line));
     Object.assign(this.facts, changed);
-    const shown = [...this.#requests.values()].filter(({ order }) => order.awaitsPicture && order.id <= (changed.shown ?? 0));
+    const shown = [...this.#requests.values()].filter(
+      ({ order }) => order.awaitsPicture && order.id <= (changed.shown ?? 0),
+    );
     for (const { order, resolve } of shown) {
       if (order.method === "save") this.#remember(order.args[0]);
       this.#requests.delete(order.id);
@@ -203,7 +226,9 @@ export class Session {
       this.#allowsWebgpu = false;
     } else if (!hasDrawn) {
       return this.#fail(new Error(NO_GRAPHICS, { cause: refusal }));
-    } else if ((this.#losses = [...this.#losses.filter((time) => time > now - 60_000), now]).length > MOST_LOSSES_A_MINUTE) {
+    } else if (
+      (this.#losses = [...this.#losses.filter((time) => time > now - 60_000), now]).length > MOST_LOSSES_A_MINUTE
+    ) {
       return this.#fail(new Error("The graphics device was lost again and again. Reload the page to go on."));
     }
     this.facts.hasPicture = false;

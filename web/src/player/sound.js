@@ -52,7 +52,9 @@ export class Sound {
     if (this.#isFeeding || !this.isAllowed) return;
     if (!this.#isHeard) this.#session.set("listen");
     this.#isHeard = this.#isFeeding = true;
-    this.#feed().catch(() => {}).finally(() => (this.#isFeeding = false));
+    this.#feed()
+      .catch(() => {})
+      .finally(() => (this.#isFeeding = false));
   }
 
   async #feed() {
@@ -81,7 +83,9 @@ export class Sound {
       samples.forEach((_, frame) => (samples[frame] = interleaved[2 * frame + channel]));
     }
     const lateness = Math.max(this.#context.currentTime - start, 0);
-    this.#lead = lateness ? Math.min(2 * this.#lead, MOST_LEAD_SECONDS) : Math.max(0.999 * this.#lead, LEAST_LEAD_SECONDS);
+    this.#lead = lateness
+      ? Math.min(2 * this.#lead, MOST_LEAD_SECONDS)
+      : Math.max(0.999 * this.#lead, LEAST_LEAD_SECONDS);
     const source = new AudioBufferSourceNode(this.#context, { buffer });
     source.connect(this.#volume);
     source.start(start + lateness, lateness);

@@ -61,7 +61,9 @@ export class Playing {
       this.#viewer.show_on();
       tell({ kind: "news", facts: { isLost: true } });
     });
-    const display = await Display.open(canvas, isWebgpu, quality.samples, quality.passes, quality.fullDetail).catch((error) => String(error));
+    const display = await Display.open(canvas, isWebgpu, quality.samples, quality.passes, quality.fullDetail).catch(
+      (error) => String(error),
+    );
     if (typeof display === "string") return tell({ kind: "device", isWebgpu, error: display });
     tell({ kind: "device", isWebgpu });
     this.#viewer.show_on(display);
