@@ -171,7 +171,10 @@ async function measure(name) {
 for (const name of positionals.length ? positionals : ["start", "farm", "swarm", "typing"]) {
   /** @type {number[][]} */
   const rounds = [];
-  while (rounds.length < Number(options.rounds)) (await leave(), rounds.push(await measure(name)));
+  while (rounds.length < Number(options.rounds)) {
+    await leave();
+    rounds.push(await measure(name));
+  }
   const [ours, ...theirs] = rounds[0].map((_, side) => median(rounds.map((round) => round[side])));
   const best = Math.min(...theirs);
   console.log(
