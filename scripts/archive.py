@@ -25,14 +25,19 @@ def cargo(*arguments: str) -> str:
     )
 
 
-def packages_in_binary(target: str) -> list[Package]:
-    """pinwheel first, then its dependencies by name."""
-    tree = cargo("tree", "--target", target, "--edges", "normal,no-proc-macro", "--prefix", "none")
+def packages_for(target: str, *features: str) -> list[Package]:
+    edges = ["--edges", "normal,no-proc-macro"]
+    tree = cargo("tree", "--target", target, *edges, "--prefix", "none", *features)
     used = {tuple(line.split()[:2]) for line in tree.splitlines()}
-    known = json.loads(cargo("metadata", "--format-version", "1", "--filter-platform", target))[
-        "packages"
-    ]
-    packages = [package for package in known if (package["name"], f"v{package['version']}") in used]
+    metadata = cargo("metadata", "--format-version", "1", "--filter-platform", target, *features)
+    known = json.loads(metadata)["packages"]
+    return [package for package in known if (package["name"], f"v{package['version']}") in used]
+
+
+def packages_in_binary(target: str) -> list[Package]:
+    """pinwheel first, then its dependencies and those of its web player, by name."""
+    web = packages_for("wasm32-unknown-unknown", "--no-default-features", "--features", "web")
+    packages = {package["id"]: package for package in packages_for(target) + web}.values()
     return sorted(packages, key=lambda package: (package["source"] is not None, package["name"]))
 
 

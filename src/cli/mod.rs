@@ -15,7 +15,6 @@ mod patterns;
 mod play;
 mod progress;
 mod render;
-mod serve;
 pub mod terminal;
 
 use std::error::Error;
@@ -66,7 +65,7 @@ enum Command {
     /// Write a scene as a web page that plays it, or as glTF with its motion baked into a clip
     Export(export::ExportArgs),
     /// Serve a web page that follows every save; needs no GPU
-    Serve(serve::ServeArgs),
+    Serve(page::serve::ServeArgs),
     /// List every problem in some scenes and all that they use; needs no GPU
     #[command(after_help = "Examples:\n  pinwheel check scenes/*.ron\n  pinwheel check scenes/windmill.ron --json")]
     Check(check::CheckArgs),
@@ -105,7 +104,7 @@ impl Command {
             Self::Play(args) => play::run(args),
             Self::Render(args) => render::run(args),
             Self::Export(args) => export::run(args),
-            Self::Serve(args) => serve::run(args),
+            Self::Serve(args) => page::serve::run(args),
             Self::Check(args) => check::run(args),
             Self::Inspect(args) => inspect::run(args),
             Self::Bench(args) => bench::run(args),

@@ -1,12 +1,13 @@
 // What `export` writes and what it refuses.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { readFileSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { homedir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { after, test } from "node:test";
 import { gzipSync } from "node:zlib";
 import { COUNTING, RED, box, counted } from "./projects.js";
-import { REPOSITORY, chromium, colorAt, folder, host, open, tab, withPlayer } from "./support.js";
+import { BINARY, REPOSITORY, chromium, colorAt, eventually, folder, host, open, tab, withPlayer } from "./support.js";
 
 const browser = await chromium("webgl");
 after(() => browser.close());
@@ -146,4 +147,22 @@ test("a site is replaced whole or not at all, and nothing of the user's is lost"
     readdirSync(project.root).filter((name) => name.startsWith(".")),
     [],
   );
+});
+
+test("the manual's commands and its page work as they are written", async () => {
+  const [project, manual] = [folder(), readFileSync(join(REPOSITORY, "docs/web.md"), "utf8")];
+  const blocks = (/** @type {string} */ language) =>
+    manual
+      .split(`\`\`\`${language}\n`)
+      .slice(1)
+      .map((rest) => rest.split("```")[0])
+      .join("");
+  const env = { ...process.env, PATH: `${dirname(BINARY)}:${process.env.PATH}` };
+  execFileSync("bash", ["-euc", blocks("sh")], { cwd: project.root, env, stdio: "pipe" });
+  project.write("index.html", blocks("html"));
+  const page = await tab(browser, { width: 320, height: 240 });
+  await open(page, (await host(project.root)).url);
+  await page.click("body > button");
+  await eventually(async () => assert.equal((await withPlayer(page, (player) => player.inspect())).params.speed, 300));
+  await page.close();
 });

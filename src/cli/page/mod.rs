@@ -1,5 +1,7 @@
 //! `pinwheel export` to a web page, and the options that it shares with `serve`.
 
+pub mod serve;
+
 use std::path::{Path, PathBuf};
 
 use clap::{Args, ValueHint};

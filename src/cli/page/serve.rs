@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use clap::Args;
 
-use super::args::SceneArgs;
-use super::page::PageArgs;
-use super::{Outcome, terminal};
+use super::PageArgs;
+use crate::cli::args::SceneArgs;
+use crate::cli::{Outcome, terminal};
 use crate::diagnostic::Diagnostic;
 use crate::export::page::{ProjectFolder, player};
 use crate::serve::Server;
