@@ -36,6 +36,8 @@ impl BufferContents {
         let rows = (first..texture.height()).step_by(stride as usize);
         let row_bytes = padded_width(texture.width()) as usize * size_of::<Vec4>();
         let copy = || {
+            // On a busy machine, llvmpipe can otherwise copy cells that it has yet to draw.
+            gpu.wait();
             let buffer = gpu.buffer("cells", wgpu::BufferUsages::MAP_READ, (row_bytes * rows.len()) as u64);
             let mut encoder = gpu.device.create_command_encoder(&Default::default());
             for (offset, y) in (0..).step_by(row_bytes).zip(rows) {
