@@ -44,7 +44,15 @@ async function typeOver(page, word, text) {
     },
     word,
   );
-  await page.mouse.click(x, y, { count: 2 });
+  // A tooltip or a list of completions may be in the way.
+  await eventually(async () => {
+    await page.keyboard.press("Escape");
+    await page.mouse.move(0, 0);
+    await page.mouse.click(x, y, { count: 2 });
+    const selected = await page.$eval(".cm-content", (it) => it.matches(":focus") && String(getSelection()));
+    assert.equal(selected, word);
+  });
+  await page.mouse.move(0, 0);
   await page.keyboard.type(text, { delay: 10 });
 }
 

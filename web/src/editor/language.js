@@ -92,13 +92,14 @@ export class LanguageClient {
   /** Starts the server, unless it is running. One that has crashed is started again by the next request or edit. */
   start() {
     if (this.#worker) return;
-    this.#worker = this.#engine.compile(this.#parts).then((module) => {
+    const started = this.#engine.compile(this.#parts).then((module) => {
       const worker = this.#engine.startWorker();
-      worker.addEventListener("message", ({ data }) => this.#hear(data));
+      worker.addEventListener("message", ({ data }) => this.#worker === started && this.#hear(data));
       worker.postMessage({ kind: "serve-language", module, files: this.#files, folder: null, client: CLIENT });
       return worker;
     });
-    this.#worker.catch(() => this.stop());
+    this.#worker = started;
+    started.catch(() => this.stop());
     this.#documents.forEach((_, path) => this.#tell(path));
   }
 
