@@ -23,14 +23,18 @@ fn main() {
 }
 
 fn list_player() {
-    let mut files = files_under(&env::current_dir().expect("cargo runs this in the package").join(PLAYER));
+    let mut files = files_under(Path::new(PLAYER));
     files.retain(|file| file.file_name().is_some_and(|name| name.to_string_lossy().starts_with("pinwheel")));
     files.sort();
     let sources = PLAYER_SOURCES.iter().filter(|folder| !files.is_empty() && Path::new(folder).exists());
     sources.clone().chain([&PLAYER]).for_each(|folder| println!("cargo::rerun-if-changed={folder}"));
     let edited = last_change(&Vec::from_iter(sources.flat_map(|folder| files_under(Path::new(folder)))));
     let is_outdated = edited.zip(last_change(&files)).is_some_and(|(edited, built)| edited > built + SAME_TIME);
-    let entry = |file: &PathBuf| format!("({:?}, include_bytes!({file:?})),", file.file_name().unwrap_or_default());
+    // The checkout may be moved before this runs again, so no absolute path is written.
+    let entry = |file: &PathBuf| {
+        let name = file.file_name().unwrap_or_default();
+        format!(r#"({name:?}, include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/{PLAYER}/", {name:?}))),"#)
+    };
     let entries = String::from_iter(files.iter().map(entry));
     let code = format!("static FILES: &[PlayerFile] = &[{entries}];\nconst IS_OUTDATED: bool = {is_outdated};\n");
     let out = PathBuf::from(env::var_os("OUT_DIR").expect("cargo sets it"));
