@@ -15,7 +15,7 @@ mod widgets;
 use std::time::Instant;
 
 use egui::epaint::{ClippedShape, ImageDelta};
-use egui::{Context, Order, TextureId, TextureOptions, TexturesDelta, ViewportId, pos2};
+use egui::{Context, Order, Popup, TextureId, TextureOptions, TexturesDelta, ViewportId, pos2};
 use winit::event::WindowEvent;
 use winit::window::Window;
 
@@ -53,10 +53,11 @@ impl Interface {
     /// Takes in an event, and says whether it is the interface's alone.
     pub fn take(&mut self, window: &Window, event: &WindowEvent, pointer: Option<glam::Vec2>) -> bool {
         let context = &self.context;
+        let has_menu = Popup::is_any_open(context);
         let is_taken = match event {
             WindowEvent::KeyboardInput { event, .. } if event.state.is_pressed() => {
                 // Otherwise Tab and the arrows would wander among the buttons, and Space would press one.
-                if !context.text_edit_focused() && !context.any_popup_open() {
+                if !context.text_edit_focused() && !has_menu {
                     return false;
                 }
                 true
@@ -64,7 +65,7 @@ impl Interface {
             WindowEvent::MouseInput { .. } | WindowEvent::MouseWheel { .. } => {
                 let layer = pointer.and_then(|pointer| context.layer_id_at(pos2(pointer.x, pointer.y)));
                 layer.is_some_and(|layer| layer.order != Order::Background)
-                    || context.any_popup_open()
+                    || has_menu
                     || context.memory(|memory| memory.top_modal_layer().is_some())
             }
             // A field that stayed open would later put what was typed over what the editor has saved meanwhile.

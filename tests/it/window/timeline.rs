@@ -114,6 +114,24 @@ fn a_keys_time_value_and_ease_and_a_tracks_loop_are_set_from_their_controls() {
 }
 
 #[test]
+fn a_menu_takes_the_keyboard_for_just_as_long_as_it_is_open_however_slow_the_frames() {
+    let window = open();
+    let behind_a_slow_frame = |click: IVec2, keys: &str| {
+        window.player.signal("STOP");
+        window.click(click);
+        window.key(keys);
+        window.player.signal("CONT");
+    };
+    window.click(at(4.0, FIRST_TRACK));
+    behind_a_slow_frame(ivec2(535, FOOTER), "Delete");
+    window.wait_for(ivec2(488, 397), [0x27, 0x4a, 0x73]);
+    behind_a_slow_frame(ivec2(598, 397), "Delete");
+    expect(&window, &[("                (at: 4, value: 2),\n", "")]);
+    window.key("ctrl+z");
+    expect(&window, &[("value: 2)", "value: 2, ease: \"linear\")")]);
+}
+
+#[test]
 fn a_key_on_a_curve_is_dragged_in_time_and_value() {
     let window = open();
     window.key("g");

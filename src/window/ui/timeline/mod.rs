@@ -16,7 +16,7 @@ mod ruler;
 mod transport;
 
 use egui::scroll_area::ScrollSource;
-use egui::{Align2, Color32, FontId, Painter, Rangef, Rect, ScrollArea, Sense, Ui, UiBuilder, vec2};
+use egui::{Align2, Color32, FontId, Painter, Popup, Rangef, Rect, ScrollArea, Sense, Ui, UiBuilder, vec2};
 
 use self::columns::{Columns, MARGIN, ROW_HEIGHT, Row};
 use self::curves::Graph;
@@ -193,7 +193,7 @@ impl Timeline {
 /// Notes whether a press was in the timeline or in the rest of the window. One in a menu is neither.
 fn follow_focus(ui: &Ui, session: &mut Session, whole: Rect) {
     let press = ui.input(|input| input.pointer.interact_pos().filter(|_| input.pointer.primary_pressed()));
-    if let Some(at) = press.filter(|_| !ui.ctx().any_popup_open()) {
+    if let Some(at) = press.filter(|_| !Popup::is_any_open(ui.ctx())) {
         session.timeline.has_focus = whole.contains(at);
         if whole.contains(at) && at.y < whole.bottom() - footer::HEIGHT {
             ui.memory_mut(|memory| memory.stop_text_input());

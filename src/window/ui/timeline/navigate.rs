@@ -1,6 +1,6 @@
 //! Zooming and panning the time axis, with the wheel, a pinch or a drag.
 
-use egui::{Event, MouseWheelUnit, PointerButton, Rect, Ui};
+use egui::{Event, MouseWheelUnit, PointerButton, Popup, Rect, Ui};
 
 use crate::window::timeline::axis::{Axis, Zoom};
 
@@ -12,7 +12,7 @@ const EDGE_RATE: f32 = 8.0;
 
 /// Follows the wheel over `area`, and drags from there with the right or the middle button.
 pub fn follow_pointer(ui: &Ui, area: Rect, axis: Axis, zoom: &mut Zoom, length: f64) {
-    let (is_over, has_menu) = (ui.rect_contains_pointer(area), ui.ctx().any_popup_open());
+    let (is_over, has_menu) = (ui.rect_contains_pointer(area), Popup::is_any_open(ui.ctx()));
     ui.input(|input| {
         let (pointer, mut moved, mut factor) = (&input.pointer, 0.0, 1.0);
         // egui spreads a notch over several frames, which would keep a paused window drawing, so read the events.
