@@ -52,15 +52,14 @@ pub fn export(scene: &SceneArgs, args: &PageArgs, has_editor: bool, (output, is_
     terminal::stop_on_errors(project.problems(&player))?;
     let mut page = args.page(scene, &project, &player);
     (page.style.has_editor, page.style.has_aspect) = (has_editor, player.scene().file.scene.aspect.is_some());
+    terminal::stop_on_errors(page.bundle.naming_home(|path| project.shown(path)))?;
     project.check_output(output, &page.bundle)?;
 
     let poster = gpu.and_then(|gpu| {
         let offscreen = Offscreen::new(&gpu, Quality { passes: Some(1), ..Quality::default() });
         page::poster(&mut offscreen.building_with(crate::threads::pipeline_workers()), &player.frame(), DEFAULT_SIZE)
     });
-    let shown = |path: &str| project.shown(Path::new(path));
-    let private = page.bundle.warnings_of_home().into_iter().map(|(path, warning)| warning.in_file(shown(path), None));
-    let mut warnings = Vec::from_iter(private.chain(player::warning()));
+    let mut warnings = Vec::from_iter(player::warning());
     match poster {
         Ok(poster) => page.poster = Some(poster),
         Err(why) => {
@@ -70,7 +69,7 @@ pub fn export(scene: &SceneArgs, args: &PageArgs, has_editor: bool, (output, is_
         }
     }
     if is_site { page.write_site(output) } else { page.write_single_file(output) }?;
-    page.bundle.files.keys().try_for_each(|path| terminal::print(shown(path).display()))?;
+    page.bundle.files.keys().try_for_each(|path| terminal::print(project.shown(Path::new(path)).display()))?;
     terminal::report(&warnings);
     terminal::note(format_args!("wrote {}, which publishes the files above", output.display()));
     Ok(())

@@ -1,7 +1,7 @@
 //! A scene's files as a page gets them.
 
-use std::collections::BTreeMap;
-use std::path::Path;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde_json::json;
@@ -53,13 +53,20 @@ impl Bundle {
         json!({"scene": self.scene, "files": serde_json::Map::from_iter(versions), "parts": self.parts()})
     }
 
-    /// Modelling programs write the paths of their pictures into a model, and files are published as they are.
-    pub fn warnings_of_home(&self) -> Vec<(&str, Diagnostic)> {
-        let Some(home) = std::env::home_dir().filter(|home| home.parent().is_some()) else { return Vec::new() };
+    /// An error for each file that would give the user's name away, as drawing programs write paths into what they save.
+    pub fn naming_home(&self, shown: impl Fn(&Path) -> PathBuf) -> Vec<Diagnostic> {
+        // A home such as `/root` names nobody, and reads like the path of a node.
+        let Some(home) = std::env::home_dir().filter(|home| home.ancestors().count() > 2) else { return Vec::new() };
         let home = home.join("").to_string_lossy().into_owned();
-        let naming =
-            self.files.iter().filter(|(_, file)| memchr::memmem::find(file.bytes(), home.as_bytes()).is_some());
-        let warning = Diagnostic::warning(format!("this file holds the path `{home}`, and is published as it is"));
-        naming.map(|(path, _)| (&**path, warning.clone().hint("take the path out, and export again"))).collect()
+        let spellings = BTreeSet::from(["\\", "\\\\", "/"].map(|separator| home.replace('\\', separator)));
+        let refusal = |(path, file): (&String, &BundledFile)| {
+            let at = spellings.iter().filter_map(|it| memchr::memmem::find(file.bytes(), it.as_bytes())).min()?;
+            let line = str::from_utf8(&file.bytes()[..at]).ok().map(|before| before.matches('\n').count() + 1);
+            let problem =
+                Diagnostic::error(format!("this file holds the path `{home}`, which a page must not give away"));
+            let problem = problem.hint("take the path out, or save a picture or a sound again without its metadata");
+            Some(problem.in_file(shown(Path::new(path)), line))
+        };
+        self.files.iter().filter_map(refusal).collect()
     }
 }

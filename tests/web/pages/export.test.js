@@ -77,6 +77,25 @@ test("a file outside the project is refused, however it is reached, until the ro
   await page.close();
 });
 
+test("a file that holds the path of the home folder is refused, be it in a comment or a picture", async () => {
+  const HOME = folder().root;
+  const picture = readFileSync(join(REPOSITORY, "docs/images/gallery/windmill.jpg"));
+  const scene = 'Scene(scripts: ["a.rhai"], nodes: [(shape: Box(), material: Unlit(texture: "a.jpg"))])';
+  const project = folder(
+    {
+      "scene.ron": scene,
+      "a.rhai": `\n// From ${HOME}/old.rhai`,
+      "a.jpg": Buffer.concat([picture, Buffer.from(`${HOME}/a.blend`)]),
+    },
+    { HOME },
+  );
+  await assert.rejects(project.run("export", ".", "-o", "a.html"), /must not give away[^]*a\.jpg\n[^]*a\.rhai:2/);
+  assert.ok(!readdirSync(project.root).includes("a.html"));
+  project.write("a.jpg", picture);
+  project.write("a.rhai", `// From ${HOME}-of-another/old.rhai`);
+  await project.run("export", ".", "-o", "a.html");
+});
+
 test("a model's picture and a built-in shader from outside are refused too", async () => {
   const original = readFileSync(join(REPOSITORY, "shaders/builtin/mesh.wgsl"), "utf8");
   const home = folder({
