@@ -77,6 +77,7 @@ fn with_no_display_play_keeps_a_preview_that_overwrites_nothing() {
     project.edit("scene.ron", "#ff8800", "blue");
     wait_for_square(&preview, [0, 0, 255]);
     assert_eq!(project.read("preview.png"), "mine");
+    running.wait_for_stderr("use `pinwheel serve`");
 }
 
 #[test]

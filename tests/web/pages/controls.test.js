@@ -164,6 +164,28 @@ test("in a long page a sideways swipe turns the view, and an upright one or the 
   await becomes(page, () => scrollY > 150, true);
 });
 
+test("two fingers that spread zoom in", async (context) => {
+  const page = await opened(context, site.url, PHONE);
+  assert.deepEqual(await colorAt(page, 0.5, 0.25), BLACK);
+  const fingers = [await page.touchscreen.touchStart(160, 320), await page.touchscreen.touchStart(200, 320)];
+  for (const reach of [30, 40, 50, 60]) {
+    await fingers[0].move(180 - reach, 320);
+    await fingers[1].move(180 + reach, 320);
+  }
+  for (const finger of fingers) await finger.end();
+  await eventually(async () => assert.deepEqual(await colorAt(page, 0.5, 0.25), RED));
+});
+
+test("a scene with markers stops at its duration, and with `loop` starts again", async (context) => {
+  const page = await opened(context, project.url("lesson.html"));
+  const playToTheEnd = () => withPlayer(page, async (it) => (it.pause(), await it.seek(9.8), it.play()));
+  await playToTheEnd();
+  await becomes(page, (player) => [player.paused, player.time], [true, 10]);
+  await withPlayer(page, (player) => player.toggleAttribute("loop"));
+  await playToTheEnd();
+  await becomes(page, (player) => !player.paused && player.time < 9, true);
+});
+
 test("on a phone every control is on the screen, large enough, and answers a tap", async (context) => {
   const page = await opened(context, project.url("lesson.html"), PHONE);
   await (await named(page, "Parameters")).tap();

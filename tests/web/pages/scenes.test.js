@@ -1,6 +1,6 @@
 // Every shipped scene, as a single file from the disk: its numbers and its picture against the native commands'.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
+import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
 import {
@@ -31,14 +31,28 @@ const BUFFER_SECONDS = 0.05;
 const PASSES = ["--passes", "2"];
 
 const gallery = readFileSync(join(REPOSITORY, "docs/gallery.md"), "utf8");
-const scenes = [...gallery.matchAll(/!\[([\w-]+)\]\(\S+ "([^"]*)"\)\]\(\.\.\/(\S+?\.ron)\)/g)];
-assert.ok(scenes.length > 40);
+const shown = [...gallery.matchAll(/!\[([\w-]+)\]\(\S+ "([^"]*)"\)\]\(\.\.\/(\S+?\.ron)\)/g)];
+assert.ok(shown.length > 40);
+const scenes = shown.map(([, name, options, file]) => [name, options, join(REPOSITORY, file)]);
+scenes.push(["a scene of compressed models and pictures", "", compressedScene()]);
 const browsers = await Promise.all(BACK_ENDS.map((backEnd) => chromium(backEnd)));
 after(() => Promise.all(browsers.map((browser) => browser.close())));
 
-for (const [, name, options, file] of scenes) {
+/** No shipped scene needs these decoders. */
+function compressedScene() {
+  const packed = join(REPOSITORY, "tests/it/assets/packed");
+  const names = readdirSync(packed);
+  const nodes = names.map((name, index) => {
+    const look = name.endsWith(".glb") ? `model: "${name}"` : `shape: Box(), material: Unlit(texture: "${name}")`;
+    return `(position: (${2.5 * (index % 3)}, ${2.5 * Math.floor(index / 3)}, 0), ${look})`;
+  });
+  const files = Object.fromEntries(names.map((name) => [name, readFileSync(join(packed, name))]));
+  return folder({ ...files, "scene.ron": `Scene(nodes: [${nodes}])` }).path("scene.ron");
+}
+
+for (const [name, options, scene] of scenes) {
   test(`${name} has the native numbers and picture`, async (context) => {
-    const [scene, out] = [join(REPOSITORY, file), folder()];
+    const out = folder();
     const time = /\bbuffers:/.test(readFileSync(scene, "utf8"))
       ? BUFFER_SECONDS
       : Number(options.match(/--time (\S+)/)?.[1] ?? 0);

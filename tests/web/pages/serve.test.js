@@ -8,13 +8,13 @@ import { test } from "node:test";
 import { BLUE, COUNTING, RED, counted } from "./projects.js";
 import { BINARY, chromium, colorAt, eventually, folder, open, tab, withPlayer } from "./support.js";
 
-/** @param {import("node:test").TestContext} context */
-async function serve(context) {
+/** @param {import("node:test").TestContext} context @param {string[]} options */
+async function serve(context, ...options) {
   const project = folder({
     "garden/secret.json": "[1]",
     ...Object.fromEntries(Object.entries(COUNTING).map(([name, text]) => [`garden/${name}`, text])),
   });
-  const server = spawn(BINARY, ["serve", "garden", "--port", "0"], {
+  const server = spawn(BINARY, ["serve", "garden", "--port", "0", ...options], {
     cwd: project.root,
     stdio: ["ignore", "pipe", "pipe"],
   });
@@ -88,4 +88,10 @@ test("it listens on loopback, answers only its own page, and serves only the sce
     assert.equal(await status(path), 404, path);
   }
   assert.equal(await status(script, {}, "PUT"), 405);
+});
+
+test("`--host` picks the address", async (context) => {
+  const { url } = await serve(context, "--host", "127.0.0.2");
+  assert.equal(new URL(url).hostname, "127.0.0.2");
+  assert.equal(await (await fetch(`${url}garden/count.rhai`)).text(), COUNTING["count.rhai"]);
 });
