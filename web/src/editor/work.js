@@ -75,7 +75,9 @@ export class Store {
 
 /** @param {string} name @param {Files} files */
 export function downloadProject(name, files) {
-  const zip = zipSync(Object.fromEntries([...files].map(([path, content]) => [`${name}/${path}`, content])));
+  // The files are in the order in which they happened to arrive.
+  const sorted = [...files].toSorted(([one], [other]) => (one < other ? -1 : 1));
+  const zip = zipSync(Object.fromEntries(sorted.map(([path, content]) => [`${name}/${path}`, content])));
   const href = URL.createObjectURL(
     new Blob([/** @type {Uint8Array<ArrayBuffer>} */ (zip)], { type: "application/zip" }),
   );
