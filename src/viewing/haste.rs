@@ -44,8 +44,8 @@ const STEPS: [Fineness; 5] =
 pub struct Haste {
     step: usize,
     times: Vec<Duration>,
-    /// What a frame took at the step before this one, if this one is on trial.
-    before: Option<Duration>,
+    /// The step to go back to, and what a frame took there, if this one is on trial.
+    before: Option<(usize, Duration)>,
     /// Set if smaller pictures were tried in vain when frames took this long.
     futile_at: Option<Duration>,
     /// When the last frame was finished, and whether it was less than full.
@@ -98,12 +98,16 @@ impl Haste {
         self.futile_at.take_if(|then| !(0.7..1.4).contains(&time.div_duration_f32(*then)));
         let finer = self.step.saturating_sub(1);
         let expected = time.mul_f32(STEPS[finer].cost() / STEPS[self.step].cost());
-        match self.before.take() {
+        let has_all_pixels = STEPS[self.step].scale == 1.0;
+        let in_vain = self.before.take().filter(|(_, before)| time > before.mul_f32(LEAST_GAIN));
+        match in_vain {
+            // A costly shader runs once for each pixel, with or without antialiasing.
+            Some(_) if has_all_pixels => (self.step, self.before) = (self.step + 1, in_vain),
             // Scenes of many triangles are as slow at any size.
-            Some(before) if time > before.mul_f32(LEAST_GAIN) => (self.step, self.futile_at) = (finer, Some(before)),
+            Some((step, before)) => (self.step, self.futile_at) = (step, Some(before)),
             _ if time > SLOWEST && self.futile_at.is_none() && self.step + 1 < STEPS.len() => {
                 // Once fewer pixels have helped, later steps are trusted: their gain is too small to tell from noise.
-                (self.step, self.before) = (self.step + 1, (STEPS[self.step].scale == 1.0).then_some(time));
+                (self.step, self.before) = (self.step + 1, has_all_pixels.then_some((self.step, time)));
             }
             _ if expected < SLOWEST.mul_f32(MARGIN) => self.step = finer,
             _ => {}

@@ -39,6 +39,16 @@ fn quality_settles_at_the_finest_that_is_quick_enough() {
 #[test]
 fn quality_is_not_lowered_in_vain() {
     assert_eq!(play(&mut Haste::default(), &mut Instant::now(), |_| 200.0), [Fineness::FULL; 20]);
+    let by_samples = |fineness: Fineness| if fineness.is_antialiased { 200.0 } else { 100.0 };
+    let jagged = Fineness { is_antialiased: false, scale: 1.0 };
+    assert_eq!(play(&mut Haste::default(), &mut Instant::now(), by_samples), [jagged; 20]);
+}
+
+#[test]
+fn a_shader_that_is_as_slow_without_antialiasing_gets_fewer_pixels() {
+    let by_shader = |fineness: Fineness| 100.0 * fineness.scale.powi(2);
+    let smaller = Fineness { is_antialiased: false, scale: 0.75 };
+    assert_eq!(play(&mut Haste::default(), &mut Instant::now(), by_shader), [smaller; 20]);
 }
 
 #[test]
@@ -63,7 +73,8 @@ fn a_slow_window_ends_on_the_exact_picture_once_it_is_paused() {
     let shader = "fn shade(in: Pixel) -> vec4f {
         var sum = frame.time;
         for (var turn = 0; turn < i32(material.turns); turn++) { sum = sin(sum + in.uv.x); }
-        return vec4f(f32(u32(in.pixel.x) % 2u), 0.0, step(2.0, sum), 1.0);
+        let clock = select(0.0, fract(frame.time / 7.3), in.pixel.y < 50.0);
+        return vec4f(f32(u32(in.pixel.x) % 2u), clock, step(2.0, sum), 1.0);
     }";
     let stripes = |display: &Display| {
         let screen = display.screenshot();
@@ -75,11 +86,15 @@ fn a_slow_window_ends_on_the_exact_picture_once_it_is_paused() {
     let _player = display.play(&project, &["scene.ron", "--no-ui"]);
     display.focus_window();
     eventually(|| stripes(&display).then_some(()).ok_or("stripes".to_owned()));
-    let mut turns = 16;
+    let (mut turns, mut frames, mut clock) = (16, 0, 0);
     eventually(|| {
-        turns = (2 * turns).min(40_000);
-        project.write("scene.ron", with_turns(turns));
-        pause(1500);
+        let [_, now, _] = display.color_at(100, 20);
+        frames += u32::from(std::mem::replace(&mut clock, now) != now);
+        // Counting frames, not seconds, gives a busy machine the time to judge each load.
+        if frames == 12 {
+            (turns, frames) = ((2 * turns).min(40_000), 0);
+            project.write("scene.ron", with_turns(turns));
+        }
         (!stripes(&display)).then_some(()).ok_or("a smaller picture".to_owned())
     });
     display.xdotool(&["key", "space"]);
